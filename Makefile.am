@@ -1,0 +1,22 @@
+ACLOCAL_AMFLAGS = -I m4
+SUBDIRS = po
+
+# Fused multiply-add rounds differently, and every backend must give the same bytes.
+EXACT_FLAGS = -ffp-contract=off -fno-math-errno -fno-trapping-math
+SHARED_FLAGS = -Wall -Wextra $(WERROR) $(EXACT_FLAGS) -fPIC -fvisibility=hidden -pthread
+
+AM_CPPFLAGS = -I$(top_srcdir) $(GLIB_CFLAGS) -DLOCALEDIR='"$(localedir)"' -DPKGLIBDIR='"$(pkglibdir)"'
+AM_CFLAGS = -std=gnu11 $(SHARED_FLAGS)
+AM_CXXFLAGS = -std=gnu++17 $(SHARED_FLAGS)
+
+# Everything that computes, in link order.
+BACKEND = libtally-cuda.a libtally.a
+
+noinst_LIBRARIES =
+check_PROGRAMS =
+CLEANFILES =
+EXTRA_DIST = .clang-format README.md
+
+include common/Makefile.inc
+include cuda/Makefile.inc
+include tests/Makefile.inc

@@ -1,0 +1,30 @@
+noinst_LIBRARIES += libtally.a
+libtally_a_SOURCES = \
+  common/cpu.c common/cpu.h common/engine.c common/engine.h common/error.c common/error.h \
+  common/executor.c common/executor.h common/filter.c common/filter.h common/i18n.h \
+  common/image.c common/image.h common/job.c common/job.h common/json.c common/json.h \
+  common/mask.c common/mask.h common/memory-image.c common/memory-image.h common/options.c \
+  common/options.h common/parallel.c common/parallel.h common/param.c common/param.h \
+  common/portable.h common/real.h common/record.c common/record.h common/report.c \
+  common/report.h common/run-stage.c common/shared-params.c common/shared-params.h \
+  common/stage.c common/stage.h common/text.c common/text.h common/tiling.c common/tiling.h \
+  common/texture/cooccurrence.c common/texture/formulas.h common/texture/labels.c \
+  common/texture/labels.h common/texture/levels.h common/texture/matrix.c \
+  common/texture/matrix.h common/texture/mcc.c common/texture/pairs.c common/texture/pairs.h \
+  common/texture/params.c common/texture/params.h common/texture/quantizer.c \
+  common/texture/quantizer.h common/texture/setup.c common/texture/setup.h \
+  common/texture/survey.c common/texture/survey.h common/texture/texture.c \
+  common/texture/window-plan.c common/texture/window-plan.h common/texture/windows-cpu.c \
+  common/texture/windows-cpu.h common/texture/windows-reference.c common/texture/windows-simd.h \
+  common/texture/windows.h
+libtally_a_LIBADD = $(libsimd_baseline_a_OBJECTS)
+
+# The inner loops, once for each instruction set.
+EXTRA_LIBRARIES = libsimd-baseline.a libsimd-avx2.a
+libsimd_baseline_a_SOURCES = common/simd.c
+libsimd_baseline_a_CFLAGS = $(AM_CFLAGS) -ftree-vectorize
+libsimd_avx2_a_SOURCES = common/simd.c
+libsimd_avx2_a_CFLAGS = $(libsimd_baseline_a_CFLAGS) -DTALLY_FOR_AVX2 -mavx2 -mbmi2
+if X86_64
+libtally_a_LIBADD += $(libsimd_avx2_a_OBJECTS)
+endif

@@ -1,0 +1,16 @@
+/* Picks the inner loops that were compiled for this processor's instruction set. */
+#pragma once
+
+#include "common/parallel.h"
+
+typedef struct {
+  const char *name;
+  TallyTask texture_block; /* of a TallyTextureWork */
+} TallySimd;
+
+/* The best set, or the one that the TALLY_SIMD environment variable names if the processor has it.
+ */
+const TallySimd *tally_simd(void);
+
+/* The sets that this processor can run, plainest first. Ends with NULL. */
+const TallySimd *const *tally_simd_available(void);

@@ -1,0 +1,96 @@
+#include "common/engine.h"
+
+#include "common/error.h"
+
+/* About what starting CUDA takes. The CPU works meanwhile, so starting early loses little. */
+#define START_SECONDS 0.4
+
+struct TallyEngine {
+  TallyAccelerator *accelerator;
+  GMutex lock;
+  GThread *starter;
+  int ordinal;
+  double expected_seconds;
+  gboolean started, failure_told;
+  GError *problem;
+};
+
+TallyEngine *tally_engine_new(TallyAccelerator *accelerator) {
+  TallyEngine *engine = g_new0(TallyEngine, 1);
+  engine->accelerator = accelerator;
+  g_mutex_init(&engine->lock);
+  return engine;
+}
+
+void tally_engine_free(TallyEngine *engine) {
+  if (!engine)
+    return;
+  if (engine->starter)
+    g_thread_join(engine->starter);
+  engine->accelerator->free(engine->accelerator);
+  g_clear_error(&engine->problem);
+  g_mutex_clear(&engine->lock);
+  g_free(engine);
+}
+
+TallyAccelerator *tally_engine_accelerator(TallyEngine *engine) {
+  return engine->accelerator;
+}
+
+static void *start_gpu(void *data) {
+  TallyEngine *engine = data;
+  g_autoptr(GError) error = NULL;
+  if (engine->accelerator->start(engine->accelerator, engine->ordinal, &error))
+    g_atomic_int_set(&engine->started, TRUE);
+  else
+    tally_engine_give_up(engine, error);
+  return NULL;
+}
+
+void tally_engine_warm_up(TallyEngine *engine, int ordinal) {
+  g_mutex_lock(&engine->lock);
+  if (!engine->starter) {
+    engine->ordinal = ordinal;
+    engine->starter = g_thread_new("start GPU", start_gpu, engine);
+  }
+  g_mutex_unlock(&engine->lock);
+}
+
+void tally_engine_expect(TallyEngine *engine, double cpu_seconds) {
+  g_mutex_lock(&engine->lock);
+  engine->expected_seconds += cpu_seconds;
+  const gboolean pays = engine->expected_seconds > START_SECONDS;
+  g_mutex_unlock(&engine->lock);
+  if (pays)
+    tally_engine_warm_up(engine, 0);
+}
+
+gboolean tally_engine_gpu_ready(TallyEngine *engine) {
+  g_mutex_lock(&engine->lock);
+  const gboolean ready = g_atomic_int_get(&engine->started) && !engine->problem;
+  g_mutex_unlock(&engine->lock);
+  return ready;
+}
+
+void tally_engine_give_up(TallyEngine *engine, const GError *cause) {
+  g_mutex_lock(&engine->lock);
+  if (!engine->problem)
+    engine->problem = g_error_copy(cause);
+  g_mutex_unlock(&engine->lock);
+}
+
+char *tally_engine_problem(TallyEngine *engine) {
+  g_mutex_lock(&engine->lock);
+  char *message = engine->problem ? g_strdup(engine->problem->message) : NULL;
+  g_mutex_unlock(&engine->lock);
+  return message;
+}
+
+char *tally_engine_take_failure(TallyEngine *engine) {
+  g_mutex_lock(&engine->lock);
+  const gboolean news =
+      !engine->failure_told && g_error_matches(engine->problem, TALLY_ERROR, TALLY_ERROR_DEVICE);
+  engine->failure_told |= news;
+  g_mutex_unlock(&engine->lock);
+  return news ? tally_engine_problem(engine) : NULL;
+}

@@ -1,0 +1,112 @@
+#include "common/memory-image.h"
+
+#include "common/error.h"
+#include "common/i18n.h"
+#include "common/parallel.h"
+
+typedef struct {
+  TallySource source;
+  uint8_t *pixels;
+  GDestroyNotify release;
+} MemorySource;
+
+static gboolean read_memory(TallySource *source, TallyRect rect, void *pixels,
+                            GError **error G_GNUC_UNUSED) {
+  const MemorySource *memory = (MemorySource *)source;
+  const size_t pixel = tally_pixel_size(&source->info);
+  const size_t first = tally_rect_index(tally_image_bounds(&source->info), rect.x, rect.y);
+  tally_parallel_copy(&(TallyCopy){
+      .to = pixels,
+      .from = memory->pixels + first * pixel,
+      .row_size = rect.width * pixel,
+      .rows = rect.height,
+      .planes = 1,
+      .to_row = rect.width * pixel,
+      .from_row = source->info.width * pixel,
+  });
+  return TRUE;
+}
+
+static void free_memory(TallySource *source) {
+  MemorySource *memory = (MemorySource *)source;
+  if (memory->release)
+    memory->release(memory->pixels);
+  g_free(memory);
+}
+
+TallySource *tally_memory_source_new(const TallyImageInfo *info, void *pixels,
+                                     GDestroyNotify release) {
+  MemorySource *memory = g_new(MemorySource, 1);
+  *memory = (MemorySource){{*info, read_memory, free_memory}, pixels, release};
+  return &memory->source;
+}
+
+static void *allocate_image(const TallyImageInfo *info, GError **error) {
+  const size_t pixels = tally_rect_area(tally_image_bounds(info));
+  void *samples = g_try_malloc_n(MAX(pixels, 1), tally_pixel_size(info));
+  if (!samples)
+    tally_set_error(error, TALLY_ERROR_LIMIT,
+                    _("There is not enough memory for %d×%d pixels of %d bands"), info->width,
+                    info->height, info->bands);
+  return samples;
+}
+
+TallySource *tally_source_cache(TallySource *source, GError **error) {
+  g_autofree void *pixels = allocate_image(&source->info, error);
+  if (!pixels || !source->read(source, tally_image_bounds(&source->info), pixels, error))
+    return NULL;
+  return tally_memory_source_new(&source->info, g_steal_pointer(&pixels), g_free);
+}
+
+static size_t band_size(const TallyRaster *raster) {
+  const TallyImageInfo *image = &raster->info.image;
+  return tally_rect_area(tally_image_bounds(image)) * tally_type_size(image->type);
+}
+
+static gboolean write_raster(TallySink *sink, const TallyBlock *block,
+                             GError **error G_GNUC_UNUSED) {
+  const TallyRaster *raster = (TallyRaster *)sink;
+  const TallyImageInfo *image = &raster->info.image;
+  const size_t sample = tally_type_size(image->type);
+  const size_t first = tally_rect_index(tally_image_bounds(image), block->rect.x, block->rect.y);
+  g_assert(block->pixel_stride == 1);
+  tally_parallel_copy(&(TallyCopy){
+      .to = (uint8_t *)tally_raster_band(raster, block->first_band) + first * sample,
+      .from = block->samples,
+      .row_size = block->rect.width * sample,
+      .rows = block->rect.height,
+      .planes = block->bands,
+      .to_row = image->width * sample,
+      .from_row = block->row_stride * sample,
+      .to_plane = band_size(raster),
+      .from_plane = block->band_stride * sample,
+  });
+  return TRUE;
+}
+
+TallyRaster *tally_raster_new(const TallyOutputInfo *info, GError **error) {
+  void *samples = allocate_image(&info->image, error);
+  if (!samples)
+    return NULL;
+  TallyRaster *raster = g_new0(TallyRaster, 1);
+  raster->sink.write = write_raster;
+  raster->samples = samples;
+  tally_output_info_copy(&raster->info, info);
+  return raster;
+}
+
+size_t tally_raster_size(const TallyRaster *raster) {
+  return band_size(raster) * raster->info.image.bands;
+}
+
+void *tally_raster_band(const TallyRaster *raster, int band) {
+  return (uint8_t *)raster->samples + band_size(raster) * band;
+}
+
+void tally_raster_free(TallyRaster *raster) {
+  if (!raster)
+    return;
+  tally_output_info_clear(&raster->info);
+  g_free(raster->samples);
+  g_free(raster);
+}

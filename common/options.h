@@ -1,0 +1,42 @@
+/* The values of one filter's parameters, valid at all times. */
+#pragma once
+
+#include "common/filter.h"
+
+typedef enum { TALLY_IN_DRIVER, TALLY_IN_GIMP } TallyHost;
+
+TallyOptions *tally_options_new(const TallyFilter *filter, TallyHost host);
+TallyOptions *tally_options_copy(const TallyOptions *options);
+void tally_options_free(TallyOptions *options);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(TallyOptions, tally_options_free)
+
+const TallyFilter *tally_options_filter(const TallyOptions *options);
+
+/* The parameters on offer in this host: those of every filter, then the filter's own. Ends with
+ * NULL. */
+const TallyParam *const *tally_options_params(const TallyOptions *options);
+
+/* NULL, with an error that lists the right names, if there is no such parameter. */
+const TallyParam *tally_options_find(const TallyOptions *options, const char *name, GError **error);
+
+gboolean tally_options_set(TallyOptions *options, const TallyParam *param, const char *text,
+                           GError **error);
+
+/* Applies a string such as "radius=12 depth='Depth map'". */
+gboolean tally_options_parse(TallyOptions *options, const char *string, GError **error);
+
+/* The values that differ from their defaults, as tally_options_parse reads them. */
+char *tally_options_to_string(const TallyOptions *options);
+
+/* Checks the values against each other. */
+gboolean tally_options_check(const TallyOptions *options, GError **error);
+
+/* A parameter that the filter or host lacks reads as its default; no value reads as "". */
+const char *tally_options_text(const TallyOptions *options, const TallyParam *param);
+double tally_options_real(const TallyOptions *options, const TallyParam *param);
+int tally_options_int(const TallyOptions *options, const TallyParam *param);
+gboolean tally_options_is_auto(const TallyOptions *options, const TallyParam *param);
+gboolean tally_options_is_default(const TallyOptions *options, const TallyParam *param);
+
+/* The names chosen in a TALLY_PARAM_CHOICES, with "all" spelt out. */
+char **tally_options_choices(const TallyOptions *options, const TallyParam *param);

@@ -1,0 +1,113 @@
+/* What code needs to compile both as C on the host and as CUDA C++ on the device. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <string.h>
+
+#ifdef __CUDACC__
+#define TALLY_INLINE static __device__ __forceinline__
+#define TALLY_UNROLL _Pragma("unroll")
+#define TALLY_UNROLL_SOME _Pragma("unroll 4")
+#else
+#define TALLY_INLINE static inline __attribute__((always_inline, unused))
+#define TALLY_UNROLL _Pragma("GCC unroll 32")
+#define TALLY_UNROLL_SOME _Pragma("GCC unroll 4")
+#endif
+
+typedef enum {
+  TALLY_U8,
+  TALLY_I8,
+  TALLY_U16,
+  TALLY_I16,
+  TALLY_U32,
+  TALLY_I32,
+  TALLY_F32,
+  TALLY_F64,
+  TALLY_SAMPLE_TYPES
+} TallySampleType;
+
+typedef struct {
+  int x, y, width, height;
+} TallyRect;
+
+enum { TALLY_NO_BAND = -1 };
+
+TALLY_INLINE int tally_min(int a, int b) {
+  return a < b ? a : b;
+}
+
+TALLY_INLINE int tally_max(int a, int b) {
+  return a > b ? a : b;
+}
+
+TALLY_INLINE int tally_divide_up(int count, int by) {
+  return (count + by - 1) / by;
+}
+
+TALLY_INLINE size_t tally_round_up(size_t count, size_t multiple) {
+  return (count + multiple - 1) / multiple * multiple;
+}
+
+TALLY_INLINE size_t tally_rect_area(TallyRect rect) {
+  return (size_t)rect.width * (size_t)rect.height;
+}
+
+TALLY_INLINE bool tally_rect_contains(TallyRect rect, int x, int y) {
+  return x >= rect.x && y >= rect.y && x < rect.x + rect.width && y < rect.y + rect.height;
+}
+
+/* The place of image pixel x,y in a buffer that holds `rect` row by row. */
+TALLY_INLINE size_t tally_rect_index(TallyRect rect, int x, int y) {
+  return (size_t)(y - rect.y) * (size_t)rect.width + (size_t)(x - rect.x);
+}
+
+TALLY_INLINE TallyRect tally_rect_intersect(TallyRect a, TallyRect b) {
+  TallyRect both;
+  both.x = tally_max(a.x, b.x);
+  both.y = tally_max(a.y, b.y);
+  both.width = tally_max(0, tally_min(a.x + a.width, b.x + b.width) - both.x);
+  both.height = tally_max(0, tally_min(a.y + a.height, b.y + b.height) - both.y);
+  return both;
+}
+
+TALLY_INLINE bool tally_type_is_float(TallySampleType type) {
+  return type == TALLY_F32 || type == TALLY_F64;
+}
+
+TALLY_INLINE size_t tally_type_size(TallySampleType type) {
+  return type <= TALLY_I8 ? 1 : type <= TALLY_I16 ? 2 : type == TALLY_F64 ? 8 : 4;
+}
+
+TALLY_INLINE int64_t tally_type_lowest(TallySampleType type) {
+  return type == TALLY_I8    ? INT8_MIN
+         : type == TALLY_I16 ? INT16_MIN
+         : type == TALLY_I32 ? INT32_MIN
+                             : 0;
+}
+
+TALLY_INLINE int64_t tally_load_integer(const void *samples, TallySampleType type, size_t index) {
+  switch (type) {
+  case TALLY_U8:
+    return ((const uint8_t *)samples)[index];
+  case TALLY_I8:
+    return ((const int8_t *)samples)[index];
+  case TALLY_U16:
+    return ((const uint16_t *)samples)[index];
+  case TALLY_I16:
+    return ((const int16_t *)samples)[index];
+  case TALLY_U32:
+    return ((const uint32_t *)samples)[index];
+  default:
+    return ((const int32_t *)samples)[index];
+  }
+}
+
+TALLY_INLINE double tally_load_sample(const void *samples, TallySampleType type, size_t index) {
+  if (type == TALLY_F32)
+    return ((const float *)samples)[index];
+  if (type == TALLY_F64)
+    return ((const double *)samples)[index];
+  return (double)tally_load_integer(samples, type, index);
+}

@@ -1,0 +1,35 @@
+/* What a filter has to say about one input, page or label. */
+#pragma once
+
+#include <glib.h>
+
+/* JSON nests what tables spread over columns, so a field says where it shows. */
+typedef enum {
+  TALLY_IN_JSON = 1 << 0,
+  TALLY_IN_COLUMNS = 1 << 1,
+  TALLY_EVERYWHERE = TALLY_IN_JSON | TALLY_IN_COLUMNS,
+} TallyViews;
+
+typedef struct {
+  char *name;
+  GVariant *value;
+  TallyViews views;
+} TallyField;
+
+typedef struct {
+  GArray *fields; /* of TallyField, in order */
+  gboolean unchanged;
+} TallyRecord;
+
+TallyRecord *tally_record_new(void);
+void tally_record_free(TallyRecord *record);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(TallyRecord, tally_record_free)
+
+/* Takes a floating value: a number, string, array or a{sv}. NaN and empty maybes show as null. */
+void tally_record_add(TallyRecord *record, const char *name, GVariant *value, TallyViews views);
+void tally_record_add_all(TallyRecord *record, const TallyRecord *from);
+
+/* Borrowed, or NULL. */
+GVariant *tally_record_get(const TallyRecord *record, const char *name, TallyViews view);
+
+GVariant *tally_variant_doubles(const double *values, int count);

@@ -1,0 +1,153 @@
+/* Feeds a stage's tiles to a backend, and changes backend when device=auto calls for it. */
+#include "common/error.h"
+#include "common/i18n.h"
+#include "common/job.h"
+#include "common/shared-params.h"
+#include "common/tiling.h"
+
+/* Below this, launching and copying cost more than a GPU that has started can save. */
+#define LEAST_GPU_SECONDS 0.002
+
+typedef struct {
+  TallyJob *job;
+  const TallyStage *stage;
+  TallyTiling tiling;
+  TallyTile tiles[TALLY_MAX_SLOTS];
+  gint64 delivered; /* a new backend resumes from here, so no tile counts twice */
+  gboolean wants_gpu;
+} StageRun;
+
+static gboolean start_tile(StageRun *run, TallyExecutor *executor, gint64 index, GError **error) {
+  const int slot = (int)(index % executor->slots);
+  TallyTile *tile = &run->tiles[slot];
+  *tile = tally_tiling_tile(&run->tiling, index);
+  if (!tally_job_check_cancelled(run->job, error) ||
+      !executor->prepare(executor, slot, tile, error))
+    return FALSE;
+  for (int i = 0; i < TALLY_MAX_INPUTS; i++) {
+    TallySource *source = run->stage->inputs[i];
+    if (source && !source->read(source, tile->pixels, (void *)tile->inputs[i], error))
+      return FALSE;
+  }
+  return executor->submit(executor, slot, tile, error);
+}
+
+static gboolean deliver_tile(StageRun *run, TallyExecutor *executor, GError **error) {
+  const TallyJob *job = run->job;
+  const TallyStage *stage = run->stage;
+  const int slot = (int)(run->delivered % executor->slots);
+  if (!executor->wait(executor, slot, error) || !tally_job_check_cancelled(job, error) ||
+      (stage->collect && !stage->collect(stage->collector, &run->tiles[slot], error)))
+    return FALSE;
+  const double done = (double)++run->delivered / (double)run->tiling.count;
+  if (job->front.progress)
+    job->front.progress(job->front.context,
+                        job->progress_from + done * (job->progress_to - job->progress_from));
+  return TRUE;
+}
+
+static gboolean pump_tiles(StageRun *run, TallyExecutor *executor, gboolean until_gpu,
+                           GError **error) {
+  for (gint64 started = run->delivered; run->delivered < run->tiling.count;) {
+    const gboolean more =
+        started < run->tiling.count && !(until_gpu && tally_engine_gpu_ready(run->job->engine));
+    if (more && started - run->delivered < executor->slots) {
+      if (!start_tile(run, executor, started++, error))
+        return FALSE;
+    } else if (started == run->delivered) {
+      break;
+    } else if (!deliver_tile(run, executor, error)) {
+      return FALSE;
+    }
+  }
+  return TRUE;
+}
+
+static void add_timing(TallyJob *job, const char *stage, const TallyExecutor *executor,
+                       double seconds) {
+  guint i = 0;
+  const TallyTiming *timings = (const TallyTiming *)job->timings->data;
+  while (i < job->timings->len && !(g_str_equal(timings[i].stage, stage) &&
+                                    g_str_equal(timings[i].device, executor->device)))
+    i++;
+  if (i == job->timings->len)
+    g_array_append_vals(job->timings, &(TallyTiming){stage, g_strdup(executor->device), 0, 0}, 1);
+  g_array_index(job->timings, TallyTiming, i).seconds += seconds;
+  g_array_index(job->timings, TallyTiming, i).kernel_seconds += executor->kernel_seconds;
+}
+
+static gboolean run_and_close(StageRun *run, TallyExecutor *executor, gboolean until_gpu,
+                              GError **error) {
+  const gint64 start = g_get_monotonic_time(), before = run->delivered;
+  const gboolean ok = pump_tiles(run, executor, until_gpu, error);
+  if (run->delivered > before)
+    add_timing(run->job, run->stage->name, executor,
+               (double)(g_get_monotonic_time() - start) / G_USEC_PER_SEC);
+  executor->close(executor);
+  return ok;
+}
+
+static gboolean run_on_cpu(StageRun *run, GError **error) {
+  const TallyJob *job = run->job;
+  TallyExecutor *cpu = tally_cpu_executor_new(run->stage, run->tiling.threads,
+                                              job->overrides.reference, job->front.cancelled);
+  return run_and_close(run, cpu, run->wants_gpu, error);
+}
+
+static gboolean run_on_gpu(StageRun *run, int ordinal, GError **error) {
+  TallyAccelerator *accelerator = tally_engine_accelerator(run->job->engine);
+  TallyExecutor *gpu = accelerator->open(accelerator, ordinal, run->stage, error);
+  return gpu && run_and_close(run, gpu, FALSE, error);
+}
+
+static void tell_of_failure(const TallyJob *job) {
+  g_autofree char *cause = tally_engine_take_failure(job->engine);
+  if (cause && job->front.notice) {
+    g_autofree char *message = g_strdup_printf(_("Continuing on the CPU. %s"), cause);
+    job->front.notice(job->front.context, message);
+  }
+}
+
+/* The CPU works until the GPU is ready, and takes over again if that fails. */
+static gboolean run_automatically(StageRun *run, GError **error) {
+  TallyEngine *engine = run->job->engine;
+  const double seconds = (double)tally_rect_area(run->stage->area) *
+                         run->stage->cpu_nanoseconds_per_cell / 1e9 / run->tiling.threads;
+  run->wants_gpu = seconds > LEAST_GPU_SECONDS;
+  if (run->wants_gpu)
+    tally_engine_expect(engine, seconds);
+  while (run->delivered < run->tiling.count) {
+    g_autoptr(GError) problem = NULL;
+    if (!run->wants_gpu || !tally_engine_gpu_ready(engine)) {
+      if (!run_on_cpu(run, error))
+        return FALSE;
+    } else if (!run_on_gpu(run, 0, &problem)) {
+      if (!g_error_matches(problem, TALLY_ERROR, TALLY_ERROR_DEVICE) &&
+          !g_error_matches(problem, TALLY_ERROR, TALLY_ERROR_NO_DEVICE)) {
+        g_propagate_error(error, g_steal_pointer(&problem));
+        return FALSE;
+      }
+      tally_engine_give_up(engine, problem);
+    }
+    tell_of_failure(run->job);
+  }
+  return TRUE;
+}
+
+gboolean tally_job_run_stage(TallyJob *job, const TallyStage *stage, GError **error) {
+  StageRun run = {.job = job, .stage = stage};
+  if (tally_rect_area(stage->area) == 0)
+    return TRUE;
+  if (!tally_tiling_plan(&run.tiling, stage, tally_job_memory(job), tally_job_threads(job), error))
+    return FALSE;
+  if (job->overrides.tile_width)
+    tally_tiling_force(&run.tiling, job->overrides.tile_width, job->overrides.tile_height);
+
+  TallyDeviceChoice device;
+  tally_parse_device(tally_options_text(job->options, &tally_param_device), &device, NULL);
+  if (device.kind == TALLY_DEVICE_CPU || !stage->reference)
+    return run_on_cpu(&run, error);
+  if (device.kind == TALLY_DEVICE_CUDA)
+    return run_on_gpu(&run, device.ordinal, error);
+  return run_automatically(&run, error);
+}

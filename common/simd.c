@@ -1,0 +1,19 @@
+/* Compiled once for each instruction set; common/cpu.c chooses among the results. */
+#ifdef TALLY_FOR_AVX2
+#define TALLY_LANES 4
+#else
+#define TALLY_LANES 2
+#endif
+
+#include "common/cpu.h"
+#include "common/texture/windows-simd.h"
+
+#ifdef TALLY_FOR_AVX2
+const TallySimd tally_simd_avx2 = {
+    .name = "avx2",
+#else
+const TallySimd tally_simd_baseline = {
+    .name = "baseline",
+#endif
+    .texture_block = texture_block,
+};

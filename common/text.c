@@ -1,0 +1,64 @@
+#include "common/text.h"
+
+#include <math.h>
+
+char **tally_split_list(const char *text, const char *separators) {
+  char **items = g_strsplit_set(text, separators, -1);
+  char **kept = items;
+  for (char **item = items; *item; item++) {
+    if (*g_strstrip(*item))
+      *kept++ = *item;
+    else
+      g_free(*item);
+  }
+  *kept = NULL;
+  return items;
+}
+
+gboolean tally_parse_number(const char *text, double *number) {
+  char *end;
+  *number = g_ascii_strtod(text, &end);
+  if (end == text)
+    return FALSE;
+  while (g_ascii_isspace(*end))
+    end++;
+  return *end == '\0' && isfinite(*number);
+}
+
+gboolean tally_parse_numbers(const char *text, int count, double *numbers) {
+  g_auto(GStrv) items = g_strsplit(text, ",", -1);
+  if ((int)g_strv_length(items) != count)
+    return FALSE;
+  for (int i = 0; i < count; i++)
+    if (!tally_parse_number(items[i], &numbers[i]))
+      return FALSE;
+  return TRUE;
+}
+
+gboolean tally_parse_integers(const char *text, int count, int *integers) {
+  g_autofree double *numbers = g_new0(double, count);
+  if (!tally_parse_numbers(text, count, numbers))
+    return FALSE;
+  for (int i = 0; i < count; i++) {
+    if (numbers[i] != floor(numbers[i]) || fabs(numbers[i]) > 1e9)
+      return FALSE;
+    integers[i] = (int)numbers[i];
+  }
+  return TRUE;
+}
+
+TallyNumberText tally_rounded_text(double number, int digits) {
+  char format[8];
+  TallyNumberText result;
+  g_snprintf(format, sizeof format, "%%.%dg", digits);
+  g_ascii_formatd(result.text, sizeof result.text, format, number + 0.0); /* never "-0" */
+  return result;
+}
+
+TallyNumberText tally_number_text(double number) {
+  for (int digits = 15;; digits++) {
+    const TallyNumberText result = tally_rounded_text(number, digits);
+    if (digits == 17 || g_ascii_strtod(result.text, NULL) == number)
+      return result;
+  }
+}

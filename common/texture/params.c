@@ -1,0 +1,389 @@
+#include "common/texture/params.h"
+
+#include "common/error.h"
+#include "common/i18n.h"
+#include "common/text.h"
+
+enum { MAX_DISTANCE = 1024 };
+
+static gboolean check_channel(const char *text, GError **error) {
+  static const char *const names[] = {"luma", "red", "green", "blue", "alpha", NULL};
+  g_autofree char *lower = g_ascii_strdown(text, -1);
+  g_auto(GStrv) items = tally_split_list(lower, ",;");
+  gboolean valid = items[0] != NULL;
+  for (char **item = items; *item; item++) {
+    int band;
+    valid &= g_strv_contains(names, *item) || (tally_parse_integers(*item, 1, &band) && band >= 1);
+    if (g_strv_contains((const char *const *)item + 1, *item))
+      return tally_fail(error, TALLY_ERROR_OPTION, _("“%s” is listed twice"), *item);
+  }
+  return valid || g_str_equal(lower, "all") ||
+         tally_fail(error, TALLY_ERROR_OPTION,
+                    _("“%s” is not luma, red, green, blue, alpha, a band number from 1, a list of "
+                      "those, or all"),
+                    text);
+}
+
+static gboolean parse_range_end(char *text, TallyRangeEnd *end) {
+  end->percent = g_str_has_suffix(text, "%");
+  if (end->percent)
+    text[strlen(text) - 1] = '\0';
+  return tally_parse_number(text, &end->value) &&
+         (!end->percent || (end->value >= 0 && end->value <= 100));
+}
+
+gboolean tally_parse_range(const char *text, TallyRange *range, GError **error) {
+  *range = (TallyRange){g_ascii_strcasecmp(text, "auto") == 0, {{0, TRUE}, {100, TRUE}}};
+  if (range->automatic || g_ascii_strcasecmp(text, "data") == 0)
+    return TRUE;
+  g_auto(GStrv) ends = g_strsplit(text, ",", -1);
+  if (g_strv_length(ends) != 2 || !parse_range_end(g_strstrip(ends[0]), &range->ends[0]) ||
+      !parse_range_end(g_strstrip(ends[1]), &range->ends[1]))
+    return tally_fail(
+        error, TALLY_ERROR_OPTION,
+        _("“%s” is not MIN,MAX with decimal points, percentiles such as 2%%,98%%, data or auto"),
+        text);
+  if (range->ends[0].percent == range->ends[1].percent &&
+      range->ends[0].value > range->ends[1].value)
+    return tally_fail(error, TALLY_ERROR_OPTION, _("in “%s” the minimum is above the maximum"),
+                      text);
+  return TRUE;
+}
+
+static gboolean check_range(const char *text, GError **error) {
+  TallyRange range;
+  return tally_parse_range(text, &range, error);
+}
+
+static gboolean add_direction(TallyDirections *directions, TallyOffset offset, const char *name,
+                              GError **error) {
+  for (int i = 0; i < directions->count; i++)
+    if (g_str_equal(directions->names[i], name))
+      return tally_fail(error, TALLY_ERROR_OPTION, _("“%s” is listed twice"), name);
+  if (directions->count == TALLY_MAX_OFFSETS)
+    return tally_fail(error, TALLY_ERROR_OPTION, _("there are more than %d"), TALLY_MAX_OFFSETS);
+  directions->offsets[directions->count] = offset;
+  g_strlcpy(directions->names[directions->count++], name, sizeof directions->names[0]);
+  return TRUE;
+}
+
+static gboolean parse_angles(const char *text, int distance, TallyDirections *directions,
+                             GError **error) {
+  static const TallyOffset compass[] = {{1, 0},  {1, -1}, {0, -1}, {-1, -1},
+                                        {-1, 0}, {-1, 1}, {0, 1},  {1, 1}};
+  g_autoptr(GString) plain = g_string_new(text);
+  g_string_replace(plain, "°", "", 0);
+  g_auto(GStrv) items = tally_split_list(plain->str, ",; ");
+  directions->count = 0;
+  for (char **item = items; *item; item++) {
+    int angle;
+    if (!tally_parse_integers(*item, 1, &angle) || angle < 0 || angle >= 360 || angle % 45 != 0)
+      return tally_fail(
+          error, TALLY_ERROR_OPTION,
+          _("“%s” is not a multiple of 45 from 0 to 315. For other directions, use offsets"),
+          *item);
+    const TallyOffset unit = compass[angle / 45];
+    if (!add_direction(directions, (TallyOffset){unit.dx * distance, unit.dy * distance},
+                       tally_number_text(angle).text, error))
+      return FALSE;
+  }
+  return directions->count > 0 || tally_fail(error, TALLY_ERROR_OPTION, _("choose at least one"));
+}
+
+static gboolean parse_offsets(const char *text, TallyDirections *directions, GError **error) {
+  g_auto(GStrv) items = tally_split_list(text, ";\r\n");
+  directions->count = 0;
+  for (char **item = items; *item; item++) {
+    int delta[2];
+    if (!tally_parse_integers(*item, 2, delta) || (delta[0] == 0 && delta[1] == 0) ||
+        MAX(ABS(delta[0]), ABS(delta[1])) > MAX_DISTANCE)
+      return tally_fail(
+          error, TALLY_ERROR_OPTION,
+          _("“%s” is not DX,DY in whole pixels up to %d, other than 0,0. Put “;” between offsets"),
+          *item, MAX_DISTANCE);
+    g_autofree char *name = g_strdup_printf("%d,%d", delta[0], delta[1]);
+    if (!add_direction(directions, (TallyOffset){delta[0], delta[1]}, name, error))
+      return FALSE;
+  }
+  return directions->count > 0 || tally_fail(error, TALLY_ERROR_OPTION, _("choose at least one"));
+}
+
+static gboolean check_angles(const char *text, GError **error) {
+  TallyDirections directions;
+  return parse_angles(text, 1, &directions, error);
+}
+
+static gboolean check_offsets(const char *text, GError **error) {
+  TallyDirections directions;
+  return parse_offsets(text, &directions, error);
+}
+
+static gboolean has_no_offsets(const TallyOptions *options) {
+  return tally_options_is_default(options, &tally_param_offsets);
+}
+
+void tally_read_directions(const TallyOptions *options, TallyDirections *directions) {
+  if (has_no_offsets(options))
+    parse_angles(tally_options_text(options, &tally_param_angles),
+                 tally_options_int(options, &tally_param_distance), directions, NULL);
+  else
+    parse_offsets(tally_options_text(options, &tally_param_offsets), directions, NULL);
+}
+
+static gboolean check_nodata(const char *text, GError **error) {
+  double value;
+  return tally_parse_number(text, &value) || g_ascii_strcasecmp(text, "nan") == 0 ||
+         g_ascii_strcasecmp(text, "none") == 0 ||
+         tally_fail(error, TALLY_ERROR_OPTION,
+                    _("“%s” is not a number with a decimal point, or none"), text);
+}
+
+static gboolean uses_range(const TallyOptions *options) {
+  return tally_options_int(options, &tally_param_quantize) != TALLY_QUANTIZE_EQUAL_COUNT;
+}
+
+gboolean tally_check_texture_options(const TallyOptions *options, GError **error) {
+  TallyRange range;
+  const char *text = tally_options_text(options, &tally_param_range);
+  tally_parse_range(text, &range, NULL);
+  for (int i = 0; i < 2; i++)
+    if (tally_options_int(options, &tally_param_quantize) == TALLY_QUANTIZE_LOG &&
+        !range.ends[i].percent && range.ends[i].value <= 0)
+      return tally_fail(error, TALLY_ERROR_OPTION,
+                        _("range: “%s” must lie above 0 with quantize=log"), text);
+  return TRUE;
+}
+
+const TallyParam tally_param_channel = {
+    .name = "channel",
+    .type = TALLY_PARAM_TEXT,
+    .initial = "luma",
+    .syntax = "LIST",
+    .check = check_channel,
+    .label = N_("Channel"),
+    .help = N_("What to measure: luma, red, green, blue, alpha, a band number from 1, a list of "
+               "those, or all."),
+    .examples = "luma|1|all|green,luma",
+};
+
+const TallyParam tally_param_levels = {
+    .name = "levels",
+    .type = TALLY_PARAM_INTEGER,
+    .initial = "32",
+    .minimum = 2,
+    .maximum = 256,
+    .label = N_("Grey levels"),
+    .help = N_("How many grey levels the values are sorted into."),
+    .examples = "2|3|8|16|32|47|64|256",
+};
+
+const TallyParam tally_param_range = {
+    .name = "range",
+    .type = TALLY_PARAM_TEXT,
+    .flags = TALLY_PARAM_ADVANCED,
+    .initial = "auto",
+    .syntax = "MIN,MAX",
+    .check = check_range,
+    .applies = uses_range,
+    .label = N_("Range"),
+    .help = N_("The values that the levels span: MIN,MAX in the input's units, percentiles such as "
+               "2%,98%, or data for the lowest and highest. auto is 0,256 for 8-bit input and data "
+               "otherwise."),
+    .examples = "auto|data|2%,98%|10,200|0.25,75%",
+};
+
+const TallyParam tally_param_quantize = {
+    .name = "quantize",
+    .type = TALLY_PARAM_CHOICE,
+    .flags = TALLY_PARAM_ADVANCED,
+    .initial = "linear",
+    .choices = (const TallyChoice[]){{"linear", N_("Linear"), NULL},
+                                     {"log", N_("Logarithmic"), NULL},
+                                     {"equal-count", N_("Equal counts"), NULL},
+                                     {NULL, NULL, NULL}},
+    .label = N_("Quantize"),
+    .help = N_("How values become levels. With log, values of 0 and below are left out."),
+    .examples = "linear|log|equal-count",
+};
+
+const TallyParam tally_param_distance = {
+    .name = "distance",
+    .type = TALLY_PARAM_INTEGER,
+    .initial = "1",
+    .minimum = 1,
+    .maximum = MAX_DISTANCE,
+    .slider_maximum = 32,
+    .unit = N_("px"),
+    .applies = has_no_offsets,
+    .label = N_("Distance"),
+    .help = N_("How far apart the two pixels of a pair are, along each axis."),
+    .examples = "1|2|5",
+};
+
+const TallyParam tally_param_angles = {
+    .name = "angles",
+    .type = TALLY_PARAM_TEXT,
+    .flags = TALLY_PARAM_ADVANCED,
+    .initial = "0,45,90,135",
+    .syntax = "LIST",
+    .check = check_angles,
+    .applies = has_no_offsets,
+    .label = N_("Angles"),
+    .help =
+        N_("The directions of pairs, in multiples of 45 degrees counter-clockwise from the right."),
+    .examples = "0|90|135,45|180,315,0",
+};
+
+const TallyParam tally_param_offsets = {
+    .name = "offsets",
+    .type = TALLY_PARAM_TEXT,
+    .flags = TALLY_PARAM_ADVANCED,
+    .syntax = "DX,DY;…",
+    .check = check_offsets,
+    .label = N_("Offsets"),
+    .help = N_("Pairs as DX,DY;DX,DY with y down, in place of distance and angles."),
+    .examples = "||2,1;-1,3|0,1;40,-2|-3,0",
+};
+
+const TallyParam tally_param_combine = {
+    .name = "combine",
+    .type = TALLY_PARAM_CHOICE,
+    .flags = TALLY_PARAM_ADVANCED,
+    .initial = "mean",
+    .choices = (const TallyChoice[]){{"mean", N_("Mean"), NULL},
+                                     {"range", N_("Range"), NULL},
+                                     {"merge", N_("Merge the matrices"), NULL},
+                                     {"separate", N_("Keep separate"), NULL},
+                                     {NULL, NULL, NULL}},
+    .label = N_("Directions"),
+    .help = N_("How the directions are combined."),
+    .examples = "mean|range|merge|separate",
+};
+
+#define WINDOW_FEATURES                                                                            \
+  {"maximum", N_("Maximum"), NULL}, {"mean", N_("Mean"), NULL},                                    \
+      {"variance", N_("Variance"), NULL}, {"entropy", N_("Entropy"), NULL},                        \
+      {"dissimilarity", N_("Dissimilarity"), "difference-average"},                                \
+      {"difference-variance", N_("Difference variance"), NULL},                                    \
+      {"difference-entropy", N_("Difference entropy"), NULL},                                      \
+      {"sum-average", N_("Sum average"), NULL},                                                    \
+      {"sum-variance", N_("Sum variance"), "cluster-tendency"},                                    \
+      {"sum-entropy", N_("Sum entropy"), NULL}, {"asm", N_("Angular second moment"), NULL},        \
+      {"energy", N_("Energy"), NULL}, {"contrast", N_("Contrast"), NULL},                          \
+      {"inverse-difference", N_("Inverse difference"), NULL},                                      \
+      {"inverse-difference-normalized", N_("Normalized inverse difference"), NULL},                \
+      {"homogeneity", N_("Homogeneity"), NULL},                                                    \
+      {"homogeneity-normalized", N_("Normalized homogeneity"), NULL},                              \
+      {"inverse-variance", N_("Inverse variance"), NULL},                                          \
+      {"correlation", N_("Correlation"), NULL}, {"autocorrelation", N_("Autocorrelation"), NULL},  \
+      {"cluster-shade", N_("Cluster shade"), NULL},                                                \
+      {"cluster-prominence", N_("Cluster prominence"), NULL},                                      \
+      {"imc1", N_("Information correlation 1"), NULL}, {                                           \
+    "imc2", N_("Information correlation 2"), NULL                                                  \
+  }
+
+const TallyParam tally_param_window_features = {
+    .name = "features",
+    .type = TALLY_PARAM_CHOICES,
+    .initial = "contrast,homogeneity,entropy,correlation",
+    .choices = (const TallyChoice[]){WINDOW_FEATURES, {NULL, NULL, NULL}},
+    .label = N_("Features"),
+    .help = N_("The maps to make, in this order, or all."),
+    .examples =
+        "all|all|mean|maximum,asm|imc2,cluster-shade|entropy,energy,variance,inverse-variance",
+};
+
+const TallyParam tally_param_matrix_features = {
+    .name = "features",
+    .type = TALLY_PARAM_CHOICES,
+    .initial = "contrast,homogeneity,entropy,correlation",
+    .choices = (const TallyChoice[]){WINDOW_FEATURES,
+                                     {"mcc", N_("Maximal correlation"), NULL},
+                                     {NULL, NULL, NULL}},
+    .label = N_("Features"),
+    .help = N_("The values to report, in this order, or all."),
+    .examples = "all|mean|mcc,asm",
+};
+
+const TallyParam tally_param_first_level = {
+    .name = "first-level",
+    .type = TALLY_PARAM_INTEGER,
+    .flags = TALLY_PARAM_ADVANCED,
+    .initial = "0",
+    .minimum = 0,
+    .maximum = 1,
+    .label = N_("First level"),
+    .help = N_("The number of the lowest level; IBSI counts from 1. It moves mean, sum-average and "
+               "autocorrelation."),
+    .examples = "0|1",
+};
+
+const TallyParam tally_param_nodata = {
+    .name = "nodata",
+    .type = TALLY_PARAM_TEXT,
+    .flags = TALLY_PARAM_ADVANCED,
+    .syntax = "VALUE",
+    .check = check_nodata,
+    .label = N_("No-data value"),
+    .help = N_("A sample value that marks missing pixels, in place of the file's; none keeps every "
+               "value."),
+    .examples = "||0|100",
+};
+
+const TallyParam tally_param_window = {
+    .name = "window",
+    .type = TALLY_PARAM_INTEGER,
+    .flags = TALLY_PARAM_ODD,
+    .initial = "7",
+    .minimum = 3,
+    .maximum = 255,
+    .slider_maximum = 63,
+    .unit = N_("px"),
+    .label = N_("Window"),
+    .help = N_("The side of the square that is measured around each pixel."),
+    .examples = "3|5|7|11|13|31|101|255",
+};
+
+const TallyParam tally_param_step = {
+    .name = "step",
+    .type = TALLY_PARAM_INTEGER,
+    .flags = TALLY_PARAM_ADVANCED,
+    .initial = "1",
+    .minimum = 1,
+    .maximum = 4096,
+    .slider_maximum = 32,
+    .unit = N_("px"),
+    .label = N_("Step"),
+    .help = N_("Measure only every Nth pixel each way."),
+    .examples = "1|2|3|16",
+};
+
+const TallyParam tally_param_raw = {
+    .name = "raw",
+    .type = TALLY_PARAM_SWITCH,
+    .flags = TALLY_PARAM_GIMP_ONLY | TALLY_PARAM_ADVANCED,
+    .initial = "off",
+    .label = N_("Raw values in a new image"),
+    .help =
+        N_("Make a 32-bit float image of the measured values, not layers stretched for viewing."),
+};
+
+const TallyParam tally_param_labels = {
+    .name = "labels",
+    .type = TALLY_PARAM_MAP,
+    .flags = TALLY_PARAM_ADVANCED | TALLY_PARAM_INDICES,
+    .label = N_("Labels"),
+    .help = N_("An image of whole numbers that marks cells or fields. Each value but 0 gets its "
+               "own record."),
+};
+
+const TallyParam tally_param_directed = {
+    .name = "directed",
+    .type = TALLY_PARAM_SWITCH,
+    .flags = TALLY_PARAM_ADVANCED,
+    .initial = "off",
+    .label = N_("Directed counts"),
+    .help = N_(
+        "Report counts[pixel][neighbour] without adding the transpose. Features stay symmetric."),
+    .examples = "on|off",
+};

@@ -1,0 +1,37 @@
+/* The plan of the `texture` stage: which sums the features need, and their tables. */
+#pragma once
+
+#include "common/stage.h"
+#include "common/texture/setup.h"
+#include "common/texture/windows.h"
+
+enum { TALLY_MAX_PASSES = TALLY_SUMS - TALLY_SUM_CELL_LOGS };
+
+typedef struct {
+  TallyQuantizer quantizer; /* borrowed from the channel being measured */
+  TallyWindowShape shape;
+  TallyWindowLayout layout;
+  int most_pairs; /* in one group of one window */
+  int count_log_entries;
+  /* The first words are plain sums. Each has a term for every cell, then a 0 for invalid pairs. */
+  int plain_words;
+  uint64_t *terms;
+  int pass_count, most_taps;
+  TallyHistogramPass passes[TALLY_MAX_PASSES];
+} TallyWindowPlan;
+
+/* A tile's result. */
+typedef struct {
+  uint32_t level_counts[TALLY_MAX_LEVELS]; /* at its cells */
+  float bands[];                           /* each the size of its cells */
+} TallyWindowResult;
+
+/* Fills the shape, and returns the most pairs that a group has. */
+int tally_window_shape_init(TallyWindowShape *shape, const TallyOptions *options);
+
+void tally_window_plan_init(TallyWindowPlan *plan, const TallyTextureSetup *setup,
+                            const TallyOptions *options);
+void tally_window_plan_clear(TallyWindowPlan *plan);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(TallyWindowPlan, tally_window_plan_clear)
+
+void tally_windows_reference(const void *plan, const TallyTile *tile);

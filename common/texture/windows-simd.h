@@ -1,0 +1,244 @@
+/* The inner loops of `texture` on the CPU, compiled by common/simd.c for each instruction set. */
+#pragma once
+
+#include "common/texture/quantizer.h"
+#include "common/texture/windows-cpu.h"
+
+TALLY_INLINE void bin_run(TallyBinning binning, int tap, int levels, int no_bin,
+                          const uint16_t *first, const uint16_t *second, size_t count,
+                          uint16_t *restrict bins) {
+  for (size_t i = 0; i < count; i++) {
+    const int bin = tally_bin_of(binning, tap, levels, first[i], second[i]);
+    bins[i] = (uint16_t)(tally_pair_is_valid(first[i], second[i]) ? bin : no_bin);
+  }
+}
+
+/* The bin of the pair at each anchor, or `no_bin`. Anchors whose pair would leave the plane get a
+ * meaningless bin that no window reads. */
+static void bin_pairs(const TallyTextureBlock *block, const TallyPairSpan *span,
+                      TallyBinning binning, int tap, int levels, int no_bin, uint16_t *bins) {
+  const size_t first = (size_t)span->first_y * block->plane.width + span->first_x;
+  const size_t second = (size_t)span->second_y * block->plane.width + span->second_x;
+  const size_t count = tally_rect_area(block->plane) - MAX(first, second);
+  const uint16_t *a = block->levels + first, *b = block->levels + second;
+  if (binning == TALLY_BIN_CELL)
+    bin_run(TALLY_BIN_CELL, 0, levels, no_bin, a, b, count, bins);
+  else if (binning == TALLY_BIN_S)
+    bin_run(TALLY_BIN_S, 0, levels, no_bin, a, b, count, bins);
+  else if (binning == TALLY_BIN_D)
+    bin_run(TALLY_BIN_D, 0, levels, no_bin, a, b, count, bins);
+  else
+    bin_run(TALLY_BIN_LEVEL, tap, levels, no_bin, a, b, count, bins);
+}
+
+static void bin_group(const TallyWindowPlan *plan, const TallyTextureBlock *block,
+                      const TallyPairSpan *spans, TallyBinning binning, int taps, int no_bin) {
+  for (int plane = 0; plane < plan->shape.group_size * taps; plane++)
+    bin_pairs(block, &spans[plane / taps], binning, plane % taps, plan->layout.levels, no_bin,
+              block->bins + plane * tally_rect_area(block->plane));
+}
+
+TALLY_INLINE void sum_along_row(const uint64_t *restrict columns, int span_width, int step,
+                                int count, bool accumulate, uint64_t *restrict out) {
+  uint64_t sum = 0;
+  for (int x = 0; x < span_width; x++)
+    sum += columns[x];
+  out[0] = accumulate ? out[0] + sum : sum;
+  for (int cell = 1; cell < count; cell++) {
+    for (int i = 0; i < step; i++, columns++)
+      sum += columns[span_width] - columns[0];
+    out[cell] = accumulate ? out[cell] + sum : sum;
+  }
+}
+
+/* Column sums slide down, and a window's sum slides along them: a fixed cost for any window. */
+static void slide_terms(const TallyTextureBlock *block, int step, const TallyPairSpan *span,
+                        const uint16_t *cells, const uint64_t *terms, bool accumulate,
+                        uint64_t *out) {
+  const size_t pitch = block->plane.width;
+  const int width = (block->pitch - 1) * step + span->width;
+  uint64_t *restrict columns = block->columns;
+  memset(columns, 0, pitch * sizeof *columns);
+  for (int y = 0, top = 0; top < block->cells.height * step; top += step, out += block->pitch) {
+    for (; y < top + span->height; y++) {
+      const uint16_t *entering = cells + y * pitch;
+      if (y < span->height) {
+        for (int x = 0; x < width; x++)
+          columns[x] += terms[entering[x]];
+        continue;
+      }
+      const uint16_t *leaving = entering - span->height * pitch;
+      TALLY_UNROLL_SOME
+      for (int x = 0; x < width; x++)
+        columns[x] += terms[entering[x]] - terms[leaving[x]];
+    }
+    if (step == 1 && !accumulate)
+      sum_along_row(columns, span->width, 1, block->pitch, false, out);
+    else
+      sum_along_row(columns, span->width, step, block->pitch, accumulate, out);
+  }
+}
+
+typedef struct {
+  uint32_t *counters, *reached;
+  const uint64_t *increments;
+  uint64_t totals[TALLY_BLOCK_COLUMNS];
+} Histograms;
+
+TALLY_INLINE void add_bin(Histograms *h, bool peaks, int column, size_t bin) {
+  const size_t counter = h->counters[bin * TALLY_BLOCK_COLUMNS + column] += TALLY_COUNTER_STEP;
+  if (!peaks)
+    h->totals[column] += h->increments[counter];
+  else if (h->reached[counter * TALLY_BLOCK_COLUMNS + column]++ == 0)
+    h->totals[column] += tally_peak_increment((unsigned)counter);
+}
+
+TALLY_INLINE void remove_bin(Histograms *h, bool peaks, int column, size_t bin) {
+  const size_t counter = h->counters[bin * TALLY_BLOCK_COLUMNS + column];
+  h->counters[bin * TALLY_BLOCK_COLUMNS + column] = (uint32_t)counter - TALLY_COUNTER_STEP;
+  if (!peaks)
+    h->totals[column] -= h->increments[counter];
+  else if (--h->reached[counter * TALLY_BLOCK_COLUMNS + column] == 0)
+    h->totals[column] -= tally_peak_increment((unsigned)counter);
+}
+
+TALLY_INLINE void move_rows(Histograms *h, bool peaks, bool add, const uint16_t *bins, size_t pitch,
+                            size_t step, int width, int first_row, int end_row) {
+  for (int y = first_row; y < end_row; y++)
+    for (const uint16_t *bin = bins + y * pitch, *end = bin + width; bin < end; bin++) {
+      TALLY_UNROLL
+      for (int column = 0; column < TALLY_BLOCK_COLUMNS; column++)
+        if (add)
+          add_bin(h, peaks, column, bin[column * step]);
+        else
+          remove_bin(h, peaks, column, bin[column * step]);
+    }
+}
+
+/* Slides the histograms of neighbouring columns down the block, and leaves them empty. */
+TALLY_INLINE void slide_columns(Histograms h, bool peaks, int step, const TallyTextureBlock *block,
+                                const TallyPairSpan *spans, int planes, int taps, int x,
+                                uint64_t *out) {
+  const size_t pitch = block->plane.width;
+  const int rows = block->cells.height;
+  for (int row = 0; row <= rows; row++) {
+    const int top = row * step;
+    const uint16_t *bins = block->bins + (size_t)x * step;
+    for (int plane = 0; plane < planes; plane++, bins += tally_rect_area(block->plane)) {
+      const TallyPairSpan *span = &spans[plane >> (taps - 1)];
+      const int old_end = row == 0 ? 0 : top - step + span->height;
+      if (row > 0)
+        move_rows(&h, peaks, false, bins, pitch, step, span->width, top - step,
+                  row == rows ? old_end : MIN(top, old_end));
+      if (row < rows)
+        move_rows(&h, peaks, true, bins, pitch, step, span->width, MAX(top, old_end),
+                  top + span->height);
+    }
+    TALLY_UNROLL
+    for (int column = 0; column < TALLY_BLOCK_COLUMNS; column++)
+      if (row < rows)
+        out[(size_t)row * block->pitch + x + column] = h.totals[column];
+  }
+}
+
+static Histograms empty_histograms(const TallyHistogramPass *pass, uint32_t *counters) {
+  const size_t bins = (size_t)pass->bins * TALLY_BLOCK_COLUMNS,
+               limit = (size_t)pass->counter_limit * TALLY_BLOCK_COLUMNS;
+  for (size_t i = 0; i < bins; i++)
+    counters[i] = i < (size_t)pass->diagonal_bins * TALLY_BLOCK_COLUMNS
+                      ? TALLY_EMPTY_DIAGONAL_COUNTER
+                      : TALLY_EMPTY_COUNTER;
+  /* Invalid pairs have a last bin, whose counters add nothing and never look newly reached. */
+  for (int column = 0; column < TALLY_BLOCK_COLUMNS; column++)
+    counters[bins + column] = pass->counter_limit;
+  uint32_t *reached = counters + bins + TALLY_BLOCK_COLUMNS;
+  for (size_t i = 0; !pass->increments && i < 2 * limit; i++)
+    reached[i] = i >= limit;
+  return (Histograms){counters, reached, pass->increments, {0}};
+}
+
+static __attribute__((noinline)) void slide_histograms(const TallyWindowPlan *plan,
+                                                       const TallyTextureBlock *block,
+                                                       const TallyHistogramPass *pass,
+                                                       const TallyPairSpan *spans, uint64_t *out) {
+  const Histograms empty = empty_histograms(pass, block->counters);
+  const int step = plan->shape.step, planes = plan->shape.group_size * pass->taps;
+  for (int x = 0; x < block->pitch; x += TALLY_BLOCK_COLUMNS) {
+    if (!pass->increments)
+      slide_columns(empty, true, step, block, spans, planes, 1, x, out);
+    else if (step == 1 && planes == 1)
+      slide_columns(empty, false, 1, block, spans, 1, 1, x, out);
+    else
+      slide_columns(empty, false, step, block, spans, planes, pass->taps, x, out);
+  }
+}
+
+static void sum_group(const TallyWindowPlan *plan, const TallyTextureBlock *block, int group) {
+  const TallyWindowShape *shape = &plan->shape;
+  const TallyPairSpan *spans = &shape->spans[(size_t)group * shape->group_size];
+  const size_t plane = (size_t)block->pitch * block->cells.height;
+  const int cells = tally_cell_count(plan->layout.levels);
+  uint64_t *words = block->words + plane * group * plan->layout.words;
+
+  bin_group(plan, block, spans, TALLY_BIN_CELL, 1, cells);
+  for (int word = 0; word < plan->plain_words; word++)
+    for (int member = 0; member < shape->group_size; member++)
+      slide_terms(block, shape->step, &spans[member],
+                  block->bins + member * tally_rect_area(block->plane),
+                  plan->terms + (size_t)word * (cells + 1), member > 0, words + word * plane);
+
+  TallyBinning binned = TALLY_BIN_CELL;
+  for (const TallyHistogramPass *pass = plan->passes; pass < plan->passes + plan->pass_count;
+       pass++) {
+    if (pass->binning != binned)
+      bin_group(plan, block, spans, pass->binning, pass->taps, pass->bins);
+    binned = pass->binning;
+    slide_histograms(plan, block, pass, spans, words + pass->word * plane);
+  }
+}
+
+static __attribute__((noinline)) void describe_row(const TallyWindowLayout *layout,
+                                                   const TallyTextureBlock *block, int row) {
+  const size_t plane = (size_t)block->pitch * block->cells.height;
+  TallyReal running[2 * TALLY_MAX_FEATURES];
+  for (int x = 0; x < block->pitch; x += TALLY_LANES)
+    tally_describe_window(layout,
+                          (TallyWindowWords){block->words + (size_t)row * block->pitch + x, plane},
+                          (TallyWindowOutput){block->row + x, block->pitch, running, 1});
+}
+
+static void write_block(const TallyWindowPlan *plan, const TallyTextureBlock *block,
+                        const TallyTile *tile) {
+  const TallyRect cells = block->cells;
+  const int step = plan->shape.step;
+  TallyWindowResult *result = tile->result;
+  uint32_t level_counts[TALLY_MAX_LEVELS] = {0};
+  for (int row = 0; row < cells.height; row++) {
+    describe_row(&plan->layout, block, row);
+    const uint16_t *centres =
+        block->levels + tally_rect_index(block->plane, cells.x * step, (cells.y + row) * step);
+    for (size_t x = 0; x < (size_t)cells.width; x++) {
+      if (centres[x * step] == TALLY_NO_LEVEL)
+        tally_blank_window(&plan->layout, block->row + x, block->pitch);
+      else
+        level_counts[centres[x * step]]++;
+    }
+    float *out = result->bands + tally_rect_index(tile->cells, cells.x, cells.y + row);
+    for (size_t band = 0; band < (size_t)tally_window_bands(&plan->layout); band++)
+      memcpy(out + band * tally_rect_area(tile->cells), block->row + band * block->pitch,
+             cells.width * sizeof(float));
+  }
+  for (int level = 0; level < plan->layout.levels; level++)
+    __atomic_fetch_add(&result->level_counts[level], level_counts[level], __ATOMIC_RELAXED);
+}
+
+static void texture_block(void *context, int task, TallyWorker *worker) {
+  const TallyTextureWork *work = context;
+  const TallyPixels pixels = tally_tile_pixels(work->tile);
+  TallyTextureBlock block;
+  tally_texture_block_init(&block, work, task, worker);
+  tally_quantize(&work->plan->quantizer, &pixels, block.plane, block.levels);
+  for (int group = 0; group < work->plan->shape.groups; group++)
+    sum_group(work->plan, &block, group);
+  write_block(work->plan, &block, work->tile);
+}
