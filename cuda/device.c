@@ -1,0 +1,196 @@
+#include "cuda/device.h"
+
+#include "common/error.h"
+#include "common/i18n.h"
+
+static gboolean describe(const TallyDriver *cu, int ordinal, TallyGpuInfo *info, GError **error) {
+  CUdevice handle;
+  return TALLY_CUDA(cu, error, device_get, &handle, ordinal) &&
+         TALLY_CUDA(cu, error, device_get_name, info->name, sizeof info->name, handle) &&
+         TALLY_CUDA(cu, error, device_total_mem, &info->memory, handle) &&
+         TALLY_CUDA(cu, error, device_get_attribute, &info->major,
+                    CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, handle) &&
+         TALLY_CUDA(cu, error, device_get_attribute, &info->minor,
+                    CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, handle) &&
+         TALLY_CUDA(cu, error, device_get_attribute, &info->multiprocessors,
+                    CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, handle) &&
+         TALLY_CUDA(cu, error, device_get_attribute, &info->shared_bytes,
+                    CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN, handle);
+}
+
+GArray *tally_cuda_list(GError **error) {
+  const TallyDriver *cu = tally_driver_load(error);
+  int count = 0;
+  if (!cu || !TALLY_CUDA(cu, error, device_get_count, &count) ||
+      !tally_driver_check(cu, count > 0 ? CUDA_SUCCESS : CUDA_ERROR_NO_DEVICE, "", error))
+    return NULL;
+  g_autoptr(GArray) devices =
+      g_array_set_size(g_array_new(FALSE, TRUE, sizeof(TallyGpuInfo)), count);
+  for (int i = 0; i < count; i++)
+    if (!describe(cu, i, &g_array_index(devices, TallyGpuInfo, i), error))
+      return NULL;
+  return g_steal_pointer(&devices);
+}
+
+TallyDevice *tally_device_open(int ordinal, GError **error) {
+  g_autoptr(GArray) devices = tally_cuda_list(error);
+  if (!devices)
+    return NULL;
+  if (ordinal >= (int)devices->len) {
+    tally_set_error(error, TALLY_ERROR_NO_DEVICE,
+                    _("There is no device cuda:%d; the last is cuda:%u"), ordinal,
+                    devices->len - 1);
+    return NULL;
+  }
+  g_autofree TallyDevice *device = g_new0(TallyDevice, 1);
+  device->driver = tally_driver_load(NULL);
+  device->info = g_array_index(devices, TallyGpuInfo, ordinal);
+  if (!TALLY_CUDA(device->driver, error, device_get, &device->handle, ordinal) ||
+      !TALLY_CUDA(device->driver, error, primary_ctx_retain, &device->context, device->handle))
+    return NULL;
+  g_mutex_init(&device->lock);
+  device->modules = g_hash_table_new(NULL, NULL);
+  device->functions = g_hash_table_new(g_str_hash, g_str_equal);
+  return g_steal_pointer(&device);
+}
+
+gboolean tally_device_enter(TallyDevice *device, GError **error) {
+  return TALLY_CUDA(device->driver, error, ctx_set_current, device->context);
+}
+
+static CUfunction load_function(TallyDevice *device, const void *image, const char *name,
+                                GError **error) {
+  const TallyDriver *cu = device->driver;
+  CUmodule module = g_hash_table_lookup(device->modules, image);
+  CUfunction function;
+  const CUresult loaded = module ? CUDA_SUCCESS : cu->module_load_data(&module, image);
+  if (loaded != CUDA_SUCCESS && !*(const char *)image) {
+    tally_set_error(error, TALLY_ERROR_NO_DEVICE,
+                    _("This Tally was built without nvcc, so it has no kernels for the %s"),
+                    device->info.name);
+    return NULL;
+  }
+  if (!tally_driver_check(cu, loaded, "module_load_data", error))
+    return NULL;
+  g_hash_table_insert(device->modules, (void *)image, module);
+  if (!TALLY_CUDA(cu, error, module_get_function, &function, module, name) ||
+      !TALLY_CUDA(cu, error, func_set_attribute, function,
+                  CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, device->info.shared_bytes))
+    return NULL;
+  g_hash_table_insert(device->functions, (void *)g_intern_string(name), function);
+  return function;
+}
+
+CUfunction tally_device_function(TallyDevice *device, const void *image, const char *name,
+                                 GError **error) {
+  g_mutex_lock(&device->lock);
+  CUfunction function = g_hash_table_lookup(device->functions, name);
+  if (!function)
+    function = load_function(device, image, name, error);
+  g_mutex_unlock(&device->lock);
+  return function;
+}
+
+static void release(CUresult (*free_memory)(void *), TallyBuffer *buffer) {
+  if (buffer->memory)
+    free_memory(buffer->memory);
+  *buffer = (TallyBuffer){NULL, 0};
+}
+
+/* Tiles at the image's edge lack part of their halo, so the next is often a little larger. */
+static size_t with_slack(size_t size) {
+  return size + MIN(size / 8, (size_t)8 << 20);
+}
+
+gboolean tally_reserve_on_device(const TallyDevice *device, TallyBuffer *buffer, size_t size,
+                                 GError **error) {
+  if (size <= buffer->size)
+    return TRUE;
+  release(device->driver->mem_free, buffer);
+  void *memory;
+  if (!TALLY_CUDA(device->driver, error, mem_alloc, &memory, with_slack(size)))
+    return FALSE;
+  *buffer = (TallyBuffer){memory, with_slack(size)};
+  return TRUE;
+}
+
+gboolean tally_reserve_pinned(const TallyDevice *device, TallyBuffer *buffer, size_t size,
+                              GError **error) {
+  if (size <= buffer->size)
+    return TRUE;
+  release(device->driver->mem_free_host, buffer);
+  void *memory;
+  if (!TALLY_CUDA(device->driver, error, mem_host_alloc, &memory, with_slack(size), 0))
+    return FALSE;
+  *buffer = (TallyBuffer){memory, with_slack(size)};
+  return TRUE;
+}
+
+/* Nothing can be done about a failure while freeing, so none is checked. */
+static void free_ring(const TallyDriver *cu, TallyRing *ring) {
+  for (TallySlot *slot = ring->slots; slot < ring->slots + TALLY_MAX_SLOTS; slot++) {
+    release(cu->mem_free_host, &slot->pinned);
+    release(cu->mem_free, &slot->on_device);
+    if (slot->started)
+      cu->event_destroy(slot->started);
+    if (slot->computed)
+      cu->event_destroy(slot->computed);
+    if (slot->stream)
+      cu->stream_destroy(slot->stream);
+  }
+  release(cu->mem_free, &ring->scratch);
+  release(cu->mem_free, &ring->tables);
+  g_free(ring);
+}
+
+TallyRing *tally_device_take_ring(TallyDevice *device, GError **error) {
+  const TallyDriver *cu = device->driver;
+  g_mutex_lock(&device->lock);
+  TallyRing *ring = g_queue_pop_head(&device->idle_rings);
+  g_mutex_unlock(&device->lock);
+  if (ring)
+    return ring;
+  ring = g_new0(TallyRing, 1);
+  for (TallySlot *slot = ring->slots; slot < ring->slots + TALLY_MAX_SLOTS; slot++)
+    if (!TALLY_CUDA(cu, error, stream_create, &slot->stream, CU_STREAM_NON_BLOCKING) ||
+        !TALLY_CUDA(cu, error, event_create, &slot->started, 0) ||
+        !TALLY_CUDA(cu, error, event_create, &slot->computed, 0)) {
+      free_ring(cu, ring);
+      return NULL;
+    }
+  return ring;
+}
+
+gboolean tally_ring_wait(const TallyDevice *device, const TallyRing *ring, GError **error) {
+  gboolean ok = TRUE;
+  for (int slot = 0; slot < TALLY_MAX_SLOTS; slot++)
+    ok &=
+        TALLY_CUDA(device->driver, ok ? error : NULL, stream_synchronize, ring->slots[slot].stream);
+  return ok;
+}
+
+void tally_device_return_ring(TallyDevice *device, TallyRing *ring, gboolean healthy) {
+  if (!tally_ring_wait(device, ring, NULL) || !healthy) {
+    free_ring(device->driver, ring);
+    return;
+  }
+  g_mutex_lock(&device->lock);
+  g_queue_push_head(&device->idle_rings, ring);
+  g_mutex_unlock(&device->lock);
+}
+
+void tally_device_close(TallyDevice *device) {
+  const TallyDriver *cu = device->driver;
+  tally_device_enter(device, NULL);
+  for (TallyRing *ring; (ring = g_queue_pop_head(&device->idle_rings));)
+    free_ring(cu, ring);
+  GHashTableIter modules;
+  g_hash_table_iter_init(&modules, device->modules);
+  for (void *module; g_hash_table_iter_next(&modules, NULL, &module);)
+    cu->module_unload(module);
+  cu->primary_ctx_release(device->handle);
+  g_hash_table_unref(device->modules);
+  g_hash_table_unref(device->functions);
+  g_mutex_clear(&device->lock);
+  g_free(device);
+}

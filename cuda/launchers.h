@@ -1,0 +1,9 @@
+/* The GPU side of every stage that has one. */
+#pragma once
+
+#include "cuda/queue.h"
+
+extern const TallyLauncher tally_texture_launcher, tally_pairs_launcher;
+
+/* Ends with NULL. */
+extern const TallyLauncher *const tally_launchers[];

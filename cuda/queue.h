@@ -1,0 +1,41 @@
+/* What launch code sees of a GPU.
+ *
+ * A launcher is called twice for each tile: first to learn the memory that it asks for, then for
+ * real. The first failure sticks and later calls do nothing, so a launcher checks no results. */
+#pragma once
+
+#include "common/stage.h"
+#include "cuda/backend.h"
+
+typedef struct TallyQueue TallyQueue;
+
+typedef struct {
+  const char *stage;
+  const unsigned char *image; /* the fatbin that holds its kernels */
+  /* The tile's inputs and result are in device memory, and the plan in host memory. */
+  void (*launch)(TallyQueue *queue, const void *plan, const TallyTile *tile);
+} TallyLauncher;
+
+/* The device's limits. TALLY_CUDA_SHARED_KB lowers the shared memory, to test for smaller cards. */
+const TallyGpuInfo *tally_queue_gpu(const TallyQueue *queue);
+
+/* Device memory until the launcher returns. Its contents are undefined. */
+void *tally_queue_scratch(TallyQueue *queue, size_t size);
+
+/* A device copy of part of the plan, made once for the stage. NULL for NULL. */
+const void *tally_queue_table(TallyQueue *queue, const void *host, size_t size);
+
+void tally_queue_zero(TallyQueue *queue, void *device, size_t size);
+
+typedef struct {
+  int blocks_x, blocks_y, blocks_z; /* y and z may be left 0 */
+  int threads;
+  size_t shared_bytes;
+} TallyGrid;
+
+/* Every kernel takes one struct. */
+void tally_queue_launch(TallyQueue *queue, const char *kernel, TallyGrid grid,
+                        const void *arguments);
+
+/* A backend for other launchers than the filters', such as tests have. The list ends with NULL. */
+TallyAccelerator *tally_cuda_new_with(const TallyLauncher *const *launchers);

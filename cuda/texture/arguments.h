@@ -1,0 +1,79 @@
+/* What the launch code passes to this family's kernels. All pointers are to device memory. */
+#pragma once
+
+#include "common/texture/windows.h"
+
+enum {
+  TALLY_PLANE_THREADS = 256,
+  TALLY_PLANE_ROWS = 8, /* for each thread of a kernel that maps a plane */
+  TALLY_COUNT_THREADS = 512,
+  TALLY_SUM_THREADS = 512,
+  TALLY_DESCRIBE_THREADS = 128,
+  /* A counter's code is its word's byte offset times 32, plus its shift within the word. A step
+   * shifted by this code's 31 is 0, and what it reads is below every real counter. */
+  TALLY_NO_COUNTER = 31,
+};
+
+typedef struct {
+  uint16_t *levels;
+  TallyRect rect;
+} TallyLevelPlane;
+
+typedef struct {
+  TallyQuantizer quantizer;
+  TallyPixels from;
+  TallyLevelPlane to;
+} TallyQuantizeArguments;
+
+/* A tile's windows, and a plane of sums for each word of each group. */
+typedef struct {
+  TallyWindowShape shape;
+  TallyLevelPlane plane; /* its top left is the first window's */
+  int levels;
+  int columns, rows; /* of windows */
+  int strip_rows;    /* that one block slides through */
+  int words;         /* in a group */
+  uint64_t *sums;
+} TallyWindowGrid;
+
+typedef struct {
+  TallyWindowGrid windows;
+  int block_columns;
+  const uint64_t *terms;
+} TallySumArguments;
+
+typedef struct {
+  TallyWindowGrid windows;
+  TallyHistogramPass pass;
+  int counter_bits;
+  int warp_columns;  /* histograms in a warp, interleaved word by word */
+  int counter_words; /* of one histogram; counts of counters reached come after them */
+  int histogram_words;
+  uint32_t *codes; /* a plane for each tap of each offset */
+  uint32_t *spill; /* every block's histograms, if shared memory is too small */
+} TallySlideArguments;
+
+typedef struct {
+  TallyWindowLayout layout;
+  TallyLevelPlane plane;
+  TallyRect cells;
+  int step;
+  const uint64_t *sums;
+  float *bands;
+  uint32_t *level_counts;
+} TallyDescribeArguments;
+
+typedef struct {
+  TallyRect starts; /* relative to the tile's pixels */
+  int reach;        /* from a pair's first pixel to its second */
+} TallyPairWalk;
+
+typedef struct {
+  const void *values;      /* levels, or bytes whose top bits are the level */
+  const uint16_t *regions; /* or NULL */
+  int pitch, levels, level_bits;
+  int cache_slots;
+  int offset_count;
+  uint32_t *counts;
+  TallyPairWalk walks[TALLY_MAX_OFFSETS];
+} TallyPairArguments;

@@ -1,0 +1,38 @@
+// From each window's sums to its features.
+#pragma once
+
+#include "cuda/patterns/histogram.cuh"
+#include "cuda/texture/arguments.h"
+
+TALLY_INLINE int centre_level(const TallyDescribeArguments &args, int cell) {
+  const int x = args.cells.x + cell % args.cells.width, y = args.cells.y + cell / args.cells.width;
+  return __ldg(args.plane.levels + tally_rect_index(args.plane.rect, x * args.step, y * args.step));
+}
+
+// The running values are in shared memory, where a feature's index may be a variable.
+TALLY_KERNEL(TALLY_DESCRIBE_THREADS)
+describe_windows(TALLY_ARGUMENTS(TallyDescribeArguments) args) {
+  const size_t cells = tally_rect_area(args.cells);
+  const int cell = thread_in_grid();
+  if (static_cast<size_t>(cell) >= cells)
+    return;
+  for (int plane = 0; plane < args.layout.groups * args.layout.words; plane++)
+    prefetch(args.sums + plane * cells + cell);
+  if (centre_level(args, cell) == TALLY_NO_LEVEL)
+    tally_blank_window(&args.layout, args.bands + cell, cells);
+  else
+    tally_describe_window(
+        &args.layout, {args.sums + cell, cells},
+        {args.bands + cell, cells, shared_memory<double>() + thread_in_block(), block_threads()});
+}
+
+TALLY_KERNEL(TALLY_COUNT_THREADS) count_levels(TALLY_ARGUMENTS(TallyDescribeArguments) args) {
+  BlockHistogram histogram(shared_memory<uint32_t>(), args.layout.levels, args.level_counts);
+  for (int cell = thread_in_grid(); cell < args.cells.width * args.cells.height;
+       cell += grid_threads()) {
+    const int level = centre_level(args, cell);
+    if (level != TALLY_NO_LEVEL)
+      histogram.add(level);
+  }
+  histogram.flush();
+}

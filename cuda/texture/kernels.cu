@@ -1,0 +1,6 @@
+// The co-occurrence family's kernels, as one module.
+#include "cuda/texture/describe.cuh"
+#include "cuda/texture/pairs.cuh"
+#include "cuda/texture/quantize.cuh"
+#include "cuda/texture/window-histograms.cuh"
+#include "cuda/texture/window-sums.cuh"

@@ -1,0 +1,137 @@
+#include "cuda/texture/launch.h"
+
+enum {
+  WARP = 32,
+  /* With this much shared memory each, a multiprocessor still holds enough warps to hide latency.
+   */
+  WARP_HISTOGRAM_BYTES = 20 * 1024,
+  SPILL_BYTES = 64 << 20,
+};
+
+/* Long strips waste less on filling their first window, but the GPU needs enough of them. */
+static int strip_rows(const TallyQueue *queue, const TallyWindowGrid *windows, int blocks_across,
+                      int blocks_per_multiprocessor) {
+  const int strips = tally_divide_up(
+      tally_queue_gpu(queue)->multiprocessors * blocks_per_multiprocessor, blocks_across);
+  const int least = tally_divide_up(MAX(16, windows->shape.window), windows->shape.step);
+  return MAX(tally_divide_up(windows->rows, strips), least);
+}
+
+static void launch_sums(TallyQueue *queue, const TallyWindowPlan *plan,
+                        const TallyWindowGrid *windows) {
+  const int threads =
+      plan->shape.window < TALLY_SUM_THREADS / 8 ? TALLY_SUM_THREADS / 2 : TALLY_SUM_THREADS;
+  TallySumArguments args = {
+      .windows = *windows,
+      .block_columns = (threads - plan->shape.window) / plan->shape.step + 1,
+      .terms = tally_queue_table(queue, plan->terms,
+                                 sizeof(uint64_t) * plan->plain_words *
+                                     (tally_cell_count(windows->levels) + 1)),
+  };
+  const int across = tally_divide_up(windows->columns, args.block_columns);
+  args.windows.strip_rows =
+      strip_rows(queue, windows, across * plan->plain_words * plan->shape.groups, 32);
+  tally_queue_launch(queue, "sum_windows",
+                     (TallyGrid){across * tally_divide_up(windows->rows, args.windows.strip_rows),
+                                 plan->plain_words, plan->shape.groups, threads,
+                                 2 * sizeof(uint64_t) * threads},
+                     &args);
+}
+
+static TallySlideArguments lay_out_histograms(const TallyQueue *queue,
+                                              const TallyHistogramPass *pass) {
+  TallySlideArguments args = {.pass = *pass, .warp_columns = WARP};
+  args.counter_bits = pass->counter_limit <= 1 << 8 ? 8 : pass->counter_limit <= 1 << 16 ? 16 : 32;
+  args.counter_words = tally_divide_up(pass->bins, 32 / args.counter_bits);
+  args.histogram_words =
+      args.counter_words +
+      (pass->increments ? 0 : tally_divide_up(pass->counter_limit, 32 / args.counter_bits));
+  const int room = MIN(tally_queue_gpu(queue)->shared_bytes, WARP_HISTOGRAM_BYTES);
+  while (args.warp_columns > 1 && args.warp_columns * args.histogram_words * 4 > room)
+    args.warp_columns /= 2;
+  return args;
+}
+
+static void launch_pass(TallyQueue *queue, const TallyHistogramPass *pass,
+                        const TallyWindowGrid *windows, uint32_t *codes) {
+  const TallyWindowShape *shape = &windows->shape;
+  TallySlideArguments args = lay_out_histograms(queue, pass);
+  const int across = tally_divide_up(windows->columns, args.warp_columns) * shape->groups;
+  args.windows = *windows;
+  args.windows.strip_rows = strip_rows(queue, windows, across, 48);
+  args.codes = codes;
+  args.pass.increments =
+      tally_queue_table(queue, pass->increments, sizeof(uint64_t) * pass->counter_limit);
+
+  TallyGrid coding = tally_plane_grid(windows->plane.rect);
+  coding.blocks_y = pass->taps;
+  coding.blocks_z = shape->groups * shape->group_size;
+  tally_queue_launch(queue, "code_pairs", coding, &args);
+
+  const size_t bytes = sizeof(uint32_t) * args.warp_columns * args.histogram_words;
+  TallyGrid grid = {.blocks_x = across * tally_divide_up(windows->rows, args.windows.strip_rows),
+                    .threads = WARP};
+  if (bytes <= (size_t)tally_queue_gpu(queue)->shared_bytes) {
+    grid.shared_bytes = bytes;
+    tally_queue_launch(queue, pass->increments ? "slide_histograms" : "slide_peaks", grid, &args);
+  } else {
+    grid.blocks_x = MIN(grid.blocks_x, (int)(SPILL_BYTES / bytes));
+    args.spill = tally_queue_scratch(queue, bytes * grid.blocks_x);
+    tally_queue_launch(queue, pass->increments ? "slide_spilled_histograms" : "slide_spilled_peaks",
+                       grid, &args);
+  }
+}
+
+void tally_launch_features(TallyQueue *queue, const TallyWindowPlan *plan,
+                           const TallyWindowGrid *windows, const TallyTile *tile) {
+  TallyWindowResult *result = tile->result;
+  TallyDescribeArguments args = {plan->layout,        windows->plane, tile->cells,
+                                 plan->shape.step,    windows->sums,  result->bands,
+                                 result->level_counts};
+  args.layout.count_logs =
+      tally_queue_table(queue, plan->layout.count_logs, sizeof(double) * plan->count_log_entries);
+  const size_t per_thread = sizeof(double) * plan->layout.feature_count *
+                            (plan->layout.combine == TALLY_COMBINE_RANGE ? 2 : 1);
+  const int cells = (int)tally_rect_area(tile->cells);
+  int threads = TALLY_DESCRIBE_THREADS;
+  while (threads * per_thread > (size_t)tally_queue_gpu(queue)->shared_bytes)
+    threads /= 2;
+  tally_queue_launch(
+      queue, "describe_windows",
+      (TallyGrid){tally_divide_up(cells, threads), 1, 1, threads, threads * per_thread}, &args);
+  tally_queue_zero(queue, result->level_counts, sizeof result->level_counts);
+  tally_queue_launch(queue, "count_levels",
+                     (TallyGrid){tally_count_blocks(queue, cells), 1, 1, TALLY_COUNT_THREADS,
+                                 sizeof result->level_counts},
+                     &args);
+}
+
+TallyWindowGrid tally_launch_window_grid(TallyQueue *queue, const TallyWindowPlan *plan,
+                                         const TallyTile *tile) {
+  const TallyWindowShape *shape = &plan->shape;
+  const TallyRect plane = tally_pixels_around(tile->cells, shape->step, shape->window / 2);
+  TallyWindowGrid windows = {.shape = *shape,
+                             .levels = plan->layout.levels,
+                             .columns = tile->cells.width,
+                             .rows = tile->cells.height,
+                             .words = plan->layout.words};
+  windows.plane = tally_launch_quantize(queue, &plan->quantizer, tile, plane);
+  windows.sums = tally_queue_scratch(queue, sizeof(uint64_t) * tally_rect_area(tile->cells) *
+                                                shape->groups * plan->layout.words);
+  return windows;
+}
+
+static void launch(TallyQueue *queue, const void *context, const TallyTile *tile) {
+  const TallyWindowPlan *plan = context;
+  const TallyWindowGrid windows = tally_launch_window_grid(queue, plan, tile);
+  const size_t code_planes = (size_t)plan->most_taps * plan->shape.groups * plan->shape.group_size;
+  uint32_t *codes = tally_queue_scratch(
+      queue, sizeof(uint32_t) * tally_rect_area(windows.plane.rect) * code_planes);
+
+  launch_sums(queue, plan, &windows);
+  for (int i = 0; i < plan->pass_count; i++)
+    launch_pass(queue, &plan->passes[i], &windows, codes);
+  tally_launch_features(queue, plan, &windows, tile);
+}
+
+const TallyLauncher tally_texture_launcher = {"texture", tally_texture_image, launch};
