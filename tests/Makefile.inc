@@ -1,0 +1,29 @@
+check_LIBRARIES = libtest-support.a
+libtest_support_a_SOURCES = \
+  tests/support/gpu-test.c tests/support/gpu-test.h tests/support/outcome.c \
+  tests/support/outcome.h tests/support/pictures.c tests/support/pictures.h
+
+LDADD = libtest-support.a $(BACKEND) $(GLIB_LIBS)
+
+check_PROGRAMS += tests/conformance tests/write-conflicts tests/bench/bench
+tests_write_conflicts_SOURCES = \
+  tests/patterns/arguments.h tests/patterns/repeat.c tests/patterns/repeat.h \
+  tests/patterns/write-conflicts.c
+tests_bench_bench_SOURCES = \
+  tests/bench/arguments.h tests/bench/baselines.c tests/bench/baselines.h tests/bench/bench.c \
+  tests/bench/workloads.c tests/bench/workloads.h
+
+FATBINS += tests/patterns/kernels.fatbin tests/bench/kernels.fatbin
+EXTRA_DIST += tests/patterns/kernels.cu tests/bench/kernels.cu
+if CUDA
+tests/patterns/repeat.$(OBJEXT): tests/patterns/kernels.fatbin
+tests/bench/baselines.$(OBJEXT): tests/bench/kernels.fatbin
+endif
+
+# The emulated NVIDIA driver is a shared library, which automake can only make as a program.
+check_PROGRAMS += tests/emulator/libcuda.so.1
+tests_emulator_libcuda_so_1_SOURCES = \
+  tests/emulator/driver.c tests/emulator/intrinsics.h tests/emulator/kernels.cc \
+  tests/emulator/threads.c tests/emulator/threads.h
+tests_emulator_libcuda_so_1_LDFLAGS = -shared -Wl,-soname,libcuda.so.1
+tests_emulator_libcuda_so_1_LDADD = $(GLIB_LIBS)

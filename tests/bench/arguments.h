@@ -1,0 +1,20 @@
+/* What the baselines pass to their kernels. */
+#pragma once
+
+#include "cuda/texture/arguments.h"
+
+enum { BASELINE_THREADS = 256 };
+
+typedef struct {
+  const uint8_t *pixels;
+  const uint16_t *levels_by_value;
+  int width, levels;
+  uint32_t *counts;
+} BaselinePairs;
+
+typedef struct {
+  TallyWindowGrid windows;
+  TallyHistogramPass pass;
+  const uint64_t *terms;
+  uint32_t *matrices;
+} BaselineWindows;

@@ -1,0 +1,200 @@
+/* Times the workloads, each after checking its result, and prints one JSON object for each.
+ * It needs only GLib and the NVIDIA driver. */
+#include "common/json.h"
+#include "tests/bench/baselines.h"
+#include "tests/bench/workloads.h"
+#include "tests/support/outcome.h"
+#include "tests/support/pictures.h"
+
+#include <stdlib.h>
+#include <time.h>
+
+enum { MOST_RUNS = 99, REFERENCE_SIDE = 96 };
+
+static struct {
+  gboolean cpu;
+  int runs, threads, side;
+  char *contents;
+} flags = {.runs = 9, .threads = 1};
+
+typedef struct {
+  double kernel_ms, call_ms, cpu_ms;
+  char device[128];
+} Timing;
+
+typedef struct {
+  TallyEngine *engine;
+  const Workload *workload;
+  TallySource *source;
+  const char *options;
+  TallyOverrides overrides;
+} Run;
+
+static Timing run_once(const Run *run, TestOutcome *outcome) {
+  g_autoptr(TallyOptions) options =
+      test_options_new(run->workload->filter, "%s %s", run->workload->options, run->options);
+  g_autoptr(TallyJob) job = tally_job_new(run->engine, options, run->source);
+  job->overrides = run->overrides;
+  const gint64 start = g_get_monotonic_time();
+  const clock_t cpu_start = clock();
+  test_outcome_run(outcome, job);
+  Timing timing = {0, (double)(g_get_monotonic_time() - start) / 1e3,
+                   (double)(clock() - cpu_start) * 1e3 / CLOCKS_PER_SEC, ""};
+  if (outcome->error) {
+    g_printerr("%s: %s\n", run->workload->name, outcome->error->message);
+    exit(EXIT_FAILURE);
+  }
+  for (guint i = 0; i < job->timings->len; i++) {
+    timing.kernel_ms += g_array_index(job->timings, TallyTiming, i).kernel_seconds * 1e3;
+    g_strlcpy(timing.device, g_array_index(job->timings, TallyTiming, i).device,
+              sizeof timing.device);
+  }
+  return timing;
+}
+
+static int compare_doubles(const void *a, const void *b) {
+  return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
+
+static double median(double *values) {
+  qsort(values, flags.runs, sizeof *values, compare_doubles);
+  return values[flags.runs / 2];
+}
+
+static Timing check_and_time(const Run *run, const TestOutcome *expected) {
+  g_auto(TestOutcome) outcome = {0};
+  Timing timing = run_once(run, &outcome);
+  g_autofree char *difference = test_outcome_compare(expected, &outcome);
+  if (difference) {
+    g_printerr("%s is wrong with %s: %s\n", run->workload->name, run->options, difference);
+    exit(EXIT_FAILURE);
+  }
+  double kernel[MOST_RUNS], call[MOST_RUNS], cpu[MOST_RUNS];
+  for (int i = 0; i < flags.runs; i++) {
+    timing = run_once(run, &outcome);
+    kernel[i] = timing.kernel_ms;
+    call[i] = timing.call_ms;
+    cpu[i] = timing.cpu_ms;
+  }
+  timing.kernel_ms = median(kernel);
+  timing.call_ms = median(call);
+  timing.cpu_ms = median(cpu);
+  return timing;
+}
+
+static void add_number(TallyRecord *record, const char *name, double value) {
+  tally_record_add(record, name, g_variant_new_double((double)(gint64)(value * 1e4 + 0.5) / 1e4),
+                   TALLY_IN_JSON);
+}
+
+static void add_text(TallyRecord *record, const char *name, const char *text) {
+  tally_record_add(record, name, g_variant_new_string(text), TALLY_IN_JSON);
+}
+
+static TallySource *picture(int width, int height, TestContent content) {
+  const TallyImageInfo info = tally_picture_info(width, height, 1, TALLY_U8);
+  return test_picture_new(&info, content, 1);
+}
+
+/* The threaded path, which the timed runs are checked against, is itself checked on a small
+ * picture. */
+static void check_against_reference(Run run, TestContent content) {
+  g_autoptr(TallySource) small = picture(REFERENCE_SIDE, REFERENCE_SIDE, content);
+  g_auto(TestOutcome) expected = {0};
+  run.source = small;
+  run.overrides.reference = TRUE;
+  run_once(&run, &expected);
+  run.overrides.reference = FALSE;
+  check_and_time(&run, &expected);
+}
+
+/* With the whole picture as one tile, the kernels' time is that of data already on the device. */
+static const TallyOverrides one_tile = {FALSE, TALLY_MAX_SIDE, TALLY_MAX_SIDE};
+
+static double time_baseline(Run run, TestContent content) {
+  const int side = MIN(run.workload->baseline_side, run.source->info.width);
+  g_autoptr(TallyEngine) baselines = tally_engine_new(tally_cuda_new_with(bench_baselines));
+  g_autoptr(TallySource) crop = side < run.source->info.width ? picture(side, side, content) : NULL;
+  g_auto(TestOutcome) expected = {0};
+  const double scale = (double)tally_rect_area(tally_image_bounds(&run.source->info)) / side / side;
+  run = (Run){baselines, run.workload, crop ? crop : run.source, "device=cpu", one_tile};
+  run_once(&run, &expected);
+  run.options = "device=cuda";
+  return check_and_time(&run, &expected).kernel_ms * scale;
+}
+
+static void time_gpu(Run run, TestContent content, const TestOutcome *expected,
+                     TallyRecord *record) {
+  run.options = "device=cuda";
+  const Timing tiled = check_and_time(&run, expected);
+  run.overrides = one_tile;
+  const Timing whole = check_and_time(&run, expected);
+  add_text(record, "device", whole.device);
+  add_number(record, "kernel_ms", whole.kernel_ms);
+  add_number(record, "tiled_kernel_ms", tiled.kernel_ms);
+  add_number(record, "call_ms", tiled.call_ms);
+  if (run.workload->baseline_side) {
+    const double baseline = time_baseline(run, content);
+    add_number(record, "baseline_ms", baseline);
+    add_number(record, "times_baseline", baseline / whole.kernel_ms);
+  }
+}
+
+static void time_cpu(Run run, const TestOutcome *expected, TallyRecord *record) {
+  g_autofree char *options = g_strdup_printf("device=cpu threads=%d", flags.threads);
+  run.options = options;
+  const Timing timing = check_and_time(&run, expected);
+  add_text(record, "device", timing.device);
+  add_number(record, "threads", flags.threads);
+  add_number(record, "call_ms", timing.call_ms);
+  add_number(record, "mp_per_cpu_second",
+             (double)tally_rect_area(tally_image_bounds(&run.source->info)) / timing.cpu_ms / 1e3);
+}
+
+static void measure(TallyEngine *engine, const Workload *workload, TestContent content) {
+  g_autoptr(TallySource) source = picture(flags.side ? flags.side : workload->width,
+                                          flags.side ? flags.side : workload->height, content);
+  g_autoptr(TallyRecord) record = tally_record_new();
+  g_auto(TestOutcome) expected = {0};
+  const Run run = {engine, workload, source, "device=cpu", {0}};
+  check_against_reference(run, content);
+  run_once(&run, &expected);
+  add_text(record, "workload", workload->name);
+  add_text(record, "input", test_content_names[content]);
+  add_number(record, "megapixels",
+             (double)tally_rect_area(tally_image_bounds(&source->info)) / 1e6);
+  if (flags.cpu)
+    time_cpu(run, &expected, record);
+  else
+    time_gpu(run, content, &expected, record);
+  g_autoptr(GString) line = g_string_new(NULL);
+  tally_json_append_record(line, record);
+  g_print("%s\n", line->str);
+}
+
+int main(int argc, char **argv) {
+  const GOptionEntry entries[] = {
+      {"cpu", 0, 0, G_OPTION_ARG_NONE, &flags.cpu, "Time the CPU, not the GPU", NULL},
+      {"threads", 0, 0, G_OPTION_ARG_INT, &flags.threads, "CPU threads (1)", "N"},
+      {"runs", 0, 0, G_OPTION_ARG_INT, &flags.runs, "Runs to take the median of (9)", "N"},
+      {"side", 0, 0, G_OPTION_ARG_INT, &flags.side, "Use a square picture of this size", "N"},
+      {"inputs", 0, 0, G_OPTION_ARG_STRING, &flags.contents, "Any of photo,constant,noise (photo)",
+       "LIST"},
+      G_OPTION_ENTRY_NULL,
+  };
+  g_autoptr(GOptionContext) context = g_option_context_new("[WORKLOAD...]");
+  g_autoptr(GError) error = NULL;
+  g_option_context_add_main_entries(context, entries, NULL);
+  if (!g_option_context_parse(context, &argc, &argv, &error)) {
+    g_printerr("%s\n", error->message);
+    return 2;
+  }
+  flags.runs = CLAMP(flags.runs, 1, MOST_RUNS);
+  g_autoptr(TallyEngine) engine = tally_engine_new(tally_cuda_new());
+  for (const Workload *workload = bench_workloads; workload->name; workload++)
+    for (int content = 0; content < TEST_CONTENTS; content++)
+      if ((argc == 1 || g_strv_contains((const char *const *)argv + 1, workload->name)) &&
+          strstr(flags.contents ? flags.contents : "photo", test_content_names[content]))
+        measure(engine, workload, (TestContent)content);
+  return 0;
+}

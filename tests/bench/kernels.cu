@@ -1,0 +1,44 @@
+// The obvious way to do each workload on a GPU, which the filters are timed against.
+#include "cuda/texture/describe.cuh"
+#include "cuda/texture/quantize.cuh"
+#include "tests/bench/arguments.h"
+
+// A global atomic for each pixel and its right neighbour.
+TALLY_KERNEL(BASELINE_THREADS) baseline_pairs(TALLY_ARGUMENTS(BaselinePairs) args) {
+  const int x = thread_in_grid();
+  const uint8_t *row = args.pixels + static_cast<size_t>(blockIdx.y) * args.width;
+  if (x + 1 < args.width)
+    atomicAdd(
+        &args.counts[args.levels_by_value[row[x]] * args.levels + args.levels_by_value[row[x + 1]]],
+        1U);
+}
+
+// A matrix in global memory for each window and direction, and a global atomic for each pair.
+TALLY_KERNEL(BASELINE_THREADS) baseline_windows(TALLY_ARGUMENTS(BaselineWindows) args) {
+  const TallyWindowGrid &windows = args.windows;
+  const int cell = thread_in_grid(), pitch = windows.plane.rect.width,
+            group = static_cast<int>(blockIdx.y);
+  const size_t cells = static_cast<size_t>(windows.columns) * windows.rows;
+  if (static_cast<size_t>(cell) >= cells)
+    return;
+  const TallyPairSpan span = windows.shape.spans[group];
+  const uint16_t *corner =
+      windows.plane.levels + (cell / windows.columns * pitch + cell % windows.columns);
+  uint32_t *matrix = args.matrices + (group * cells + cell) * args.pass.bins;
+  uint64_t sums[3] = {0, 0, 0};
+  for (int y = 0; y < span.height; y++)
+    for (int x = 0; x < span.width; x++) {
+      const int a = corner[(y + span.first_y) * pitch + x + span.first_x],
+                b = corner[(y + span.second_y) * pitch + x + span.second_x];
+      if (!tally_pair_is_valid(a, b))
+        continue;
+      const int bin = tally_cell_of(windows.levels, a, b);
+      sums[0] += args.terms[bin];
+      sums[1] += args.terms[args.pass.bins + 1 + bin];
+      sums[2] +=
+          args.pass.increments[TALLY_EMPTY_COUNTER +
+                               TALLY_COUNTER_STEP * (atomicAdd(&matrix[bin], 1U) + 1) + (a == b)];
+    }
+  for (int word = 0; word < 3; word++)
+    windows.sums[(group * 3 + word) * cells + cell] = sums[word];
+}

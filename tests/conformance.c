@@ -1,0 +1,189 @@
+/* Every registered filter, on every backend and strategy, gives the reference's bytes.
+ *
+ * Options are drawn from each parameter's examples. `-m thorough` draws more cases, and adds images
+ * too large for the reference, which are compared with the plainest threaded path. */
+#include "common/cpu.h"
+#include "common/shared-params.h"
+#include "cuda/backend.h"
+#include "tests/support/gpu-test.h"
+#include "tests/support/outcome.h"
+#include "tests/support/pictures.h"
+
+#include <stdlib.h>
+
+enum { QUICK_CASES = 120, THOROUGH_CASES = 400, LARGE_CASES = 24 };
+
+static TallyEngine *engine;
+
+typedef struct {
+  const TallyFilter *filter;
+  guint32 seed;
+  TallyImageInfo info;
+  TallySource *source;
+  GString *options;
+  GString *title;
+  TestOutcome expected;
+} Case;
+
+typedef struct {
+  const char *device;
+  int threads;
+  TallyOverrides overrides;
+  const char *variable, *value; /* the environment that forces a strategy */
+} Variant;
+
+static int draw(GRand *random, int lowest, int highest) {
+  return g_rand_int_range(random, lowest, highest + 1);
+}
+
+static TallyImageInfo draw_image(GRand *random, const TallyFilter *filter, gboolean large) {
+  static const TallySampleType picture_types[] = {TALLY_U8, TALLY_U16, TALLY_F32};
+  const int shape = draw(random, 0, 9);
+  /* Long thin images cross the borders of blocks and strips at little cost. */
+  const int width = large        ? draw(random, 300, 1500)
+                    : shape == 0 ? draw(random, 250, 600)
+                                 : draw(random, 1, shape < 3 ? 4 : 48);
+  const int height = large        ? draw(random, 300, 900)
+                     : shape == 1 ? draw(random, 130, 400)
+                                  : draw(random, 1, shape < 3 ? 4 : 40);
+  const TallySampleType type = g_rand_boolean(random) ? TALLY_U8
+                               : filter->flags & TALLY_FILTER_RASTERS
+                                   ? (TallySampleType)draw(random, 0, TALLY_SAMPLE_TYPES - 1)
+                                   : picture_types[draw(random, 0, 2)];
+  return tally_picture_info(width, height, g_rand_boolean(random) ? 1 : draw(random, 1, 4), type);
+}
+
+static void draw_options(GRand *random, Case *test) {
+  for (const TallyParam *const *param = test->filter->params; *param; param++) {
+    if ((*param)->type == TALLY_PARAM_MAP && draw(random, 0, 2) == 0)
+      g_string_append_printf(test->options, " %s=drawn", (*param)->name);
+    if (!(*param)->examples || draw(random, 0, 2) == 0)
+      continue;
+    g_auto(GStrv) examples = g_strsplit((*param)->examples, "|", -1);
+    g_string_append_printf(test->options, " %s='%s'", (*param)->name,
+                           examples[draw(random, 0, (int)g_strv_length(examples) - 1)]);
+  }
+  if ((test->filter->flags & TALLY_FILTER_WINDOWED) && draw(random, 0, 4) == 0) {
+    const int x = draw(random, 0, test->info.width / 2), y = draw(random, 0, test->info.height / 2);
+    g_string_append_printf(test->options, " region=%d,%d,%d,%d", x, y, test->info.width / 2 + 1,
+                           test->info.height / 2 + 1);
+  }
+}
+
+static void run_variant(const Case *test, const Variant *variant, TestOutcome *outcome) {
+  g_autoptr(TallyOptions) options =
+      test_options_new(test->filter->name, "%s device=%s threads=%d", test->options->str,
+                       variant->device, variant->threads);
+  g_autoptr(TallyJob) job = tally_job_new(engine, options, test->source);
+  job->overrides = variant->overrides;
+  guint32 seed = test->seed;
+  for (const TallyParam *const *param = test->filter->params; *param; param++) {
+    const TallyImageInfo map = tally_picture_info(test->info.width, test->info.height, 1,
+                                                  ++seed % 2 ? TALLY_U8 : TALLY_U16);
+    if ((*param)->type == TALLY_PARAM_MAP && !tally_options_is_default(options, *param))
+      tally_job_set_map(job, *param, test_picture_new(&map, TEST_PATCHES, seed));
+  }
+  if (variant->variable)
+    setenv(variant->variable, variant->value, TRUE);
+  test_outcome_run(outcome, job);
+  if (variant->variable)
+    unsetenv(variant->variable);
+}
+
+static void check_variant(const Case *test, const Variant *variant) {
+  g_auto(TestOutcome) actual = {0};
+  run_variant(test, variant, &actual);
+  g_autofree char *difference = test_outcome_compare(&test->expected, &actual);
+  if (difference)
+    g_test_fail_printf("%s on %s, %d threads, tiles %d×%d, %s: %s", test->title->str,
+                       variant->device, variant->threads, variant->overrides.tile_width,
+                       variant->overrides.tile_height, variant->value ? variant->value : "-",
+                       difference);
+}
+
+static TallyOverrides draw_tiles(GRand *random, const Case *test) {
+  const int across = draw(random, 1, 3), down = draw(random, 1, 3);
+  if (across == 1 && down == 1)
+    return (TallyOverrides){0};
+  return (TallyOverrides){FALSE, test->info.width / across + 1, test->info.height / down + 1};
+}
+
+static void check_cpu(GRand *random, const Case *test) {
+  for (const TallySimd *const *set = tally_simd_available(); *set; set++) {
+    const int threads = draw(random, 1, 5);
+    check_variant(test,
+                  &(Variant){"cpu", threads, draw_tiles(random, test), "TALLY_SIMD", (*set)->name});
+  }
+}
+
+static void check_gpu(GRand *random, const Case *test) {
+  /* Less shared memory forces the strategies of larger problems and smaller cards. */
+  static const char *const kilobytes[] = {"all", "48", "16"};
+  for (size_t i = 0; i < G_N_ELEMENTS(kilobytes); i++)
+    if (!test_is_emulated() || test->seed % G_N_ELEMENTS(kilobytes) == i)
+      check_variant(test,
+                    &(Variant){"cuda", 2, draw_tiles(random, test),
+                               g_getenv("TALLY_CUDA_SHARED_KB") ? NULL : "TALLY_CUDA_SHARED_KB",
+                               kilobytes[i]});
+}
+
+/* FALSE if the drawn options were refused, as some combinations should be. */
+static gboolean check_case(const TallyFilter *filter, guint32 seed, gboolean large,
+                           void (*check)(GRand *, const Case *)) {
+  g_autoptr(GRand) random = g_rand_new_with_seed(seed);
+  g_autoptr(GString) options = g_string_new(NULL);
+  g_autoptr(GString) title = g_string_new(NULL);
+  const TallyImageInfo info = draw_image(random, filter, large);
+  const TestContent content = (TestContent)draw(random, 0, TEST_CONTENTS - 1);
+  g_autoptr(TallySource) source = test_picture_new(&info, content, seed);
+  Case test = {filter, seed, info, source, options, title, {0}};
+  draw_options(random, &test);
+  g_string_printf(title, "case %u, %s %d×%d×%d of type %d,%s", seed, test_content_names[content],
+                  info.width, info.height, info.bands, info.type, options->str);
+  run_variant(&test,
+              &(Variant){"cpu",
+                         large ? tally_processor_count() : 1,
+                         {.reference = !large},
+                         "TALLY_SIMD",
+                         "baseline"},
+              &test.expected);
+  check(random, &test);
+  const gboolean accepted = !test.expected.error;
+  test_outcome_clear(&test.expected);
+  return accepted;
+}
+
+static void check_filter(const TallyFilter *filter, void (*check)(GRand *, const Case *)) {
+  const char *wanted = g_getenv("TALLY_TEST_CASES");
+  const int cases = wanted              ? (int)g_ascii_strtoll(wanted, NULL, 10)
+                    : g_test_thorough() ? THOROUGH_CASES
+                                        : QUICK_CASES;
+  const int large = g_test_thorough() && !test_is_emulated() ? LARGE_CASES : 0;
+  int accepted = 0;
+  for (int seed = 0; seed < cases + large && !g_test_failed(); seed++)
+    accepted += check_case(filter, seed, seed >= cases, check);
+  g_test_message("%d of %d cases had a result", accepted, cases + large);
+  g_assert_true(g_test_failed() || accepted > cases / 2);
+}
+
+static void test_cpu(const void *filter) {
+  check_filter(filter, check_cpu);
+}
+
+static void test_gpu(const void *filter) {
+  check_filter(filter, check_gpu);
+}
+
+int main(int argc, char **argv) {
+  g_test_init(&argc, &argv, NULL);
+  engine = tally_engine_new(tally_cuda_new());
+  for (const TallyFilter *const *filter = tally_filters; *filter; filter++) {
+    g_autofree char *path = g_strconcat("/cpu/", (*filter)->name, NULL);
+    if (!test_is_emulated())
+      g_test_add_data_func(path, *filter, test_cpu);
+    test_add_gpu((*filter)->name, *filter, test_gpu);
+  }
+  const int status = g_test_run();
+  tally_engine_free(engine);
+  return status;
+}

@@ -1,0 +1,272 @@
+/* A libcuda.so.1 that runs the real kernels on the host, and aborts on calls that break the API's
+ * rules.
+ *
+ * TALLY_EMULATE_FAILURE=N:CODE makes the Nth call that can fail return CODE; with N:CODE+ every
+ * later one does too, as after a lost device. A release of the last context aborts if anything has
+ * leaked. */
+#define _GNU_SOURCE
+#include "cuda/driver.h"
+#include "tests/emulator/threads.h"
+
+#include <dlfcn.h>
+#include <string.h>
+
+#define EXPORTED __attribute__((visibility("default")))
+#define OR_FAIL(call)                                                                              \
+  do {                                                                                             \
+    const CUresult failure = (call);                                                               \
+    if (failure != CUDA_SUCCESS)                                                                   \
+      return failure;                                                                              \
+  } while (0)
+
+enum { SHARED_BYTES = 99 * 1024, DEFAULT_SHARED_BYTES = 48 * 1024, UNDEFINED_BYTE = 0x5A };
+
+struct CUctx_st {
+  int users, resources;
+};
+
+struct CUevent_st {
+  gint64 time;
+};
+
+/* Results reach the host only when their stream is waited for, as they may on a GPU. */
+struct CUstream_st {
+  void *host;
+  GBytes *download;
+};
+
+struct CUfunc_st {
+  EmulatedKernel kernel;
+  int shared_limit;
+};
+
+struct CUmod_st {
+  GPtrArray *functions;
+};
+
+static struct CUctx_st context;
+static _Thread_local CUcontext current;
+static int calls;
+static GMutex launch_lock;
+
+static CUresult planned_failure(void) {
+  const char *plan = g_getenv("TALLY_EMULATE_FAILURE");
+  char *end;
+  if (!plan)
+    return CUDA_SUCCESS;
+  const gint64 failing = g_ascii_strtoll(plan, &end, 10), call = g_atomic_int_add(&calls, 1) + 1;
+  const CUresult code = (CUresult)g_ascii_strtoll(end + 1, &end, 10);
+  return call == failing || (call > failing && *end == '+') ? code : CUDA_SUCCESS;
+}
+
+static CUresult in_context(void) {
+  return current ? planned_failure() : CUDA_ERROR_INVALID_CONTEXT;
+}
+
+static void *acquire(size_t size, int fill) {
+  g_atomic_int_inc(&context.resources);
+  /* Not rounded up, so that AddressSanitizer sees a kernel overrun it. */
+  void *memory;
+  if (posix_memalign(&memory, 256, size) != 0)
+    g_error("the emulated device is out of memory");
+  return memset(memory, fill, size);
+}
+
+static CUresult release(void *resource) {
+  g_assert(resource);
+  g_atomic_int_add(&context.resources, -1);
+  free(resource);
+  return CUDA_SUCCESS;
+}
+
+EXPORTED CUresult cuInit(unsigned flags) {
+  return flags ? CUDA_ERROR_INVALID_VALUE : planned_failure();
+}
+
+EXPORTED CUresult cuGetErrorString(CUresult result, const char **text) {
+  *text = result == CUDA_ERROR_OUT_OF_MEMORY ? "out of memory" : "emulated failure";
+  return CUDA_SUCCESS;
+}
+
+EXPORTED CUresult cuDeviceGetCount(int *count) {
+  *count = 1;
+  return planned_failure();
+}
+
+EXPORTED CUresult cuDeviceGet(CUdevice *device, int ordinal) {
+  *device = ordinal;
+  return ordinal == 0 ? planned_failure() : CUDA_ERROR_INVALID_VALUE;
+}
+
+EXPORTED CUresult cuDeviceGetName(char *name, int size, CUdevice device G_GNUC_UNUSED) {
+  g_strlcpy(name, "Emulated GPU", size);
+  return planned_failure();
+}
+
+EXPORTED CUresult cuDeviceGetAttribute(int *value, int attribute, CUdevice device G_GNUC_UNUSED) {
+  *value = attribute == CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN ? SHARED_BYTES
+           : attribute == CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT            ? 2
+           : attribute == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR        ? 8
+                                                                              : 6;
+  return planned_failure();
+}
+
+EXPORTED CUresult cuDeviceTotalMem_v2(size_t *bytes, CUdevice device G_GNUC_UNUSED) {
+  *bytes = (size_t)4 << 30;
+  return planned_failure();
+}
+
+EXPORTED CUresult cuDevicePrimaryCtxRetain(CUcontext *retained, CUdevice device G_GNUC_UNUSED) {
+  OR_FAIL(planned_failure());
+  g_atomic_int_inc(&context.users);
+  *retained = &context;
+  return CUDA_SUCCESS;
+}
+
+EXPORTED CUresult cuDevicePrimaryCtxRelease_v2(CUdevice device G_GNUC_UNUSED) {
+  if (g_atomic_int_dec_and_test(&context.users) && context.resources != 0)
+    g_error("%d CUDA resources leaked", context.resources);
+  return CUDA_SUCCESS;
+}
+
+EXPORTED CUresult cuCtxSetCurrent(CUcontext wanted) {
+  OR_FAIL(planned_failure());
+  current = wanted;
+  return CUDA_SUCCESS;
+}
+
+EXPORTED CUresult cuModuleLoadData(CUmodule *module, const void *image G_GNUC_UNUSED) {
+  OR_FAIL(in_context());
+  *module = acquire(sizeof **module, 0);
+  (*module)->functions = g_ptr_array_new_with_free_func(g_free);
+  return CUDA_SUCCESS;
+}
+
+EXPORTED CUresult cuModuleUnload(CUmodule module) {
+  g_ptr_array_unref(module->functions);
+  return release(module);
+}
+
+EXPORTED CUresult cuModuleGetFunction(CUfunction *function, CUmodule module, const char *name) {
+  OR_FAIL(in_context());
+  void *library = dlopen("libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD);
+  const struct CUfunc_st found = {(EmulatedKernel)dlsym(library, name), DEFAULT_SHARED_BYTES};
+  dlclose(library);
+  if (!found.kernel)
+    return CUDA_ERROR_NOT_FOUND;
+  *function = g_memdup2(&found, sizeof found);
+  g_ptr_array_add(module->functions, *function);
+  return CUDA_SUCCESS;
+}
+
+EXPORTED CUresult cuFuncSetAttribute(CUfunction function, int attribute, int value) {
+  if (attribute != CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES || value > SHARED_BYTES)
+    return CUDA_ERROR_INVALID_VALUE;
+  function->shared_limit = value;
+  return in_context();
+}
+
+EXPORTED CUresult cuMemAlloc_v2(void **memory, size_t size) {
+  OR_FAIL(size ? in_context() : CUDA_ERROR_INVALID_VALUE);
+  *memory = acquire(size, UNDEFINED_BYTE);
+  return CUDA_SUCCESS;
+}
+
+EXPORTED CUresult cuMemHostAlloc(void **memory, size_t size, unsigned flags G_GNUC_UNUSED) {
+  return cuMemAlloc_v2(memory, size);
+}
+
+EXPORTED CUresult cuMemFree_v2(void *memory) {
+  return release(memory);
+}
+
+EXPORTED CUresult cuMemFreeHost(void *memory) {
+  return release(memory);
+}
+
+EXPORTED CUresult cuMemcpyHtoDAsync_v2(void *device, const void *host, size_t size,
+                                       CUstream stream G_GNUC_UNUSED) {
+  OR_FAIL(in_context());
+  memcpy(device, host, size);
+  return CUDA_SUCCESS;
+}
+
+static void finish_download(CUstream stream) {
+  if (stream->download)
+    memcpy(stream->host, g_bytes_get_data(stream->download, NULL),
+           g_bytes_get_size(stream->download));
+  g_clear_pointer(&stream->download, g_bytes_unref);
+}
+
+EXPORTED CUresult cuMemcpyDtoHAsync_v2(void *host, const void *device, size_t size,
+                                       CUstream stream) {
+  OR_FAIL(in_context());
+  finish_download(stream);
+  *stream = (struct CUstream_st){host, g_bytes_new(device, size)};
+  return CUDA_SUCCESS;
+}
+
+EXPORTED CUresult cuMemsetD8Async(void *device, unsigned char value, size_t size,
+                                  CUstream stream G_GNUC_UNUSED) {
+  OR_FAIL(in_context());
+  memset(device, value, size);
+  return CUDA_SUCCESS;
+}
+
+EXPORTED CUresult cuStreamCreate(CUstream *stream, unsigned flags G_GNUC_UNUSED) {
+  OR_FAIL(in_context());
+  *stream = acquire(sizeof **stream, 0);
+  return CUDA_SUCCESS;
+}
+
+EXPORTED CUresult cuStreamDestroy_v2(CUstream stream) {
+  g_clear_pointer(&stream->download, g_bytes_unref);
+  return release(stream);
+}
+
+EXPORTED CUresult cuStreamSynchronize(CUstream stream) {
+  OR_FAIL(in_context());
+  finish_download(stream);
+  return CUDA_SUCCESS;
+}
+
+EXPORTED CUresult cuStreamWaitEvent(CUstream stream G_GNUC_UNUSED, CUevent event G_GNUC_UNUSED,
+                                    unsigned flags G_GNUC_UNUSED) {
+  return in_context();
+}
+
+EXPORTED CUresult cuEventCreate(CUevent *event, unsigned flags G_GNUC_UNUSED) {
+  OR_FAIL(in_context());
+  *event = acquire(sizeof **event, 0);
+  return CUDA_SUCCESS;
+}
+
+EXPORTED CUresult cuEventDestroy_v2(CUevent event) {
+  return release(event);
+}
+
+EXPORTED CUresult cuEventRecord(CUevent event, CUstream stream G_GNUC_UNUSED) {
+  event->time = g_get_monotonic_time();
+  return in_context();
+}
+
+EXPORTED CUresult cuEventElapsedTime(float *milliseconds, CUevent start, CUevent end) {
+  *milliseconds = (float)(end->time - start->time) / 1000;
+  return in_context();
+}
+
+EXPORTED CUresult cuLaunchKernel(CUfunction function, unsigned grid_x, unsigned grid_y,
+                                 unsigned grid_z, unsigned block_x, unsigned block_y,
+                                 unsigned block_z, unsigned shared_bytes,
+                                 CUstream stream G_GNUC_UNUSED, void **arguments, void **extra) {
+  OR_FAIL(in_context());
+  if (grid_x < 1 || grid_x > G_MAXINT || grid_y < 1 || grid_y > G_MAXUINT16 || grid_z < 1 ||
+      grid_z > G_MAXUINT16 || block_x < 1 || block_x > EMULATED_MAX_THREADS || block_y != 1 ||
+      block_z != 1 || shared_bytes > (unsigned)function->shared_limit || extra)
+    return CUDA_ERROR_INVALID_VALUE;
+  g_mutex_lock(&launch_lock);
+  emulated_launch(function->kernel, arguments[0], (EmulatedIndex){grid_x, grid_y, grid_z}, block_x,
+                  shared_bytes);
+  g_mutex_unlock(&launch_lock);
+  return CUDA_SUCCESS;
+}

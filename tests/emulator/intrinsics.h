@@ -1,0 +1,56 @@
+// CUDA's language and cuda/kernel.cuh's wrappers, for compiling the real kernels as host C++.
+#pragma once
+
+#include "tests/emulator/threads.h"
+
+#include <cstdint>
+#include <cstring>
+
+#define __device__
+#define TALLY_ARGUMENTS(Type) const Type &
+#define TALLY_KERNEL(most_threads) extern "C" __attribute__((visibility("default"))) void
+
+#define threadIdx (emulated.thread)
+#define blockIdx (emulated.block)
+#define blockDim (emulated.block_size)
+#define gridDim (emulated.grid_size)
+
+inline void __syncthreads() {
+  emulated_block_barrier();
+}
+
+inline void warp_sync() {
+  emulated_warp_barrier();
+}
+
+template <typename T> T *shared_memory() {
+  return static_cast<T *>(emulated.shared);
+}
+
+template <typename T> T warp_read(T value, int lane) {
+  uint64_t bits = 0;
+  std::memcpy(&bits, &value, sizeof value);
+  bits = emulated_warp_exchange(bits, lane);
+  std::memcpy(&value, &bits, sizeof value);
+  return value;
+}
+
+inline void prefetch(const void *) {}
+
+template <typename T> T __ldg(const T *address) {
+  return *address;
+}
+
+// Threads only change places at barriers, so plain arithmetic is atomic.
+template <typename T> T atomicAdd(T *address, T value) {
+  const T old = *address;
+  *address = old + value;
+  return old;
+}
+
+template <typename T> T atomicCAS(T *address, T expected, T value) {
+  const T old = *address;
+  if (old == expected)
+    *address = value;
+  return old;
+}

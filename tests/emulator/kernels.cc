@@ -1,0 +1,6 @@
+// Every kernel of the product and of the tests, compiled for the host.
+#include "tests/emulator/intrinsics.h"
+
+#include "cuda/texture/kernels.cu"
+#include "tests/bench/kernels.cu"
+#include "tests/patterns/kernels.cu"

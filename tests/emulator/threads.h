@@ -1,0 +1,32 @@
+/* Runs a kernel's threads as coroutines, one block at a time. */
+#pragma once
+
+#include <glib.h>
+#include <stdint.h>
+
+G_BEGIN_DECLS
+
+typedef struct {
+  unsigned x, y, z;
+} EmulatedIndex;
+
+typedef struct {
+  EmulatedIndex thread, block, block_size, grid_size;
+  void *shared;
+} EmulatedState;
+
+extern EmulatedState emulated;
+
+typedef void (*EmulatedKernel)(const void *arguments);
+
+enum { EMULATED_MAX_THREADS = 1024 };
+
+/* One launch at a time. */
+void emulated_launch(EmulatedKernel kernel, const void *arguments, EmulatedIndex grid,
+                     unsigned threads, size_t shared_bytes);
+
+void emulated_block_barrier(void);
+void emulated_warp_barrier(void);
+uint64_t emulated_warp_exchange(uint64_t value, int lane);
+
+G_END_DECLS

@@ -1,0 +1,13 @@
+/* What the write-conflict tests pass to their kernels. */
+#pragma once
+
+#include "common/portable.h"
+
+enum { PATTERN_THREADS = 256 };
+
+typedef struct {
+  const void *input;
+  int width, height;
+  int size; /* of whatever the pattern keeps in shared memory */
+  void *result;
+} PatternArguments;

@@ -1,0 +1,21 @@
+#include "tests/support/gpu-test.h"
+
+#include "tests/support/outcome.h"
+
+static void skip(const void *reason) {
+  g_test_skip(reason);
+}
+
+void test_add_gpu(const char *name, const void *data, GTestDataFunc test) {
+  char *why = NULL;
+  const char *kind = test_gpu_kind(&why);
+  g_autofree char *path = g_strdup_printf("/%s/%s", kind ? kind : "gpu", name);
+  if (kind)
+    g_test_add_data_func(path, data, test);
+  else
+    g_test_add_data_func_full(path, why, skip, g_free);
+}
+
+gboolean test_is_emulated(void) {
+  return g_strcmp0(test_gpu_kind(NULL), "emulated-gpu") == 0;
+}

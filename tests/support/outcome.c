@@ -1,0 +1,101 @@
+#include "tests/support/outcome.h"
+
+#include "common/report.h"
+#include "cuda/backend.h"
+
+TallyOptions *test_options_new(const char *filter, const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  g_autofree char *string = g_strdup_vprintf(format, arguments);
+  va_end(arguments);
+  g_autoptr(GError) error = NULL;
+  TallyOptions *options = tally_options_new(tally_filter_find(filter, NULL), TALLY_IN_DRIVER);
+  if (!tally_options_parse(options, string, &error))
+    g_error("%s", error->message);
+  return options;
+}
+
+static TallySink *open_raster(void *context, const TallyOutputInfo *info, GError **error) {
+  TestOutcome *outcome = context;
+  if (outcome->opened == outcome->rasters->len) {
+    TallyRaster *raster = tally_raster_new(info, error);
+    g_assert(raster);
+    memset(raster->samples, 0xEE, tally_raster_size(raster));
+    g_ptr_array_add(outcome->rasters, raster);
+  }
+  return outcome->rasters->pdata[outcome->opened++];
+}
+
+static void note_progress(void *context, double fraction) {
+  TestOutcome *outcome = context;
+  g_assert_cmpfloat(fraction, <=, 1 + 1e-9);
+  outcome->progress = fraction;
+}
+
+static void count_notice(void *context, const char *message G_GNUC_UNUSED) {
+  ((TestOutcome *)context)->notices++;
+}
+
+void test_outcome_run(TestOutcome *outcome, TallyJob *job) {
+  if (!outcome->rasters)
+    outcome->rasters = g_ptr_array_new_with_free_func((GDestroyNotify)tally_raster_free);
+  outcome->opened = 0;
+  g_clear_pointer(&outcome->report, g_free);
+  g_clear_error(&outcome->error);
+  job->front =
+      (TallyFrontEnd){outcome, open_raster, note_progress, count_notice, job->front.cancelled};
+  if (!tally_job_run(job, &outcome->error))
+    return;
+  g_autoptr(TallyReport) report = tally_report_new(TALLY_FORMAT_JSON);
+  tally_report_add(report, "test", 1, job->records, NULL);
+  outcome->report = tally_report_take(report, TRUE);
+}
+
+void test_outcome_clear(TestOutcome *outcome) {
+  g_clear_pointer(&outcome->rasters, g_ptr_array_unref);
+  g_clear_pointer(&outcome->report, g_free);
+  g_clear_error(&outcome->error);
+}
+
+static char *compare_rasters(const TallyRaster *expected, const TallyRaster *actual) {
+  const size_t size = tally_raster_size(expected);
+  if (size != tally_raster_size(actual))
+    return g_strdup("the outputs differ in size");
+  if (memcmp(expected->samples, actual->samples, size) == 0)
+    return NULL;
+  const TallyImageInfo *image = &expected->info.image;
+  size_t at = 0;
+  while (((const uint8_t *)expected->samples)[at] == ((const uint8_t *)actual->samples)[at])
+    at++;
+  at /= tally_type_size(image->type);
+  return g_strdup_printf("band %zu at %zu,%zu is %.9g, not %.9g", at / image->width / image->height,
+                         at % image->width, at / image->width % image->height,
+                         tally_load_sample(actual->samples, image->type, at),
+                         tally_load_sample(expected->samples, image->type, at));
+}
+
+char *test_outcome_compare(const TestOutcome *expected, const TestOutcome *actual) {
+  const char *wanted = expected->error ? expected->error->message : expected->report;
+  const char *got = actual->error ? actual->error->message : actual->report;
+  if (!expected->error && !actual->error && expected->opened == actual->opened)
+    for (guint i = 0; i < expected->opened; i++) {
+      char *difference = compare_rasters(expected->rasters->pdata[i], actual->rasters->pdata[i]);
+      if (difference)
+        return difference;
+    }
+  if (g_str_equal(wanted, got) && (expected->error || expected->opened == actual->opened))
+    return NULL;
+  return g_strdup_printf("the report is %.600s, not %.600s", got, wanted);
+}
+
+const char *test_gpu_kind(char **why) {
+  g_autoptr(GError) error = NULL;
+  g_autoptr(GArray) devices = tally_cuda_list(&error);
+  if (devices && g_str_has_prefix(g_array_index(devices, TallyGpuInfo, 0).name, "Emulated"))
+    return "emulated-gpu";
+  if (devices && tally_cuda_has_kernels())
+    return "gpu";
+  if (why)
+    *why = g_strdup(error ? error->message : "built without nvcc");
+  return NULL;
+}

@@ -1,0 +1,29 @@
+/* Runs a job in memory, and keeps everything that it gives. */
+#pragma once
+
+#include "common/job.h"
+#include "common/memory-image.h"
+
+typedef struct {
+  GPtrArray *rasters; /* of TallyRaster, as they were opened */
+  guint opened;
+  char *report; /* JSON, or NULL after a failure */
+  GError *error;
+  int notices;
+  double progress;
+} TestOutcome;
+
+/* Options for the driver from a string that must be valid. */
+TallyOptions *test_options_new(const char *filter, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* An outcome starts zeroed. Running again reuses its rasters, so that a benchmark times no page
+ * faults. */
+void test_outcome_run(TestOutcome *outcome, TallyJob *job);
+void test_outcome_clear(TestOutcome *outcome);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(TestOutcome, test_outcome_clear)
+
+/* NULL if the bytes, reports and errors are the same; else the first difference. */
+char *test_outcome_compare(const TestOutcome *expected, const TestOutcome *actual);
+
+/* "gpu", "emulated-gpu", or NULL with the reason in `why`. */
+const char *test_gpu_kind(char **why);
