@@ -19,4 +19,6 @@ EXTRA_DIST = .clang-format README.md
 
 include common/Makefile.inc
 include cuda/Makefile.inc
+include draw/Makefile.inc
+include driver/Makefile.inc
 include tests/Makefile.inc

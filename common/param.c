@@ -9,8 +9,7 @@
 int tally_param_find_choice(const TallyParam *param, const char *name) {
   g_autofree char *dashed = g_strdelimit(g_strdup(name), "_ ", '-');
   for (const TallyChoice *choice = param->choices; choice->name; choice++)
-    if (g_ascii_strcasecmp(dashed, choice->name) == 0 ||
-        (choice->alias && g_ascii_strcasecmp(dashed, choice->alias) == 0))
+    if (g_ascii_strcasecmp(dashed, choice->name) == 0)
       return (int)(choice - param->choices);
   return -1;
 }
@@ -69,8 +68,7 @@ static char *parse_choice(const TallyParam *param, const char *text, double *num
     return NULL;
   }
   *number = index;
-  /* An alias is kept, so that results carry the name that was asked for. */
-  return g_strdelimit(g_ascii_strdown(text, -1), "_ ", '-');
+  return g_strdup(param->choices[index].name);
 }
 
 static char *parse_choices(const TallyParam *param, const char *text, GError **error) {

@@ -27,7 +27,7 @@ typedef enum {
 typedef struct {
   const char *name;  /* never translated */
   const char *label; /* translatable */
-  const char *alias; /* a second name, or NULL */
+
 } TallyChoice;
 
 typedef struct TallyOptions TallyOptions;
@@ -53,7 +53,7 @@ typedef struct {
  * index. */
 char *tally_param_parse(const TallyParam *param, const char *text, double *number, GError **error);
 
-/* The index of the choice with this name or alias in any letter case, or -1. */
+/* The index of the choice with this name in any letter case, or -1. */
 int tally_param_find_choice(const TallyParam *param, const char *name);
 
 char *tally_param_join_choices(const TallyParam *param, const char *separator);

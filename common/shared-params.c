@@ -82,10 +82,10 @@ const TallyParam tally_param_output = {
     .type = TALLY_PARAM_CHOICE,
     .flags = TALLY_PARAM_GIMP_ONLY,
     .initial = "layer",
-    .choices = (const TallyChoice[]){{"layer", N_("New layer"), "layers"},
-                                     {"replace", N_("Replace the source"), NULL},
-                                     {"image", N_("New image"), NULL},
-                                     {NULL, NULL, NULL}},
+    .choices = (const TallyChoice[]){{"layer", N_("New layer")},
+                                     {"replace", N_("Replace the source")},
+                                     {"image", N_("New image")},
+                                     {NULL, NULL}},
     .label = N_("Output"),
     .help = N_("Where the result goes."),
 };
@@ -95,11 +95,11 @@ const TallyParam tally_param_format = {
     .type = TALLY_PARAM_CHOICE,
     .flags = TALLY_PARAM_NO_WIDGET,
     .initial = "auto",
-    .choices = (const TallyChoice[]){{"auto", N_("Automatic"), NULL},
-                                     {"table", N_("Table"), NULL},
-                                     {"csv", "CSV", NULL},
-                                     {"json", "JSON", NULL},
-                                     {NULL, NULL, NULL}},
+    .choices = (const TallyChoice[]){{"auto", N_("Automatic")},
+                                     {"table", N_("Table")},
+                                     {"csv", "CSV"},
+                                     {"json", "JSON"},
+                                     {NULL, NULL}},
     .label = N_("Report format"),
     .help = N_("The form of the report; auto is a table on a terminal and JSON elsewhere."),
 };
@@ -126,3 +126,10 @@ const TallyParam tally_param_mask = {
 const TallyParam *const tally_shared_params[] = {&tally_param_device, &tally_param_threads,
                                                  &tally_param_memory, &tally_param_output,
                                                  &tally_param_format, NULL};
+
+gboolean tally_param_is_shared(const TallyParam *param) {
+  for (const TallyParam *const *shared = tally_shared_params; *shared; shared++)
+    if (*shared == param)
+      return TRUE;
+  return FALSE;
+}

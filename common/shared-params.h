@@ -19,3 +19,5 @@ typedef struct {
 
 gboolean tally_parse_device(const char *text, TallyDeviceChoice *choice, GError **error);
 gboolean tally_parse_region(const char *text, TallyRect *region, GError **error);
+
+gboolean tally_param_is_shared(const TallyParam *param);

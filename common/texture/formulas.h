@@ -10,6 +10,7 @@ typedef enum {
   TALLY_VARIANCE,
   TALLY_ENTROPY,
   TALLY_DISSIMILARITY,
+  TALLY_DIFFERENCE_AVERAGE,
   TALLY_DIFFERENCE_VARIANCE,
   TALLY_DIFFERENCE_ENTROPY,
   TALLY_SUM_AVERAGE,
@@ -25,16 +26,17 @@ typedef enum {
   TALLY_INVERSE_VARIANCE,
   TALLY_CORRELATION,
   TALLY_AUTOCORRELATION,
+  TALLY_CLUSTER_TENDENCY,
   TALLY_CLUSTER_SHADE,
   TALLY_CLUSTER_PROMINENCE,
   TALLY_IMC1,
   TALLY_IMC2,
   TALLY_MCC, /* of whole matrices only */
-  TALLY_FEATURES
+  TALLY_MAX_FEATURES
 } TallyFeature;
 
 enum {
-  TALLY_MAX_FEATURES = TALLY_FEATURES + 2, /* two have a second name */
+
   TALLY_MAX_OFFSETS = 64,
   /* The features from TALLY_INVERSE_DIFFERENCE on that are means of a weight of |i − j|. */
   TALLY_CLOSENESSES = 5,
@@ -103,6 +105,7 @@ TALLY_INLINE TallyReal tally_feature(TallyFeature feature, const TallyStatistics
   case TALLY_ENTROPY:
     return of->entropy;
   case TALLY_DISSIMILARITY:
+  case TALLY_DIFFERENCE_AVERAGE:
     return of->difference1;
   case TALLY_DIFFERENCE_VARIANCE:
     return of->difference_variance;
@@ -111,6 +114,7 @@ TALLY_INLINE TallyReal tally_feature(TallyFeature feature, const TallyStatistics
   case TALLY_SUM_AVERAGE:
     return of->sum_mean;
   case TALLY_SUM_VARIANCE:
+  case TALLY_CLUSTER_TENDENCY:
     return of->sum2;
   case TALLY_SUM_ENTROPY:
     return of->sum_entropy;

@@ -197,10 +197,10 @@ const TallyParam tally_param_quantize = {
     .type = TALLY_PARAM_CHOICE,
     .flags = TALLY_PARAM_ADVANCED,
     .initial = "linear",
-    .choices = (const TallyChoice[]){{"linear", N_("Linear"), NULL},
-                                     {"log", N_("Logarithmic"), NULL},
-                                     {"equal-count", N_("Equal counts"), NULL},
-                                     {NULL, NULL, NULL}},
+    .choices = (const TallyChoice[]){{"linear", N_("Linear")},
+                                     {"log", N_("Logarithmic")},
+                                     {"equal-count", N_("Equal counts")},
+                                     {NULL, NULL}},
     .label = N_("Quantize"),
     .help = N_("How values become levels. With log, values of 0 and below are left out."),
     .examples = "linear|log|equal-count",
@@ -250,35 +250,32 @@ const TallyParam tally_param_combine = {
     .type = TALLY_PARAM_CHOICE,
     .flags = TALLY_PARAM_ADVANCED,
     .initial = "mean",
-    .choices = (const TallyChoice[]){{"mean", N_("Mean"), NULL},
-                                     {"range", N_("Range"), NULL},
-                                     {"merge", N_("Merge the matrices"), NULL},
-                                     {"separate", N_("Keep separate"), NULL},
-                                     {NULL, NULL, NULL}},
+    .choices = (const TallyChoice[]){{"mean", N_("Mean")},
+                                     {"range", N_("Range")},
+                                     {"merge", N_("Merge the matrices")},
+                                     {"separate", N_("Keep separate")},
+                                     {NULL, NULL}},
     .label = N_("Directions"),
     .help = N_("How the directions are combined."),
     .examples = "mean|range|merge|separate",
 };
 
 #define WINDOW_FEATURES                                                                            \
-  {"maximum", N_("Maximum"), NULL}, {"mean", N_("Mean"), NULL},                                    \
-      {"variance", N_("Variance"), NULL}, {"entropy", N_("Entropy"), NULL},                        \
-      {"dissimilarity", N_("Dissimilarity"), "difference-average"},                                \
-      {"difference-variance", N_("Difference variance"), NULL},                                    \
-      {"difference-entropy", N_("Difference entropy"), NULL},                                      \
-      {"sum-average", N_("Sum average"), NULL},                                                    \
-      {"sum-variance", N_("Sum variance"), "cluster-tendency"},                                    \
-      {"sum-entropy", N_("Sum entropy"), NULL}, {"asm", N_("Angular second moment"), NULL},        \
-      {"energy", N_("Energy"), NULL}, {"contrast", N_("Contrast"), NULL},                          \
-      {"inverse-difference", N_("Inverse difference"), NULL},                                      \
-      {"inverse-difference-normalized", N_("Normalized inverse difference"), NULL},                \
-      {"homogeneity", N_("Homogeneity"), NULL},                                                    \
-      {"homogeneity-normalized", N_("Normalized homogeneity"), NULL},                              \
-      {"inverse-variance", N_("Inverse variance"), NULL},                                          \
-      {"correlation", N_("Correlation"), NULL}, {"autocorrelation", N_("Autocorrelation"), NULL},  \
-      {"cluster-shade", N_("Cluster shade"), NULL},                                                \
-      {"cluster-prominence", N_("Cluster prominence"), NULL},                                      \
-      {"imc1", N_("Information correlation 1"), NULL}, {                                           \
+  {"maximum", N_("Maximum")}, {"mean", N_("Mean")}, {"variance", N_("Variance")},                  \
+      {"entropy", N_("Entropy")}, {"dissimilarity", N_("Dissimilarity")},                          \
+      {"difference-average", N_("Difference average")},                                            \
+      {"difference-variance", N_("Difference variance")},                                          \
+      {"difference-entropy", N_("Difference entropy")}, {"sum-average", N_("Sum average")},        \
+      {"sum-variance", N_("Sum variance")}, {"sum-entropy", N_("Sum entropy")},                    \
+      {"asm", N_("Angular second moment")}, {"energy", N_("Energy")},                              \
+      {"contrast", N_("Contrast")}, {"inverse-difference", N_("Inverse difference")},              \
+      {"inverse-difference-normalized", N_("Normalized inverse difference")},                      \
+      {"homogeneity", N_("Homogeneity")},                                                          \
+      {"homogeneity-normalized", N_("Normalized homogeneity")},                                    \
+      {"inverse-variance", N_("Inverse variance")}, {"correlation", N_("Correlation")},            \
+      {"autocorrelation", N_("Autocorrelation")}, {"cluster-tendency", N_("Cluster tendency")},    \
+      {"cluster-shade", N_("Cluster shade")}, {"cluster-prominence", N_("Cluster prominence")},    \
+      {"imc1", N_("Information correlation 1")}, {                                                 \
     "imc2", N_("Information correlation 2"), NULL                                                  \
   }
 
@@ -286,7 +283,7 @@ const TallyParam tally_param_window_features = {
     .name = "features",
     .type = TALLY_PARAM_CHOICES,
     .initial = "contrast,homogeneity,entropy,correlation",
-    .choices = (const TallyChoice[]){WINDOW_FEATURES, {NULL, NULL, NULL}},
+    .choices = (const TallyChoice[]){WINDOW_FEATURES, {NULL, NULL}},
     .label = N_("Features"),
     .help = N_("The maps to make, in this order, or all."),
     .examples =
@@ -297,9 +294,8 @@ const TallyParam tally_param_matrix_features = {
     .name = "features",
     .type = TALLY_PARAM_CHOICES,
     .initial = "contrast,homogeneity,entropy,correlation",
-    .choices = (const TallyChoice[]){WINDOW_FEATURES,
-                                     {"mcc", N_("Maximal correlation"), NULL},
-                                     {NULL, NULL, NULL}},
+    .choices =
+        (const TallyChoice[]){WINDOW_FEATURES, {"mcc", N_("Maximal correlation")}, {NULL, NULL}},
     .label = N_("Features"),
     .help = N_("The values to report, in this order, or all."),
     .examples = "all|mean|mcc,asm",

@@ -11,6 +11,7 @@ static unsigned sums_for(TallyFeature feature) {
   case TALLY_SUM_AVERAGE:
     return KEEP(TALLY_SUM_U1);
   case TALLY_SUM_VARIANCE:
+  case TALLY_CLUSTER_TENDENCY:
     return spread;
   case TALLY_VARIANCE:
   case TALLY_CORRELATION:
@@ -21,6 +22,7 @@ static unsigned sums_for(TallyFeature feature) {
   case TALLY_CLUSTER_PROMINENCE:
     return spread | KEEP(TALLY_SUM_U3) | KEEP(TALLY_SUM_U4);
   case TALLY_DISSIMILARITY:
+  case TALLY_DIFFERENCE_AVERAGE:
     return KEEP(TALLY_SUM_D1);
   case TALLY_CONTRAST:
     return KEEP(TALLY_SUM_D2);

@@ -1,0 +1,7 @@
+if DRAW
+noinst_LIBRARIES += libtally-draw.a
+endif
+libtally_draw_a_CPPFLAGS = $(AM_CPPFLAGS) $(DRAW_CFLAGS)
+libtally_draw_a_SOURCES = \
+  draw/heat-map.c draw/heat-map.h draw/picture.c draw/picture.h draw/sheet.c draw/sheet.h \
+  draw/stretch.c draw/stretch.h

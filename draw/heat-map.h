@@ -1,0 +1,10 @@
+/* Counts as colours, with axes and a key. */
+#pragma once
+
+#include "common/memory-image.h"
+#include "draw/picture.h"
+
+/* Draws a co-occurrence raster, its bands added up, to fill an area. */
+void tally_draw_heat_map(cairo_t *cr, const TallyRaster *counts, int width, int height);
+
+TallyPicture tally_heat_map_picture(const TallyRaster *counts);

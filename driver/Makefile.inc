@@ -1,0 +1,24 @@
+if DRIVER
+bin_PROGRAMS = tally
+if GDAL
+# A module, which automake can only make as a program.
+moduledir = $(pkglibdir)
+module_PROGRAMS = tally-gdal.so
+endif
+endif
+
+tally_CPPFLAGS = $(AM_CPPFLAGS) $(DRIVER_CFLAGS)
+tally_LDADD = libtally-draw.a $(BACKEND) $(DRIVER_LIBS) $(GLIB_LIBS)
+tally_SOURCES = \
+  driver/batch.c driver/batch.h driver/command.c driver/command.h driver/console.c \
+  driver/console.h driver/devices.c driver/devices.h driver/input.c driver/input.h \
+  driver/libraries.c driver/libraries.h driver/main.c driver/names.c driver/names.h \
+  driver/output.c driver/output.h driver/picture-source.c driver/picture-source.h \
+  driver/staged-file.c driver/staged-file.h driver/task.c driver/task.h
+
+tally_gdal_so_CPPFLAGS = $(AM_CPPFLAGS) $(GDAL_CFLAGS)
+tally_gdal_so_LDFLAGS = -shared
+tally_gdal_so_LDADD = libtally.a $(GDAL_LIBS) $(GLIB_LIBS)
+tally_gdal_so_SOURCES = \
+  driver/gdal/module.c driver/gdal/module.h driver/gdal/private.h driver/gdal/read.c \
+  driver/gdal/write.c

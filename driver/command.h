@@ -1,0 +1,18 @@
+/* The command line of `tally FILTER …`. */
+#pragma once
+
+#include "common/options.h"
+
+typedef struct {
+  TallyOptions *options;
+  GPtrArray *inputs;
+  char *output; /* a pattern in a batch; NULL to only measure */
+  char *report; /* NULL for standard output */
+  gboolean batch, skip_existing, quiet, verbose;
+  int quality;
+} TallyCommand;
+
+/* `arguments` begins with the filter's name. Clear the command even if this fails. */
+gboolean tally_command_parse(TallyCommand *command, char **arguments, GError **error);
+void tally_command_clear(TallyCommand *command);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(TallyCommand, tally_command_clear)

@@ -1,0 +1,21 @@
+/* An input file, and the library that reads it. */
+#pragma once
+
+#include "common/image.h"
+#include "driver/staged-file.h"
+
+typedef enum { TALLY_READ_PICTURE, TALLY_READ_RASTER, TALLY_READ_INDICES } TallyReading;
+
+typedef struct {
+  char *path; /* absolute, so that no library takes it for a URL or an option */
+  TallyStagedFile *spool;
+  TallyReading reading;
+  const char *loader; /* in libvips, or NULL if GDAL reads it */
+  int pages;          /* known once a page has been opened */
+} TallyInput;
+
+TallyInput *tally_input_new(const char *name, TallyReading reading, GError **error);
+void tally_input_free(TallyInput *input);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(TallyInput, tally_input_free)
+
+TallySource *tally_input_open(TallyInput *input, int page, GError **error);

@@ -1,0 +1,56 @@
+#include "driver/libraries.h"
+
+#include "common/i18n.h"
+#include "common/text.h"
+
+#include <gmodule.h>
+
+static void ignore_log(const char *domain G_GNUC_UNUSED, GLogLevelFlags level G_GNUC_UNUSED,
+                       const char *message G_GNUC_UNUSED, void *unused G_GNUC_UNUSED) {}
+
+gboolean tally_vips_start(GError **error) {
+  g_log_set_handler("VIPS", G_LOG_LEVEL_WARNING, ignore_log, NULL);
+  if (VIPS_INIT("tally"))
+    return tally_vips_fail(TALLY_ERROR_INPUT, error);
+  /* The cache would keep a batch's files open, and take a rewritten file for its old self. */
+  vips_cache_set_max(0);
+  return TRUE;
+}
+
+gboolean tally_vips_fail(TallyErrorCode code, GError **error) {
+  g_autofree char *log = vips_error_buffer_copy();
+  g_auto(GStrv) lines = tally_split_list(log, "\n");
+  /* Later lines mostly repeat the first, once for each thread. */
+  const gboolean two = lines[0] && lines[1] && !g_str_equal(lines[0], lines[1]);
+  return tally_fail(error, code, "%s%s%s", lines[0] ? lines[0] : _("It is truncated or damaged"),
+                    two ? "; " : "", two ? lines[1] : "");
+}
+
+/* Beside the program, as in a build folder, or else where it was installed. */
+static char *module_path(void) {
+  g_autofree char *program = g_file_read_link("/proc/self/exe", NULL);
+  g_autofree char *folder = g_path_get_dirname(program ? program : ".");
+  g_autofree char *beside = g_build_filename(folder, "tally-gdal.so", NULL);
+  return g_file_test(beside, G_FILE_TEST_EXISTS) ? g_steal_pointer(&beside)
+                                                 : g_strdup(PKGLIBDIR "/tally-gdal.so");
+}
+
+const TallyGdal *tally_gdal(GError **error) {
+  static const TallyGdal *gdal;
+  static char *problem;
+  static gsize tried;
+  if (g_once_init_enter(&tried)) {
+    g_autofree char *path = module_path();
+    GModule *module = g_module_open(path, G_MODULE_BIND_LAZY | G_MODULE_BIND_LOCAL);
+    TallyGdalEntry entry;
+    if (module && g_module_symbol(module, "tally_gdal_entry", (void **)&entry))
+      gdal = entry();
+    else
+      problem = g_strdup(g_module_error());
+    g_once_init_leave(&tried, 1);
+  }
+  if (!gdal)
+    tally_set_error(error, TALLY_ERROR_INPUT,
+                    _("This needs Tally's GDAL module, which is not installed: %s"), problem);
+  return gdal;
+}

@@ -1,0 +1,19 @@
+/* The two libraries that read and write files. */
+#pragma once
+
+#include "common/error.h"
+#include "driver/gdal/module.h"
+
+#include <vips/vips.h>
+
+#if VIPS_MAJOR_VERSION == 8 && VIPS_MINOR_VERSION < 15
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(VipsImage, g_object_unref)
+#endif
+
+gboolean tally_vips_start(GError **error);
+
+/* Sets the error from libvips's own, and is FALSE. */
+gboolean tally_vips_fail(TallyErrorCode code, GError **error);
+
+/* Loads the module the first time. */
+const TallyGdal *tally_gdal(GError **error);

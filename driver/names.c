@@ -1,0 +1,92 @@
+#include "driver/names.h"
+
+#include "common/error.h"
+#include "common/i18n.h"
+#include "driver/staged-file.h"
+
+#include <stdlib.h>
+
+char *tally_expand_name(const TallyCommand *command, const char *pattern, const char *input) {
+  if (!pattern || !*pattern)
+    return NULL;
+  g_autofree char *folder = g_path_get_dirname(input);
+  g_autofree char *stem = g_path_get_basename(input);
+  char *dot = strrchr(stem + 1, '.');
+  if (dot)
+    *dot = '\0';
+  const char *const parts[][2] = {
+      {"{dir}", folder}, {"{stem}", stem}, {"{ext}", dot ? dot + 1 : ""}};
+  GString *name = g_string_new(NULL);
+  /* One pass, so that braces in a file's own name stay as they are. */
+  while (*pattern) {
+    size_t part = command->batch ? 0 : G_N_ELEMENTS(parts);
+    while (part < G_N_ELEMENTS(parts) && !g_str_has_prefix(pattern, parts[part][0]))
+      part++;
+    if (part < G_N_ELEMENTS(parts)) {
+      g_string_append(name, parts[part][1]);
+      pattern += strlen(parts[part][0]);
+    } else {
+      g_string_append_c(name, *pattern++);
+    }
+  }
+  return g_string_free(name, FALSE);
+}
+
+/* One spelling for every way to name a file, whether it exists yet or not. */
+static char *identity_of(const char *name) {
+  char *resolved = realpath(name, NULL);
+  if (resolved)
+    return resolved;
+  g_autofree char *folder = g_path_get_dirname(name);
+  g_autofree char *base = g_path_get_basename(name);
+  g_autofree char *real_folder = realpath(folder, NULL);
+  return real_folder ? g_canonicalize_filename(base, real_folder)
+                     : g_canonicalize_filename(name, NULL);
+}
+
+typedef struct {
+  GHashTable *read, *written;
+} Claims;
+
+static void claim_input(const Claims *claims, const char *name) {
+  if (name && !tally_is_standard_stream(name))
+    g_hash_table_add(claims->read, identity_of(name));
+}
+
+static gboolean claim_output(const Claims *claims, const char *name, GError **error) {
+  if (!name || g_str_equal(name, "/dev/null"))
+    return TRUE;
+  char *identity = tally_is_standard_stream(name) ? g_strdup("-") : identity_of(name);
+  const gboolean is_input = g_hash_table_contains(claims->read, identity);
+  if (!g_hash_table_add(claims->written, identity))
+    return tally_fail(error, TALLY_ERROR_OPTION,
+                      _("Two results would be written to “%s”. In a batch, put {stem}, and if need "
+                        "be {dir} or {ext}, in the name"),
+                      name);
+  return !is_input ||
+         tally_fail(error, TALLY_ERROR_OPTION, _("The output “%s” would overwrite an input"), name);
+}
+
+gboolean tally_check_names(const TallyCommand *command, GError **error) {
+  g_autoptr(GHashTable) read = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+  g_autoptr(GHashTable) written = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+  const Claims claims = {read, written};
+  for (guint i = 0; i < command->inputs->len; i++) {
+    claim_input(&claims, command->inputs->pdata[i]);
+    for (const TallyParam *const *param = tally_options_params(command->options); *param; param++) {
+      g_autofree char *name =
+          (*param)->type == TALLY_PARAM_MAP
+              ? tally_expand_name(command, tally_options_text(command->options, *param),
+                                  command->inputs->pdata[i])
+              : NULL;
+      claim_input(&claims, name);
+    }
+  }
+  for (guint i = 0; i < command->inputs->len; i++) {
+    g_autofree char *output =
+        tally_expand_name(command, command->output, command->inputs->pdata[i]);
+    if (!claim_output(&claims, output, error))
+      return FALSE;
+  }
+  return claim_output(&claims, command->report, error);
+}

@@ -1,0 +1,28 @@
+/* Files that appear whole or not at all: written under a temporary name, then renamed. */
+#pragma once
+
+#include <glib.h>
+
+typedef struct {
+  char *path;      /* to write to, ending in the format's extension */
+  char *name;      /* as the user gave it */
+  char *target;    /* NULL for standard output */
+  char *extension; /* in lower case */
+  gboolean copied; /* the target is a stream, which a rename cannot reach */
+} TallyStagedFile;
+
+/* Whether this is "-" or "FORMAT:-". */
+gboolean tally_is_standard_stream(const char *name);
+
+/* `fallback` is the extension for a name that has none. */
+TallyStagedFile *tally_staged_file_new(const char *name, const char *fallback, GError **error);
+gboolean tally_staged_file_commit(TallyStagedFile *file, GError **error);
+/* Removes the temporary file, if it is still there. */
+void tally_staged_file_free(TallyStagedFile *file);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(TallyStagedFile, tally_staged_file_free)
+
+/* A temporary copy of standard input or a pipe, since filters read their input more than once. */
+TallyStagedFile *tally_spool(const char *name, GError **error);
+
+/* Makes Ctrl-C and SIGTERM remove every temporary file. Call it before any thread starts. */
+void tally_clean_up_on_signals(void);

@@ -1,0 +1,157 @@
+#include "driver/task.h"
+
+#include "common/i18n.h"
+#include "driver/console.h"
+#include "driver/names.h"
+#include "driver/output.h"
+
+typedef struct {
+  const TallyFileTask *task;
+  TallyInput *input;
+  TallyOutput *output; /* or NULL */
+  GHashTable *maps;    /* TallyInput by parameter */
+  int page;
+} FileRun;
+
+static void free_page_result(void *data) {
+  TallyPageResult *result = data;
+  g_clear_error(&result->error);
+  g_ptr_array_unref(result->records);
+  g_ptr_array_unref(result->messages);
+  g_free(result->automatic_range);
+  g_free(result);
+}
+
+static TallyPageResult *add_page_result(GPtrArray *results, int page) {
+  TallyPageResult *result = g_new0(TallyPageResult, 1);
+  result->number = page + 1;
+  result->records = g_ptr_array_new_with_free_func((GDestroyNotify)tally_record_free);
+  result->messages = g_ptr_array_new_with_free_func(g_free);
+  g_ptr_array_add(results, result);
+  return result;
+}
+
+static TallySink *open_output(void *context, const TallyOutputInfo *info, GError **error) {
+  return tally_output_open(((FileRun *)context)->output, info, error);
+}
+
+static void show_progress(void *context, double fraction) {
+  const FileRun *run = context;
+  run->task->progress(run->task->context, (run->page + fraction) / run->input->pages);
+}
+
+static void show_notice(void *context, const char *message) {
+  if (!((FileRun *)context)->task->command->quiet)
+    tally_say("%s", message);
+}
+
+static TallyReading reading_for(const TallyCommand *command, const TallyParam *param) {
+  if (param && (param->flags & TALLY_PARAM_INDICES))
+    return TALLY_READ_INDICES;
+  return tally_options_filter(command->options)->flags & TALLY_FILTER_RASTERS ? TALLY_READ_RASTER
+                                                                              : TALLY_READ_PICTURE;
+}
+
+/* A map with as many pages as the input gives each page its own; any other gives its first. */
+static TallySource *open_map(const FileRun *run, const TallyParam *param, const char *name,
+                             GError **error) {
+  TallyInput *map = g_hash_table_lookup(run->maps, param);
+  if (!map && (map = tally_input_new(name, reading_for(run->task->command, param), error)))
+    g_hash_table_insert(run->maps, (void *)param, map);
+  TallySource *source =
+      map ? tally_input_open(map, map->pages == run->input->pages ? run->page : 0, error) : NULL;
+  if (!source)
+    g_prefix_error(error, "%s “%s”: ", param->name, name);
+  return source;
+}
+
+static gboolean attach_maps(const FileRun *run, TallyJob *job, GError **error) {
+  for (const TallyParam *const *param = tally_options_params(job->options); *param; param++) {
+    if ((*param)->type != TALLY_PARAM_MAP || tally_options_is_default(job->options, *param))
+      continue;
+    g_autofree char *name = tally_expand_name(
+        run->task->command, tally_options_text(job->options, *param), run->task->input);
+    TallySource *source = open_map(run, *param, name, error);
+    if (!source)
+      return FALSE;
+    tally_job_set_map(job, *param, source);
+  }
+  return TRUE;
+}
+
+static void keep_results(const TallyCommand *command, TallyJob *job, TallyPageResult *result) {
+  g_ptr_array_unref(result->records);
+  result->records = g_ptr_array_ref(job->records);
+  result->automatic_range = g_steal_pointer(&job->automatic_range);
+  for (guint i = 0; !command->quiet && i < job->warnings->len; i++)
+    g_ptr_array_add(result->messages,
+                    g_strdup_printf(_("warning: %s"), (char *)job->warnings->pdata[i]));
+  for (guint i = 0; command->verbose && i < job->timings->len; i++) {
+    const TallyTiming *timing = &g_array_index(job->timings, TallyTiming, i);
+    g_ptr_array_add(result->messages,
+                    g_strdup_printf(_("%s on %s: %.1f ms, of which %.1f ms computing"),
+                                    timing->stage, timing->device, timing->seconds * 1e3,
+                                    timing->kernel_seconds * 1e3));
+  }
+}
+
+static gboolean run_page(FileRun *run, TallyPageResult *result) {
+  const TallyCommand *command = run->task->command;
+  GError **error = &result->error;
+  g_autoptr(TallySource) source = tally_input_open(run->input, run->page, error);
+  if (!source)
+    return FALSE;
+  g_autoptr(TallyJob) job = tally_job_new(run->task->engine, command->options, source);
+  job->front =
+      (TallyFrontEnd){run, run->output ? open_output : NULL, show_progress, show_notice, NULL};
+  if ((run->output && !tally_output_begin_page(run->output, run->input, source, run->page,
+                                               tally_job_memory(job), error)) ||
+      !attach_maps(run, job, error) || !tally_job_run(job, error) ||
+      (run->output && !tally_output_end_page(run->output, error)))
+    return FALSE;
+  keep_results(command, job, result);
+  return TRUE;
+}
+
+static void run_pages(FileRun *run, GPtrArray *results) {
+  for (run->page = 0; run->page < MAX(run->input->pages, 1); run->page++) {
+    TallyPageResult *result = add_page_result(results, run->page);
+    const gboolean ok = run_page(run, result);
+    if (run->output && (!ok || (run->page + 1 == run->input->pages &&
+                                !tally_staged_file_commit(run->output->file, &result->error)))) {
+      g_ptr_array_remove_range(results, 0, results->len - 1);
+      return;
+    }
+  }
+}
+
+static TallyOutput *create_output(const TallyCommand *command, const char *name, GError **error) {
+  g_autofree char *folder = g_path_get_dirname(name);
+  if (command->batch)
+    g_mkdir_with_parents(folder, 0777); /* a failure shows when the file is made */
+  const gboolean measures = tally_options_filter(command->options)->flags & TALLY_FILTER_MEASURES;
+  return tally_output_new(name, measures ? "png" : "tif", command->quality, error);
+}
+
+GPtrArray *tally_file_task_run(const TallyFileTask *task) {
+  const TallyCommand *command = task->command;
+  GPtrArray *results = g_ptr_array_new_with_free_func(free_page_result);
+  g_autofree char *output_name = tally_expand_name(command, command->output, task->input);
+  if (command->skip_existing && g_file_test(output_name, G_FILE_TEST_IS_REGULAR)) {
+    TallyRecord *record = tally_record_new();
+    record->unchanged = TRUE;
+    g_ptr_array_add(add_page_result(results, 0)->records, record);
+    return results;
+  }
+  GError *error = NULL;
+  g_autoptr(TallyInput) input = tally_input_new(task->input, reading_for(command, NULL), &error);
+  g_autoptr(TallyOutput) output =
+      input && output_name ? create_output(command, output_name, &error) : NULL;
+  g_autoptr(GHashTable) maps =
+      g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)tally_input_free);
+  if (error)
+    add_page_result(results, 0)->error = error;
+  else
+    run_pages(&(FileRun){task, input, output, maps, 0}, results);
+  return results;
+}
