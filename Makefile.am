@@ -15,10 +15,13 @@ BACKEND = libtally-cuda.a libtally.a
 noinst_LIBRARIES =
 check_PROGRAMS =
 CLEANFILES =
-EXTRA_DIST = .clang-format README.md
+EXTRA_DIST = .clang-format .clang-tidy pyproject.toml README.md docs quickstart \
+  build-aux/check-in build-aux/conda-nvcc build-aux/count-tests build-aux/in-gimp3-root \
+  build-aux/install-packages build-aux/lint build-aux/packages build-aux/release-check
 
 include common/Makefile.inc
 include cuda/Makefile.inc
 include draw/Makefile.inc
 include driver/Makefile.inc
+include plugins/Makefile.inc
 include tests/Makefile.inc

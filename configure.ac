@@ -7,6 +7,7 @@ AC_CONFIG_HEADERS([config.h])
 AC_REQUIRE_AUX_FILE([tap-driver.sh])
 AM_INIT_AUTOMAKE([1.16 foreign subdir-objects no-dist-gzip dist-xz tar-pax -Wall -Wno-portability])
 AM_SILENT_RULES([yes])
+AM_MAINTAINER_MODE([enable])
 
 AC_CANONICAL_HOST
 AC_PROG_CC

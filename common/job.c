@@ -38,8 +38,18 @@ void tally_job_free(TallyJob *job) {
   g_free(job);
 }
 
-void tally_job_set_map(TallyJob *job, const TallyParam *param, TallySource *map) {
-  g_hash_table_insert(job->maps, (void *)param, map);
+gboolean tally_job_open_maps(TallyJob *job, TallyMapOpener open, void *context, GError **error) {
+  for (const TallyParam *const *param = tally_options_params(job->options); *param; param++) {
+    if ((*param)->type != TALLY_PARAM_MAP || tally_options_is_default(job->options, *param))
+      continue;
+    TallySource *map = open(context, *param, tally_options_text(job->options, *param), error);
+    if (!map) {
+      g_prefix_error(error, "%s: ", (*param)->name);
+      return FALSE;
+    }
+    g_hash_table_insert(job->maps, (void *)*param, map);
+  }
+  return TRUE;
 }
 
 TallySource *tally_job_map(const TallyJob *job, const TallyParam *param) {

@@ -51,8 +51,10 @@ TallyJob *tally_job_new(TallyEngine *engine, const TallyOptions *options, TallyS
 void tally_job_free(TallyJob *job);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TallyJob, tally_job_free)
 
-/* Takes the image that a TALLY_PARAM_MAP names. */
-void tally_job_set_map(TallyJob *job, const TallyParam *param, TallySource *map);
+/* Opens, through the front end, each image that a TALLY_PARAM_MAP names. The job frees them. */
+typedef TallySource *(*TallyMapOpener)(void *context, const TallyParam *param, const char *name,
+                                       GError **error);
+gboolean tally_job_open_maps(TallyJob *job, TallyMapOpener open, void *context, GError **error);
 
 gboolean tally_job_run(TallyJob *job, GError **error);
 

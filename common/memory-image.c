@@ -41,6 +41,11 @@ TallySource *tally_memory_source_new(const TallyImageInfo *info, void *pixels,
   return &memory->source;
 }
 
+TallySource *tally_source_borrow(TallySource *source) {
+  g_assert(source->read == read_memory);
+  return tally_memory_source_new(&source->info, ((MemorySource *)source)->pixels, NULL);
+}
+
 static void *allocate_image(const TallyImageInfo *info, GError **error) {
   const size_t pixels = tally_rect_area(tally_image_bounds(info));
   void *samples = g_try_malloc_n(MAX(pixels, 1), tally_pixel_size(info));

@@ -86,19 +86,18 @@ static void start_csv(TallyReport *report, const TallyRecord *model) {
   g_ptr_array_set_size(report->waiting, 0);
 }
 
-/* A name and a value to a line, since features rarely fit across a terminal. */
-static void append_table(TallyReport *report, const TallyRecord *record) {
+void tally_append_table(GString *out, const TallyRecord *record) {
   int width = 0;
   for (guint i = 0; i < record->fields->len; i++)
     width = MAX(width, (int)strlen(g_array_index(record->fields, TallyField, i).name));
-  g_string_append(report->text, report->started ? "\n" : "");
+
   for (guint i = 0; i < record->fields->len; i++) {
     const TallyField *field = &g_array_index(record->fields, TallyField, i);
     if (!(field->views & TALLY_IN_COLUMNS))
       continue;
     g_autofree char *cell = cell_text(field->value, TALLY_FORMAT_TABLE);
     if (*cell)
-      g_string_append_printf(report->text, "%-*s  %s\n", width, field->name, cell);
+      g_string_append_printf(out, "%-*s  %s\n", width, field->name, cell);
   }
 }
 
@@ -118,7 +117,8 @@ static void add_record(TallyReport *report, const char *file, int page, const Ta
     tally_record_add_all(record, body);
 
   if (report->format == TALLY_FORMAT_TABLE) {
-    append_table(report, record);
+    g_string_append(report->text, report->started ? "\n" : "");
+    tally_append_table(report->text, record);
   } else if (report->format != TALLY_FORMAT_CSV) {
     tally_json_append_record(report->text, record);
     g_string_append_c(report->text, '\n');

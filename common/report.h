@@ -26,3 +26,6 @@ void tally_report_add_failure(TallyReport *report, const char *file, int page, c
 /* The text that is ready. A CSV waits for its first measurements, which decide the header, or for
  * `last`. */
 char *tally_report_take(TallyReport *report, gboolean last);
+
+/* A name and a value to a line, since features rarely fit across a terminal. */
+void tally_append_table(GString *out, const TallyRecord *record);

@@ -53,30 +53,18 @@ static TallyReading reading_for(const TallyCommand *command, const TallyParam *p
 }
 
 /* A map with as many pages as the input gives each page its own; any other gives its first. */
-static TallySource *open_map(const FileRun *run, const TallyParam *param, const char *name,
+static TallySource *open_map(void *context, const TallyParam *param, const char *pattern,
                              GError **error) {
+  const FileRun *run = context;
+  g_autofree char *name = tally_expand_name(run->task->command, pattern, run->task->input);
   TallyInput *map = g_hash_table_lookup(run->maps, param);
   if (!map && (map = tally_input_new(name, reading_for(run->task->command, param), error)))
     g_hash_table_insert(run->maps, (void *)param, map);
   TallySource *source =
       map ? tally_input_open(map, map->pages == run->input->pages ? run->page : 0, error) : NULL;
   if (!source)
-    g_prefix_error(error, "%s “%s”: ", param->name, name);
+    g_prefix_error(error, "%s: ", name);
   return source;
-}
-
-static gboolean attach_maps(const FileRun *run, TallyJob *job, GError **error) {
-  for (const TallyParam *const *param = tally_options_params(job->options); *param; param++) {
-    if ((*param)->type != TALLY_PARAM_MAP || tally_options_is_default(job->options, *param))
-      continue;
-    g_autofree char *name = tally_expand_name(
-        run->task->command, tally_options_text(job->options, *param), run->task->input);
-    TallySource *source = open_map(run, *param, name, error);
-    if (!source)
-      return FALSE;
-    tally_job_set_map(job, *param, source);
-  }
-  return TRUE;
 }
 
 static void keep_results(const TallyCommand *command, TallyJob *job, TallyPageResult *result) {
@@ -106,7 +94,7 @@ static gboolean run_page(FileRun *run, TallyPageResult *result) {
       (TallyFrontEnd){run, run->output ? open_output : NULL, show_progress, show_notice, NULL};
   if ((run->output && !tally_output_begin_page(run->output, run->input, source, run->page,
                                                tally_job_memory(job), error)) ||
-      !attach_maps(run, job, error) || !tally_job_run(job, error) ||
+      !tally_job_open_maps(job, open_map, run, error) || !tally_job_run(job, error) ||
       (run->output && !tally_output_end_page(run->output, error)))
     return FALSE;
   keep_results(command, job, result);

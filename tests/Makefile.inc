@@ -27,3 +27,26 @@ tests_emulator_libcuda_so_1_SOURCES = \
   tests/emulator/threads.c tests/emulator/threads.h
 tests_emulator_libcuda_so_1_LDFLAGS = -shared -Wl,-soname,libcuda.so.1
 tests_emulator_libcuda_so_1_LDADD = $(GLIB_LIBS)
+
+check_PROGRAMS += tests/engine tests/options
+
+EMULATED_TESTS = tests/conformance.emulated tests/write-conflicts.emulated tests/engine.emulated
+$(EMULATED_TESTS): tests/emulator/libcuda.so.1
+	@touch $@
+CLEANFILES += $(EMULATED_TESTS)
+
+# The slowest come first, so that a parallel run ends evenly.
+PYTHON_TESTS = \
+  tests/test_gimp.py tests/test_dialogs.py tests/test_texture.py tests/test_driver.py \
+  tests/test_files.py tests/test_docs.py
+TESTS = $(PYTHON_TESTS) $(EMULATED_TESTS) tests/conformance tests/write-conflicts tests/engine tests/options
+EXTRA_DIST += $(PYTHON_TESTS) tests/conftest.py tests/definitions.py tests/gimp_runner.py \
+  tests/leaks.supp tests/prelude.scm tests/programs.py tests/run-test tests/test_huge.py tests/bench/bench.py
+
+AM_TESTS_ENVIRONMENT = export TALLY_BUILD='$(abs_builddir)' PYTHON='$(PYTHON)';
+LOG_COMPILER = $(top_srcdir)/tests/run-test
+LOG_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(top_srcdir)/build-aux/autotools/tap-driver.sh
+
+release-check: all
+	$(top_srcdir)/build-aux/release-check
+.PHONY: release-check

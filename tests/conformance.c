@@ -70,19 +70,22 @@ static void draw_options(GRand *random, Case *test) {
   }
 }
 
+static TallySource *draw_map(void *context, const TallyParam *param, const char *name G_GNUC_UNUSED,
+                             GError **error G_GNUC_UNUSED) {
+  const Case *test = context;
+  const guint32 seed = test->seed + g_str_hash(param->name);
+  const TallyImageInfo map =
+      tally_picture_info(test->info.width, test->info.height, 1, seed % 2 ? TALLY_U8 : TALLY_U16);
+  return test_picture_new(&map, TEST_PATCHES, seed);
+}
+
 static void run_variant(const Case *test, const Variant *variant, TestOutcome *outcome) {
   g_autoptr(TallyOptions) options =
       test_options_new(test->filter->name, "%s device=%s threads=%d", test->options->str,
                        variant->device, variant->threads);
   g_autoptr(TallyJob) job = tally_job_new(engine, options, test->source);
   job->overrides = variant->overrides;
-  guint32 seed = test->seed;
-  for (const TallyParam *const *param = test->filter->params; *param; param++) {
-    const TallyImageInfo map = tally_picture_info(test->info.width, test->info.height, 1,
-                                                  ++seed % 2 ? TALLY_U8 : TALLY_U16);
-    if ((*param)->type == TALLY_PARAM_MAP && !tally_options_is_default(options, *param))
-      tally_job_set_map(job, *param, test_picture_new(&map, TEST_PATCHES, seed));
-  }
+  tally_job_open_maps(job, draw_map, (void *)test, NULL);
   if (variant->variable)
     setenv(variant->variable, variant->value, TRUE);
   test_outcome_run(outcome, job);

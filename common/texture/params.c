@@ -276,7 +276,7 @@ const TallyParam tally_param_combine = {
       {"autocorrelation", N_("Autocorrelation")}, {"cluster-tendency", N_("Cluster tendency")},    \
       {"cluster-shade", N_("Cluster shade")}, {"cluster-prominence", N_("Cluster prominence")},    \
       {"imc1", N_("Information correlation 1")}, {                                                 \
-    "imc2", N_("Information correlation 2"), NULL                                                  \
+    "imc2", N_("Information correlation 2")                                                        \
   }
 
 const TallyParam tally_param_window_features = {

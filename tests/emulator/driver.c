@@ -54,6 +54,11 @@ static CUresult planned_failure(void) {
   char *end;
   if (!plan)
     return CUDA_SUCCESS;
+  /* A new plan counts from its own first call. */
+  static GQuark counted_plan;
+  if (counted_plan != g_quark_from_string(plan))
+    calls = 0;
+  counted_plan = g_quark_from_string(plan);
   const gint64 failing = g_ascii_strtoll(plan, &end, 10), call = g_atomic_int_add(&calls, 1) + 1;
   const CUresult code = (CUresult)g_ascii_strtoll(end + 1, &end, 10);
   return call == failing || (call > failing && *end == '+') ? code : CUDA_SUCCESS;

@@ -1,0 +1,106 @@
+#include "draw/feature-layer.h"
+
+#include "common/parallel.h"
+
+#include <math.h>
+
+typedef struct {
+  TallySource source;
+  const float *values;
+  int columns, rows;
+  int origin_x, origin_y, step;
+  TallyFeatureLook look;
+} FeatureLayer;
+
+typedef struct {
+  const FeatureLayer *layer;
+  TallyRect rect;
+  void *pixels;
+} Reading;
+
+static int nearest_cell(int pixel, int origin, int step, int cells) {
+  const int cell = step == 1 ? pixel - origin : (pixel - origin + step / 2) / step;
+  return CLAMP(cell, 0, cells - 1);
+}
+
+static void read_row(void *context, int row, TallyWorker *worker G_GNUC_UNUSED) {
+  const Reading *reading = context;
+  const FeatureLayer layer = *reading->layer;
+  const TallyRect rect = reading->rect;
+  const float *values =
+      layer.values +
+      (size_t)nearest_cell(rect.y + row, layer.origin_y, layer.step, layer.rows) * layer.columns;
+  size_t at = (size_t)2 * row * rect.width;
+  for (int x = rect.x; x < rect.x + rect.width; x++, at += 2) {
+    const float value = values[nearest_cell(x, layer.origin_x, layer.step, layer.columns)];
+    /* GIMP's blending would spread a NaN over the whole image. */
+    const gboolean known = !isnan(value);
+    const float shown = !known           ? 0
+                        : layer.look.raw ? value
+                                         : tally_stretch(layer.look.stretch, value);
+    if (layer.look.type == TALLY_F32)
+      memcpy((float *)reading->pixels + at, (float[]){shown, (float)known}, 2 * sizeof(float));
+    else
+      memcpy((uint8_t *)reading->pixels + at,
+             (uint8_t[]){(uint8_t)(255 * shown + 0.5F), known ? 255 : 0}, 2);
+  }
+}
+
+static gboolean read_layer(TallySource *source, TallyRect rect, void *pixels,
+                           GError **error G_GNUC_UNUSED) {
+  g_auto(TallyTeam) team;
+  tally_team_init(&team, tally_processor_count(), NULL);
+  tally_parallel_for(&team, rect.height, read_row,
+                     &(Reading){(FeatureLayer *)source, rect, pixels});
+  return TRUE;
+}
+
+static void free_layer(TallySource *source) {
+  g_free(source);
+}
+
+TallySource *tally_feature_layer_new(const TallyRaster *maps, int band, TallyFeatureLook look,
+                                     const TallyImageInfo *input) {
+  const TallyOutputInfo *grid = &maps->info;
+  const TallyImageInfo *size = input ? input : &grid->image;
+  FeatureLayer layer = {
+      {tally_picture_info(size->width, size->height, 2, look.type), read_layer, free_layer},
+      tally_raster_band(maps, band),
+      grid->image.width,
+      grid->image.height,
+      input ? grid->origin_x : 0,
+      input ? grid->origin_y : 0,
+      input ? grid->step : 1,
+      look};
+  layer.source.info.linear = look.raw;
+  return g_memdup2(&layer, sizeof layer);
+}
+
+void tally_draw_feature(cairo_t *cr, const TallyRaster *maps, int band) {
+  const TallyOutputInfo *grid = &maps->info;
+  const size_t count = tally_rect_area(tally_image_bounds(&grid->image));
+  const float *values = tally_raster_band(maps, MIN(band, grid->image.bands - 1));
+  const TallyStretch stretch = tally_stretch_of(values, count);
+  g_autofree uint32_t *colours = g_new(uint32_t, count);
+  for (size_t i = 0; i < count; i++)
+    colours[i] =
+        isnan(values[i])
+            ? 0
+            : 0xFF000000 | 0x010101 * (uint32_t)(255 * tally_stretch(stretch, values[i]) + 0.5F);
+  g_autoptr(cairo_surface_t) surface = cairo_image_surface_create_for_data(
+      (unsigned char *)colours, CAIRO_FORMAT_ARGB32, grid->image.width, grid->image.height,
+      grid->image.width * 4);
+  cairo_save(cr);
+  cairo_translate(cr, grid->origin_x + 0.5 - 0.5 * grid->step,
+                  grid->origin_y + 0.5 - 0.5 * grid->step);
+  cairo_scale(cr, grid->step, grid->step);
+  cairo_set_source_surface(cr, surface, 0, 0);
+  cairo_pattern_set_extend(cairo_get_source(cr), CAIRO_EXTEND_PAD);
+  double cell_width = 1, cell_height = 1;
+  cairo_user_to_device_distance(cr, &cell_width, &cell_height);
+  if (cell_width >= 1)
+    cairo_pattern_set_filter(cairo_get_source(cr), CAIRO_FILTER_NEAREST);
+  cairo_paint(cr);
+  cairo_restore(cr);
+  cairo_surface_finish(surface);
+}

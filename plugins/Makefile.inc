@@ -1,0 +1,51 @@
+FILTERS = texture cooccurrence
+
+# Each program is compiled once, and linked with the support library of each GIMP.
+EXTRA_LIBRARIES += libplug-ins.a libgimp2-support.a libgimp3-support.a
+libplug_ins_a_CPPFLAGS = $(AM_CPPFLAGS) $(DRAW_CFLAGS)
+libplug_ins_a_SOURCES = plugins/texture.c plugins/cooccurrence.c
+
+SUPPORT_FILES = \
+  plugins/support/call.c plugins/support/call.h plugins/support/dialog.c \
+  plugins/support/dialog.h plugins/support/drawable.c plugins/support/drawable.h \
+  plugins/support/form.c plugins/support/form.h plugins/support/gimp.c plugins/support/gimp.h \
+  plugins/support/gtk.c plugins/support/gtk.h plugins/support/layers.c plugins/support/layers.h \
+  plugins/support/plug-in.h plugins/support/previewer.c plugins/support/previewer.h \
+  plugins/support/results.c plugins/support/results.h plugins/support/table.c \
+  plugins/support/table.h plugins/support/view.c plugins/support/view.h
+libgimp2_support_a_CPPFLAGS = $(AM_CPPFLAGS) $(GIMP2_CFLAGS)
+libgimp2_support_a_SOURCES = $(SUPPORT_FILES) plugins/support/register-2.c
+libgimp3_support_a_CPPFLAGS = $(AM_CPPFLAGS) $(GIMP3_CFLAGS)
+libgimp3_support_a_SOURCES = $(SUPPORT_FILES) plugins/support/register-3.c
+
+# GIMP wants each program at NAME/NAME, so the build folders work as plug-in folders.
+plug_ins_in = $(foreach filter,$(FILTERS),$(1)/tally-$(filter)/tally-$(filter))
+if GIMP2
+GIMP2_PLUG_INS = $(call plug_ins_in,plugins/gimp2)
+endif
+if GIMP3
+GIMP3_PLUG_INS = $(call plug_ins_in,plugins/gimp3)
+endif
+CLEANFILES += $(GIMP2_PLUG_INS) $(GIMP3_PLUG_INS) $(EXTRA_LIBRARIES)
+all-local: $(GIMP2_PLUG_INS) $(GIMP3_PLUG_INS)
+
+own_object = plugins/$(patsubst tally-%,libplug_ins_a-%.$(OBJEXT),$(@F))
+link_plug_in = $(MKDIR_P) $(@D) && $(LINK) $(own_object) $(filter %.a,$^) $(DRAW_LIBS) $(GLIB_LIBS)
+$(GIMP2_PLUG_INS): $(libplug_ins_a_OBJECTS) libgimp2-support.a libtally-draw.a $(BACKEND)
+	$(AM_V_CCLD)$(link_plug_in) $(GIMP2_LIBS) $(LIBS)
+$(GIMP3_PLUG_INS): $(libplug_ins_a_OBJECTS) libgimp3-support.a libtally-draw.a $(BACKEND)
+	$(AM_V_CCLD)$(link_plug_in) $(GIMP3_LIBS) $(LIBS)
+
+install_plug_ins = for program in $(1); do name=$$(basename $$program); \
+  $(MKDIR_P) "$(DESTDIR)$(2)/$$name" && \
+  $(INSTALL_PROGRAM_ENV) $(INSTALL_PROGRAM) $$program "$(DESTDIR)$(2)/$$name/$$name" || exit; done
+uninstall_plug_ins = for name in $(notdir $(1)); do \
+  rm -f "$(DESTDIR)$(2)/$$name/$$name"; rmdir "$(DESTDIR)$(2)/$$name" 2>/dev/null; done; :
+
+install-exec-local: $(GIMP2_PLUG_INS) $(GIMP3_PLUG_INS)
+	$(call install_plug_ins,$(GIMP2_PLUG_INS),$(gimp2pluginsdir))
+	$(call install_plug_ins,$(GIMP3_PLUG_INS),$(gimp3pluginsdir))
+
+uninstall-local:
+	$(call uninstall_plug_ins,$(GIMP2_PLUG_INS),$(gimp2pluginsdir))
+	$(call uninstall_plug_ins,$(GIMP3_PLUG_INS),$(gimp3pluginsdir))

@@ -1,0 +1,121 @@
+#include "plugins/support/call.h"
+
+#include "common/error.h"
+#include "common/i18n.h"
+#include "common/shared-params.h"
+#include "cuda/backend.h"
+#include "plugins/support/dialog.h"
+#include "plugins/support/drawable.h"
+#include "plugins/support/layers.h"
+#include "plugins/support/results.h"
+
+/* Tiles are read once and in order, so a larger cache only costs page faults. */
+#define TILE_CACHE_BYTES ((guint64)16 << 20)
+
+const char *tally_procedure_name(const TallyPlugIn *plug_in) {
+  g_autofree char *name = g_strconcat("plug-in-tally-", plug_in->filter->name, NULL);
+  return g_intern_string(name);
+}
+
+void tally_plug_in_localize(void) {
+  bindtextdomain(GETTEXT_PACKAGE, LOCALEDIR);
+  bind_textdomain_codeset(GETTEXT_PACKAGE, "UTF-8");
+}
+
+void tally_call_init(TallyCall *call, const TallyPlugIn *plug_in, GimpRunMode mode,
+                     TallyItem drawable) {
+  gegl_init(NULL, NULL);
+  g_object_set(gegl_config(), "tile-cache-size", TILE_CACHE_BYTES, NULL);
+  *call = (TallyCall){.plug_in = plug_in,
+                      .mode = mode,
+                      .drawable = drawable,
+                      .options = tally_options_new(plug_in->filter, TALLY_IN_GIMP),
+                      .engine = tally_engine_new(tally_cuda_new())};
+}
+
+void tally_call_clear(TallyCall *call) {
+  tally_options_free(call->options);
+  tally_engine_free(call->engine);
+  g_free(call->report);
+  g_clear_pointer(&call->records, g_ptr_array_unref);
+}
+
+GimpPDBStatusType tally_status_of(const GError *error) {
+  if (!error)
+    return GIMP_PDB_SUCCESS;
+  if (g_error_matches(error, TALLY_ERROR, TALLY_ERROR_CANCELLED))
+    return GIMP_PDB_CANCEL;
+  return g_error_matches(error, TALLY_ERROR, TALLY_ERROR_OPTION) ? GIMP_PDB_CALLING_ERROR
+                                                                 : GIMP_PDB_EXECUTION_ERROR;
+}
+
+static void show_progress(void *context G_GNUC_UNUSED, double fraction) {
+  gimp_progress_update(TALLY_COMPUTING_SHARE * fraction);
+}
+
+static void show_notice(void *context G_GNUC_UNUSED, const char *message) {
+  gimp_message(message);
+}
+
+static TallySource *open_map(void *call, const TallyParam *param G_GNUC_UNUSED, const char *name,
+                             GError **error) {
+  return tally_map_source_new(((TallyCall *)call)->drawable, name, error);
+}
+
+static gboolean compute_and_place(TallyCall *call, TallySource *source, TallyRect selected,
+                                  GError **error) {
+  g_autoptr(TallySource) selection = tally_selection_source_new(call->drawable);
+  g_autoptr(TallyOptions) options = tally_options_copy(call->options);
+  g_autoptr(TallyJob) job = tally_job_new(call->engine, options, source);
+  job->front = (TallyFrontEnd){.progress = show_progress, .notice = show_notice};
+  if (call->plug_in->filter->flags & TALLY_FILTER_WINDOWED)
+    job->region = selected;
+  else
+    job->selection = selection;
+  if (call->plug_in->prepare)
+    call->plug_in->prepare(job, options, 1);
+  if (!tally_job_open_maps(job, open_map, call, error))
+    return FALSE;
+
+  gimp_progress_init(_(call->plug_in->filter->label));
+  g_autoptr(TallyResults) results = tally_results_compute(g_steal_pointer(&job), error);
+  const gboolean ok = results && tally_place_results(call, results, selected, selection, error);
+  gimp_progress_update(1);
+  if (ok)
+    call->records = g_ptr_array_ref(results->job->records);
+  return ok;
+}
+
+static void leave_unchanged(TallyCall *call) {
+  TallyRecord *record = tally_record_new();
+  record->unchanged = TRUE;
+  call->records = g_ptr_array_new_with_free_func((GDestroyNotify)tally_record_free);
+  g_ptr_array_add(call->records, record);
+  if (call->mode != GIMP_RUN_NONINTERACTIVE)
+    gimp_message(_("The selection does not meet the layer, so nothing was done."));
+}
+
+gboolean tally_call_run(TallyCall *call, GError **error) {
+  if (!call->drawable)
+    return tally_fail(error, TALLY_ERROR_OPTION,
+                      _("Tally works on exactly one layer, mask or channel"));
+  g_autofree char *name = gimp_item_get_name(call->drawable);
+  g_autoptr(TallySource) source =
+      tally_drawable_source_new(call->drawable, tally_drawable_place(call->drawable), error);
+  if (!source)
+    return FALSE;
+  TallyRect selected;
+  if (!gimp_drawable_mask_intersect(AS_DRAWABLE(call->drawable), &selected.x, &selected.y,
+                                    &selected.width, &selected.height))
+    leave_unchanged(call);
+  else if (call->mode == GIMP_RUN_INTERACTIVE && !tally_dialog_run(call, source))
+    return tally_fail(error, TALLY_ERROR_CANCELLED, _("Cancelled"));
+  else if (!compute_and_place(call, source, selected, error))
+    return FALSE;
+  call->report = tally_records_report(
+      call->records, name, (TallyFormat)tally_options_int(call->options, &tally_param_format));
+  g_strchomp(call->report);
+  if (call->mode != GIMP_RUN_NONINTERACTIVE)
+    gimp_displays_flush();
+  return TRUE;
+}

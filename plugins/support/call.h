@@ -1,0 +1,37 @@
+/* One call of a plug-in's procedure, whichever GIMP made it. */
+#pragma once
+
+#include "plugins/support/gimp.h"
+#include "plugins/support/plug-in.h"
+
+#define TALLY_MENU "<Image>/Filters/Tally"
+#define TALLY_AUTHORS "The Tally developers"
+#define TALLY_YEAR "2026"
+
+typedef struct {
+  const TallyPlugIn *plug_in;
+  GimpRunMode mode;
+  TallyItem drawable;
+  TallyOptions *options;
+  TallyEngine *engine;
+
+  TallyItem result; /* or TALLY_NONE */
+  char *report;
+  GPtrArray *records;
+} TallyCall;
+
+/* "plug-in-tally-FILTER", interned. */
+const char *tally_procedure_name(const TallyPlugIn *plug_in);
+
+/* Binds the translations. Call it before any text is looked up. */
+void tally_plug_in_localize(void);
+
+void tally_call_init(TallyCall *call, const TallyPlugIn *plug_in, GimpRunMode mode,
+                     TallyItem drawable);
+void tally_call_clear(TallyCall *call);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(TallyCall, tally_call_clear)
+
+/* Shows the dialog if the call is interactive, computes, and changes the image. */
+gboolean tally_call_run(TallyCall *call, GError **error);
+
+GimpPDBStatusType tally_status_of(const GError *error);

@@ -1,0 +1,71 @@
+#include "plugins/support/gimp.h"
+
+#if GIMP_MAJOR_VERSION >= 3
+
+static GArray *take_items(void *list) {
+  GArray *items = g_array_new(FALSE, FALSE, sizeof(TallyItem));
+  for (const TallyItem *item = list; item && *item; item++)
+    g_array_append_vals(items, item, 1);
+  g_free(list);
+  return items;
+}
+
+GArray *tally_image_layers(TallyImage image) {
+  return take_items(gimp_image_get_layers(image));
+}
+
+GArray *tally_image_channels(TallyImage image) {
+  return take_items(gimp_image_get_channels(image));
+}
+
+GArray *tally_item_children(TallyItem item) {
+  return take_items(gimp_item_get_children(item));
+}
+
+TallyItem tally_drawable_by_id(int id) {
+  return gimp_item_id_is_valid(id) && gimp_item_id_is_drawable(id) ? gimp_item_get_by_id(id) : NULL;
+}
+
+int tally_item_id(TallyItem item) {
+  return gimp_item_get_id(item);
+}
+
+TallyItem tally_group_new(TallyImage image, const char *name) {
+  return GIMP_ITEM(gimp_group_layer_new(image, name));
+}
+
+#else
+
+static GArray *list_items(gint32 *(*list)(gint32 owner, int *count), gint32 owner) {
+  int count = 0;
+  g_autofree gint32 *ids = list(owner, &count);
+  return g_array_append_vals(g_array_new(FALSE, FALSE, sizeof(TallyItem)), ids, count);
+}
+
+GArray *tally_image_layers(TallyImage image) {
+  return list_items(gimp_image_get_layers, image);
+}
+
+GArray *tally_image_channels(TallyImage image) {
+  return list_items(gimp_image_get_channels, image);
+}
+
+GArray *tally_item_children(TallyItem item) {
+  return list_items(gimp_item_get_children, item);
+}
+
+TallyItem tally_drawable_by_id(int id) {
+  return gimp_item_is_valid(id) && gimp_item_is_drawable(id) ? id : TALLY_NONE;
+}
+
+int tally_item_id(TallyItem item) {
+  return item;
+}
+
+TallyItem tally_group_new(TallyImage image, const char *name) {
+  const TallyItem group = gimp_layer_group_new(image);
+  gimp_item_set_name(group, name);
+  return group;
+}
+
+#endif

@@ -1,0 +1,45 @@
+/* One way to speak to both GIMPs. Version 3 has objects where 2.10 has IDs, and renames some calls.
+ */
+#pragma once
+
+#include "common/portable.h"
+
+#include <libgimp/gimp.h>
+
+#if GIMP_MAJOR_VERSION >= 3
+typedef GimpImage *TallyImage;
+typedef GimpItem *TallyItem;
+#define AS_DRAWABLE GIMP_DRAWABLE
+#define AS_LAYER GIMP_LAYER
+#define AS_MASK GIMP_LAYER_MASK
+#define AS_ITEM GIMP_ITEM
+#define TALLY_NONE NULL
+#else
+typedef gint32 TallyImage;
+typedef gint32 TallyItem;
+#define AS_DRAWABLE(item) (item)
+#define AS_LAYER(item) (item)
+#define AS_MASK(item) (item)
+/* 2.10 answers -1 for none, and takes 0 as well. */
+#define AS_ITEM(item) tally_id_or_none(item)
+#define TALLY_NONE 0
+static inline gint32 tally_id_or_none(gint32 id) {
+  return MAX(id, 0);
+}
+#define gimp_drawable_get_width gimp_drawable_width
+#define gimp_drawable_get_height gimp_drawable_height
+#define gimp_drawable_get_offsets gimp_drawable_offsets
+#define gimp_image_get_base_type gimp_image_base_type
+#define GIMP_PRECISION_U8_NON_LINEAR GIMP_PRECISION_U8_GAMMA
+#endif
+
+/* TALLY_NONE if there is no such drawable. */
+TallyItem tally_drawable_by_id(int id);
+int tally_item_id(TallyItem item);
+
+/* Each is an array of TallyItem. */
+GArray *tally_image_layers(TallyImage image);
+GArray *tally_image_channels(TallyImage image);
+GArray *tally_item_children(TallyItem item);
+
+TallyItem tally_group_new(TallyImage image, const char *name);

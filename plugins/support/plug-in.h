@@ -1,0 +1,52 @@
+/* All that a plug-in's own program sees. Nothing here depends on the version of GIMP or GTK. */
+#pragma once
+
+#include "common/job.h"
+#include "common/memory-image.h"
+#include "draw/picture.h"
+
+/* A finished job and the outputs that it opened. */
+typedef struct {
+  TallyJob *job;
+  GPtrArray *rasters; /* of TallyRaster */
+} TallyResults;
+
+typedef struct {
+  char *name;
+  TallySource *pixels; /* grey or RGB, in 8 bits or float; with alpha if it is aligned */
+} TallyLayer;
+
+/* What to put into the image. */
+typedef struct {
+  GArray *layers;    /* of TallyLayer, topmost first; they are freed with the placement */
+  gboolean grouped;  /* in a group named after the filter */
+  gboolean aligned;  /* pixel for pixel with the source, so that a selection limits it */
+  gboolean measured; /* as numbers, in a new 32-bit float image */
+} TallyPlacement;
+
+/* A result that GIMP 3 returns beside the report: a double, doubles or strings. */
+typedef struct {
+  const char *name, *help;
+  const char *type; /* "d", "ad" or "as" */
+  GVariant *(*get)(const TallyRecord *record);
+} TallyReturn;
+
+typedef struct {
+  const TallyFilter *filter;
+  const char *menu_label; /* translatable */
+
+  /* Optional. Adjusts a job before it runs; a preview that is zoomed out has a scale below 1. */
+  void (*prepare)(TallyJob *job, TallyOptions *options, double scale);
+  void (*place)(const TallyResults *results, gboolean deep, TallyPlacement *placement);
+
+  /* The preview draws either over the picture, in its pixels, or a chart and table in its place. */
+  void (*draw_over)(cairo_t *cr, const TallyResults *results, int band);
+  void (*draw_chart)(cairo_t *cr, const TallyResults *results, int width, int height);
+
+  const TallyReturn *returns; /* ends with a NULL name; or NULL */
+} TallyPlugIn;
+
+/* Takes the name and the pixels. */
+void tally_placement_add(TallyPlacement *placement, char *name, TallySource *pixels);
+
+int tally_plug_in_main(const TallyPlugIn *plug_in, int argc, char **argv);

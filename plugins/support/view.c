@@ -1,0 +1,159 @@
+#include "plugins/support/view.h"
+
+#include <math.h>
+
+enum { CHECK = 8, GRAB_REACH = 12 };
+
+void tally_view_init(TallyView *view, const TallyPlugIn *plug_in, TallySource *source,
+                     const Babl *format) {
+  *view = (TallyView){.plug_in = plug_in,
+                      .source = source,
+                      .format = format,
+                      .width = 1,
+                      .height = 1,
+                      .fit = TRUE,
+                      .centre_x = source->info.width / 2.0,
+                      .centre_y = source->info.height / 2.0,
+                      .split_at = 0.5};
+}
+
+void tally_view_clear(TallyView *view) {
+  g_clear_pointer(&view->original, cairo_surface_destroy);
+}
+
+double tally_view_scale(const TallyView *view) {
+  const TallyImageInfo *info = &view->source->info;
+  return view->fit ? fmin((double)view->width / info->width, (double)view->height / info->height)
+                   : 1;
+}
+
+TallyRect tally_view_visible(const TallyView *view) {
+  const TallyImageInfo *info = &view->source->info;
+  if (view->fit)
+    return tally_image_bounds(info);
+  const int width = MIN(view->width, info->width), height = MIN(view->height, info->height);
+  const int x = (int)(view->centre_x - width / 2.0), y = (int)(view->centre_y - height / 2.0);
+  return (TallyRect){CLAMP(x, 0, info->width - width), CLAMP(y, 0, info->height - height), width,
+                     height};
+}
+
+/* Where the visible pixels are in the drawing area. */
+static TallyRect screen_rect(const TallyView *view) {
+  const TallyRect visible = tally_view_visible(view);
+  const int width = (int)fmax(1, round(visible.width * tally_view_scale(view)));
+  const int height = (int)fmax(1, round(visible.height * tally_view_scale(view)));
+  return (TallyRect){(view->width - width) / 2, (view->height - height) / 2, width, height};
+}
+
+/* Through babl, so that linear images and other colour spaces look as they do in GIMP. */
+static cairo_surface_t *render_original(const TallyView *view, TallyRect visible,
+                                        TallyRect screen) {
+  cairo_surface_t *surface =
+      cairo_image_surface_create(CAIRO_FORMAT_ARGB32, screen.width, screen.height);
+  const Babl *conversion = babl_fish(view->format, babl_format("cairo-ARGB32"));
+  const size_t pixel = tally_pixel_size(&view->source->info);
+  g_autofree char *row = g_malloc_n(visible.width, pixel);
+  g_autofree char *picked = g_malloc_n(screen.width, pixel);
+  for (int y = 0; y < screen.height; y++) {
+    view->source->read(view->source,
+                       (TallyRect){visible.x,
+                                   visible.y + (int)((y + 0.5) * visible.height / screen.height),
+                                   visible.width, 1},
+                       row, NULL);
+    for (int x = 0; x < screen.width; x++)
+      memcpy(picked + x * pixel, row + (size_t)((x + 0.5) * visible.width / screen.width) * pixel,
+             pixel);
+    babl_process(conversion, picked,
+                 cairo_image_surface_get_data(surface) +
+                     (size_t)y * cairo_image_surface_get_stride(surface),
+                 screen.width);
+  }
+  cairo_surface_mark_dirty(surface);
+  return surface;
+}
+
+static void draw_original(TallyView *view, cairo_t *cr, TallyRect screen) {
+  const TallyRect visible = tally_view_visible(view);
+  if (!view->original || memcmp(&visible, &view->original_rect, sizeof visible) != 0 ||
+      cairo_image_surface_get_width(view->original) != screen.width ||
+      cairo_image_surface_get_height(view->original) != screen.height) {
+    tally_view_clear(view);
+    view->original = render_original(view, visible, screen);
+    view->original_rect = visible;
+  }
+  cairo_set_source_rgb(cr, 0.6, 0.6, 0.6);
+  cairo_paint(cr);
+  for (int y = 0; y < screen.height; y += CHECK)
+    for (int x = y % (2 * CHECK); x < screen.width; x += 2 * CHECK)
+      cairo_rectangle(cr, screen.x + x, screen.y + y, CHECK, CHECK);
+  cairo_set_source_rgb(cr, 0.4, 0.4, 0.4);
+  cairo_fill(cr);
+  cairo_set_source_surface(cr, view->original, screen.x, screen.y);
+  cairo_paint(cr);
+}
+
+static void draw_result(const TallyView *view, cairo_t *cr, TallyRect screen, double left) {
+  const TallyRect visible = tally_view_visible(view);
+  cairo_save(cr);
+  cairo_rectangle(cr, left, 0, view->width - left, view->height);
+  cairo_clip(cr);
+  cairo_translate(cr, screen.x, screen.y);
+  cairo_scale(cr, (double)screen.width / visible.width, (double)screen.height / visible.height);
+  cairo_translate(cr, -visible.x, -visible.y);
+  view->plug_in->draw_over(cr, view->results, view->band);
+  cairo_restore(cr);
+}
+
+static void draw_divider(const TallyView *view, cairo_t *cr, double x) {
+  for (int width = 3; width > 0; width -= 2) {
+    cairo_set_source_rgb(cr, width == 1, width == 1, width == 1);
+    cairo_rectangle(cr, x - (width - 1) / 2.0, 0, width, view->height);
+    cairo_fill(cr);
+    cairo_arc(cr, x + 0.5, view->height / 2.0, 5 + width / 2.0, 0, 2 * G_PI);
+    cairo_fill(cr);
+  }
+}
+
+void tally_view_draw(TallyView *view, cairo_t *cr) {
+  const TallyRect screen = screen_rect(view);
+  const double split = view->split ? round(view->split_at * view->width) : 0;
+  cairo_set_source_rgb(cr, 0.16, 0.16, 0.16);
+  cairo_paint(cr);
+  if (view->plug_in->draw_chart) {
+    if (view->results)
+      view->plug_in->draw_chart(cr, view->results, view->width, view->height);
+    return;
+  }
+  cairo_rectangle(cr, screen.x, screen.y, screen.width, screen.height);
+  cairo_clip(cr);
+  draw_original(view, cr, screen);
+  if (view->results)
+    draw_result(view, cr, screen, split);
+  if (view->split)
+    draw_divider(view, cr, split);
+}
+
+void tally_view_press(TallyView *view, double x, double y) {
+  const TallyRect visible = tally_view_visible(view);
+  const gboolean on_split =
+      view->split && (view->fit || fabs(x - view->split_at * view->width) < GRAB_REACH);
+  view->dragging = on_split    ? TALLY_DRAG_SPLIT
+                   : view->fit ? TALLY_DRAG_NOTHING
+                               : TALLY_DRAG_PICTURE;
+  view->pointer_x = x;
+  view->pointer_y = y;
+  view->centre_x = visible.x + visible.width / 2.0;
+  view->centre_y = visible.y + visible.height / 2.0;
+}
+
+gboolean tally_view_drag(TallyView *view, double x, double y) {
+  if (view->dragging == TALLY_DRAG_SPLIT)
+    view->split_at = CLAMP(x / view->width, 0, 1);
+  if (view->dragging != TALLY_DRAG_PICTURE)
+    return FALSE;
+  view->centre_x -= x - view->pointer_x;
+  view->centre_y -= y - view->pointer_y;
+  view->pointer_x = x;
+  view->pointer_y = y;
+  return TRUE;
+}

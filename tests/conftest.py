@@ -1,0 +1,46 @@
+"""Shared fixtures, and TAP output for automake."""
+
+import pytest
+
+
+def pytest_addoption(parser):
+    parser.addoption("--tap", action="store_true", help="print TAP")
+
+
+class Tap:
+    def __init__(self):
+        self.count = 0
+
+    def line(self, report):
+        self.count += 1
+        name = report.nodeid.split("::")[-1].replace("#", " ")
+        skip = f" # SKIP {report.longrepr[2].removeprefix('Skipped: ')}" if report.skipped else ""
+        print(f"\n{'not ok' if report.failed else 'ok'} {self.count} {name}{skip}")
+
+    def pytest_runtest_logreport(self, report):
+        if report.when == "call" or not report.passed:
+            self.line(report)
+
+    def pytest_collectreport(self, report):
+        if not report.passed:
+            self.line(report)
+
+    def pytest_unconfigure(self):
+        print(f"1..{self.count}")
+
+
+def pytest_configure(config):
+    if config.getoption("--tap"):
+        config.pluginmanager.register(Tap())
+
+
+@pytest.fixture(autouse=True)
+def in_scratch_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture(scope="session", params=[3, 2], ids=["GIMP 3", "GIMP 2.10"])
+def gimp(request, tmp_path_factory):
+    from gimp_runner import Gimp
+
+    return Gimp(request.param, tmp_path_factory.mktemp("profile"))

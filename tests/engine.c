@@ -1,0 +1,172 @@
+/* Tiling, budgets, cancelling and the choice of device. */
+#include "common/error.h"
+#include "common/tiling.h"
+#include "cuda/backend.h"
+#include "tests/support/gpu-test.h"
+#include "tests/support/outcome.h"
+#include "tests/support/pictures.h"
+
+static TallySource *photo(int width, int height) {
+  const TallyImageInfo info = tally_picture_info(width, height, 1, TALLY_U8);
+  return test_picture_new(&info, TEST_PHOTO, 1);
+}
+
+static void run(TallyEngine *engine, const char *filter, const char *string, TallySource *source,
+                int tile, TestOutcome *outcome) {
+  g_autoptr(TallyEngine) own = engine ? NULL : tally_engine_new(tally_cuda_new());
+  g_autoptr(TallyOptions) options = test_options_new(filter, "%s", string);
+  g_autoptr(TallyJob) job = tally_job_new(engine ? engine : own, options, source);
+  job->overrides = (TallyOverrides){FALSE, tile, tile};
+  test_outcome_run(outcome, job);
+}
+
+static void assert_same(const TestOutcome *expected, const TestOutcome *actual) {
+  g_autofree char *difference = test_outcome_compare(expected, actual);
+  g_assert_no_error(expected->error);
+  g_assert_cmpstr(difference, ==, NULL);
+}
+
+static void test_tiles_cover_the_area(void) {
+  g_autoptr(GRand) random = g_rand_new_with_seed(1);
+  for (int i = 0; i < 300; i++) {
+    TallySource source = {.info =
+                              tally_picture_info(g_rand_int_range(random, 1, 30000),
+                                                 g_rand_int_range(random, 1, 3000), 3, TALLY_U16)};
+    TallyStage stage = {.inputs = {&source},
+                        .step = g_rand_int_range(random, 1, 5),
+                        .halo = g_rand_int_range(random, 0, 128),
+                        .result = {0, g_rand_int_range(random, 1, 200), 0}};
+    stage.area = tally_cells_within(tally_image_bounds(&source.info), stage.step);
+    const size_t budget = (size_t)g_rand_int_range(random, 4, 400) << 20;
+    TallyTiling tiling;
+    g_assert_true(tally_tiling_plan(&tiling, &stage, budget, 4, NULL));
+    size_t cells = 0;
+    for (gint64 index = 0; index < tiling.count; index++) {
+      TallyTile tile = tally_tiling_tile(&tiling, index);
+      cells += tally_rect_area(tile.cells);
+      g_assert_cmpuint(TALLY_MAX_SLOTS * (tally_tile_size(stage.result, &tile) +
+                                          tally_tile_input_size(&stage, &tile, 0)),
+                       <=, budget);
+    }
+    g_assert_cmpuint(cells, ==, tally_rect_area(stage.area));
+  }
+}
+
+static void test_tiny_tiles(const void *device) {
+  g_autoptr(TallySource) source = photo(13, 9);
+  g_autofree char *options = g_strconcat("features=all range=5%,95% device=", device, NULL);
+  for (const TallyFilter *const *filter = tally_filters; *filter; filter++) {
+    const gboolean has_features = ((*filter)->flags & TALLY_FILTER_RASTERS) != 0;
+    g_auto(TestOutcome) whole = {0};
+    g_auto(TestOutcome) tiled = {0};
+    run(NULL, (*filter)->name, has_features ? options : strstr(options, "device"), source, 0,
+        &whole);
+    run(NULL, (*filter)->name, has_features ? options : strstr(options, "device"), source, 1,
+        &tiled);
+    assert_same(&whole, &tiled);
+    g_assert_cmpfloat_with_epsilon(tiled.progress, 1, 1e-9);
+  }
+}
+
+static void test_memory_budget(void) {
+  g_autoptr(TallySource) source = photo(700, 500);
+  g_auto(TestOutcome) roomy = {0};
+  g_auto(TestOutcome) tight = {0};
+  run(NULL, "texture", "device=cpu", source, 0, &roomy);
+  run(NULL, "texture", "device=cpu memory=1 threads=8", source, 0, &tight);
+  assert_same(&roomy, &tight);
+  run(NULL, "texture", "device=cpu memory=1 window=255 features=all", source, 0, &tight);
+  g_assert_error(tight.error, TALLY_ERROR, TALLY_ERROR_LIMIT);
+  g_assert_true(g_regex_match_simple("needs \\d+ MB", tight.error->message, 0, 0));
+}
+
+static void test_oversized_image(void) {
+  TallySource unread = {.info = tally_picture_info(TALLY_MAX_SIDE + 1, 2, 1, TALLY_U8)};
+  g_auto(TestOutcome) outcome = {0};
+  run(NULL, "texture", "device=cpu", &unread, 0, &outcome);
+  g_assert_error(outcome.error, TALLY_ERROR, TALLY_ERROR_LIMIT);
+}
+
+static void count_and_cancel(void *cancelled, double fraction G_GNUC_UNUSED) {
+  g_atomic_int_inc((int *)cancelled);
+}
+
+static void test_cancelling(void) {
+  g_autoptr(TallyEngine) engine = tally_engine_new(tally_cuda_new());
+  g_autoptr(TallySource) source = photo(100, 100);
+  g_autoptr(TallyOptions) options = test_options_new("cooccurrence", "device=cpu threads=3");
+  g_autoptr(TallyJob) job = tally_job_new(engine, options, source);
+  g_autoptr(GError) error = NULL;
+  int tiles = 0;
+  job->front =
+      (TallyFrontEnd){.context = &tiles, .progress = count_and_cancel, .cancelled = &tiles};
+  job->overrides = (TallyOverrides){FALSE, 10, 10};
+  g_assert_false(tally_job_run(job, &error));
+  g_assert_error(error, TALLY_ERROR, TALLY_ERROR_CANCELLED);
+  g_assert_cmpint(tiles, ==, 1);
+}
+
+static void test_small_jobs_stay_on_the_cpu(const void *unused G_GNUC_UNUSED) {
+  g_autoptr(TallyEngine) engine = tally_engine_new(tally_cuda_new());
+  g_autoptr(TallySource) source = photo(64, 64);
+  g_auto(TestOutcome) outcome = {0};
+  run(engine, "texture", "device=auto", source, 0, &outcome);
+  g_assert_no_error(outcome.error);
+  g_assert_false(tally_engine_gpu_ready(engine));
+}
+
+/* Runs with the driver's Nth call failing, and is FALSE if there were not that many calls. */
+static gboolean survives_failure(const char *plan, TallySource *source,
+                                 const TestOutcome *expected) {
+  g_autoptr(TallyEngine) engine = tally_engine_new(tally_cuda_new());
+  g_auto(TestOutcome) automatic = {0};
+  g_autofree char *problem = NULL;
+  setenv("TALLY_EMULATE_FAILURE", plan, TRUE);
+  tally_engine_warm_up(engine, 0);
+  while (!tally_engine_gpu_ready(engine) && !(problem = tally_engine_problem(engine)))
+    g_usleep(100);
+  run(engine, "cooccurrence", "device=auto threads=1", source, 400, &automatic);
+  assert_same(expected, &automatic);
+  const int notices = automatic.notices;
+  run(engine, "cooccurrence", "device=auto threads=1", source, 400, &automatic);
+  g_autofree char *afterwards = tally_engine_problem(engine);
+  g_assert_cmpint(automatic.notices, ==, afterwards != NULL);
+  return notices > 0;
+}
+
+static void test_failing_gpu(const void *unused G_GNUC_UNUSED) {
+  g_autoptr(TallySource) source = photo(1300, 400);
+  g_auto(TestOutcome) expected = {0};
+  run(NULL, "cooccurrence", "device=cpu", source, 0, &expected);
+  int failures = 0;
+  for (int call = 1, quiet = 0; quiet < 6; call++) {
+    g_autofree char *plan = g_strdup_printf("%d:%s", call, call % 2 ? "719+" : "2");
+    const gboolean failed = survives_failure(plan, source, &expected);
+    failures += failed;
+    quiet = failed ? 0 : quiet + 1;
+  }
+  g_assert_cmpint(failures, >, 50);
+
+  g_auto(TestOutcome) strict = {0};
+  setenv("TALLY_EMULATE_FAILURE", "25:2+", TRUE);
+  run(NULL, "cooccurrence", "device=cuda", source, 0, &strict);
+  unsetenv("TALLY_EMULATE_FAILURE");
+  g_assert_error(strict.error, TALLY_ERROR, TALLY_ERROR_DEVICE);
+  g_assert_nonnull(strstr(strict.error->message, "out of memory"));
+}
+
+int main(int argc, char **argv) {
+  g_test_init(&argc, &argv, NULL);
+  test_add_gpu("tiny-tiles", "cuda", test_tiny_tiles);
+  test_add_gpu("small-jobs-stay-on-the-cpu", NULL, test_small_jobs_stay_on_the_cpu);
+  if (test_is_emulated()) {
+    test_add_gpu("auto-survives-each-failing-call", NULL, test_failing_gpu);
+  } else {
+    g_test_add_func("/engine/tiles-cover-the-area", test_tiles_cover_the_area);
+    g_test_add_data_func("/engine/tiny-tiles", "cpu", test_tiny_tiles);
+    g_test_add_func("/engine/memory-budget", test_memory_budget);
+    g_test_add_func("/engine/oversized-image", test_oversized_image);
+    g_test_add_func("/engine/cancelling", test_cancelling);
+  }
+  return g_test_run();
+}

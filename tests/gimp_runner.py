@@ -1,0 +1,67 @@
+"""Runs Script-Fu in a real GIMP that has only Tally and a few file plug-ins."""
+
+import contextlib
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+from programs import BUILD, TOP, environment
+
+STOCK_PLUG_INS = ["script-fu", "file-png", "file-tiff"]
+COMPLAINTS = ["inconsistent state", "crashed", "fatal error", "(tally-"]
+
+
+class Gimp:
+    def __init__(self, version, profile):
+        self.version = version
+        self.profile = profile
+        self.console = shutil.which("gimp-console-2.10" if version == 2 else "gimp-console-3")
+        self.console = self.console or (version == 3 and shutil.which("gimp-console-3.0"))
+        self.plug_ins = BUILD / "plugins" / f"gimp{version}"
+        if not self.console or not self.plug_ins.exists():
+            pytest.skip(f"GIMP {version} or its plug-ins are not here")
+        libraries = subprocess.check_output(["pkg-config", "--variable=gimplibdir", f"gimp-{version}.0"], text=True)
+        stock = profile / "stock"
+        stock.mkdir()
+        (profile / "gradients").mkdir()
+        for name in STOCK_PLUG_INS:
+            (stock / name).symlink_to(Path(libraries.strip()) / "plug-ins" / name)
+        settings = f'(plug-in-path "{stock}:{self.plug_ins}") (color-profile-policy keep) (check-updates no)'
+        if version == 3:
+            release = subprocess.check_output(["pkg-config", "--modversion", "gimp-3.0"], text=True)
+            settings += f' (show-welcome-dialog no) (config-version "{release.strip()}")'
+        (profile / "gimprc").write_text(settings + "\n")
+
+    def command(self, script, program):
+        prelude = f'(define gimp3? #{"t" if self.version == 3 else "f"}) (define folder "{Path.cwd()}")\n'
+        ending = '\n(note "finished" 1) (close-output-port notes)'
+        Path("script.scm").write_text(prelude + (TOP / "tests" / "prelude.scm").read_text() + script + ending)
+        batch = ["-b", f'(load "{Path.cwd()}/script.scm")']
+        if self.version == 3:
+            return [program, "-n", "-d", "-f", "-s", "--batch-interpreter=plug-in-script-fu-eval", *batch, "--quit"]
+        return [program, "-n", "-d", "-f", "-s", *batch, "-b", "(gimp-quit 1)"]
+
+    @contextlib.contextmanager
+    def started(self, script, env=None, window=False):
+        """Yields the script's notes, which are filled in once GIMP has ended."""
+        program = self.console.replace("-console", "") if window else self.console
+        env = environment({f"GIMP{self.version}_DIRECTORY": str(self.profile), "NO_AT_BRIDGE": "1", **(env or {})})
+        notes = {}
+        with open("gimp.log", "w") as log:
+            process = subprocess.Popen(self.command(script, program), env=env, stdin=subprocess.DEVNULL, stdout=log, stderr=log)
+            try:
+                yield notes
+                process.wait(timeout=600)
+            finally:
+                process.kill()
+                process.wait()
+                printed = Path("gimp.log").read_text(errors="replace")
+                print(printed)
+        notes.update(line.partition(" ")[::2] for line in Path("notes.txt").read_text().splitlines())
+        assert "finished" in notes
+        assert not [complaint for complaint in COMPLAINTS if complaint in printed]
+
+    def run(self, script, env=None):
+        with self.started(script, env) as notes:
+            return notes

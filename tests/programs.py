@@ -1,0 +1,97 @@
+"""Runs the built `tally`, and reads and writes the files that it takes."""
+
+import json
+import os
+import subprocess
+from pathlib import Path
+
+import numpy as np
+import pytest
+import skimage
+from osgeo import gdal, gdal_array
+from PIL import Image
+
+gdal.UseExceptions()
+
+TOP = Path(__file__).resolve().parent.parent
+BUILD = Path(os.environ.get("TALLY_BUILD", TOP / "build"))
+TALLY = BUILD / "tally"
+PHOTOS = Path(skimage.__file__).parent / "data"
+EMULATED = {"LD_LIBRARY_PATH": str(BUILD / "tests" / "emulator")}
+NO_GPU = {"CUDA_VISIBLE_DEVICES": ""}
+
+
+def environment(extra=None):
+    clean = {name: value for name, value in os.environ.items() if name != "TALLY_DEVICE"}
+    leaks = f"suppressions={TOP / 'tests' / 'leaks.supp'}:print_suppressions=0"
+    return {**clean, "LC_ALL": "C.UTF-8", "LANGUAGE": "", "LSAN_OPTIONS": leaks, **(extra or {})}
+
+
+def run(*arguments, status=0, env=None, **more):
+    if not (BUILD / "tally-gdal.so").exists():
+        pytest.skip("built without the tally program or GDAL")
+    command = [TALLY, *map(str, arguments)]
+    done = subprocess.run(command, capture_output=True, env=environment(env), timeout=600, **more)
+    done.stderr = done.stderr.decode()
+    assert done.returncode == status, done.stderr
+    assert "Sanitizer" not in done.stderr and "CRITICAL" not in done.stderr, done.stderr
+    return done
+
+
+def flags(options):
+    """`first_level=1` as `--first-level=1`, and True as a switch."""
+    dashed = {name.replace("_", "-"): value for name, value in options.items()}
+    return [f"--{name}" if value is True else f"--{name}={value}" for name, value in dashed.items()]
+
+
+def reports(*arguments, **more):
+    return [json.loads(line) for line in run(*arguments, **more).stdout.splitlines()]
+
+
+def write_tiff(path, pixels, *options, nodata=None, transform=None):
+    """Rows, columns and optionally bands, as a GeoTIFF."""
+    pixels = np.asarray(pixels)
+    source = gdal_array.OpenArray(np.moveaxis(np.atleast_3d(pixels), 2, 0).copy())
+    if nodata is not None:
+        for band in range(source.RasterCount):
+            source.GetRasterBand(band + 1).SetNoDataValue(nodata)
+    if transform:
+        source.SetGeoTransform(transform)
+        source.SetProjection("EPSG:32633")
+    gdal.GetDriverByName("GTiff").CreateCopy(str(path), source, options=list(options))
+    return path
+
+
+def write_png(path, pixels):
+    Image.fromarray(np.asarray(pixels)).save(path)
+    return path
+
+
+def read_bands(path):
+    """A raster's bands by name."""
+    dataset = gdal.Open(str(path))
+    bands = [dataset.GetRasterBand(i + 1) for i in range(dataset.RasterCount)]
+    return {band.GetDescription() or i: band.ReadAsArray() for i, band in enumerate(bands)}
+
+
+def as_file(picture):
+    return picture if isinstance(picture, str | Path) else write_tiff("input.tif", picture)
+
+
+def texture(picture, **options):
+    run("texture", *flags(options), as_file(picture), "maps.tif")
+    return read_bands("maps.tif")
+
+
+def cooccurrence(picture, **options):
+    (record,) = reports("cooccurrence", *flags(options), as_file(picture))
+    return record
+
+
+def same_bytes(first, second):
+    return list(first) == list(second) and all(first[k].tobytes() == second[k].tobytes() for k in first)
+
+
+def photo(rows=40, columns=56, colour=False):
+    image = Image.open(PHOTOS / "coffee.png").convert("RGB" if colour else "L")
+    return np.asarray(image)[190 : 190 + rows, 300 : 300 + columns].copy()

@@ -1,0 +1,209 @@
+"""The plug-ins in batch runs of a real GIMP, including the faults that other plug-ins have shipped."""
+
+import json
+import subprocess
+
+import numpy as np
+import pytest
+from programs import EMULATED, NO_GPU, cooccurrence, photo, read_bands, texture, write_png, write_tiff
+
+OPEN = '(define image (open "a.png")) (define layer (top image))'
+
+
+@pytest.fixture(autouse=True)
+def picture(in_scratch_folder):
+    write_png("a.png", photo(colour=True))
+
+
+def saved(name):
+    """The first and the last band of a saved layer."""
+    bands = list(read_bands(name).values())
+    return bands[0], bands[-1]
+
+
+def raw_entropy(drawable, name, options=""):
+    call = f'(call plug-in-tally-texture {drawable} "raw=on features=entropy {options}")'
+    return f'(save (car (children (car {call}))) "{name}")'
+
+
+def test_layers_go_above_the_source_in_its_group(gimp):
+    notes = gimp.run(f"""{OPEN}
+      (define group (new-group image))
+      (gimp-image-insert-layer image group 0 0)
+      (gimp-image-reorder-item image (add-layer image "a.png" "other") group 0)
+      (gimp-image-reorder-item image layer group 1)
+      (gimp-layer-set-offsets layer -7 12)
+      (define result (call plug-in-tally-texture layer "features=entropy,mean window=5"))
+      (define maps (children (car result)))
+      (note "report" (cadr result))
+      (note "stack" (map name (children group)))
+      (note "names" (map name maps))
+      (note "offsets" (map offsets maps))
+      (save (car maps) "entropy.png")
+      (save layer "source.png")""")
+    report = json.loads(notes["report"])
+    black, white = report["stretch"]["entropy"]
+    assert (report["status"], report["bands"]) == ("ok", ["entropy", "mean"])
+    assert notes["stack"].startswith("(other Texture Maps ")
+    assert notes["names"].startswith(f"(entropy ({black:.4g} … {white:.4g}) mean (")
+    assert notes["offsets"] == "((-7 12) (-7 12))"
+    expected = np.clip((texture("a.png", window=5)["entropy"] - black) / (white - black), 0, 1)
+    assert np.abs(saved("entropy.png")[0] - 255 * expected).max() <= 0.51
+    assert (saved("source.png")[0] == photo(colour=True)[..., 0]).all()
+
+
+@pytest.mark.parametrize("bands", [1, 2, 3, 4])
+def test_raw_values_are_the_drivers_in_every_precision(gimp, bands):
+    pixels = np.dstack([photo(colour=True)[..., : 1 if bands < 3 else 3], *([photo() | 128] * (bands % 2 == 0))])
+    options = ["PHOTOMETRIC=RGB"] * (bands > 2) + ["ALPHA=YES"] * (bands % 2 == 0)
+    kinds = {"uint8": pixels, "uint16": np.uint16(pixels) * 251, "uint32": np.uint32(pixels) * 16000001,
+             "float32": np.float32(pixels / 200), "float64": pixels / 255}
+    script = ""
+    for kind, samples in kinds.items():
+        write_tiff(f"{kind}.tif", samples, *options)
+        script += raw_entropy(f'(top (open "{kind}.tif"))', f"{kind}-raw.tif")
+    gimp.run(script)
+    for kind in kinds:
+        assert (saved(f"{kind}-raw.tif")[0] == texture(f"{kind}.tif")["entropy"]).all(), kind
+
+
+def test_half_floats_and_linear_images(gimp):
+    notes = gimp.run(f"""{OPEN}
+      (for-each (lambda (precision)
+                  (let ((copy (open "a.png")))
+                    (gimp-image-convert-precision copy precision)
+                    (save (top copy) (string-append (number->string precision) ".tif"))
+                    (call plug-in-tally-texture (top copy) "")
+                    (note precision (cadr (call plug-in-tally-cooccurrence (cadr (layers copy)) "")))))
+                (list PRECISION-HALF-LINEAR PRECISION-U16-LINEAR))""")
+    for precision in ["500", "200"]:
+        assert json.loads(notes[precision])["matrices"] == cooccurrence(f"{precision}.tif")["matrices"]
+
+
+def test_groups_masks_and_channels(gimp):
+    write_png("grey.png", photo())
+    gimp.run(f"""(define image (open "grey.png")) (define layer (top image))
+      (define mask (car (gimp-layer-create-mask layer ADD-MASK-COPY)))
+      (gimp-layer-add-mask layer mask)
+      (define channel (car (gimp-channel-new-from-component image CHANNEL-GRAY "copy")))
+      (gimp-image-insert-channel image channel 0 0)
+      {raw_entropy("mask", "mask.tif")} {raw_entropy("channel", "channel.tif")}
+      (call plug-in-tally-texture mask "") (call plug-in-tally-texture channel "")
+      (define other (open "grey.png"))
+      (define group (new-group other))
+      (gimp-image-insert-layer other group 0 0)
+      (gimp-image-reorder-item other (cadr (layers other)) group 0)
+      {raw_entropy("group", "group.tif")}""")
+    expected = texture("grey.png")["entropy"]
+    assert (saved("group.tif")[0] == expected).all()
+    # GIMP stores masks and channels in linear light, so their levels fall differently.
+    for name in ["mask.tif", "channel.tif"]:
+        assert np.corrcoef(saved(name)[0].ravel(), expected.ravel())[0, 1] > 0.5
+
+
+def test_a_feathered_selection_over_an_offset_layer(gimp):
+    notes = gimp.run(f"""{OPEN}
+      (gimp-image-resize image 100 100 20 30)
+      (gimp-image-select-rectangle image CHANNEL-OP-REPLACE 0 0 50 50)
+      (note "report" (cadr (call plug-in-tally-cooccurrence layer "")))
+      (gimp-selection-feather image 8)
+      {raw_entropy("layer", "raw.tif")}
+      (save (car (children (car (call plug-in-tally-texture layer "step=7")))) "stepped.png")""")
+    assert json.loads(notes["report"])["matrices"] == cooccurrence(write_png("part.png", photo(20, 30, True)))["matrices"]
+    values, alpha = saved("raw.tif")
+    assert (alpha[:10, :20] == 1).all() and (alpha[30:] == 0).all() and 0.2 < alpha[5, 30] < 0.8
+    assert (values[alpha > 0] == texture("a.png")["entropy"][alpha > 0]).all()
+    assert np.abs(saved("stepped.png")[1] - 255 * alpha).max() <= 1
+
+
+def test_a_selection_that_misses_the_layer(gimp):
+    notes = gimp.run(f"""{OPEN}
+      (gimp-image-resize image 200 200 100 100)
+      (gimp-image-select-rectangle image CHANNEL-OP-REPLACE 0 0 50 50)
+      (define result (call plug-in-tally-texture layer ""))
+      (note "result" (car result)) (note "report" (cadr result)) (note "count" (length (layers image)))""")
+    assert (notes["result"], notes["count"], json.loads(notes["report"])["status"]) == ("-1", "1", "unchanged")
+
+
+def test_nan_does_not_blacken_a_float_layer(gimp):
+    pixels = np.float32(photo() / 255)
+    pixels[10, 10] = np.nan
+    write_tiff("nan.tif", pixels)
+    gimp.run('(save (car (children (car (call plug-in-tally-texture (top (open "nan.tif")) "features=mean")))) "mean.tif")')
+    values, alpha = saved("mean.tif")
+    assert np.isfinite(values).all() and values.max() > 0.99
+    assert np.argwhere(alpha == 0).tolist() == [[10, 10]]
+
+
+def test_maps_by_name_and_id(gimp):
+    write_png("mask.png", np.uint8(photo() > 120) * 255)
+    notes = gimp.run(f"""{OPEN}
+      (define mask (add-layer image "mask.png" "My mask"))
+      (note "name" (cadr (call plug-in-tally-cooccurrence layer "mask='My mask'")))
+      (note "id" (cadr (call plug-in-tally-cooccurrence layer (string-append "labels=" (number->string mask)))))""")
+    expected = cooccurrence("a.png", mask="mask.png")["features"]
+    assert json.loads(notes["name"])["features"] == json.loads(notes["id"])["features"] == expected
+
+
+def test_other_destinations(gimp):
+    notes = gimp.run(f"""{OPEN}
+      (note "apart" (not (= image (image-of (car (call plug-in-tally-cooccurrence layer "output=image"))))))
+      (gimp-image-select-rectangle image CHANNEL-OP-REPLACE 0 0 20 40)
+      (note "painted" (= layer (car (call plug-in-tally-texture layer "features=mean output=replace"))))
+      (save layer "painted.png")
+      (gimp-selection-none image)
+      (call plug-in-tally-texture layer "output=replace")
+      (note "stack" (map name (layers image)))""")
+    assert (notes["apart"], notes["painted"], notes["stack"]) == ("#t", "#t", "(Texture Maps)")
+    red, blue = saved("painted.png")
+    assert (red[:, :20] == blue[:, :20]).all() and (red[:, 20:] == photo(colour=True)[:, 20:, 0]).all()
+
+
+def test_failures_name_their_cause_and_change_nothing(gimp):
+    causes = {"window=4": "odd number", "featurs=asm": "features", "mask=Nothing": "Nothing",
+              "device=cuda": "no CUDA device", "channel=alpha": "no alpha", "output=replace": "whole layer"}
+    script = "".join(f'(note "{options}" (failure (lambda () (call plug-in-tally-texture layer "{options}"))))' for options in causes)
+    notes = gimp.run(
+        f"""{OPEN} (gimp-image-select-rectangle image CHANNEL-OP-REPLACE 0 0 20 20) {script}
+      (gimp-image-convert-indexed image CONVERT-DITHER-NONE CONVERT-PALETTE-GENERATE 16 FALSE FALSE "")
+      (note "indexed" (failure (lambda () (call plug-in-tally-texture layer ""))))
+      (note "count" (length (layers image)))""",
+        NO_GPU,
+    )
+    for options, cause in {**causes, "indexed": "Mode"}.items():
+        assert cause in notes[options]
+    assert notes["count"] == "1"
+
+
+def test_reports_keep_decimal_points_in_german(gimp, tmp_path):
+    subprocess.run(["localedef", "-i", "de_DE", "-f", "UTF-8", tmp_path / "de_DE.UTF-8"], check=True)
+    notes = gimp.run(
+        f"""{OPEN}
+      (note "json" (cadr (call plug-in-tally-cooccurrence layer "range=10.5,200.25")))
+      (note "csv" (cadr (call plug-in-tally-cooccurrence layer "range=10.5,200.25 format=csv")))""",
+        {"LOCPATH": str(tmp_path), "LC_ALL": "de_DE.UTF-8"},
+    )
+    assert json.loads(notes["json"])["features"] == cooccurrence("a.png", range="10.5,200.25")["features"]
+    assert ",10.5,200.25\n" in (tmp_path / "notes.txt").read_text()
+
+
+def test_emulated_gpu_gives_the_same_bytes(gimp):
+    gimp.run(OPEN + raw_entropy("layer", "gpu.tif", "device=cuda"), EMULATED)
+    assert (saved("gpu.tif")[0] == texture("a.png")["entropy"]).all()
+
+
+def test_named_arguments_and_typed_results(gimp):
+    if gimp.version == 2:
+        pytest.skip("GIMP 2.10 has positional arguments only")
+    write_png("mask.png", np.uint8(photo() > 120) * 255)
+    notes = gimp.run(f"""{OPEN}
+      (define result (plug-in-tally-cooccurrence #:image image #:drawables (vector layer) #:levels 99
+         #:features "asm,mean" #:directed #t #:mask (add-layer image "mask.png" "mask") #:options "levels=8"))
+      (note "report" (cadr result)) (note "names" (caddr result)) (note "mean" (vector-ref (cadddr result) 1))
+      (note "misspelt" (failure (lambda () (plug-in-tally-texture #:image image #:drawables (vector layer) #:combine "avg"))))
+      (note "two" (failure (lambda () (plug-in-tally-texture #:image image #:drawables (list->vector (layers image))))))""")
+    expected = cooccurrence("a.png", levels=8, features="asm,mean", directed=True, mask="mask.png")
+    assert json.loads(notes["report"])["matrices"] == expected["matrices"]
+    assert notes["names"] == "(asm mean)"
+    assert float(notes["mean"]) == pytest.approx(expected["features"]["mean"])
+    assert "mean, range" in notes["misspelt"] and "exactly one" in notes["two"]
