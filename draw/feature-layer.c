@@ -72,7 +72,7 @@ TallySource *tally_feature_layer_new(const TallyRaster *maps, int band, TallyFea
       input ? grid->origin_y : 0,
       input ? grid->step : 1,
       look};
-  layer.source.info.linear = look.raw;
+  layer.source.info.linear = FALSE;
   return g_memdup2(&layer, sizeof layer);
 }
 

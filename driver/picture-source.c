@@ -38,6 +38,17 @@ static gboolean apply(const char *operation, VipsImage **image) {
   return TRUE;
 }
 
+/* PFM stores its bottom row first, which libvips 8.14 to 8.16 ignore and a later one may not. */
+static gboolean turns_pfm_over(void) {
+  static const char one_under_zero[] = "Pf\n1 2\n-1.0\n\0\0\x80\x3F\0\0\0\0";
+  VipsSource *source = vips_source_new_from_memory(one_under_zero, sizeof one_under_zero - 1);
+  g_autoptr(VipsImage) image = vips_image_new_from_source(source, "", NULL);
+  size_t size;
+  g_autofree float *rows = image ? vips_image_write_to_memory(image, &size) : NULL;
+  g_object_unref(source);
+  return rows && rows[0] > rows[1];
+}
+
 static gboolean to_plain_samples(const char *loader, VipsImage **image) {
   if (vips_image_get_coding(*image) == VIPS_CODING_RAD && !apply("rad2float", image))
     return FALSE;
@@ -48,9 +59,9 @@ static gboolean to_plain_samples(const char *loader, VipsImage **image) {
     if (vips_colourspace(original, image, VIPS_INTERPRETATION_sRGB, NULL) != 0)
       return FALSE;
   }
-  /* PFM stores its bottom row first, which libvips did not know before 8.16. */
+
   if (strstr(loader, "Ppm") && vips_image_get_format(*image) == VIPS_FORMAT_FLOAT &&
-      vips_version(1) < 16) {
+      turns_pfm_over()) {
     g_autoptr(VipsImage) original = g_steal_pointer(image);
     if (vips_flip(original, image, VIPS_DIRECTION_VERTICAL, NULL) != 0)
       return FALSE;

@@ -28,7 +28,7 @@ tests_emulator_libcuda_so_1_SOURCES = \
 tests_emulator_libcuda_so_1_LDFLAGS = -shared -Wl,-soname,libcuda.so.1
 tests_emulator_libcuda_so_1_LDADD = $(GLIB_LIBS)
 
-check_PROGRAMS += tests/engine tests/options
+check_PROGRAMS += tests/engine tests/options tests/option-reference
 
 EMULATED_TESTS = tests/conformance.emulated tests/write-conflicts.emulated tests/engine.emulated
 $(EMULATED_TESTS): tests/emulator/libcuda.so.1
@@ -50,3 +50,10 @@ LOG_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(top_srcdir)/build-aux/autotools/
 release-check: all
 	$(top_srcdir)/build-aux/release-check
 .PHONY: release-check
+
+bench: tests/bench/bench
+	python3 $(top_srcdir)/tests/bench/bench.py --program tests/bench/bench --json bench.json
+update-docs: tests/option-reference
+	tests/option-reference > $(top_srcdir)/docs/options.md
+.PHONY: bench update-docs
+CLEANFILES += bench.json

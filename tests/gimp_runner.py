@@ -60,7 +60,9 @@ class Gimp:
                 print(printed)
         notes.update(line.partition(" ")[::2] for line in Path("notes.txt").read_text().splitlines())
         assert "finished" in notes
-        assert not [complaint for complaint in COMPLAINTS if complaint in printed]
+        # GIMP 3 sometimes closes a plug-in's pipe before the plug-in has said goodbye.
+        lines = [line for line in printed.splitlines() if "Broken pipe" not in line]
+        assert not [line for line in lines if any(complaint in line for complaint in COMPLAINTS)]
 
     def run(self, script, env=None):
         with self.started(script, env) as notes:

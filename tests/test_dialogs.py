@@ -15,7 +15,7 @@ SCREEN = (1366, 768)
 
 
 def wait_for(condition, what):
-    deadline = time.monotonic() + int(os.environ.get("TALLY_PATIENCE", 90))
+    deadline = time.monotonic() + 90
     while not (result := condition()):
         assert time.monotonic() < deadline, f"gave up waiting for {what}"
         time.sleep(0.1)
@@ -128,7 +128,7 @@ def test_preview_cancel_ok_undo_and_repeat(gimp, screen, name, title, shown):
         screen.settled_preview(lambda now: shown(now) and np.abs(now - before).mean() > 2, "a new preview")
         screen.xdotool("key", "alt+o")
         reach("accepted")
-        screen.focus("2 layers|[0-9]+ layers")
+        screen.focus("[0-9]+ layers")
         screen.xdotool("key", "ctrl+z")
         wait_for(lambda: screen.windows(" 1 layer"), "the undo")
         go_on("accepted")

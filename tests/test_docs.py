@@ -1,0 +1,50 @@
+"""The manual matches the product."""
+
+import re
+import shutil
+import subprocess
+
+import numpy as np
+import pytest
+from programs import BUILD, TOP, environment, photo, run, write_png, write_tiff
+
+PAGES = [TOP / "README.md", *sorted((TOP / "docs").glob("*.md"))]
+
+
+def examples(language):
+    return [block for page in PAGES for block in re.findall(f"```{language}\n(.*?)```", page.read_text(), re.S)]
+
+
+def test_option_reference_is_current():
+    made = subprocess.check_output([BUILD / "tests" / "option-reference"], text=True)
+    assert made == (TOP / "docs" / "options.md").read_text(), "run make update-docs"
+
+
+def test_links_lead_somewhere():
+    links = [(page, link) for page in PAGES for link in re.findall(r"\]\(([^)#:]+)[)#]", page.read_text())]
+    assert links and not [link for page, link in links if not (page.parent / link).exists()]
+
+
+@pytest.fixture
+def sample_files(tmp_path):
+    write_png("photo.png", photo(120, 160, colour=True))
+    write_tiff("scene.tif", np.uint16(photo(120, 160, colour=True)) * 30)
+    write_png("cells.png", photo(120, 160) // 64)
+    (tmp_path / "samples").mkdir()
+    for name in "ab":
+        shutil.copy("photo.png", f"samples/{name}.png")
+
+
+def test_shell_examples_run(sample_files):
+    run("--version")
+    blocks = [block for block in examples("sh") if re.search("^tally ", block, re.M)]
+    assert blocks
+    for block in blocks:
+        subprocess.run(["sh", "-ec", block], env=environment({"PATH": f"{BUILD}:/usr/bin:/bin"}), check=True)
+
+
+def test_script_examples_run(gimp, sample_files):
+    blocks = [block for block in examples("scheme") if f"; GIMP {gimp.version}" in block]
+    start = '(define image (open "photo.png")) (define layer (top image))\n'
+    notes = gimp.run(start + "\n".join(blocks) + '(note "count" (length (layers image)))')
+    assert int(notes["count"]) > len(blocks) > 0

@@ -68,16 +68,17 @@ def test_raw_values_are_the_drivers_in_every_precision(gimp, bands):
 
 
 def test_half_floats_and_linear_images(gimp):
-    notes = gimp.run(f"""{OPEN}
-      (for-each (lambda (precision)
-                  (let ((copy (open "a.png")))
-                    (gimp-image-convert-precision copy precision)
-                    (save (top copy) (string-append (number->string precision) ".tif"))
-                    (call plug-in-tally-texture (top copy) "")
-                    (note precision (cadr (call plug-in-tally-cooccurrence (cadr (layers copy)) "")))))
-                (list PRECISION-HALF-LINEAR PRECISION-U16-LINEAR))""")
-    for precision in ["500", "200"]:
-        assert json.loads(notes[precision])["matrices"] == cooccurrence(f"{precision}.tif")["matrices"]
+    write_png("grey.png", photo())
+    notes = gimp.run("""
+      (define (measure precision)
+        (let ((image (open "grey.png")))
+          (gimp-image-convert-precision image precision)
+          (note precision (cadr (call plug-in-tally-cooccurrence (top image) "output=image")))
+          (call plug-in-tally-texture (top image) "")))
+      (measure PRECISION-HALF-LINEAR) (measure PRECISION-U16-LINEAR)""")
+    stored = ((np.array([photo().min(), photo().max()]) / 255 + 0.055) / 1.055) ** 2.4
+    assert json.loads(notes["500"])["range"] == pytest.approx(stored, abs=1e-3)
+    assert json.loads(notes["200"])["range"] == pytest.approx(65535 * stored, abs=20)
 
 
 def test_groups_masks_and_channels(gimp):
@@ -198,7 +199,7 @@ def test_named_arguments_and_typed_results(gimp):
     write_png("mask.png", np.uint8(photo() > 120) * 255)
     notes = gimp.run(f"""{OPEN}
       (define result (plug-in-tally-cooccurrence #:image image #:drawables (vector layer) #:levels 99
-         #:features "asm,mean" #:directed #t #:mask (add-layer image "mask.png" "mask") #:options "levels=8"))
+         #:features "asm,mean" #:directed TRUE #:mask (add-layer image "mask.png" "mask") #:options "levels=8"))
       (note "report" (cadr result)) (note "names" (caddr result)) (note "mean" (vector-ref (cadddr result) 1))
       (note "misspelt" (failure (lambda () (plug-in-tally-texture #:image image #:drawables (vector layer) #:combine "avg"))))
       (note "two" (failure (lambda () (plug-in-tally-texture #:image image #:drawables (list->vector (layers image))))))""")

@@ -1,0 +1,52 @@
+"""Inputs too large for every test run; `make release-check` runs these."""
+
+import json
+import os
+import subprocess
+
+import numpy as np
+from osgeo import gdal
+from programs import TALLY, environment, photo, run, texture
+
+SIDE = 32768
+
+
+def peak_megabytes(*arguments):
+    run("--version")
+    process = subprocess.Popen([TALLY, *map(str, arguments)], env=environment(), stdout=subprocess.DEVNULL)
+    _, status, usage = os.wait4(process.pid, 0)
+    assert status == 0
+    return usage.ru_maxrss / 1024
+
+
+def test_a_gigapixel_stays_under_a_gigabyte():
+    scene = gdal.GetDriverByName("GTiff").Create("scene.tif", SIDE, SIDE, options=["TILED=YES", "COMPRESS=ZSTD"])
+    strip = np.tile(photo(128, 128), (2, SIDE // 128))
+    for top in range(0, SIDE, 256):
+        scene.GetRasterBand(1).WriteArray(strip, 0, top)
+        scene.FlushCache()
+    scene = None
+    assert peak_megabytes("texture", "--features=entropy", "--angles=45", "scene.tif", "huge.tif") < 1000
+    corner = gdal.Open("huge.tif").ReadAsArray(SIDE - 128, SIDE - 128, 128, 128)
+    os.remove("huge.tif")
+    assert (corner == texture(strip[:, :256], features="entropy", angles=45)["entropy"][128:, 128:]).all()
+
+
+def test_counts_pass_32_bits():
+    side = 70000
+    gdal.GetDriverByName("GTiff").Create("blank.tif", side, side, options=["TILED=YES", "SPARSE_OK=YES"])
+    record = json.loads(run("cooccurrence", "--angles=0", "--levels=2", "blank.tif").stdout)
+    assert record["matrices"][0]["counts"] == [[2 * side * (side - 1), 0], [0, 0]]
+
+
+def test_a_gigabyte_layer_in_gimp(gimp):
+    size = "8192 8200 RGBA-IMAGE"
+    arguments = f'"big" {size}' if gimp.version == 3 else f'{size} "big"'
+    notes = gimp.run(f"""
+      (define image (car (gimp-image-new-with-precision 8192 8200 RGB PRECISION-FLOAT-LINEAR)))
+      (define layer (car (gimp-layer-new image {arguments} 100 LAYER-MODE-NORMAL)))
+      (gimp-image-undo-disable image)
+      (gimp-image-insert-layer image layer 0 0)
+      (gimp-drawable-fill layer FILL-WHITE)
+      (note "height" (height (car (children (car (call plug-in-tally-texture layer "features=mean range=0,2"))))))""")
+    assert notes["height"] == "8200"

@@ -286,8 +286,8 @@ const TallyParam tally_param_window_features = {
     .choices = (const TallyChoice[]){WINDOW_FEATURES, {NULL, NULL}},
     .label = N_("Features"),
     .help = N_("The maps to make, in this order, or all."),
-    .examples =
-        "all|all|mean|maximum,asm|imc2,cluster-shade|entropy,energy,variance,inverse-variance",
+    .examples = "all|all|mean|asm,dissimilarity,variance,entropy|maximum,asm|imc2,cluster-shade|"
+                "entropy,energy,variance,inverse-variance",
 };
 
 const TallyParam tally_param_matrix_features = {

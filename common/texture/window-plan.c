@@ -203,7 +203,12 @@ void tally_window_plan_init(TallyWindowPlan *plan, const TallyTextureSetup *setu
                                      .groups = plan->shape.groups,
                                      .feature_count = setup->feature_count};
   unsigned kept = KEEP(TALLY_SUM_PAIRS);
+  plan->layout.usual =
+      setup->combine == TALLY_COMBINE_MEAN || setup->combine == TALLY_COMBINE_MERGE;
+  memset(plan->layout.bands, -1, sizeof plan->layout.bands);
   for (int i = 0; i < setup->feature_count; i++) {
+    plan->layout.usual &= TALLY_USUAL_FEATURES >> setup->features[i] & 1;
+    plan->layout.bands[setup->features[i]] = (int8_t)i;
     plan->layout.features[i] = (uint8_t)setup->features[i];
     kept |= sums_for(setup->features[i]);
   }

@@ -87,7 +87,7 @@ static void measure_cell(Counter *counter, const TallyTile *tile, int x, int y) 
                group);
     sum_pairs(counter, words + (size_t)group * plan->layout.words);
   }
-  tally_describe_window(&plan->layout, (TallyWindowWords){words, 1}, output);
+  tally_describe_window(&plan->layout, (TallyWindowWords){words, 1, false}, output);
 }
 
 void tally_windows_reference(const void *plan, const TallyTile *tile) {

@@ -200,11 +200,14 @@ static void sum_group(const TallyWindowPlan *plan, const TallyTextureBlock *bloc
 static __attribute__((noinline)) void describe_row(const TallyWindowLayout *layout,
                                                    const TallyTextureBlock *block, int row) {
   const size_t plane = (size_t)block->pitch * block->cells.height;
+  const uint64_t *words = block->words + (size_t)row * block->pitch;
   TallyReal running[2 * TALLY_MAX_FEATURES];
   for (int x = 0; x < block->pitch; x += TALLY_LANES)
-    tally_describe_window(layout,
-                          (TallyWindowWords){block->words + (size_t)row * block->pitch + x, plane},
-                          (TallyWindowOutput){block->row + x, block->pitch, running, 1});
+    if (layout->usual)
+      tally_describe_usual_window(layout, words + x, plane, block->row + x, block->pitch);
+    else
+      tally_describe_window(layout, (TallyWindowWords){words + x, plane, false},
+                            (TallyWindowOutput){block->row + x, block->pitch, running, 1});
 }
 
 static void write_block(const TallyWindowPlan *plan, const TallyTextureBlock *block,

@@ -9,9 +9,9 @@ TALLY_INLINE int centre_level(const TallyDescribeArguments &args, int cell) {
   return __ldg(args.plane.levels + tally_rect_index(args.plane.rect, x * args.step, y * args.step));
 }
 
-// The running values are in shared memory, where a feature's index may be a variable.
-TALLY_KERNEL(TALLY_DESCRIBE_THREADS)
-describe_windows(TALLY_ARGUMENTS(TallyDescribeArguments) args) {
+// Calls describe(sums, bands, stride) for this thread's window, if its pixel is valid.
+template <typename Describe>
+TALLY_INLINE void for_own_window(const TallyDescribeArguments &args, Describe describe) {
   const size_t cells = tally_rect_area(args.cells);
   const int cell = thread_in_grid();
   if (static_cast<size_t>(cell) >= cells)
@@ -21,9 +21,24 @@ describe_windows(TALLY_ARGUMENTS(TallyDescribeArguments) args) {
   if (centre_level(args, cell) == TALLY_NO_LEVEL)
     tally_blank_window(&args.layout, args.bands + cell, cells);
   else
+    describe(args.sums + cell, args.bands + cell, cells);
+}
+
+// The running values are in shared memory, where a feature's index may be a variable.
+TALLY_KERNEL(TALLY_DESCRIBE_THREADS)
+describe_windows(TALLY_ARGUMENTS(TallyDescribeArguments) args) {
+  for_own_window(args, [&](const uint64_t *sums, float *bands, size_t stride) {
     tally_describe_window(
-        &args.layout, {args.sums + cell, cells},
-        {args.bands + cell, cells, shared_memory<double>() + thread_in_block(), block_threads()});
+        &args.layout, {sums, stride, false},
+        {bands, stride, shared_memory<double>() + thread_in_block(), block_threads()});
+  });
+}
+
+TALLY_KERNEL(TALLY_DESCRIBE_THREADS)
+describe_usual_windows(TALLY_ARGUMENTS(TallyDescribeArguments) args) {
+  for_own_window(args, [&](const uint64_t *sums, float *bands, size_t stride) {
+    tally_describe_usual_window(&args.layout, sums, stride, bands, stride);
+  });
 }
 
 TALLY_KERNEL(TALLY_COUNT_THREADS) count_levels(TALLY_ARGUMENTS(TallyDescribeArguments) args) {

@@ -90,14 +90,16 @@ void tally_launch_features(TallyQueue *queue, const TallyWindowPlan *plan,
                                  result->level_counts};
   args.layout.count_logs =
       tally_queue_table(queue, plan->layout.count_logs, sizeof(double) * plan->count_log_entries);
-  const size_t per_thread = sizeof(double) * plan->layout.feature_count *
-                            (plan->layout.combine == TALLY_COMBINE_RANGE ? 2 : 1);
+  const size_t per_thread = plan->layout.usual
+                                ? 0
+                                : sizeof(double) * plan->layout.feature_count *
+                                      (plan->layout.combine == TALLY_COMBINE_RANGE ? 2 : 1);
   const int cells = (int)tally_rect_area(tile->cells);
   int threads = TALLY_DESCRIBE_THREADS;
   while (threads * per_thread > (size_t)tally_queue_gpu(queue)->shared_bytes)
     threads /= 2;
   tally_queue_launch(
-      queue, "describe_windows",
+      queue, plan->layout.usual ? "describe_usual_windows" : "describe_windows",
       (TallyGrid){tally_divide_up(cells, threads), 1, 1, threads, threads * per_thread}, &args);
   tally_queue_zero(queue, result->level_counts, sizeof result->level_counts);
   tally_queue_launch(queue, "count_levels",

@@ -2,6 +2,7 @@
 #include "driver/gdal/private.h"
 
 #include <cpl_conv.h>
+#include <glib/gstdio.h>
 #include <math.h>
 
 enum { BLOCK = 256 };
@@ -10,7 +11,14 @@ typedef struct {
   TallySink sink;
   GDALDatasetH dataset;
   TallySampleType type;
+  const char *path;
+  double least_size; /* of the file, once this page is in it */
 } Tiff;
+
+static double file_size(const char *path) {
+  GStatBuf file;
+  return g_stat(path, &file) == 0 ? (double)file.st_size : 0;
+}
 
 static gboolean write_block(TallySink *sink, const TallyBlock *block, GError **error) {
   const Tiff *tiff = (Tiff *)sink;
@@ -101,10 +109,11 @@ TallySink *tally_gdal_create(const TallyTiffPlace *place, const TallyOutputInfo 
                block_height = MIN(BLOCK, tally_round_up(image->height, 16));
   const double bytes = (double)tally_round_up(image->width, block_width) *
                        (double)tally_round_up(image->height, block_height) *
-                       (double)tally_pixel_size(image) * place->pages;
+                       (double)tally_pixel_size(image);
+  const double least_size = file_size(place->path) + bytes;
   g_autofree char *text = g_strdup_printf(
       "TILED=YES BLOCKXSIZE=%zu BLOCKYSIZE=%zu INTERLEAVE=BAND PHOTOMETRIC=MINISBLACK BIGTIFF=%s%s",
-      block_width, block_height, bytes > 3e9 ? "YES" : "NO",
+      block_width, block_height, bytes * place->pages > 3e9 ? "YES" : "NO",
       place->page > 0 ? " APPEND_SUBDATASET=YES" : "");
   g_auto(GStrv) options = g_strsplit(text, " ", -1);
   CPLErrorReset();
@@ -112,7 +121,9 @@ TallySink *tally_gdal_create(const TallyTiffPlace *place, const TallyOutputInfo 
   const Tiff tiff = {{write_block},
                      GDALCreate(GDALGetDriverByName("GTiff"), place->path, image->width,
                                 image->height, image->bands, tally_gdal_type(image->type), options),
-                     image->type};
+                     image->type,
+                     place->path,
+                     least_size};
   if (tiff.dataset)
     describe(tiff.dataset, info);
   else
@@ -135,7 +146,10 @@ static gboolean close_written(GDALDatasetH dataset, GError **error) {
 gboolean tally_gdal_finish(TallySink *sink, GError **error) {
   g_autofree Tiff *tiff = (Tiff *)sink;
   CPLErrorReset();
-  return close_written(tiff->dataset, error);
+  /* GDAL 3.10 loses the error when its last buffered write fails. */
+  return close_written(tiff->dataset, error) &&
+         (file_size(tiff->path) >= tiff->least_size ||
+          tally_fail(error, TALLY_ERROR_OUTPUT, _("It was cut short; the disk may be full")));
 }
 
 gboolean tally_gdal_append(const char *page, const char *path, GError **error) {

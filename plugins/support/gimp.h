@@ -31,6 +31,7 @@ static inline gint32 tally_id_or_none(gint32 id) {
 #define gimp_drawable_get_offsets gimp_drawable_offsets
 #define gimp_image_get_base_type gimp_image_base_type
 #define GIMP_PRECISION_U8_NON_LINEAR GIMP_PRECISION_U8_GAMMA
+#define GIMP_PRECISION_FLOAT_NON_LINEAR GIMP_PRECISION_FLOAT_GAMMA
 #endif
 
 /* TALLY_NONE if there is no such drawable. */

@@ -14,7 +14,8 @@ GtkWidget *tally_box_new(GtkOrientation orientation) {
 }
 
 GtkWidget *tally_slider_new(GtkAdjustment *adjustment) {
-  return g_object_new(GTK_TYPE_SCALE, "adjustment", adjustment, "draw-value", FALSE, NULL);
+  return g_object_new(GTK_TYPE_SCALE, "adjustment", adjustment, "width-request", 120, "draw-value",
+                      FALSE, NULL);
 }
 
 static gboolean paint(GtkWidget *canvas G_GNUC_UNUSED, cairo_t *cr, const Painter *painter) {

@@ -132,9 +132,10 @@ static void add_to_image(const Delivery *delivery, gboolean in_its_place) {
 static void make_image(const Delivery *delivery) {
   const TallyImageInfo *info = &layer_at(delivery, 0)->pixels->info;
   const gboolean measured = delivery->placement.measured;
+  /* GIMP 3 would apply the sRGB curve to linear measurements when it exports them. */
   TallyImage image = gimp_image_new_with_precision(
       info->width, info->height, info->bands > 2 ? GIMP_RGB : GIMP_GRAY,
-      measured ? GIMP_PRECISION_FLOAT_LINEAR : gimp_image_get_precision(delivery->image));
+      measured ? GIMP_PRECISION_FLOAT_NON_LINEAR : gimp_image_get_precision(delivery->image));
   double across, down;
   gimp_image_undo_disable(image);
   if (gimp_image_get_resolution(delivery->image, &across, &down))

@@ -12,9 +12,9 @@
 enum { MOST_RUNS = 99, REFERENCE_SIDE = 96 };
 
 static struct {
-  gboolean cpu;
+  gboolean cpu, kernels_only;
   int runs, threads, side;
-  char *contents;
+  char *contents, *picture_file;
 } flags = {.runs = 9, .threads = 1};
 
 typedef struct {
@@ -126,11 +126,14 @@ static double time_baseline(Run run, TestContent content) {
 static void time_gpu(Run run, TestContent content, const TestOutcome *expected,
                      TallyRecord *record) {
   run.options = "device=cuda";
-  const Timing tiled = check_and_time(&run, expected);
   run.overrides = one_tile;
   const Timing whole = check_and_time(&run, expected);
   add_text(record, "device", whole.device);
   add_number(record, "kernel_ms", whole.kernel_ms);
+  if (flags.kernels_only)
+    return;
+  run.overrides = (TallyOverrides){0};
+  const Timing tiled = check_and_time(&run, expected);
   add_number(record, "tiled_kernel_ms", tiled.kernel_ms);
   add_number(record, "call_ms", tiled.call_ms);
   if (run.workload->baseline_side) {
@@ -151,9 +154,22 @@ static void time_cpu(Run run, const TestOutcome *expected, TallyRecord *record) 
              (double)tally_rect_area(tally_image_bounds(&run.source->info)) / timing.cpu_ms / 1e3);
 }
 
+static void save_input(TallySource *source) {
+  const TallyRect all = tally_image_bounds(&source->info);
+  const size_t size = tally_rect_area(all) * tally_pixel_size(&source->info);
+  g_autofree char *samples = g_malloc(size);
+  if (!source->read(source, all, samples, NULL) ||
+      !g_file_set_contents(flags.picture_file, samples, (gssize)size, NULL))
+    exit(EXIT_FAILURE);
+}
+
 static void measure(TallyEngine *engine, const Workload *workload, TestContent content) {
   g_autoptr(TallySource) source = picture(flags.side ? flags.side : workload->width,
                                           flags.side ? flags.side : workload->height, content);
+  if (flags.picture_file) {
+    save_input(source);
+    return;
+  }
   g_autoptr(TallyRecord) record = tally_record_new();
   g_auto(TestOutcome) expected = {0};
   const Run run = {engine, workload, source, "device=cpu", {0}};
@@ -180,6 +196,10 @@ int main(int argc, char **argv) {
       {"side", 0, 0, G_OPTION_ARG_INT, &flags.side, "Use a square picture of this size", "N"},
       {"inputs", 0, 0, G_OPTION_ARG_STRING, &flags.contents, "Any of photo,constant,noise (photo)",
        "LIST"},
+      {"save-input", 0, 0, G_OPTION_ARG_FILENAME, &flags.picture_file,
+       "Write the input as bare samples for a peer, and time nothing", "FILE"},
+      {"kernels-only", 0, 0, G_OPTION_ARG_NONE, &flags.kernels_only,
+       "Leave out whole calls and baselines, for a profiler", NULL},
       G_OPTION_ENTRY_NULL,
   };
   g_autoptr(GOptionContext) context = g_option_context_new("[WORKLOAD...]");
