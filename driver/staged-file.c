@@ -87,9 +87,10 @@ static gboolean copy_bytes(const char *from, const char *to, GError **error) {
 
 gboolean tally_staged_file_commit(TallyStagedFile *file, GError **error) {
   g_autoptr(GError) problem = NULL;
-  if (file->copied)
-    return copy_bytes(file->path, file->target, &problem) ||
-           cannot_write(file->name, problem->message, error);
+  if (file->copied) {
+    copy_bytes(file->path, file->target, &problem);
+    return !problem || cannot_write(file->name, problem->message, error);
+  }
   return g_rename(file->path, file->target) == 0 ||
          cannot_write(file->name, g_strerror(errno), error);
 }

@@ -117,7 +117,7 @@ static TallyOutput *create_output(const TallyCommand *command, const char *name,
   g_autofree char *folder = g_path_get_dirname(name);
   if (command->batch)
     g_mkdir_with_parents(folder, 0777); /* a failure shows when the file is made */
-  const gboolean measures = tally_options_filter(command->options)->flags & TALLY_FILTER_MEASURES;
+  const bool measures = tally_options_filter(command->options)->flags & TALLY_FILTER_MEASURES;
   return tally_output_new(name, measures ? "png" : "tif", command->quality, error);
 }
 
@@ -137,7 +137,7 @@ GPtrArray *tally_file_task_run(const TallyFileTask *task) {
       input && output_name ? create_output(command, output_name, &error) : NULL;
   g_autoptr(GHashTable) maps =
       g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)tally_input_free);
-  if (error)
+  if (!input || error)
     add_page_result(results, 0)->error = error;
   else
     run_pages(&(FileRun){task, input, output, maps, 0}, results);

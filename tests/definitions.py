@@ -8,7 +8,12 @@ ANGLES = [(1, 0), (1, -1), (0, -1), (-1, -1)]
 def directed_counts(levels, count, dx, dy):
     """`levels` is negative where a pixel is invalid."""
     rows, columns = np.indices(levels.shape)
-    inside = (rows + dy >= 0) & (rows + dy < levels.shape[0]) & (columns + dx >= 0) & (columns + dx < levels.shape[1])
+    inside = (
+        (rows + dy >= 0)
+        & (rows + dy < levels.shape[0])
+        & (columns + dx >= 0)
+        & (columns + dx < levels.shape[1])
+    )
     first, second = levels[inside], levels[rows[inside] + dy, columns[inside] + dx]
     valid = (first >= 0) & (second >= 0)
     counts = np.zeros((count, count), np.int64)

@@ -21,7 +21,9 @@ class Gimp:
         self.plug_ins = BUILD / "plugins" / f"gimp{version}"
         if not self.console or not self.plug_ins.exists():
             pytest.skip(f"GIMP {version} or its plug-ins are not here")
-        libraries = subprocess.check_output(["pkg-config", "--variable=gimplibdir", f"gimp-{version}.0"], text=True)
+        libraries = subprocess.check_output(
+            ["pkg-config", "--variable=gimplibdir", f"gimp-{version}.0"], text=True
+        )
         stock = profile / "stock"
         stock.mkdir()
         (profile / "gradients").mkdir()
@@ -34,22 +36,43 @@ class Gimp:
         (profile / "gimprc").write_text(settings + "\n")
 
     def command(self, script, program):
-        prelude = f'(define gimp3? #{"t" if self.version == 3 else "f"}) (define folder "{Path.cwd()}")\n'
+        prelude = (
+            f'(define gimp3? #{"t" if self.version == 3 else "f"}) (define folder "{Path.cwd()}")\n'
+        )
         ending = '\n(note "finished" 1) (close-output-port notes)'
-        Path("script.scm").write_text(prelude + (TOP / "tests" / "prelude.scm").read_text() + script + ending)
+        Path("script.scm").write_text(
+            prelude + (TOP / "tests" / "prelude.scm").read_text() + script + ending
+        )
         batch = ["-b", f'(load "{Path.cwd()}/script.scm")']
         if self.version == 3:
-            return [program, "-n", "-d", "-f", "-s", "--batch-interpreter=plug-in-script-fu-eval", *batch, "--quit"]
+            return [
+                program,
+                "-n",
+                "-d",
+                "-f",
+                "-s",
+                "--batch-interpreter=plug-in-script-fu-eval",
+                *batch,
+                "--quit",
+            ]
         return [program, "-n", "-d", "-f", "-s", *batch, "-b", "(gimp-quit 1)"]
 
     @contextlib.contextmanager
     def started(self, script, env=None, window=False):
         """Yields the script's notes, which are filled in once GIMP has ended."""
         program = self.console.replace("-console", "") if window else self.console
-        env = environment({f"GIMP{self.version}_DIRECTORY": str(self.profile), "NO_AT_BRIDGE": "1", **(env or {})})
+        env = environment(
+            {f"GIMP{self.version}_DIRECTORY": str(self.profile), "NO_AT_BRIDGE": "1", **(env or {})}
+        )
         notes = {}
         with open("gimp.log", "w") as log:
-            process = subprocess.Popen(self.command(script, program), env=env, stdin=subprocess.DEVNULL, stdout=log, stderr=log)
+            process = subprocess.Popen(
+                self.command(script, program),
+                env=env,
+                stdin=subprocess.DEVNULL,
+                stdout=log,
+                stderr=log,
+            )
             try:
                 yield notes
                 process.wait(timeout=600)
@@ -58,7 +81,9 @@ class Gimp:
                 process.wait()
                 printed = Path("gimp.log").read_text(errors="replace")
                 print(printed)
-        notes.update(line.partition(" ")[::2] for line in Path("notes.txt").read_text().splitlines())
+        notes.update(
+            line.partition(" ")[::2] for line in Path("notes.txt").read_text().splitlines()
+        )
         assert "finished" in notes
         # GIMP 3 sometimes closes a plug-in's pipe before the plug-in has said goodbye.
         lines = [line for line in printed.splitlines() if "Broken pipe" not in line]

@@ -89,7 +89,9 @@ def cooccurrence(picture, **options):
 
 
 def same_bytes(first, second):
-    return list(first) == list(second) and all(first[k].tobytes() == second[k].tobytes() for k in first)
+    return list(first) == list(second) and all(
+        first[k].tobytes() == second[k].tobytes() for k in first
+    )
 
 
 def photo(rows=40, columns=56, colour=False):

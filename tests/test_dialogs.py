@@ -28,17 +28,32 @@ class Screen:
 
     def xdotool(self, *arguments):
         call = ["xdotool", *map(str, arguments)]
-        return subprocess.run(call, env={**os.environ, **self.env}, capture_output=True, text=True).stdout
+        return subprocess.run(
+            call, env={**os.environ, **self.env}, capture_output=True, text=True
+        ).stdout
 
     def windows(self, title):
         return self.xdotool("search", "--onlyvisible", "--name", title).split()
 
     def focus(self, title):
         self.window = wait_for(lambda: self.windows(title), title)[0]
-        self.xdotool("windowmove", self.window, 0, 0, "windowraise", self.window, "windowfocus", "--sync", self.window)
+        self.xdotool(
+            "windowmove",
+            self.window,
+            0,
+            0,
+            "windowraise",
+            self.window,
+            "windowfocus",
+            "--sync",
+            self.window,
+        )
 
     def size(self):
-        shape = dict(line.split("=") for line in self.xdotool("getwindowgeometry", "--shell", self.window).split())
+        shape = dict(
+            line.split("=")
+            for line in self.xdotool("getwindowgeometry", "--shell", self.window).split()
+        )
         return int(shape["WIDTH"]), int(shape["HEIGHT"])
 
     def grab(self):
@@ -70,7 +85,16 @@ def screen(gimp):
     if not shutil.which("Xvfb") or not shutil.which("xdotool"):
         pytest.skip("Xvfb or xdotool is not installed")
     reader, writer = os.pipe()
-    call = ["Xvfb", "-displayfd", str(writer), "-nolisten", "tcp", "-screen", "0", "{}x{}x24".format(*SCREEN)]
+    call = [
+        "Xvfb",
+        "-displayfd",
+        str(writer),
+        "-nolisten",
+        "tcp",
+        "-screen",
+        "0",
+        "{}x{}x24".format(*SCREEN),
+    ]
     with subprocess.Popen(call, pass_fds=[writer], stderr=subprocess.DEVNULL) as server:
         os.close(writer)
         with os.fdopen(reader) as number:
@@ -96,7 +120,10 @@ def is_heat_map(preview):
 
 @pytest.mark.parametrize(
     "name, title, shown",
-    [("texture", "Texture Maps", is_grey_map), ("cooccurrence", "Co-occurrence Matrix", is_heat_map)],
+    [
+        ("texture", "Texture Maps", is_grey_map),
+        ("cooccurrence", "Co-occurrence Matrix", is_heat_map),
+    ],
 )
 def test_preview_cancel_ok_undo_and_repeat(gimp, screen, name, title, shown):
     shutil.copy(PHOTOS / "coffee.png", "photo.png")
@@ -125,7 +152,9 @@ def test_preview_cancel_ok_undo_and_repeat(gimp, screen, name, title, shown):
         screen.focus(f"^{title}$")
         screen.settled_preview(shown, "the second preview")
         screen.type_into("g", "6")
-        screen.settled_preview(lambda now: shown(now) and np.abs(now - before).mean() > 2, "a new preview")
+        screen.settled_preview(
+            lambda now: shown(now) and np.abs(now - before).mean() > 2, "a new preview"
+        )
         screen.xdotool("key", "alt+o")
         reach("accepted")
         screen.focus("[0-9]+ layers")
@@ -147,7 +176,9 @@ def test_linear_images_are_not_dark_and_the_emulated_gpu_previews(gimp, screen):
         screen.xdotool("key", "alt+m", "sleep", 0.5)
         screen.type_into("z", "cuda")
         screen.xdotool("key", "alt+v")
-        preview = screen.settled_preview(lambda now: np.ptp(now[0, 0]) > 0 and np.ptp(now[0, -1]) == 0, "both halves")
+        preview = screen.settled_preview(
+            lambda now: np.ptp(now[0, 0]) > 0 and np.ptp(now[0, -1]) == 0, "both halves"
+        )
         screen.keep(f"split-gimp{gimp.version}")
         assert np.abs(preview[0, 0] - [128, 100, 60]).max() <= 1
         screen.xdotool("key", "alt+o")

@@ -12,7 +12,11 @@ PAGES = [TOP / "README.md", *sorted((TOP / "docs").glob("*.md"))]
 
 
 def examples(language):
-    return [block for page in PAGES for block in re.findall(f"```{language}\n(.*?)```", page.read_text(), re.S)]
+    return [
+        block
+        for page in PAGES
+        for block in re.findall(f"```{language}\n(.*?)```", page.read_text(), re.S)
+    ]
 
 
 def test_option_reference_is_current():
@@ -21,7 +25,11 @@ def test_option_reference_is_current():
 
 
 def test_links_lead_somewhere():
-    links = [(page, link) for page in PAGES for link in re.findall(r"\]\(([^)#:]+)[)#]", page.read_text())]
+    links = [
+        (page, link)
+        for page in PAGES
+        for link in re.findall(r"\]\(([^)#:]+)[)#]", page.read_text())
+    ]
     assert links and not [link for page, link in links if not (page.parent / link).exists()]
 
 
@@ -40,7 +48,9 @@ def test_shell_examples_run(sample_files):
     blocks = [block for block in examples("sh") if re.search("^tally ", block, re.M)]
     assert blocks
     for block in blocks:
-        subprocess.run(["sh", "-ec", block], env=environment({"PATH": f"{BUILD}:/usr/bin:/bin"}), check=True)
+        subprocess.run(
+            ["sh", "-ec", block], env=environment({"PATH": f"{BUILD}:/usr/bin:/bin"}), check=True
+        )
 
 
 def test_script_examples_run(gimp, sample_files):

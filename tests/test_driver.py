@@ -13,7 +13,21 @@ from pathlib import Path
 import numpy as np
 import pytest
 from PIL import Image
-from programs import EMULATED, NO_GPU, PHOTOS, TALLY, environment, photo, read_bands, reports, run, same_bytes, texture, write_png, write_tiff
+from programs import (
+    EMULATED,
+    NO_GPU,
+    PHOTOS,
+    TALLY,
+    environment,
+    photo,
+    read_bands,
+    reports,
+    run,
+    same_bytes,
+    texture,
+    write_png,
+    write_tiff,
+)
 
 
 @pytest.fixture(autouse=True)
@@ -74,8 +88,21 @@ def test_failed_jobs_change_nothing(call, named):
 
 def test_batch_goes_on_after_a_bad_file():
     Path("bad.png").write_text("not a picture")
-    records = reports("texture", "--batch", "a.png", "bad.png", "b.png", "--output", "{dir}/out/{stem}-{ext}.tif", status=1)
-    assert [(r["file"], r["page"], r["status"]) for r in records] == [("a.png", 1, "ok"), ("bad.png", 1, "failed"), ("b.png", 1, "ok")]
+    records = reports(
+        "texture",
+        "--batch",
+        "a.png",
+        "bad.png",
+        "b.png",
+        "--output",
+        "{dir}/out/{stem}-{ext}.tif",
+        status=1,
+    )
+    assert [(r["file"], r["page"], r["status"]) for r in records] == [
+        ("a.png", 1, "ok"),
+        ("bad.png", 1, "failed"),
+        ("b.png", 1, "ok"),
+    ]
     assert records[0]["error"] is None
     assert sorted(os.listdir("out")) == ["a-png.tif", "b-png.tif"]
     assert same_bytes(read_bands("out/b-png.tif"), texture("b.png"))
@@ -86,7 +113,14 @@ def test_lists_masks_and_resuming():
     write_png("b-mask.png", np.uint8(photo(30, 30) > 100))
     Path("list.txt").write_bytes(b'\xef\xbb\xbf a.png \r\n\r\n"b.png"\r\n')
     Path("a.tif").write_text("done before")
-    records = reports("texture", "--files-from=list.txt", "--mask={stem}-mask.png", "-o", "{stem}.tif", "--skip-existing")
+    records = reports(
+        "texture",
+        "--files-from=list.txt",
+        "--mask={stem}-mask.png",
+        "-o",
+        "{stem}.tif",
+        "--skip-existing",
+    )
     assert [record["status"] for record in records] == ["unchanged", "ok"]
     assert Path("a.tif").read_text() == "done before"
     assert same_bytes(read_bands("b.tif"), texture("b.png", mask="b-mask.png"))
@@ -104,8 +138,15 @@ def test_names_stay_text():
 
 
 def test_table():
-    lines = run("cooccurrence", "--format=table", "--combine=separate", "--features=mean", "a.png").stdout
-    assert [line.split()[0] for line in lines.decode().splitlines()][3:7] == ["mean_0", "mean_45", "mean_90", "mean_135"]
+    lines = run(
+        "cooccurrence", "--format=table", "--combine=separate", "--features=mean", "a.png"
+    ).stdout
+    assert [line.split()[0] for line in lines.decode().splitlines()][3:7] == [
+        "mean_0",
+        "mean_45",
+        "mean_90",
+        "mean_135",
+    ]
 
 
 def test_pipes():
@@ -119,7 +160,9 @@ def test_pipes():
 def test_feature_sheet_shows_each_map():
     run("texture", "--features=entropy,mean", PHOTOS / "camera.png", "sheet.png")
     sheet = np.asarray(Image.open("sheet.png"), float)
-    for index, values in enumerate(texture(PHOTOS / "camera.png", features="entropy,mean").values()):
+    for index, values in enumerate(
+        texture(PHOTOS / "camera.png", features="entropy,mean").values()
+    ):
         panel = sheet[:, 4 + 516 * index :][:, :512]
         assert np.corrcoef(panel[-516:-4].ravel(), values.ravel())[0, 1] > 0.99
         assert panel[:-516].max() > 200, "the label is missing"
@@ -133,17 +176,33 @@ def test_differing_ranges_are_pointed_out_once():
 
 def test_emulated_gpu_gives_the_same_bytes():
     assert b"cuda:0  Emulated GPU" in run("devices", env=EMULATED).stdout
-    done = run("texture", "--verbose", "a.png", "gpu.tif", env={**EMULATED, "TALLY_DEVICE": "cuda:0"})
+    done = run(
+        "texture", "--verbose", "a.png", "gpu.tif", env={**EMULATED, "TALLY_DEVICE": "cuda:0"}
+    )
     assert "texture on Emulated GPU" in done.stderr
     assert same_bytes(read_bands("gpu.tif"), texture("a.png", device="cpu"))
-    assert "no device cuda:3" in run("cooccurrence", "--device=cuda:3", "a.png", env=EMULATED, status=1).stderr
+    assert (
+        "no device cuda:3"
+        in run("cooccurrence", "--device=cuda:3", "a.png", env=EMULATED, status=1).stderr
+    )
 
 
 def test_no_gpu_is_explained_and_auto_keeps_quiet():
     assert b"no CUDA device" in run("devices", env=NO_GPU).stdout
     stub = {**EMULATED, "TALLY_EMULATE_FAILURE": "1:34"}
     assert b"no CUDA device" in run("devices", env=stub).stdout
-    assert run("texture", "--window=41", "--threads=1", PHOTOS / "retina.jpg", "x.tif", "--region=0,0,1000,800", env=stub).stderr == ""
+    assert (
+        run(
+            "texture",
+            "--window=41",
+            "--threads=1",
+            PHOTOS / "retina.jpg",
+            "x.tif",
+            "--region=0,0,1000,800",
+            env=stub,
+        ).stderr
+        == ""
+    )
 
 
 def test_a_full_disk_leaves_nothing():
@@ -158,9 +217,20 @@ def test_a_full_disk_leaves_nothing():
 @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGTERM])
 def test_signals_leave_nothing(ending):
     run("--version")
-    call = [TALLY, "texture", "--device=cpu", "--window=255", "--features=all", PHOTOS / "retina.jpg", "x.tif"]
+    call = [
+        TALLY,
+        "texture",
+        "--device=cpu",
+        "--window=255",
+        "--features=all",
+        PHOTOS / "retina.jpg",
+        "x.tif",
+    ]
     with subprocess.Popen(
-        call, env=environment(), stderr=subprocess.PIPE, preexec_fn=lambda: signal.signal(ending, signal.SIG_DFL)
+        call,
+        env=environment(),
+        stderr=subprocess.PIPE,
+        preexec_fn=lambda: signal.signal(ending, signal.SIG_DFL),
     ) as process:
         while len(listing()) == 2 and process.poll() is None:
             time.sleep(0.01)

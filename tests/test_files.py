@@ -6,7 +6,18 @@ import numpy as np
 import pytest
 from osgeo import gdal
 from PIL import Image
-from programs import PHOTOS, cooccurrence, photo, read_bands, reports, run, same_bytes, texture, write_png, write_tiff
+from programs import (
+    PHOTOS,
+    cooccurrence,
+    photo,
+    read_bands,
+    reports,
+    run,
+    same_bytes,
+    texture,
+    write_png,
+    write_tiff,
+)
 
 PLACE = (500000, 10, 0, 4000000, 0, -10)
 
@@ -22,12 +33,18 @@ PLACE = (500000, 10, 0, 4000000, 0, -10)
 )
 def test_tiff_layouts(layout):
     bands = np.uint16(photo(colour=True)) * 13
-    assert same_bytes(texture(write_tiff("a.tif", bands, *layout.split()), channel=2), texture(bands[..., 1]))
+    assert same_bytes(
+        texture(write_tiff("a.tif", bands, *layout.split()), channel=2), texture(bands[..., 1])
+    )
 
 
 @pytest.mark.parametrize(
     "name, options",
-    [("a.jp2", "-of JP2OpenJPEG -co REVERSIBLE=YES -co QUALITY=100"), ("a.vrt", "-of VRT"), ("a.TIFF", "-of COG -co BLOCKSIZE=128")],
+    [
+        ("a.jp2", "-of JP2OpenJPEG -co REVERSIBLE=YES -co QUALITY=100"),
+        ("a.vrt", "-of VRT"),
+        ("a.TIFF", "-of COG -co BLOCKSIZE=128"),
+    ],
 )
 def test_other_rasters(name, options):
     gdal.Translate(name, write_tiff("plain.tif", photo(200, 200), transform=PLACE), options=options)
@@ -44,12 +61,16 @@ def test_pictures_read_as_they_look(mode, name):
         # Pillow scales a TIFF's palette by 256, which GDAL before 3.10 reads one step dark.
         image.save("palette.png")
         gdal.Translate(name, "palette.png")
-    assert same_bytes(texture(name), texture(write_png("shown.png", np.asarray(image.convert("RGB")))))
+    assert same_bytes(
+        texture(name), texture(write_png("shown.png", np.asarray(image.convert("RGB"))))
+    )
 
 
 def test_white_is_zero():
     for pixels in [photo(), np.uint16(photo()) * 200]:
-        assert same_bytes(texture(write_tiff("a.tif", ~pixels, "PHOTOMETRIC=MINISWHITE")), texture(pixels))
+        assert same_bytes(
+            texture(write_tiff("a.tif", ~pixels, "PHOTOMETRIC=MINISWHITE")), texture(pixels)
+        )
 
 
 def test_exif_orientation():
@@ -76,7 +97,10 @@ def test_palette_labels_keep_their_indices(name):
 
 def test_fractional_labels_are_refused():
     write_tiff("labels.tif", np.full((40, 56), 0.5))
-    assert "not a whole number" in run("cooccurrence", "--labels=labels.tif", write_png("a.png", photo()), status=1).stderr
+    assert (
+        "not a whole number"
+        in run("cooccurrence", "--labels=labels.tif", write_png("a.png", photo()), status=1).stderr
+    )
 
 
 @pytest.mark.parametrize("name", ["a.png", "a.jpg", "a.tif", "a.webp", "a.pgm"])
@@ -103,16 +127,26 @@ def test_cells_are_centred_on_their_pixels_and_regions_join():
 
 
 def test_control_points_follow_the_cells():
-    points = [gdal.GCP(10, 50, 0, 4.5, 8.5), gdal.GCP(11, 50, 0, 40.5, 8.5), gdal.GCP(10, 49, 0, 4.5, 32.5)]
+    points = [
+        gdal.GCP(10, 50, 0, 4.5, 8.5),
+        gdal.GCP(11, 50, 0, 40.5, 8.5),
+        gdal.GCP(10, 49, 0, 4.5, 32.5),
+    ]
     gdal.Translate("radar.tif", write_tiff("a.tif", photo()), GCPs=points, outputSRS="EPSG:4326")
     texture("radar.tif", step=4)
     written = gdal.Open("maps.tif")
-    assert [(point.GCPPixel, point.GCPLine) for point in written.GetGCPs()] == [(1.5, 2.5), (10.5, 2.5), (1.5, 8.5)]
+    assert [(point.GCPPixel, point.GCPLine) for point in written.GetGCPs()] == [
+        (1.5, 2.5),
+        (10.5, 2.5),
+        (1.5, 8.5),
+    ]
 
 
 def test_pages_are_separate():
     pages = [photo(), photo(21, 33)]
-    Image.fromarray(pages[0]).save("book.tif", save_all=True, append_images=[Image.fromarray(pages[1])])
+    Image.fromarray(pages[0]).save(
+        "book.tif", save_all=True, append_images=[Image.fromarray(pages[1])]
+    )
     assert [record["page"] for record in reports("texture", "book.tif", "out.tif")] == [1, 2]
     records = reports("cooccurrence", "book.tif", "heat.tif")
     assert Image.open("heat.tif").n_frames == 2
@@ -124,6 +158,10 @@ def test_pages_are_separate():
 
 def test_a_vrt_reaches_local_files_only():
     gdal.Translate("a.vrt", write_tiff("plain.tif", photo()), format="VRT")
-    text = Path("a.vrt").read_text().replace('relativeToVRT="1">plain.tif', 'relativeToVRT="0">/vsigzip/plain.tif')
+    text = (
+        Path("a.vrt")
+        .read_text()
+        .replace('relativeToVRT="1">plain.tif', 'relativeToVRT="0">/vsigzip/plain.tif')
+    )
     Path("a.vrt").write_text(text)
     assert "local files only" in run("cooccurrence", "a.vrt", status=1).stderr

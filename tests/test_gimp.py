@@ -5,7 +5,16 @@ import subprocess
 
 import numpy as np
 import pytest
-from programs import EMULATED, NO_GPU, cooccurrence, photo, read_bands, texture, write_png, write_tiff
+from programs import (
+    EMULATED,
+    NO_GPU,
+    cooccurrence,
+    photo,
+    read_bands,
+    texture,
+    write_png,
+    write_tiff,
+)
 
 OPEN = '(define image (open "a.png")) (define layer (top image))'
 
@@ -54,10 +63,17 @@ def test_layers_go_above_the_source_in_its_group(gimp):
 
 @pytest.mark.parametrize("bands", [1, 2, 3, 4])
 def test_raw_values_are_the_drivers_in_every_precision(gimp, bands):
-    pixels = np.dstack([photo(colour=True)[..., : 1 if bands < 3 else 3], *([photo() | 128] * (bands % 2 == 0))])
+    pixels = np.dstack(
+        [photo(colour=True)[..., : 1 if bands < 3 else 3], *([photo() | 128] * (bands % 2 == 0))]
+    )
     options = ["PHOTOMETRIC=RGB"] * (bands > 2) + ["ALPHA=YES"] * (bands % 2 == 0)
-    kinds = {"uint8": pixels, "uint16": np.uint16(pixels) * 251, "uint32": np.uint32(pixels) * 16000001,
-             "float32": np.float32(pixels / 200), "float64": pixels / 255}
+    kinds = {
+        "uint8": pixels,
+        "uint16": np.uint16(pixels) * 251,
+        "uint32": np.uint32(pixels) * 16000001,
+        "float32": np.float32(pixels / 200),
+        "float64": pixels / 255,
+    }
     script = ""
     for kind, samples in kinds.items():
         write_tiff(f"{kind}.tif", samples, *options)
@@ -110,7 +126,10 @@ def test_a_feathered_selection_over_an_offset_layer(gimp):
       (gimp-selection-feather image 8)
       {raw_entropy("layer", "raw.tif")}
       (save (car (children (car (call plug-in-tally-texture layer "step=7")))) "stepped.png")""")
-    assert json.loads(notes["report"])["matrices"] == cooccurrence(write_png("part.png", photo(20, 30, True)))["matrices"]
+    assert (
+        json.loads(notes["report"])["matrices"]
+        == cooccurrence(write_png("part.png", photo(20, 30, True)))["matrices"]
+    )
     values, alpha = saved("raw.tif")
     assert (alpha[:10, :20] == 1).all() and (alpha[30:] == 0).all() and 0.2 < alpha[5, 30] < 0.8
     assert (values[alpha > 0] == texture("a.png")["entropy"][alpha > 0]).all()
@@ -123,14 +142,20 @@ def test_a_selection_that_misses_the_layer(gimp):
       (gimp-image-select-rectangle image CHANNEL-OP-REPLACE 0 0 50 50)
       (define result (call plug-in-tally-texture layer ""))
       (note "result" (car result)) (note "report" (cadr result)) (note "count" (length (layers image)))""")
-    assert (notes["result"], notes["count"], json.loads(notes["report"])["status"]) == ("-1", "1", "unchanged")
+    assert (notes["result"], notes["count"], json.loads(notes["report"])["status"]) == (
+        "-1",
+        "1",
+        "unchanged",
+    )
 
 
 def test_nan_does_not_blacken_a_float_layer(gimp):
     pixels = np.float32(photo() / 255)
     pixels[10, 10] = np.nan
     write_tiff("nan.tif", pixels)
-    gimp.run('(save (car (children (car (call plug-in-tally-texture (top (open "nan.tif")) "features=mean")))) "mean.tif")')
+    gimp.run(
+        '(save (car (children (car (call plug-in-tally-texture (top (open "nan.tif")) "features=mean")))) "mean.tif")'
+    )
     values, alpha = saved("mean.tif")
     assert np.isfinite(values).all() and values.max() > 0.99
     assert np.argwhere(alpha == 0).tolist() == [[10, 10]]
@@ -157,13 +182,24 @@ def test_other_destinations(gimp):
       (note "stack" (map name (layers image)))""")
     assert (notes["apart"], notes["painted"], notes["stack"]) == ("#t", "#t", "(Texture Maps)")
     red, blue = saved("painted.png")
-    assert (red[:, :20] == blue[:, :20]).all() and (red[:, 20:] == photo(colour=True)[:, 20:, 0]).all()
+    assert (red[:, :20] == blue[:, :20]).all() and (
+        red[:, 20:] == photo(colour=True)[:, 20:, 0]
+    ).all()
 
 
 def test_failures_name_their_cause_and_change_nothing(gimp):
-    causes = {"window=4": "odd number", "featurs=asm": "features", "mask=Nothing": "Nothing",
-              "device=cuda": "no CUDA device", "channel=alpha": "no alpha", "output=replace": "whole layer"}
-    script = "".join(f'(note "{options}" (failure (lambda () (call plug-in-tally-texture layer "{options}"))))' for options in causes)
+    causes = {
+        "window=4": "odd number",
+        "featurs=asm": "features",
+        "mask=Nothing": "Nothing",
+        "device=cuda": "no CUDA device",
+        "channel=alpha": "no alpha",
+        "output=replace": "whole layer",
+    }
+    script = "".join(
+        f'(note "{options}" (failure (lambda () (call plug-in-tally-texture layer "{options}"))))'
+        for options in causes
+    )
     notes = gimp.run(
         f"""{OPEN} (gimp-image-select-rectangle image CHANNEL-OP-REPLACE 0 0 20 20) {script}
       (gimp-image-convert-indexed image CONVERT-DITHER-NONE CONVERT-PALETTE-GENERATE 16 FALSE FALSE "")
@@ -177,14 +213,19 @@ def test_failures_name_their_cause_and_change_nothing(gimp):
 
 
 def test_reports_keep_decimal_points_in_german(gimp, tmp_path):
-    subprocess.run(["localedef", "-i", "de_DE", "-f", "UTF-8", tmp_path / "de_DE.UTF-8"], check=True)
+    subprocess.run(
+        ["localedef", "-i", "de_DE", "-f", "UTF-8", tmp_path / "de_DE.UTF-8"], check=True
+    )
     notes = gimp.run(
         f"""{OPEN}
       (note "json" (cadr (call plug-in-tally-cooccurrence layer "range=10.5,200.25")))
       (note "csv" (cadr (call plug-in-tally-cooccurrence layer "range=10.5,200.25 format=csv")))""",
         {"LOCPATH": str(tmp_path), "LC_ALL": "de_DE.UTF-8"},
     )
-    assert json.loads(notes["json"])["features"] == cooccurrence("a.png", range="10.5,200.25")["features"]
+    assert (
+        json.loads(notes["json"])["features"]
+        == cooccurrence("a.png", range="10.5,200.25")["features"]
+    )
     assert ",10.5,200.25\n" in (tmp_path / "notes.txt").read_text()
 
 

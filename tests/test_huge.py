@@ -13,28 +13,39 @@ SIDE = 32768
 
 def peak_megabytes(*arguments):
     run("--version")
-    process = subprocess.Popen([TALLY, *map(str, arguments)], env=environment(), stdout=subprocess.DEVNULL)
+    process = subprocess.Popen(
+        [TALLY, *map(str, arguments)], env=environment(), stdout=subprocess.DEVNULL
+    )
     _, status, usage = os.wait4(process.pid, 0)
     assert status == 0
     return usage.ru_maxrss / 1024
 
 
 def test_a_gigapixel_stays_under_a_gigabyte():
-    scene = gdal.GetDriverByName("GTiff").Create("scene.tif", SIDE, SIDE, options=["TILED=YES", "COMPRESS=ZSTD"])
+    scene = gdal.GetDriverByName("GTiff").Create(
+        "scene.tif", SIDE, SIDE, options=["TILED=YES", "COMPRESS=ZSTD"]
+    )
     strip = np.tile(photo(128, 128), (2, SIDE // 128))
     for top in range(0, SIDE, 256):
         scene.GetRasterBand(1).WriteArray(strip, 0, top)
         scene.FlushCache()
     scene = None
-    assert peak_megabytes("texture", "--features=entropy", "--angles=45", "scene.tif", "huge.tif") < 1000
+    assert (
+        peak_megabytes("texture", "--features=entropy", "--angles=45", "scene.tif", "huge.tif")
+        < 1000
+    )
     corner = gdal.Open("huge.tif").ReadAsArray(SIDE - 128, SIDE - 128, 128, 128)
     os.remove("huge.tif")
-    assert (corner == texture(strip[:, :256], features="entropy", angles=45)["entropy"][128:, 128:]).all()
+    assert (
+        corner == texture(strip[:, :256], features="entropy", angles=45)["entropy"][128:, 128:]
+    ).all()
 
 
 def test_counts_pass_32_bits():
     side = 70000
-    gdal.GetDriverByName("GTiff").Create("blank.tif", side, side, options=["TILED=YES", "SPARSE_OK=YES"])
+    gdal.GetDriverByName("GTiff").Create(
+        "blank.tif", side, side, options=["TILED=YES", "SPARSE_OK=YES"]
+    )
     record = json.loads(run("cooccurrence", "--angles=0", "--levels=2", "blank.tif").stdout)
     assert record["matrices"][0]["counts"] == [[2 * side * (side - 1), 0], [0, 0]]
 

@@ -5,7 +5,17 @@ import csv
 import numpy as np
 import pytest
 from definitions import ANGLES, assert_close, combined, directed_counts
-from programs import TOP, cooccurrence, photo, reports, run, same_bytes, texture, write_png, write_tiff
+from programs import (
+    TOP,
+    cooccurrence,
+    photo,
+    reports,
+    run,
+    same_bytes,
+    texture,
+    write_png,
+    write_tiff,
+)
 from skimage.feature import graycomatrix, graycoprops
 
 HARALICK = np.uint8([[0, 0, 1, 1], [0, 0, 1, 1], [0, 2, 2, 2], [2, 2, 3, 3]])
@@ -48,7 +58,9 @@ def test_constant_image():
         assert (values == expected[name]).all()
 
 
-@pytest.mark.parametrize("pixels", [np.uint8([[7]]), np.full((4, 4), np.nan, np.float32)], ids=["1x1", "NaN"])
+@pytest.mark.parametrize(
+    "pixels", [np.uint8([[7]]), np.full((4, 4), np.nan, np.float32)], ids=["1x1", "NaN"]
+)
 def test_no_pairs(pixels):
     assert set(cooccurrence(pixels)["features"].values()) == {None}
     for values in texture(pixels).values():
@@ -64,7 +76,16 @@ def test_maps_follow_the_definitions(combine, levels, window):
     pixels[16:, 20:] = random.choice([254, 255], (8, 10), p=[0.05, 0.95])
     kept = random.random(pixels.shape) > 0.1
     write_png("mask.png", np.uint8(kept))
-    maps = texture(pixels, features="all", levels=levels, window=window, combine=combine, mask="mask.png", first_level=1, step=4)
+    maps = texture(
+        pixels,
+        features="all",
+        levels=levels,
+        window=window,
+        combine=combine,
+        mask="mask.png",
+        first_level=1,
+        step=4,
+    )
     quantized = np.where(kept, pixels.astype(int) * levels // 256, -1)
     assert len(maps) == 26
     for row, column in np.ndindex(maps["mean"].shape):
@@ -83,7 +104,15 @@ def test_largest_window_keeps_its_precision():
     pixels[3, 200] = 254
     offsets = [(dx, dy) for dx in range(1, 5) for dy in range(4)]
     text = ";".join(f"{dx},{dy}" for dx, dy in offsets)
-    maps = texture(pixels, features="all", levels=256, window=255, offsets=text, combine="merge", region="127,127,1,1")
+    maps = texture(
+        pixels,
+        features="all",
+        levels=256,
+        window=255,
+        offsets=text,
+        combine="merge",
+        region="127,127,1,1",
+    )
     expected = combined(pixels.astype(int), 256, "merge", offsets)
     for name, values in maps.items():
         assert_close(name, values[0, 0], expected[name])
@@ -100,7 +129,13 @@ def test_matrix_features_follow_the_definitions(combine, levels):
 
 def test_scikit_image_agrees():
     pixels = photo(90, 70)
-    names = {"asm": "ASM", **{name: name for name in ["energy", "contrast", "dissimilarity", "homogeneity", "correlation"]}}
+    names = {
+        "asm": "ASM",
+        **{
+            name: name
+            for name in ["energy", "contrast", "dissimilarity", "homogeneity", "correlation"]
+        },
+    }
     # Its angles turn the other way, since it adds the sine to a row index.
     matrices = graycomatrix(pixels // 8, [1], np.radians([0, 135, 90, 45]), 32, symmetric=True)
     record = cooccurrence(pixels, features=",".join(names), combine="separate")
@@ -130,9 +165,20 @@ IBSI_NAMES = (
 @pytest.mark.parametrize("combine, column", [("mean", "2d_averaged"), ("merge", "2d_slice_merged")])
 def test_ibsi_phantom(combine, column):
     volume = np.zeros((2, 4, 4, 5), np.uint8)
-    voxels = np.int64([[voxel[key] for key in ["z", "y", "x", "value", "mask"]] for voxel in ibsi_table("ibsi_phantom.csv")])
+    voxels = np.int64(
+        [
+            [voxel[key] for key in ["z", "y", "x", "value", "mask"]]
+            for voxel in ibsi_table("ibsi_phantom.csv")
+        ]
+    )
     volume[(slice(None), *(voxels[:, :3] - voxels[:, :3].min(0)).T)] = voxels[:, 3:].T
-    options = {"levels": 6, "range": "1,7", "first_level": 1, "features": IBSI_NAMES, "combine": combine}
+    options = {
+        "levels": 6,
+        "range": "1,7",
+        "first_level": 1,
+        "features": IBSI_NAMES,
+        "combine": combine,
+    }
     slices = [
         cooccurrence(values, mask=write_png("mask.png", mask), **options)["features"]
         for values, mask in zip(*volume, strict=True)
@@ -162,7 +208,9 @@ def test_quantizing(kind, rule):
         levels = 12 * np.searchsorted(ordered, values) // ordered.size
     else:
         scale = np.log if rule == "log" else np.asarray
-        levels = np.floor(12 * (scale(np.where(valid, values, low)) - scale(low)) / (scale(high) - scale(low)))
+        levels = np.floor(
+            12 * (scale(np.where(valid, values, low)) - scale(low)) / (scale(high) - scale(low))
+        )
     levels = np.where(valid, np.clip(levels, 0, 11), -1).astype(int)
     options = {"data": {}, "percentiles": {"range": "7%,98%"}}.get(rule, {"quantize": rule})
     counts, used = counts_of(pixels, levels=12, **options)
@@ -183,8 +231,12 @@ def test_every_kind_of_invalid_pixel_is_left_out():
     assert same_bytes(expected, texture(np.where(holes, np.nan, pixels)))
     assert same_bytes(expected, texture(np.where(holes, -np.inf, pixels)))
     assert same_bytes(expected, texture(np.where(holes, -0.1, pixels), nodata=-0.1))
-    assert same_bytes(expected, texture(write_tiff("tagged.tif", np.where(holes, -9999, pixels), nodata=-9999)))
-    assert same_bytes(expected, texture(write_tiff("alpha.tif", np.dstack([pixels, ~holes]), "ALPHA=YES")))
+    assert same_bytes(
+        expected, texture(write_tiff("tagged.tif", np.where(holes, -9999, pixels), nodata=-9999))
+    )
+    assert same_bytes(
+        expected, texture(write_tiff("alpha.tif", np.dstack([pixels, ~holes]), "ALPHA=YES"))
+    )
 
 
 def test_channels_and_band_names():
@@ -192,11 +244,21 @@ def test_channels_and_band_names():
     write_png("rgb.png", rgb)
     luma = (rgb.astype(int) @ [13933, 46871, 4732] + 32768) >> 16
     assert same_bytes(texture("rgb.png"), texture(np.uint8(luma)))
-    maps = texture("rgb.png", channel="blue,1", features="mean,asm", offsets="2,-1;0,9", combine="separate")
-    assert list(maps) == [f"{c}_{f}_{o}" for c in ["blue", "1"] for f in ["mean", "asm"] for o in ["2,-1", "0,9"]]
-    assert (maps["blue_asm_2,-1"] == texture(rgb[..., 2], features="asm", offsets="2,-1")["asm"]).all()
+    maps = texture(
+        "rgb.png", channel="blue,1", features="mean,asm", offsets="2,-1;0,9", combine="separate"
+    )
+    assert list(maps) == [
+        f"{c}_{f}_{o}" for c in ["blue", "1"] for f in ["mean", "asm"] for o in ["2,-1", "0,9"]
+    ]
+    assert (
+        maps["blue_asm_2,-1"] == texture(rgb[..., 2], features="asm", offsets="2,-1")["asm"]
+    ).all()
     assert np.isnan(maps["1_mean_0,9"]).all()
-    assert list(texture("rgb.png", channel="all", features="asm")) == ["red_asm", "green_asm", "blue_asm"]
+    assert list(texture("rgb.png", channel="all", features="asm")) == [
+        "red_asm",
+        "green_asm",
+        "blue_asm",
+    ]
 
 
 def test_bands_without_colour_must_be_named():
@@ -212,13 +274,17 @@ def test_labels(memory):
     rows, columns = np.indices(pixels.shape)
     labels = np.int32((rows // 9 * 7 + columns // 11) % 23 * 5000 - 5000)
     write_tiff("labels.tif", labels)
-    records = reports("cooccurrence", "--labels=labels.tif", f"--memory={memory}", write_png("a.png", pixels))
+    records = reports(
+        "cooccurrence", "--labels=labels.tif", f"--memory={memory}", write_png("a.png", pixels)
+    )
     assert [record["label"] for record in records] == sorted(set(labels.ravel()) - {0})
     for record in records:
         levels = np.where(labels == record["label"], np.int64(pixels // 8), -1)
         assert "matrices" not in record
         assert record["pixels"] == (levels >= 0).sum()
-        assert record["pairs"] == sum(directed_counts(levels, 32, *offset).sum() for offset in ANGLES)
+        assert record["pairs"] == sum(
+            directed_counts(levels, 32, *offset).sum() for offset in ANGLES
+        )
         assert record["features"]["entropy"] == pytest.approx(combined(levels, 32)["entropy"])
 
 

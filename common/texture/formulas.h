@@ -156,7 +156,7 @@ TALLY_INLINE TallyReal tally_feature(TallyFeature feature, const TallyStatistics
 /* Combining over directions keeps a total, or a highest and a lowest value. */
 
 TALLY_INLINE void tally_combine_start(TallyCombine combine, TallyReal *high, TallyReal *low) {
-  *high = tally_real(combine == TALLY_COMBINE_RANGE ? -INFINITY : 0);
+  *high = tally_real(combine == TALLY_COMBINE_RANGE ? -HUGE_VAL : 0);
   if (combine == TALLY_COMBINE_RANGE)
     *low = tally_real(INFINITY);
 }

@@ -70,8 +70,8 @@ static double eigenvalue(const Tridiagonal *matrix, int rank) {
 
 double tally_matrix_mcc(const double *matrix, int levels) {
   Tridiagonal reduced = {0};
-  int used[TALLY_MAX_LEVELS];
-  double totals[TALLY_MAX_LEVELS];
+  int used[TALLY_MAX_LEVELS] = {0};
+  double totals[TALLY_MAX_LEVELS] = {0};
   for (int i = 0; i < levels; i++) {
     double total = 0;
     for (int j = 0; j < levels; j++)

@@ -96,7 +96,7 @@ static void pack_sums(TallyWindowPlan *plan, unsigned kept, int first, int end) 
     int word = first_word;
     while (used[word] + bits > 64)
       word++;
-    layout->fields[sum] = (TallySumField){(UINT64_C(1) << bits) - 1, word, used[word]};
+    layout->fields[sum] = (TallySumField){UINT64_MAX >> (64 - bits), word, used[word]};
     used[word] += bits;
     layout->words = MAX(layout->words, word + 1);
   }

@@ -112,6 +112,8 @@ TALLY_INLINE void move_rows(Histograms *h, bool peaks, bool add, const uint16_t 
           add_bin(h, peaks, column, bin[column * step]);
         else
           remove_bin(h, peaks, column, bin[column * step]);
+      /* Keeps the totals scalar: gathering increments into a vector costs more than it saves. */
+      __asm__("" : "+r"(h->totals[0]), "+r"(h->totals[2]));
     }
 }
 

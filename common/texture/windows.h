@@ -277,7 +277,7 @@ TALLY_INLINE void tally_describe_usual_window(const TallyWindowLayout *layout,
   TallyWindowWords from = {words, stride, true};
   TallyReal totals[TALLY_MAX_FEATURES], directions = tally_real(0);
   TallyStatistics statistics;
-  memset(&statistics, 0, sizeof statistics);
+  statistics.entropy = tally_real(0); /* the only usual one that may not be set */
   TALLY_UNROLL
   for (int feature = 0; feature < TALLY_MAX_FEATURES; feature++)
     totals[feature] = tally_real(0);

@@ -2,7 +2,7 @@
 #include "common/i18n.h"
 #include "plugins/support/call.h"
 
-static const TallyPlugIn *plug_in;
+static const TallyPlugIn *served;
 
 static void query(void) {
   static const GimpParamDef arguments[] = {
@@ -16,18 +16,18 @@ static void query(void) {
       {GIMP_PDB_DRAWABLE, "result", "The result, or -1 if nothing was drawn"},
       {GIMP_PDB_STRING, "report", "The report, as JSON unless the options give another format"},
   };
-  g_autoptr(TallyOptions) options = tally_options_new(plug_in->filter, TALLY_IN_GIMP);
+  g_autoptr(TallyOptions) options = tally_options_new(served->filter, TALLY_IN_GIMP);
   g_autoptr(GString) help = g_string_new(NULL);
   for (const TallyParam *const *param = tally_options_params(options); *param; param++) {
     g_autofree char *description = tally_param_describe(*param);
     g_string_append_printf(help, "%s: %s\n", (*param)->name, description);
   }
   gimp_plugin_domain_register(GETTEXT_PACKAGE, LOCALEDIR);
-  gimp_install_procedure(tally_procedure_name(plug_in), plug_in->filter->help, help->str,
-                         TALLY_AUTHORS, TALLY_AUTHORS, TALLY_YEAR, plug_in->menu_label, "*",
+  gimp_install_procedure(tally_procedure_name(served), served->filter->help, help->str,
+                         TALLY_AUTHORS, TALLY_AUTHORS, TALLY_YEAR, served->menu_label, "*",
                          GIMP_PLUGIN, G_N_ELEMENTS(arguments), G_N_ELEMENTS(results), arguments,
                          results);
-  gimp_plugin_menu_register(tally_procedure_name(plug_in), TALLY_MENU);
+  gimp_plugin_menu_register(tally_procedure_name(served), TALLY_MENU);
 }
 
 static char *last_options(const char *name) {
@@ -45,7 +45,7 @@ static void run(const char *name, int count, const GimpParam *arguments, int *re
   g_auto(TallyCall) call;
   g_autoptr(GError) error = NULL;
   gimp_plugin_enable_precision();
-  tally_call_init(&call, plug_in, mode, tally_drawable_by_id(arguments[2].data.d_drawable));
+  tally_call_init(&call, served, mode, tally_drawable_by_id(arguments[2].data.d_drawable));
 
   const char *given = count > 3 && arguments[3].data.d_string ? arguments[3].data.d_string : "";
   g_autofree char *last = mode == GIMP_RUN_NONINTERACTIVE ? g_strdup("") : last_options(name);
@@ -65,9 +65,9 @@ static void run(const char *name, int count, const GimpParam *arguments, int *re
   *results = values;
 }
 
-int tally_plug_in_main(const TallyPlugIn *own, int argc, char **argv) {
+int tally_plug_in_main(const TallyPlugIn *plug_in, int argc, char **argv) {
   static const GimpPlugInInfo callbacks = {NULL, NULL, query, run};
-  plug_in = own;
+  served = plug_in;
   tally_plug_in_localize();
   return gimp_main(&callbacks, argc, argv);
 }

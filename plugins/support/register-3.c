@@ -3,7 +3,7 @@
 #include "common/text.h"
 #include "plugins/support/call.h"
 
-static const TallyPlugIn *plug_in;
+static const TallyPlugIn *served;
 
 /* GIMP has no "auto" for a number, so the one just below the range stands for it. */
 static double automatic_number(const TallyParam *param) {
@@ -112,7 +112,7 @@ static GimpValueArray *run(GimpProcedure *procedure, GimpRunMode mode,
                            GimpProcedureConfig *config, void *unused G_GNUC_UNUSED) {
   g_auto(TallyCall) call;
   GError *error = NULL;
-  tally_call_init(&call, plug_in, mode,
+  tally_call_init(&call, served, mode,
                   drawables && drawables[0] && !drawables[1] ? GIMP_ITEM(drawables[0]) : NULL);
   if (!read_arguments(config, call.options, &error) || !tally_call_run(&call, &error))
     return gimp_procedure_new_return_values(procedure, tally_status_of(error), error);
@@ -123,7 +123,7 @@ static GimpValueArray *run(GimpProcedure *procedure, GimpRunMode mode,
   int index = 1;
   g_value_set_object(gimp_value_array_index(values, index++), call.result);
   g_value_set_string(gimp_value_array_index(values, index++), call.report);
-  for (const TallyReturn *extra = plug_in->returns; extra && extra->name; extra++)
+  for (const TallyReturn *extra = served->returns; extra && extra->name; extra++)
     set_return(gimp_value_array_index(values, index++), extra, call.records->pdata[0]);
   return values;
 }
@@ -133,13 +133,13 @@ static GimpProcedure *create_procedure(GimpPlugIn *owner, const char *name) {
       gimp_image_procedure_new(owner, name, GIMP_PDB_PROC_TYPE_PLUGIN, run, NULL, NULL);
   gimp_procedure_set_image_types(procedure, "*");
   gimp_procedure_set_sensitivity_mask(procedure, GIMP_PROCEDURE_SENSITIVE_DRAWABLE);
-  gimp_procedure_set_menu_label(procedure, _(plug_in->menu_label));
+  gimp_procedure_set_menu_label(procedure, _(served->menu_label));
   gimp_procedure_add_menu_path(procedure, TALLY_MENU);
-  gimp_procedure_set_documentation(procedure, _(plug_in->filter->help), _(plug_in->filter->help),
+  gimp_procedure_set_documentation(procedure, _(served->filter->help), _(served->filter->help),
                                    name);
   gimp_procedure_set_attribution(procedure, TALLY_AUTHORS, TALLY_AUTHORS, TALLY_YEAR);
 
-  g_autoptr(TallyOptions) defaults = tally_options_new(plug_in->filter, TALLY_IN_GIMP);
+  g_autoptr(TallyOptions) defaults = tally_options_new(served->filter, TALLY_IN_GIMP);
   gimp_procedure_add_string_argument(
       procedure, "options", _("Options"),
       _("NAME=VALUE pairs between spaces, applied after the other arguments"), "",
@@ -152,13 +152,13 @@ static GimpProcedure *create_procedure(GimpPlugIn *owner, const char *name) {
   gimp_procedure_add_string_return_value(
       procedure, "report", _("Report"),
       _("The report, as JSON unless another format was asked for"), NULL, G_PARAM_READWRITE);
-  for (const TallyReturn *extra = plug_in->returns; extra && extra->name; extra++)
+  for (const TallyReturn *extra = served->returns; extra && extra->name; extra++)
     add_return(procedure, extra);
   return procedure;
 }
 
 static GList *query_procedures(GimpPlugIn *owner G_GNUC_UNUSED) {
-  return g_list_append(NULL, g_strdup(tally_procedure_name(plug_in)));
+  return g_list_append(NULL, g_strdup(tally_procedure_name(served)));
 }
 
 /* GIMP would look for catalogues only inside the plug-in's folder, so Tally binds its own. */
@@ -174,8 +174,8 @@ static void init_class(void *own_class, void *unused G_GNUC_UNUSED) {
   callbacks->set_i18n = set_i18n;
 }
 
-int tally_plug_in_main(const TallyPlugIn *own, int argc, char **argv) {
-  plug_in = own;
+int tally_plug_in_main(const TallyPlugIn *plug_in, int argc, char **argv) {
+  served = plug_in;
   tally_plug_in_localize();
   const GType type =
       g_type_register_static_simple(GIMP_TYPE_PLUG_IN, "TallyGimpPlugIn", sizeof(GimpPlugInClass),

@@ -7,4 +7,4 @@
 GtkWidget *tally_table_new(const char *name);
 
 /* Of TallyRecord, or NULL for none. */
-void tally_table_show(GtkWidget *table, GPtrArray *records);
+void tally_table_show(GtkWidget *widget, GPtrArray *records);

@@ -46,7 +46,9 @@ def grass_rate(program: Path, workload: str) -> float:
             f"r.in.bin input='{samples}' output=a bytes=1 rows={side} cols={side} "
             f"north={side} south=0 east={side} west=0 && g.region raster=a"
         )
-        measure = f"r.texture input=a output=t size={window} method=asm,contrast,corr,var,idm,entr,sa"
+        measure = (
+            f"r.texture input=a output=t size={window} method=asm,contrast,corr,var,idm,entr,sa"
+        )
         grass = ["grass", "--tmp-location", "XY", "--exec", "sh", "-c"]
         seconds = cpu_seconds([*grass, f"{load} && {measure}"]) - cpu_seconds([*grass, load])
     return (side - window + 1) ** 2 / 1e6 / seconds
@@ -72,7 +74,12 @@ def main() -> None:
     program = arguments.program.resolve()
     rows = time_tally(program, "--inputs=photo,constant,noise") + cpu_rows(program)
     for row in rows:
-        print("  ".join(f"{key} {value:.4g}" if isinstance(value, float) else str(value) for key, value in row.items()))
+        print(
+            "  ".join(
+                f"{key} {value:.4g}" if isinstance(value, float) else str(value)
+                for key, value in row.items()
+            )
+        )
     if arguments.json:
         arguments.json.write_text(json.dumps(rows, indent=1) + "\n")
 

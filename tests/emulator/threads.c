@@ -16,9 +16,10 @@ typedef struct {
   void *resume[5];
   void *stack;
   Barrier *blocked_at;
-  gboolean finished;
+
   uint64_t offered[2]; /* to the warp; two take turns, so that an exchange needs one barrier */
   int turn;
+  gboolean finished;
 } Thread;
 
 EmulatedState emulated;

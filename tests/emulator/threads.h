@@ -23,7 +23,7 @@ enum { EMULATED_MAX_THREADS = 1024 };
 
 /* One launch at a time. */
 void emulated_launch(EmulatedKernel kernel, const void *arguments, EmulatedIndex grid,
-                     unsigned threads, size_t shared_bytes);
+                     unsigned thread_count, size_t shared_bytes);
 
 void emulated_block_barrier(void);
 void emulated_warp_barrier(void);
