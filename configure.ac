@@ -77,7 +77,7 @@ AC_DEFUN([TALLY_PART], [
   $1_CFLAGS=$(echo " $$1_CFLAGS" | sed 's/ -I/ -isystem /g')
   AM_CONDITIONAL([$1], [test "${$2_summary%%:*}" = yes])])
 
-TALLY_PART([DRIVER], [driver], [vips >= 8.12 pangocairo gio-unix-2.0], [the tally program])
+TALLY_PART([DRIVER], [driver], [vips >= 8.12 pangocairo gio-unix-2.0 libtiff-4], [the tally program])
 TALLY_PART([GDAL], [gdal], [gdal >= 3.4], [TIFF, JPEG 2000 and VRT rasters])
 TALLY_PART([GIMP3], [gimp3], [gimpui-3.0], [the GIMP 3 plug-ins])
 TALLY_PART([GIMP2], [gimp2], [gimpui-2.0 >= 2.10], [the GIMP 2.10 plug-ins])

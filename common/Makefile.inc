@@ -8,6 +8,11 @@ libtally_a_SOURCES = \
   common/portable.h common/real.h common/record.c common/record.h common/report.c \
   common/report.h common/run-stage.c common/shared-params.c common/shared-params.h \
   common/stage.c common/stage.h common/text.c common/text.h common/tiling.c common/tiling.h \
+  common/lines/cpu.c common/lines/cpu.h common/lines/edges.h common/lines/found.c \
+  common/lines/found.h common/lines/hough-simd.h common/lines/hough.h common/lines/lines.c \
+  common/lines/params.c common/lines/params.h common/lines/picking.c common/lines/picking.h \
+  common/lines/plan.c common/lines/plan.h common/lines/reference.c common/lines/straighten.c \
+  common/lines/straighten.h common/lines/tilt.c common/lines/tilt.h \
   common/texture/cooccurrence.c common/texture/formulas.h common/texture/labels.c \
   common/texture/labels.h common/texture/levels.h common/texture/matrix.c \
   common/texture/matrix.h common/texture/mcc.c common/texture/pairs.c common/texture/pairs.h \

@@ -15,8 +15,9 @@ TallyAccelerator *tally_engine_accelerator(TallyEngine *engine);
 /* Starts a GPU in the background, unless one has been started. */
 void tally_engine_warm_up(TallyEngine *engine, int ordinal);
 
-/* For device=auto: counts work that is coming, and starts the GPU once waiting for it would pay. */
-void tally_engine_expect(TallyEngine *engine, double cpu_seconds);
+/* For device=auto: counts work that is coming, and starts the GPU once that would pay. Long work
+ * that cannot change device midway waits for it. */
+void tally_engine_expect(TallyEngine *engine, double cpu_seconds, gboolean divisible);
 
 /* For device=auto: whether the GPU has started and has not failed since. */
 gboolean tally_engine_gpu_ready(TallyEngine *engine);

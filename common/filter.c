@@ -4,7 +4,7 @@
 #include "common/i18n.h"
 
 const TallyFilter *const tally_filters[] = {&tally_texture_filter, &tally_cooccurrence_filter,
-                                            NULL};
+                                            &tally_lines_filter, &tally_straighten_filter, NULL};
 
 const TallyFilter *tally_filter_find(const char *name, GError **error) {
   g_autoptr(GString) names = g_string_new(NULL);

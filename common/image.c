@@ -29,6 +29,10 @@ TallyRect tally_image_bounds(const TallyImageInfo *info) {
   return (TallyRect){0, 0, info->width, info->height};
 }
 
+void tally_source_free_plain(TallySource *source) {
+  g_free(source);
+}
+
 void tally_source_free(TallySource *source) {
   if (source)
     source->free(source);

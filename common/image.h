@@ -1,6 +1,7 @@
 /* Where pixels come from and where they go. */
 #pragma once
 
+#include "common/param.h"
 #include "common/portable.h"
 
 #include <glib.h>
@@ -33,6 +34,9 @@ struct TallySource {
   void (*free)(TallySource *source);
 };
 
+/* The `free` of a source that owns nothing but its own struct. */
+void tally_source_free_plain(TallySource *source);
+
 void tally_source_free(TallySource *source);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TallySource, tally_source_free)
 
@@ -47,15 +51,23 @@ typedef struct {
 TallyBlock tally_planar_block(TallyRect rect, int first_band, int bands, const void *samples);
 
 typedef enum {
-  TALLY_OUTPUT_FEATURES, /* float maps, one band each, NaN where there is no value */
-  TALLY_OUTPUT_MATRIX,   /* float64 co-occurrence counts, one band per direction */
+  TALLY_OUTPUT_FEATURES,    /* float maps, one band each, NaN where there is no value */
+  TALLY_OUTPUT_MATRIX,      /* float64 co-occurrence counts, one band per direction */
+  TALLY_OUTPUT_ACCUMULATOR, /* 32-bit votes, with an angle to a column */
+  TALLY_OUTPUT_MASK,        /* 8-bit black and white */
 } TallyOutputKind;
 
 typedef struct {
+  double first, step;
+} TallyAxis;
+
+typedef struct {
   TallyOutputKind kind;
+  const TallyParam *option; /* that names its file; NULL for the main output */
   TallyImageInfo image;
   /* Result pixel x,y stands for input pixel (origin_x + x·step, origin_y + y·step). */
   int origin_x, origin_y, step;
+  TallyAxis axes[2]; /* for an accumulator: the angle of each column and the distance of each row */
   char **band_names;
   char **notes; /* NAME=VALUE facts to store with the result, or NULL */
 } TallyOutputInfo;

@@ -94,6 +94,14 @@ void tally_job_warn(TallyJob *job, const char *format, ...) {
   va_end(arguments);
 }
 
+gboolean tally_job_write_whole(const TallyJob *job, const TallyOutputInfo *info,
+                               const TallyBlock *block, GError **error) {
+  if (!job->front.open_output)
+    return TRUE;
+  TallySink *sink = job->front.open_output(job->front.context, info, error);
+  return sink && sink->write(sink, block, error);
+}
+
 void tally_job_set_progress_span(TallyJob *job, double from, double to) {
   job->progress_from = from;
   job->progress_to = to;

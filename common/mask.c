@@ -48,10 +48,6 @@ static gboolean read_mask(TallySource *source, TallyRect rect, void *pixels, GEr
   return TRUE;
 }
 
-static void free_mask(TallySource *source) {
-  g_free(source);
-}
-
 gboolean tally_job_open_mask(const TallyJob *job, TallySource **mask, GError **error) {
   TallySource *map = tally_job_map(job, &tally_param_mask);
   *mask = NULL;
@@ -60,7 +56,7 @@ gboolean tally_job_open_mask(const TallyJob *job, TallySource **mask, GError **e
   if (map || job->selection) {
     const TallyImageInfo info =
         tally_picture_info(job->source->info.width, job->source->info.height, 1, TALLY_U8);
-    const MaskSource both = {{info, read_mask, free_mask}, {map, job->selection}};
+    const MaskSource both = {{info, read_mask, tally_source_free_plain}, {map, job->selection}};
     *mask = g_memdup2(&both, sizeof both);
   }
   return TRUE;

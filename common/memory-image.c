@@ -68,13 +68,30 @@ static size_t band_size(const TallyRaster *raster) {
   return tally_rect_area(tally_image_bounds(image)) * tally_type_size(image->type);
 }
 
+static void gather_block(const TallyRaster *raster, const TallyBlock *block) {
+  const size_t sample = tally_type_size(raster->info.image.type);
+  for (int band = 0; band < block->bands; band++)
+    for (int y = 0; y < block->rect.height; y++) {
+      const size_t first = tally_rect_index(tally_image_bounds(&raster->info.image), block->rect.x,
+                                            block->rect.y + y);
+      char *to = (char *)tally_raster_band(raster, block->first_band + band) + first * sample;
+      const char *from = (const char *)block->samples +
+                         (band * block->band_stride + y * block->row_stride) * sample;
+      for (int x = 0; x < block->rect.width; x++)
+        memcpy(to + x * sample, from + x * block->pixel_stride * sample, sample);
+    }
+}
+
 static gboolean write_raster(TallySink *sink, const TallyBlock *block,
                              GError **error G_GNUC_UNUSED) {
   const TallyRaster *raster = (TallyRaster *)sink;
   const TallyImageInfo *image = &raster->info.image;
   const size_t sample = tally_type_size(image->type);
   const size_t first = tally_rect_index(tally_image_bounds(image), block->rect.x, block->rect.y);
-  g_assert(block->pixel_stride == 1);
+  if (block->pixel_stride != 1) {
+    gather_block(raster, block);
+    return TRUE;
+  }
   tally_parallel_copy(&(TallyCopy){
       .to = (uint8_t *)tally_raster_band(raster, block->first_band) + first * sample,
       .from = block->samples,

@@ -116,7 +116,7 @@ static char *parse_trimmed(const TallyParam *param, const char *text, double *nu
 
 char *tally_param_parse(const TallyParam *param, const char *text, double *number, GError **error) {
   *number = 0;
-  if (param->type == TALLY_PARAM_MAP)
+  if (param->type == TALLY_PARAM_MAP || param->type == TALLY_PARAM_OUTPUT)
     return g_strdup(text);
   /* Values pasted from documents bring no-break spaces, wide digits and typographic minus signs. */
   g_autofree char *valid = g_utf8_make_valid(text, -1);

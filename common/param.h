@@ -12,6 +12,7 @@ typedef enum {
   TALLY_PARAM_CHOICES, /* several of `choices` in any order, or "all" */
   TALLY_PARAM_TEXT,    /* whatever `check` accepts */
   TALLY_PARAM_MAP,     /* a second image: a file in the driver, a layer or channel in GIMP */
+  TALLY_PARAM_OUTPUT,  /* a file for a further result */
 } TallyParamType;
 
 typedef enum {

@@ -17,6 +17,7 @@ void tally_record_free(TallyRecord *record) {
   if (!record)
     return;
   g_array_unref(record->fields);
+  g_clear_pointer(&record->rows, g_ptr_array_unref);
   g_free(record);
 }
 
@@ -30,6 +31,13 @@ void tally_record_add_all(TallyRecord *record, const TallyRecord *from) {
     const TallyField *field = &g_array_index(from->fields, TallyField, i);
     tally_record_add(record, field->name, field->value, field->views);
   }
+}
+
+TallyRecord *tally_record_add_row(TallyRecord *record) {
+  if (!record->rows)
+    record->rows = g_ptr_array_new_with_free_func((GDestroyNotify)tally_record_free);
+  g_ptr_array_add(record->rows, tally_record_new());
+  return record->rows->pdata[record->rows->len - 1];
 }
 
 GVariant *tally_record_get(const TallyRecord *record, const char *name, TallyViews view) {

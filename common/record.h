@@ -8,6 +8,7 @@ typedef enum {
   TALLY_IN_JSON = 1 << 0,
   TALLY_IN_COLUMNS = 1 << 1,
   TALLY_EVERYWHERE = TALLY_IN_JSON | TALLY_IN_COLUMNS,
+  TALLY_UNREPORTED = 1 << 2, /* for the front end alone */
 } TallyViews;
 
 typedef struct {
@@ -17,7 +18,8 @@ typedef struct {
 } TallyField;
 
 typedef struct {
-  GArray *fields; /* of TallyField, in order */
+  GArray *fields;  /* of TallyField, in order */
+  GPtrArray *rows; /* of TallyRecord, where tables have a row for each of its parts; or NULL */
   gboolean unchanged;
 } TallyRecord;
 
@@ -28,6 +30,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(TallyRecord, tally_record_free)
 /* Takes a floating value: a number, string, array or a{sv}. NaN and empty maybes show as null. */
 void tally_record_add(TallyRecord *record, const char *name, GVariant *value, TallyViews views);
 void tally_record_add_all(TallyRecord *record, const TallyRecord *from);
+
+TallyRecord *tally_record_add_row(TallyRecord *record);
 
 /* Borrowed, or NULL. */
 GVariant *tally_record_get(const TallyRecord *record, const char *name, TallyViews view);

@@ -7,7 +7,7 @@
 
 #include <math.h>
 
-enum { TABLE_DIGITS = 6 };
+enum { TABLE_DIGITS = 6, ROW_CELL_WIDTH = 10 };
 
 struct TallyReport {
   TallyFormat format;
@@ -86,6 +86,35 @@ static void start_csv(TallyReport *report, const TallyRecord *model) {
   g_ptr_array_set_size(report->waiting, 0);
 }
 
+static void append_csv_rows(TallyReport *report, const TallyRecord *record) {
+  for (guint i = 0; i < (record->rows ? record->rows->len : 1); i++) {
+    g_autoptr(TallyRecord) row = tally_record_new();
+    tally_record_add_all(row, record);
+    if (record->rows)
+      tally_record_add_all(row, record->rows->pdata[i]);
+    if (report->columns->len == 0)
+      start_csv(report, row);
+    append_csv_row(report, row);
+  }
+}
+
+static void append_rows(GString *out, const GPtrArray *rows) {
+  for (int row = -1; row < (int)rows->len; row++) {
+    const GArray *fields = ((TallyRecord *)rows->pdata[MAX(row, 0)])->fields;
+    g_autoptr(GString) line = g_string_new(NULL);
+    for (guint i = 0; i < fields->len; i++) {
+      const TallyField *field = &g_array_index(fields, TallyField, i);
+      g_autofree char *cell =
+          row < 0 ? g_strdup(field->name) : cell_text(field->value, TALLY_FORMAT_TABLE);
+      g_string_append_printf(line, "%*s ", i ? ROW_CELL_WIDTH : 0,
+                             g_str_equal(cell, "NaN") ? "" : cell);
+      g_string_append_printf(line, "%*s", MAX(0, ROW_CELL_WIDTH / 2 - (int)line->len), "");
+    }
+    if (*g_strchomp(line->str))
+      g_string_append_printf(out, "%s\n", line->str);
+  }
+}
+
 void tally_append_table(GString *out, const TallyRecord *record) {
   int width = 0;
   for (guint i = 0; i < record->fields->len; i++)
@@ -99,6 +128,8 @@ void tally_append_table(GString *out, const TallyRecord *record) {
     if (*cell)
       g_string_append_printf(out, "%-*s  %s\n", width, field->name, cell);
   }
+  if (record->rows)
+    append_rows(out, record->rows);
 }
 
 static void add_record(TallyReport *report, const char *file, int page, const TallyRecord *body,
@@ -115,6 +146,8 @@ static void add_record(TallyReport *report, const char *file, int page, const Ta
                    TALLY_EVERYWHERE);
   if (body)
     tally_record_add_all(record, body);
+  if (body && body->rows)
+    record->rows = g_ptr_array_ref(body->rows);
 
   if (report->format == TALLY_FORMAT_TABLE) {
     g_string_append(report->text, report->started ? "\n" : "");
@@ -125,9 +158,7 @@ static void add_record(TallyReport *report, const char *file, int page, const Ta
   } else if (report->columns->len == 0 && (!body || body->fields->len == 0)) {
     g_ptr_array_add(report->waiting, g_steal_pointer(&record));
   } else {
-    if (report->columns->len == 0)
-      start_csv(report, record);
-    append_csv_row(report, record);
+    append_csv_rows(report, record);
   }
   report->started = TRUE;
 }

@@ -115,7 +115,7 @@ static gboolean run_automatically(StageRun *run, GError **error) {
                          run->stage->cpu_nanoseconds_per_cell / 1e9 / run->tiling.threads;
   run->wants_gpu = seconds > LEAST_GPU_SECONDS;
   if (run->wants_gpu)
-    tally_engine_expect(engine, seconds);
+    tally_engine_expect(engine, seconds, run->tiling.count > 1);
   while (run->delivered < run->tiling.count) {
     g_autoptr(GError) problem = NULL;
     if (!run->wants_gpu || !tally_engine_gpu_ready(engine)) {
@@ -140,7 +140,7 @@ gboolean tally_job_run_stage(TallyJob *job, const TallyStage *stage, GError **er
     return TRUE;
   if (!tally_tiling_plan(&run.tiling, stage, tally_job_memory(job), tally_job_threads(job), error))
     return FALSE;
-  if (job->overrides.tile_width)
+  if (job->overrides.tile_width && !stage->whole)
     tally_tiling_force(&run.tiling, job->overrides.tile_width, job->overrides.tile_height);
 
   TallyDeviceChoice device;

@@ -6,6 +6,7 @@
 #endif
 
 #include "common/cpu.h"
+#include "common/lines/hough-simd.h"
 #include "common/texture/windows-simd.h"
 
 #ifdef TALLY_FOR_AVX2
@@ -16,4 +17,9 @@ const TallySimd tally_simd_baseline = {
     .name = "baseline",
 #endif
     .texture_block = texture_block,
+    .smooth_band = smooth_band,
+    .measure_band = measure_band,
+    .thin_band = thin_band,
+    .select_band = select_band,
+    .vote_angles = vote_angles,
 };

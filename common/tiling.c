@@ -76,6 +76,12 @@ gboolean tally_check_memory(double needed, size_t budget, GError **error) {
 gboolean tally_tiling_plan(TallyTiling *tiling, const TallyStage *stage, size_t budget, int threads,
                            GError **error) {
   const TallyRect area = stage->area;
+  if (stage->whole) {
+    const TileCost cost = cost_of(stage, area.width, area.height);
+    *tiling = (TallyTiling){.stage = stage, .threads = threads};
+    tally_tiling_force(tiling, area.width, area.height);
+    return tally_check_memory(cost.transfer + cost.scratch, budget, error);
+  }
   const int smallest = tally_divide_up(SMALLEST_SIDE, stage->step);
   const int least_width = MIN(area.width, smallest), least_height = MIN(area.height, smallest);
   if (!tally_check_memory(memory_of(stage, least_width, least_height, 1), budget, error))

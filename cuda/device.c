@@ -64,7 +64,7 @@ static CUfunction load_function(TallyDevice *device, const void *image, const ch
   CUmodule module = g_hash_table_lookup(device->modules, image);
   CUfunction function;
   const CUresult loaded = module ? CUDA_SUCCESS : cu->module_load_data(&module, image);
-  if (loaded != CUDA_SUCCESS && !*(const char *)image) {
+  if (loaded == CUDA_ERROR_INVALID_IMAGE && !*(const char *)image) {
     tally_set_error(error, TALLY_ERROR_NO_DEVICE,
                     _("This Tally was built without nvcc, so it has no kernels for the %s"),
                     device->info.name);

@@ -33,6 +33,7 @@ static const struct {
     ENTRY(mem_free_host, "cuMemFreeHost"),
     ENTRY(memcpy_to_device, "cuMemcpyHtoDAsync_v2"),
     ENTRY(memcpy_to_host, "cuMemcpyDtoHAsync_v2"),
+    ENTRY(memcpy_on_device, "cuMemcpyDtoDAsync_v2"),
     ENTRY(memset, "cuMemsetD8Async"),
     ENTRY(stream_create, "cuStreamCreate"),
     ENTRY(stream_destroy, "cuStreamDestroy_v2"),

@@ -65,6 +65,7 @@ typedef struct {
   CUresult (*mem_free_host)(void *host);
   CUresult (*memcpy_to_device)(void *device, const void *host, size_t size, CUstream stream);
   CUresult (*memcpy_to_host)(void *host, const void *device, size_t size, CUstream stream);
+  CUresult (*memcpy_on_device)(void *to, const void *from, size_t size, CUstream stream);
   CUresult (*memset)(void *device, unsigned char value, size_t size, CUstream stream);
   CUresult (*stream_create)(CUstream *stream, unsigned flags);
   CUresult (*stream_destroy)(CUstream stream);

@@ -1,8 +1,6 @@
 #include "cuda/executor.h"
 
-#include <stdlib.h>
-
-enum { ALIGNMENT = 256, LEAST_SHARED_KB = 16 };
+enum { ALIGNMENT = 256, LEAST_SHARED_KB = 16, READ_BYTES = 64 };
 
 typedef struct {
   const void *host;
@@ -59,6 +57,24 @@ void tally_queue_zero(TallyQueue *queue, void *device, size_t size) {
     (void)CALL(queue, memset, device, 0, size, queue->slot->stream);
 }
 
+void tally_queue_copy(TallyQueue *queue, void *to, const void *from, size_t size) {
+  if (queue->slot)
+    (void)CALL(queue, memcpy_on_device, to, from, size, queue->slot->stream);
+}
+
+void tally_queue_read(TallyQueue *queue, void *host, const void *device, size_t size) {
+  memset(host, 0, size);
+  /* Through the slot's pinned memory: a copy that failed midway might otherwise land on a dead
+   * stack. */
+  g_assert(size <= READ_BYTES);
+  void *landing = queue->slot
+                      ? (char *)queue->slot->pinned.memory + queue->slot->pinned.size - READ_BYTES
+                      : NULL;
+  if (landing && CALL(queue, memcpy_to_host, landing, device, size, queue->slot->stream) &&
+      CALL(queue, stream_synchronize, queue->slot->stream))
+    memcpy(host, landing, size);
+}
+
 void tally_queue_launch(TallyQueue *queue, const char *kernel, TallyGrid grid,
                         const void *arguments) {
   if (queue->error || grid.blocks_x == 0)
@@ -113,7 +129,7 @@ static gboolean prepare(TallyExecutor *executor, int index, TallyTile *tile, GEr
   TallyQueue *queue = (TallyQueue *)executor;
   TallySlot *slot = &queue->ring->slots[index];
   const size_t size = tally_tile_place(queue->stage, tile, NULL);
-  if (tally_reserve_pinned(queue->device, &slot->pinned, size, &queue->error) &&
+  if (tally_reserve_pinned(queue->device, &slot->pinned, size + READ_BYTES, &queue->error) &&
       tally_reserve_on_device(queue->device, &slot->on_device, size, &queue->error))
     tally_tile_place(queue->stage, tile, slot->pinned.memory);
   return report(queue, error);

@@ -26,6 +26,10 @@ template <typename T> TALLY_INLINE T warp_read(T value, int lane) {
   return __shfl_sync(~0U, value, lane);
 }
 
+TALLY_INLINE uint32_t warp_ballot(bool flag) {
+  return __ballot_sync(~0U, flag);
+}
+
 TALLY_INLINE void warp_sync() {
   __syncwarp();
 }
@@ -54,6 +58,10 @@ TALLY_INLINE int grid_threads() {
 
 TALLY_INLINE int lane_in_warp() {
   return static_cast<int>(threadIdx.x % WARP);
+}
+
+TALLY_INLINE int lowest_bit(uint32_t bits) {
+  return __ffs(static_cast<int>(bits)) - 1;
 }
 
 // The sum of this lane's value and those of the lanes before it.

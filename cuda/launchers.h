@@ -3,7 +3,7 @@
 
 #include "cuda/queue.h"
 
-extern const TallyLauncher tally_texture_launcher, tally_pairs_launcher;
+extern const TallyLauncher tally_texture_launcher, tally_pairs_launcher, tally_hough_launcher;
 
 /* Ends with NULL. */
 extern const TallyLauncher *const tally_launchers[];

@@ -26,6 +26,12 @@ void *tally_queue_scratch(TallyQueue *queue, size_t size);
 const void *tally_queue_table(TallyQueue *queue, const void *host, size_t size);
 
 void tally_queue_zero(TallyQueue *queue, void *device, size_t size);
+void tally_queue_copy(TallyQueue *queue, void *to, const void *from, size_t size);
+
+/* Waits for the kernels so far and fetches a few bytes that decide what to launch next. It gives
+ * zeros while the launcher is being measured and after a failure, so zeros must end any loop, and
+ * must not change the memory asked for. */
+void tally_queue_read(TallyQueue *queue, void *host, const void *device, size_t size);
 
 typedef struct {
   int blocks_x, blocks_y, blocks_z; /* y and z may be left 0 */

@@ -55,23 +55,19 @@ static gboolean read_layer(TallySource *source, TallyRect rect, void *pixels,
   return TRUE;
 }
 
-static void free_layer(TallySource *source) {
-  g_free(source);
-}
-
 TallySource *tally_feature_layer_new(const TallyRaster *maps, int band, TallyFeatureLook look,
                                      const TallyImageInfo *input) {
   const TallyOutputInfo *grid = &maps->info;
   const TallyImageInfo *size = input ? input : &grid->image;
-  FeatureLayer layer = {
-      {tally_picture_info(size->width, size->height, 2, look.type), read_layer, free_layer},
-      tally_raster_band(maps, band),
-      grid->image.width,
-      grid->image.height,
-      input ? grid->origin_x : 0,
-      input ? grid->origin_y : 0,
-      input ? grid->step : 1,
-      look};
+  FeatureLayer layer = {{tally_picture_info(size->width, size->height, 2, look.type), read_layer,
+                         tally_source_free_plain},
+                        tally_raster_band(maps, band),
+                        grid->image.width,
+                        grid->image.height,
+                        input ? grid->origin_x : 0,
+                        input ? grid->origin_y : 0,
+                        input ? grid->step : 1,
+                        look};
   layer.source.info.linear = FALSE;
   return g_memdup2(&layer, sizeof layer);
 }

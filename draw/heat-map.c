@@ -6,7 +6,7 @@
 #include <math.h>
 
 enum {
-  LEFT = 56,
+  LEFT = 72,
   RIGHT = 96,
   TOP = 16,
   BOTTOM = 48,
@@ -35,24 +35,37 @@ static uint32_t colour_at(double share) {
   return colour;
 }
 
-/* Returns the highest count. Colours follow the logarithm, or only the diagonal would show. */
+/* A matrix's colours follow the logarithm, or only its diagonal would show; votes need less
+ * lifting. */
+static double share_of(const TallyRaster *counts, double count, double highest) {
+  return counts->info.kind == TALLY_OUTPUT_MATRIX ? log1p(count) / log1p(highest)
+                                                  : sqrt(count / highest);
+}
+
+/* Returns the highest count. Where cells are smaller than a pixel it shows the highest, so no peak
+ * is lost. */
 static double paint_cells(cairo_t *cr, const TallyRaster *counts, TallyRect plot) {
   const TallyImageInfo *image = &counts->info.image;
+  const int columns = MIN(image->width, plot.width), rows = MIN(image->height, plot.height);
   const size_t cells = tally_rect_area(tally_image_bounds(image));
-  g_autofree double *totals = g_new0(double, cells);
-  g_autofree uint32_t *colours = g_new(uint32_t, cells);
+  g_autofree double *shown = g_new0(double, (size_t)columns *rows);
+  g_autofree uint32_t *colours = g_new(uint32_t, (size_t)columns * rows);
   double highest = 1;
-  for (size_t i = 0; i < cells * image->bands; i++) {
-    totals[i % cells] += tally_load_sample(counts->samples, image->type, i);
-    highest = MAX(highest, totals[i % cells]);
+  for (size_t cell = 0; cell < cells; cell++) {
+    double total = 0, *most = &shown[cell / image->width * rows / image->height * columns +
+                                     cell % image->width * columns / image->width];
+    for (int band = 0; band < image->bands; band++)
+      total += tally_load_sample(counts->samples, image->type, band * cells + cell);
+    *most = MAX(*most, total);
+    highest = MAX(highest, total);
   }
-  for (size_t i = 0; i < cells; i++)
-    colours[i] = colour_at(log1p(totals[i]) / log1p(highest));
+  for (int i = 0; i < columns * rows; i++)
+    colours[i] = colour_at(share_of(counts, shown[i], highest));
   g_autoptr(cairo_surface_t) surface = cairo_image_surface_create_for_data(
-      (unsigned char *)colours, CAIRO_FORMAT_RGB24, image->width, image->height, image->width * 4);
+      (unsigned char *)colours, CAIRO_FORMAT_RGB24, columns, rows, columns * 4);
   cairo_save(cr);
   cairo_translate(cr, plot.x, plot.y);
-  cairo_scale(cr, (double)plot.width / image->width, (double)plot.height / image->height);
+  cairo_scale(cr, (double)plot.width / columns, (double)plot.height / rows);
   cairo_set_source_surface(cr, surface, 0, 0);
   cairo_pattern_set_filter(cairo_get_source(cr), CAIRO_FILTER_NEAREST);
   cairo_paint(cr);
@@ -61,7 +74,13 @@ static double paint_cells(cairo_t *cr, const TallyRaster *counts, TallyRect plot
   return highest;
 }
 
-static void draw_key(cairo_t *cr, TallyRect plot, double highest) {
+/* The least of 1, 2, 5, 10… times a power of ten that is as large. */
+static double round_step(double least) {
+  const double power = pow(10, floor(log10(least)));
+  return power * (least <= power ? 1 : least <= 2 * power ? 2 : least <= 5 * power ? 5 : 10);
+}
+
+static void draw_key(cairo_t *cr, const TallyRaster *counts, TallyRect plot, double highest) {
   const int x = plot.x + plot.width + KEY_GAP, bottom = plot.y + plot.height;
   cairo_pattern_t *gradient = cairo_pattern_create_linear(0, bottom, 0, plot.y);
   for (int stop = 0; stop <= LAST_STOP; stop++)
@@ -73,33 +92,45 @@ static void draw_key(cairo_t *cr, TallyRect plot, double highest) {
   cairo_fill(cr);
   cairo_restore(cr);
   cairo_pattern_destroy(gradient);
-  for (gint64 count = 0; (double)count <= highest; count = MAX(1, count * 10))
+  const gboolean matrix = counts->info.kind == TALLY_OUTPUT_MATRIX;
+  const gint64 least = matrix ? 1 : (gint64)round_step(fmax(1, highest / 40));
+  for (gint64 count = 0; (double)count <= highest; count = MAX(least, count * (matrix ? 10 : 2)))
     tally_draw_text(cr, tally_rounded_text((double)count, 7).text, x + KEY_WIDTH + TICK,
-                    bottom - plot.height * log1p((double)count) / log1p(highest),
+                    bottom - plot.height * share_of(counts, (double)count, highest),
                     (TallyTextStyle){FONT, 0, 0.5, 0});
 }
 
-static void draw_axes(cairo_t *cr, TallyRect plot, int levels) {
-  const int bottom = plot.y + plot.height;
-  int every = 1;
-  while (every * plot.width < 3 * FONT * levels)
-    every *= 2;
-  for (int level = 0; level < levels; level += every) {
-    const double along = floor((level + 0.5) * plot.width / levels);
-    cairo_rectangle(cr, plot.x + along, bottom, 1, TICK);
-    cairo_rectangle(cr, plot.x - TICK, plot.y + along, TICK, 1);
-    cairo_fill(cr);
-    tally_draw_text(cr, tally_number_text(level).text, plot.x + along, bottom + TICK,
-                    (TallyTextStyle){FONT, 0.5, 0, 0});
-    tally_draw_text(cr, tally_number_text(level).text, plot.x - 2 * TICK, plot.y + along,
-                    (TallyTextStyle){FONT, 1, 0.5, 0});
+static void draw_ticks(cairo_t *cr, TallyRect plot, TallyAxis axis, int cells, gboolean across) {
+  const double every = round_step(axis.step * fmax(1, 3.5 * FONT * cells / plot.width));
+  for (int i = (int)ceil(axis.first / every); (i * every - axis.first) / axis.step < cells - 0.5;
+       i++) {
+    const double along = floor(((i * every - axis.first) / axis.step + 0.5) * plot.width / cells);
+    const TallyNumberText label = tally_rounded_text(i * every, 7);
+    if (across) {
+      cairo_rectangle(cr, plot.x + along, plot.y + plot.height, 1, TICK);
+      cairo_fill(cr);
+      tally_draw_text(cr, label.text, plot.x + along, plot.y + plot.height + TICK,
+                      (TallyTextStyle){FONT, 0.5, 0, 0});
+    } else {
+      cairo_rectangle(cr, plot.x - TICK, plot.y + along, TICK, 1);
+      cairo_fill(cr);
+      tally_draw_text(cr, label.text, plot.x - 2 * TICK, plot.y + along,
+                      (TallyTextStyle){FONT, 1, 0.5, 0});
+    }
   }
-  tally_draw_text(cr, _("Neighbour's level"), plot.x + plot.width / 2.0, bottom + BOTTOM - TICK,
-                  (TallyTextStyle){FONT + 1, 0.5, 1, 0});
+}
+
+static void draw_axes(cairo_t *cr, TallyRect plot, const TallyOutputInfo *info) {
+  const gboolean matrix = info->kind == TALLY_OUTPUT_MATRIX;
+  draw_ticks(cr, plot, matrix ? (TallyAxis){0, 1} : info->axes[0], info->image.width, TRUE);
+  draw_ticks(cr, plot, matrix ? (TallyAxis){0, 1} : info->axes[1], info->image.height, FALSE);
+  tally_draw_text(cr, matrix ? _("Neighbour's level") : _("θ (degrees)"), plot.x + plot.width / 2.0,
+                  plot.y + plot.height + BOTTOM - TICK, (TallyTextStyle){FONT + 1, 0.5, 1, 0});
   cairo_save(cr);
   cairo_translate(cr, plot.x - LEFT + TICK, plot.y + plot.height / 2.0);
   cairo_rotate(cr, -G_PI / 2);
-  tally_draw_text(cr, _("Pixel's level"), 0, 0, (TallyTextStyle){FONT + 1, 0.5, 0, 0});
+  tally_draw_text(cr, matrix ? _("Pixel's level") : _("ρ (px)"), 0, 0,
+                  (TallyTextStyle){FONT + 1, 0.5, 0, 0});
   cairo_restore(cr);
 }
 
@@ -110,8 +141,8 @@ void tally_draw_heat_map(cairo_t *cr, const TallyRaster *counts, int width, int 
   cairo_set_source_rgb(cr, 1, 1, 1);
   cairo_paint(cr);
   cairo_set_source_rgb(cr, 0.1, 0.1, 0.1);
-  draw_key(cr, plot, paint_cells(cr, counts, plot));
-  draw_axes(cr, plot, counts->info.image.width);
+  draw_key(cr, counts, plot, paint_cells(cr, counts, plot));
+  draw_axes(cr, plot, &counts->info);
 }
 
 TallyPicture tally_heat_map_picture(const TallyRaster *counts) {

@@ -4,7 +4,7 @@
 #include "common/memory-image.h"
 #include "draw/picture.h"
 
-/* Draws a co-occurrence raster, its bands added up, to fill an area. */
+/* Draws an accumulator, or co-occurrence matrices added up, to fill an area. */
 void tally_draw_heat_map(cairo_t *cr, const TallyRaster *counts, int width, int height);
 
 TallyPicture tally_heat_map_picture(const TallyRaster *counts);

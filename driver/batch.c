@@ -5,6 +5,7 @@
 #include "common/shared-params.h"
 #include "cuda/backend.h"
 #include "driver/console.h"
+#include "driver/names.h"
 #include "driver/staged-file.h"
 #include "driver/task.h"
 
@@ -97,8 +98,7 @@ static TallyFormat choose_format(const TallyCommand *command, const TallyStagedF
 static gboolean prints_report(const TallyCommand *command) {
   const gboolean asked = !tally_options_is_default(command->options, &tally_param_format) ||
                          (tally_options_filter(command->options)->flags & TALLY_FILTER_MEASURES);
-  return (asked || !command->quiet) &&
-         !(command->output && tally_is_standard_stream(command->output));
+  return (asked || !command->quiet) && !tally_writes_standard_output(command);
 }
 
 gboolean tally_batch_run(const TallyCommand *command) {

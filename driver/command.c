@@ -37,11 +37,9 @@ static const char *keep(Flags *flags, char *string) {
 }
 
 static const char *placeholder(const TallyParam *param) {
-  static const char *const by_type[] = {[TALLY_PARAM_INTEGER] = "N",
-                                        [TALLY_PARAM_REAL] = "NUMBER",
-                                        [TALLY_PARAM_CHOICE] = "NAME",
-                                        [TALLY_PARAM_CHOICES] = "LIST",
-                                        [TALLY_PARAM_MAP] = "FILE"};
+  static const char *const by_type[] = {
+      [TALLY_PARAM_INTEGER] = "N",    [TALLY_PARAM_REAL] = "NUMBER", [TALLY_PARAM_CHOICE] = "NAME",
+      [TALLY_PARAM_CHOICES] = "LIST", [TALLY_PARAM_MAP] = "FILE",    [TALLY_PARAM_OUTPUT] = "FILE"};
   return param->syntax ? param->syntax : by_type[param->type];
 }
 

@@ -32,6 +32,32 @@ char *tally_expand_name(const TallyCommand *command, const char *pattern, const 
   return g_string_free(name, FALSE);
 }
 
+char *tally_output_name(const TallyCommand *command, const TallyParam *param, const char *input) {
+  if (param && param->type != TALLY_PARAM_OUTPUT)
+    return NULL;
+  return tally_expand_name(
+      command, param ? tally_options_text(command->options, param) : command->output, input);
+}
+
+static GPtrArray *outputs_of(const TallyCommand *command, const char *input) {
+  GPtrArray *names = g_ptr_array_new_with_free_func(g_free);
+  const TallyParam *const *param = tally_options_params(command->options);
+  do { /* the list's final NULL stands for the main output */
+    char *name = tally_output_name(command, *param, input);
+    if (name)
+      g_ptr_array_add(names, name);
+  } while (*param++);
+  return names;
+}
+
+gboolean tally_writes_standard_output(const TallyCommand *command) {
+  g_autoptr(GPtrArray) names = outputs_of(command, command->inputs->pdata[0]);
+  for (guint i = 0; i < names->len; i++)
+    if (tally_is_standard_stream(names->pdata[i]))
+      return TRUE;
+  return FALSE;
+}
+
 /* One spelling for every way to name a file, whether it exists yet or not. */
 static char *identity_of(const char *name) {
   char *resolved = realpath(name, NULL);
@@ -83,10 +109,10 @@ gboolean tally_check_names(const TallyCommand *command, GError **error) {
     }
   }
   for (guint i = 0; i < command->inputs->len; i++) {
-    g_autofree char *output =
-        tally_expand_name(command, command->output, command->inputs->pdata[i]);
-    if (!claim_output(&claims, output, error))
-      return FALSE;
+    g_autoptr(GPtrArray) names = outputs_of(command, command->inputs->pdata[i]);
+    for (guint k = 0; k < names->len; k++)
+      if (!claim_output(&claims, names->pdata[k], error))
+        return FALSE;
   }
   return claim_output(&claims, command->report, error);
 }

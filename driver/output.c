@@ -1,24 +1,28 @@
 #include "driver/output.h"
 
 #include "common/i18n.h"
+#include "common/lines/found.h"
 #include "common/tiling.h"
 #include "draw/heat-map.h"
 #include "draw/sheet.h"
-#include "driver/libraries.h"
+#include "driver/line-files.h"
+#include "driver/picture-source.h"
+#include "driver/rotation.h"
 
-static gboolean is_tiff(const TallyOutput *output) {
-  return g_str_equal(output->file->extension, "tif") ||
-         g_str_equal(output->file->extension, "tiff");
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(TallyOutput, tally_output_free)
+
+static gboolean is_vector(const TallyOutput *output) {
+  return g_str_equal(output->file->extension, "svg") || g_str_equal(output->file->extension, "mvg");
 }
 
-TallyOutput *tally_output_new(const char *name, const char *fallback_extension, int quality,
-                              GError **error) {
+TallyOutput *tally_output_new(const char *name, const char *fallback_extension, gboolean vectors,
+                              int quality, GError **error) {
   g_autoptr(TallyOutput) output = g_new0(TallyOutput, 1);
   output->quality = quality;
   output->file = tally_staged_file_new(name, fallback_extension, error);
   if (!output->file)
     return NULL;
-  if (!vips_foreign_find_save(output->file->path)) {
+  if (is_vector(output) ? !vectors : !vips_foreign_find_save(output->file->path)) {
     vips_error_clear();
     tally_set_error(
         error, TALLY_ERROR_OUTPUT,
@@ -39,75 +43,92 @@ void tally_output_free(TallyOutput *output) {
   g_free(output);
 }
 
-gboolean tally_output_begin_page(TallyOutput *output, const TallyInput *input, TallySource *source,
-                                 int page, size_t memory, GError **error) {
+gboolean tally_output_begin_page(TallyOutput *output, const TallyInput *input, const TallyJob *job,
+                                 int page, GError **error) {
   output->input = input;
-  output->source = source;
+  output->job = job;
   output->page = page;
-  output->memory = memory;
-  return input->pages == 1 || is_tiff(output) ||
+  return input->pages == 1 || tally_is_tiff(output->file) ||
          tally_fail(error, TALLY_ERROR_OUTPUT, _("It has %d pages, so the output must be a TIFF"),
                     input->pages);
 }
 
 TallySink *tally_output_open(TallyOutput *output, const TallyOutputInfo *info, GError **error) {
-  if (info->kind == TALLY_OUTPUT_FEATURES && is_tiff(output)) {
+  if ((info->kind == TALLY_OUTPUT_FEATURES || info->kind == TALLY_OUTPUT_ACCUMULATOR) &&
+      tally_is_tiff(output->file)) {
     const TallyGdal *gdal = tally_gdal(error);
     const TallyTiffPlace place = {output->file->path, output->page, output->input->pages,
-                                  output->input->loader ? NULL : output->source};
+                                  output->input->loader ? NULL : output->job->source};
     output->tiff = gdal ? gdal->create(&place, info, error) : NULL;
     return output->tiff;
   }
   const double samples =
       (double)tally_rect_area(tally_image_bounds(&info->image)) * info->image.bands;
-  if (!tally_check_memory(samples * (double)(tally_type_size(info->image.type) + 1), output->memory,
-                          error))
+  if (!tally_check_memory(samples * (double)(tally_type_size(info->image.type) + 1),
+                          tally_job_memory(output->job), error))
     return NULL;
   output->raster = tally_raster_new(info, error);
   return output->raster ? &output->raster->sink : NULL;
 }
 
-static gboolean save_image(const TallyOutput *output, VipsImage *image, const char *path,
-                           GError **error) {
-  const char *saver = vips_foreign_find_save(path);
-  int status;
-  if (strstr(saver, "Jpeg"))
-    status = vips_call(saver, image, path, "Q", output->quality, "subsample_mode",
-                       VIPS_FOREIGN_SUBSAMPLE_OFF, NULL);
-  else if (strstr(saver, "Webp") || strstr(saver, "Heif") || strstr(saver, "Jxl"))
-    status = vips_call(saver, image, path, "Q", output->quality, NULL);
-  else
-    status = vips_call(saver, image, path, NULL);
-  return status == 0 || tally_vips_fail(TALLY_ERROR_OUTPUT, error);
-}
-
-/* libvips gives all pages one size, so later ones are saved alone and appended. */
-static gboolean save_page(const TallyOutput *output, VipsImage *image, GError **error) {
-  if (output->page == 0)
-    return save_image(output, image, output->file->path, error);
-  const TallyGdal *gdal = tally_gdal(error);
-  g_autoptr(TallyStagedFile) page = gdal ? tally_staged_file_new("tif:-", NULL, error) : NULL;
-  return page && save_image(output, image, page->path, error) &&
-         gdal->append(page->path, output->file->path, error);
+static TallyPicturePlace place_of(const TallyOutput *output, const TallyInput *like) {
+  return (TallyPicturePlace){output->file, output->page, output->quality, like};
 }
 
 static gboolean save_drawing(const TallyOutput *output, const TallyRaster *raster, GError **error) {
-  g_auto(TallyPicture) picture = {0};
-  if (raster->info.kind == TALLY_OUTPUT_MATRIX)
+  g_auto(TallyPicture) picture = {raster->info.image, NULL};
+  if (raster->info.kind == TALLY_OUTPUT_MATRIX || raster->info.kind == TALLY_OUTPUT_ACCUMULATOR)
     picture = tally_heat_map_picture(raster);
-  else if (!tally_draw_feature_sheet(raster, &picture, error))
+  else if (raster->info.kind == TALLY_OUTPUT_FEATURES &&
+           !tally_draw_feature_sheet(raster, &picture, error))
     return FALSE;
   const TallyImageInfo *info = &picture.info;
-  g_autoptr(VipsImage) image = vips_image_new_from_memory(
-      picture.pixels, tally_rect_area(tally_image_bounds(info)) * info->bands, info->width,
-      info->height, info->bands, VIPS_FORMAT_UCHAR);
-  return image ? save_page(output, image, error) : tally_vips_fail(TALLY_ERROR_OUTPUT, error);
+  const TallyPicturePlace place = place_of(output, NULL);
+  g_autoptr(VipsImage) image =
+      vips_image_new_from_memory(picture.pixels ? picture.pixels : raster->samples,
+                                 tally_rect_area(tally_image_bounds(info)) * info->bands,
+                                 info->width, info->height, info->bands, VIPS_FORMAT_UCHAR);
+  return image ? tally_save_picture(&place, image, error)
+               : tally_vips_fail(TALLY_ERROR_OUTPUT, error);
+}
+
+static gboolean save_lines(const TallyOutput *output, GError **error) {
+  TallySource *source = output->job->source;
+  const TallyPicturePlace place = place_of(output, output->input);
+  g_autoptr(GArray) strokes =
+      tally_record_strokes(output->job->records->pdata[0], source->info.width, source->info.height);
+  if (is_vector(output)) {
+    g_autofree char *text =
+        (g_str_equal(output->file->extension, "svg") ? tally_lines_svg
+                                                     : tally_lines_mvg)(&source->info, strokes);
+    return g_file_set_contents_full(output->file->path, text, -1, G_FILE_SET_CONTENTS_NONE, 0666,
+                                    error);
+  }
+  g_autoptr(VipsImage) image = tally_lines_over(source, strokes, error);
+  return image && tally_save_picture(&place, image, error);
+}
+
+static gboolean save_turned(TallyOutput *output, GError **error) {
+  const TallyTurn turn = tally_turn_of(output->job);
+  const TallyPicturePlace place = place_of(output, output->input);
+  output->unchanged_pages += turn.degrees == 0;
+  if (output->unchanged_pages == output->input->pages &&
+      tally_same_format(output->file, output->input))
+    return tally_staged_file_fill(output->file, output->input->path, error);
+  g_autoptr(VipsImage) image = turn.degrees == 0
+                                   ? tally_picture_with(output->job->source, FALSE, FALSE)
+                                   : tally_rotate(output->job->source, &turn, error);
+  return image &&
+         (turn.degrees == 0 ? tally_save_unchanged : tally_save_picture)(&place, image, error);
 }
 
 gboolean tally_output_end_page(TallyOutput *output, GError **error) {
   g_autoptr(TallyRaster) raster = g_steal_pointer(&output->raster);
   const gboolean ok = output->tiff ? tally_gdal(NULL)->finish(g_steal_pointer(&output->tiff), error)
-                                   : save_drawing(output, raster, error);
+                      : raster     ? save_drawing(output, raster, error)
+                      : tally_options_filter(output->job->options) == &tally_lines_filter
+                          ? save_lines(output, error)
+                          : save_turned(output, error);
   if (!ok)
     g_prefix_error(error, _("Cannot write “%s”: "), output->file->name);
   return ok;

@@ -1,6 +1,10 @@
 #include "driver/picture-source.h"
 
 #include "common/i18n.h"
+#include "driver/tiff.h"
+
+#include <math.h>
+#include <tiffio.h>
 
 enum { STRIP_ROWS = 64 };
 
@@ -84,10 +88,22 @@ static gboolean describe(VipsImage *image, TallyImageInfo *info, GError **error)
                     _("It holds complex numbers. Convert it to amplitude or intensity first"));
 }
 
+/* libvips 8.14 misreads such strips without a word. */
+static gboolean check_layout(const char *path, int page, GError **error) {
+  TallyTiffPage facts;
+  return tally_tiff_describe(path, page, &facts, error) &&
+         (!facts.band_separate || facts.samples == 1 || facts.photometric == PHOTOMETRIC_RGB ||
+          tally_fail(error, TALLY_ERROR_INPUT,
+                     _("This filter cannot read a TIFF whose grey bands are stored apart. Save it "
+                       "pixel-interleaved")));
+}
+
 TallySource *tally_picture_open(const char *loader, const char *path, int page, int *pages,
                                 GError **error) {
   const gboolean paged = strstr(loader, "Tiff") != NULL;
   g_autoptr(VipsImage) image = NULL;
+  if (paged && !check_layout(path, page, error))
+    return NULL;
   /* By default libvips fills a truncated file out with grey. */
   if (vips_call(loader, path, &image, "fail_on", VIPS_FAIL_ON_ERROR, paged ? "page" : NULL, page,
                 NULL) != 0 ||
@@ -101,4 +117,42 @@ TallySource *tally_picture_open(const char *loader, const char *path, int page, 
     return NULL;
   g_object_ref(image);
   return g_memdup2(&picture, sizeof picture);
+}
+
+double tally_white_of(VipsImage *image) {
+  const VipsBandFormat format = vips_image_get_format(image);
+  return vips_band_format_isint(format)
+             ? ldexp(1, 8 * (int)vips_format_sizeof(format) - !vips_band_format_isuint(format)) - 1
+             : 1;
+}
+
+VipsImage *tally_picture_with(TallySource *picture, gboolean colour, gboolean alpha) {
+  VipsImage *image = g_object_ref(((Picture *)picture)->image);
+  if (alpha && picture->info.alpha == TALLY_NO_BAND) {
+    g_autoptr(VipsImage) opaque = image;
+    vips_bandjoin_const1(opaque, &image, tally_white_of(opaque), NULL);
+  }
+  if (colour && picture->info.red == picture->info.green) {
+    const TallySampleType type = picture->info.type;
+    g_autoptr(VipsImage) original = image;
+    g_autoptr(VipsImage) grey = NULL;
+    g_autoptr(VipsImage) joined = NULL;
+    vips_extract_band(original, &grey, 0, NULL);
+    vips_bandjoin((VipsImage *[]){grey, grey, original}, &joined, 3, NULL);
+    vips_copy(joined, &image, "interpretation",
+              tally_type_is_float(type) ? VIPS_INTERPRETATION_scRGB
+              : type == TALLY_U16       ? VIPS_INTERPRETATION_RGB16
+                                        : VIPS_INTERPRETATION_sRGB,
+              NULL);
+    vips_image_remove(image, VIPS_META_ICC_NAME); /* it describes grey */
+  }
+  return image;
+}
+
+void tally_colour_samples(VipsImage *image, const double rgba[4], double samples[4]) {
+  const double white = tally_white_of(image),
+               grey = (13933 * rgba[0] + 46871 * rgba[1] + 4732 * rgba[2]) / 65536;
+  const double *shares = vips_image_get_bands(image) > 2 ? rgba : (double[]){grey, rgba[3], 0, 0};
+  for (int i = 0; i < 4; i++)
+    samples[i] = white > 1 ? round(white * shares[i]) : shares[i];
 }

@@ -85,6 +85,12 @@ static gboolean copy_bytes(const char *from, const char *to, GError **error) {
          g_output_stream_splice(out, in, G_OUTPUT_STREAM_SPLICE_CLOSE_TARGET, NULL, error) >= 0;
 }
 
+gboolean tally_staged_file_fill(const TallyStagedFile *file, const char *from, GError **error) {
+  return truncate(file->path, 0) == 0
+             ? copy_bytes(from, file->path, error)
+             : tally_fail(error, TALLY_ERROR_OUTPUT, "%s", g_strerror(errno));
+}
+
 gboolean tally_staged_file_commit(TallyStagedFile *file, GError **error) {
   g_autoptr(GError) problem = NULL;
   if (file->copied) {

@@ -16,6 +16,8 @@ gboolean tally_is_standard_stream(const char *name);
 
 /* `fallback` is the extension for a name that has none. */
 TallyStagedFile *tally_staged_file_new(const char *name, const char *fallback, GError **error);
+/* Makes it a copy of another file. */
+gboolean tally_staged_file_fill(const TallyStagedFile *file, const char *from, GError **error);
 gboolean tally_staged_file_commit(TallyStagedFile *file, GError **error);
 /* Removes the temporary file, if it is still there. */
 void tally_staged_file_free(TallyStagedFile *file);

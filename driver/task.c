@@ -8,8 +8,9 @@
 typedef struct {
   const TallyFileTask *task;
   TallyInput *input;
-  TallyOutput *output; /* or NULL */
-  GHashTable *maps;    /* TallyInput by parameter */
+  GHashTable *outputs; /* TallyOutput by parameter, and the main one by NULL */
+
+  GHashTable *maps; /* TallyInput by parameter */
   int page;
 } FileRun;
 
@@ -32,7 +33,8 @@ static TallyPageResult *add_page_result(GPtrArray *results, int page) {
 }
 
 static TallySink *open_output(void *context, const TallyOutputInfo *info, GError **error) {
-  return tally_output_open(((FileRun *)context)->output, info, error);
+  return tally_output_open(g_hash_table_lookup(((FileRun *)context)->outputs, info->option), info,
+                           error);
 }
 
 static void show_progress(void *context, double fraction) {
@@ -90,41 +92,61 @@ static gboolean run_page(FileRun *run, TallyPageResult *result) {
   if (!source)
     return FALSE;
   g_autoptr(TallyJob) job = tally_job_new(run->task->engine, command->options, source);
-  job->front =
-      (TallyFrontEnd){run, run->output ? open_output : NULL, show_progress, show_notice, NULL};
-  if ((run->output && !tally_output_begin_page(run->output, run->input, source, run->page,
-                                               tally_job_memory(job), error)) ||
-      !tally_job_open_maps(job, open_map, run, error) || !tally_job_run(job, error) ||
-      (run->output && !tally_output_end_page(run->output, error)))
+  g_autoptr(GList) outputs = g_hash_table_get_values(run->outputs);
+  job->front = (TallyFrontEnd){run, outputs ? open_output : NULL, show_progress, show_notice, NULL};
+  for (const GList *output = outputs; output; output = output->next)
+    if (!tally_output_begin_page(output->data, run->input, job, run->page, error))
+      return FALSE;
+  if (!tally_job_open_maps(job, open_map, run, error) || !tally_job_run(job, error))
     return FALSE;
+  for (const GList *output = outputs; output; output = output->next)
+    if (!tally_output_end_page(output->data, error))
+      return FALSE;
+  for (const GList *output = outputs; output && run->page + 1 == run->input->pages;
+       output = output->next)
+    if (!tally_staged_file_commit(((TallyOutput *)output->data)->file, error))
+      return FALSE;
   keep_results(command, job, result);
   return TRUE;
 }
 
 static void run_pages(FileRun *run, GPtrArray *results) {
-  for (run->page = 0; run->page < MAX(run->input->pages, 1); run->page++) {
-    TallyPageResult *result = add_page_result(results, run->page);
-    const gboolean ok = run_page(run, result);
-    if (run->output && (!ok || (run->page + 1 == run->input->pages &&
-                                !tally_staged_file_commit(run->output->file, &result->error)))) {
+  for (run->page = 0; run->page < MAX(run->input->pages, 1); run->page++)
+    if (!run_page(run, add_page_result(results, run->page)) &&
+        g_hash_table_size(run->outputs) > 0) {
       g_ptr_array_remove_range(results, 0, results->len - 1);
       return;
     }
-  }
 }
 
-static TallyOutput *create_output(const TallyCommand *command, const char *name, GError **error) {
+/* `param` is NULL for the main output. */
+static gboolean create_output(const FileRun *run, const TallyParam *param, GError **error) {
+  const TallyCommand *command = run->task->command;
+  const TallyFilter *filter = tally_options_filter(command->options);
+  g_autofree char *name = tally_output_name(command, param, run->task->input);
+  if (!name)
+    return TRUE;
   g_autofree char *folder = g_path_get_dirname(name);
   if (command->batch)
     g_mkdir_with_parents(folder, 0777); /* a failure shows when the file is made */
-  const bool measures = tally_options_filter(command->options)->flags & TALLY_FILTER_MEASURES;
-  return tally_output_new(name, measures ? "png" : "tif", command->quality, error);
+  TallyOutput *output =
+      tally_output_new(name, filter->flags & TALLY_FILTER_MEASURES ? "png" : "tif",
+                       !param && filter == &tally_lines_filter, command->quality, error);
+  return output && g_hash_table_insert(run->outputs, (void *)param, output);
+}
+
+static gboolean create_outputs(const FileRun *run, GError **error) {
+  for (const TallyParam *const *param = tally_options_params(run->task->command->options); *param;
+       param++)
+    if (!create_output(run, *param, error))
+      return FALSE;
+  return create_output(run, NULL, error);
 }
 
 GPtrArray *tally_file_task_run(const TallyFileTask *task) {
   const TallyCommand *command = task->command;
   GPtrArray *results = g_ptr_array_new_with_free_func(free_page_result);
-  g_autofree char *output_name = tally_expand_name(command, command->output, task->input);
+  g_autofree char *output_name = tally_output_name(command, NULL, task->input);
   if (command->skip_existing && g_file_test(output_name, G_FILE_TEST_IS_REGULAR)) {
     TallyRecord *record = tally_record_new();
     record->unchanged = TRUE;
@@ -133,13 +155,14 @@ GPtrArray *tally_file_task_run(const TallyFileTask *task) {
   }
   GError *error = NULL;
   g_autoptr(TallyInput) input = tally_input_new(task->input, reading_for(command, NULL), &error);
-  g_autoptr(TallyOutput) output =
-      input && output_name ? create_output(command, output_name, &error) : NULL;
+  g_autoptr(GHashTable) outputs =
+      g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)tally_output_free);
   g_autoptr(GHashTable) maps =
       g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)tally_input_free);
-  if (!input || error)
-    add_page_result(results, 0)->error = error;
+  FileRun run = {task, input, outputs, maps, 0};
+  if (input && create_outputs(&run, &error))
+    run_pages(&run, results);
   else
-    run_pages(&(FileRun){task, input, output, maps, 0}, results);
+    add_page_result(results, 0)->error = error;
   return results;
 }

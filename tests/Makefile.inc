@@ -14,7 +14,7 @@ tests_bench_bench_SOURCES = \
   tests/bench/workloads.c tests/bench/workloads.h
 
 FATBINS += tests/patterns/kernels.fatbin tests/bench/kernels.fatbin
-EXTRA_DIST += tests/patterns/kernels.cu tests/bench/kernels.cu
+EXTRA_DIST += tests/patterns/kernels.cu tests/bench/kernels.cu tests/bench/npp-hough.cu
 if CUDA
 tests/patterns/repeat.$(OBJEXT): tests/patterns/kernels.fatbin
 tests/bench/baselines.$(OBJEXT): tests/bench/kernels.fatbin
@@ -38,7 +38,7 @@ CLEANFILES += $(EMULATED_TESTS)
 # The slowest come first, so that a parallel run ends evenly.
 PYTHON_TESTS = \
   tests/test_gimp.py tests/test_dialogs.py tests/test_texture.py tests/test_driver.py \
-  tests/test_files.py tests/test_docs.py
+  tests/test_lines.py tests/test_straighten.py tests/test_files.py tests/test_docs.py
 TESTS = $(PYTHON_TESTS) $(EMULATED_TESTS) tests/conformance tests/write-conflicts tests/engine tests/options
 EXTRA_DIST += $(PYTHON_TESTS) tests/conftest.py tests/definitions.py tests/gimp_runner.py \
   tests/leaks.supp tests/prelude.scm tests/programs.py tests/run-test tests/test_huge.py tests/bench/bench.py
@@ -52,7 +52,7 @@ release-check: all
 .PHONY: release-check
 
 bench: tests/bench/bench
-	python3 $(top_srcdir)/tests/bench/bench.py --program tests/bench/bench --json bench.json
+	$(PYTHON:no=python3) $(top_srcdir)/tests/bench/bench.py --program tests/bench/bench --json bench.json
 update-docs: tests/option-reference
 	tests/option-reference > $(top_srcdir)/docs/options.md
 .PHONY: bench update-docs

@@ -57,7 +57,7 @@ static void draw_options(GRand *random, Case *test) {
   for (const TallyParam *const *param = test->filter->params; *param; param++) {
     if ((*param)->type == TALLY_PARAM_MAP && draw(random, 0, 2) == 0)
       g_string_append_printf(test->options, " %s=drawn", (*param)->name);
-    if (!(*param)->examples || draw(random, 0, 2) == 0)
+    if (!(*param)->examples || ((*param)->flags & TALLY_PARAM_GIMP_ONLY) || draw(random, 0, 2) == 0)
       continue;
     g_auto(GStrv) examples = g_strsplit((*param)->examples, "|", -1);
     g_string_append_printf(test->options, " %s='%s'", (*param)->name,

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 import skimage
 from osgeo import gdal, gdal_array
-from PIL import Image
+from PIL import Image, ImageDraw, ImageFont
 
 gdal.UseExceptions()
 
@@ -97,3 +97,25 @@ def same_bytes(first, second):
 def photo(rows=40, columns=56, colour=False):
     image = Image.open(PHOTOS / "coffee.png").convert("RGB" if colour else "L")
     return np.asarray(image)[190 : 190 + rows, 300 : 300 + columns].copy()
+
+
+def tilted(image, degrees, **more):
+    """A Pillow image turned counter-clockwise."""
+    return image.rotate(degrees, Image.BICUBIC, **more)
+
+
+def text_page(random, columns=1, size=(1275, 1650)):
+    """A page of made-up words at 150 dpi; a second column starts half a row lower."""
+    page = Image.new("L", size, 255)
+    draw, font = ImageDraw.Draw(page), ImageFont.truetype("DejaVuSerif.ttf", 21)
+    width = (size[0] - 240 - 50 * (columns - 1)) // columns
+    for column in range(columns):
+        for y in range(130 + column * random.integers(4, 26), size[1] - 150, 30):
+            words = ""
+            while font.getlength(words) < width - 110:
+                words += (
+                    "".join(random.choice(list("etaoinshrdlcumwfgypb"), random.integers(2, 9)))
+                    + " "
+                )
+            draw.text((120 + column * (width + 50), y), words, font=font, fill=20)
+    return page

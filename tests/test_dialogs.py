@@ -1,5 +1,6 @@
 """The dialogs, driven through a real GIMP under Xvfb. TALLY_SCREENSHOTS names a folder for pictures of them."""
 
+import json
 import os
 import shutil
 import subprocess
@@ -183,3 +184,22 @@ def test_linear_images_are_not_dark_and_the_emulated_gpu_previews(gimp, screen):
         assert np.abs(preview[0, 0] - [128, 100, 60]).max() <= 1
         screen.xdotool("key", "alt+o")
     assert notes["count"] == "2"
+
+
+@pytest.mark.parametrize(
+    "name, title, key, value",
+    [("lines", "Find Lines", "i", "2"), ("straighten", "Straighten", "t", "7")],
+)
+def test_line_dialogs(gimp, screen, name, title, key, value):
+    shutil.copy(PHOTOS / "brick.png", "photo.png")
+    script = f"""(define image (open "photo.png"))
+      (note "report" (cadr (call-in RUN-INTERACTIVE plug-in-tally-{name} (top image) "")))"""
+    with gimp.started(script, screen.env, window=True) as notes:
+        screen.focus(f"^{title}$")
+        before = screen.settled_preview(lambda now: np.ptp(now, axis=2).max() > 100, "the drawing")
+        screen.keep(f"{name}-gimp{gimp.version}")
+        screen.type_into(key, value)
+        screen.settled_preview(lambda now: np.abs(now - before).mean() > 2, "a new preview")
+        screen.xdotool("key", "alt+o")
+    report = json.loads(notes["report"])
+    assert (len(report["lines"]) if name == "lines" else report["angle"]) == int(value)

@@ -43,7 +43,7 @@ def listing():
 @pytest.mark.parametrize(
     "call, named",
     [
-        ("textur a.png x.tif", "texture, cooccurrence"),
+        ("textur a.png x.tif", "texture, cooccurrence, lines"),
         ("texture --windo 5 a.png x.tif", "--window"),
         ("texture --window 4 a.png x.tif", "odd number"),
         ("texture --combine avg a.png x.tif", "mean, range, merge, separate"),

@@ -5,13 +5,17 @@ import subprocess
 
 import numpy as np
 import pytest
+from PIL import Image
 from programs import (
     EMULATED,
     NO_GPU,
     cooccurrence,
     photo,
     read_bands,
+    reports,
+    text_page,
     texture,
+    tilted,
     write_png,
     write_tiff,
 )
@@ -249,3 +253,54 @@ def test_named_arguments_and_typed_results(gimp):
     assert notes["names"] == "(asm mean)"
     assert float(notes["mean"]) == pytest.approx(expected["features"]["mean"])
     assert "mean, range" in notes["misspelt"] and "exactly one" in notes["two"]
+
+
+def test_lines_make_layers_a_path_and_guides(gimp):
+    pixels = np.full((120, 160), 230, np.uint8)
+    pixels[40, 10:150] = pixels[5:110, 100] = 0
+    write_png("rules.png", pixels)
+    write_png("blank.png", np.zeros((50, 50), np.uint8))
+    notes = gimp.run("""(define image (open "rules.png")) (define layer (top image))
+      (gimp-image-resize image 200 200 7 20)
+      (define result (call plug-in-tally-lines layer "path=on guides=on accumulator=on edge-map=on"))
+      (note "report" (cadr result))
+      (note "stack" (map name (layers image)))
+      (save (car result) "overlay.png")
+      (define (next guide) (car (gimp-image-find-next-guide image guide)))
+      (note "guides" (map (lambda (guide) (car (gimp-image-get-guide-position image guide))) (list (next 0) (next (next 0)))))
+      (note "paths" (map name (ids (if gimp3? (gimp-image-get-paths image) (gimp-image-get-vectors image)))))
+      (define blank (open "blank.png"))
+      (note "nothing" (list (car (call plug-in-tally-lines (top blank) "")) (length (layers blank))))""")
+    assert json.loads(notes["report"])["lines"] == reports("lines", "rules.png")[0]["lines"]
+    assert notes["stack"].startswith("(Lines Accumulator Edge map ")
+    assert sorted(notes["guides"].strip("()").split()) == ["107", "60"]
+    assert (notes["paths"], notes["nothing"]) == ("(Lines)", "(-1 1)")
+    alpha = saved("overlay.png")[1]
+    assert alpha[40, 50] == 255 and alpha[60, 50] == 0
+
+
+def test_straighten_turns_the_layer_or_the_image(gimp):
+    page = text_page(np.random.default_rng(1), size=(700, 600))
+    tilted(page, 4, fillcolor=255).save("page.png")
+    notes = gimp.run("""
+      (define (straighten options file)
+        (let ((image (open "page.png")))
+          (add-layer image "page.png" "other")
+          (gimp-image-select-rectangle image CHANNEL-OP-REPLACE 50 50 600 500)
+          (note file (cadr (call plug-in-tally-straighten (top image) options)))
+          (note (string-append file "-selection") (car (gimp-selection-is-empty image)))
+          (save (top image) file)
+          (save (cadr (layers image)) (string-append "other-" file))))
+      (straighten "" "layer.png")
+      (straighten "turn=image canvas=grow" "image.png")
+      (straighten "turn=nothing" "measured.png")
+      (straighten "min-confidence=1" "doubted.png")""")
+    assert json.loads(notes["layer.png"])["angle"] == pytest.approx(4, abs=0.1)
+    assert json.loads(notes["doubted.png"])["status"] == "unchanged"
+    assert notes["layer.png-selection"] == "0"
+    for name in ["layer.png", "image.png", "other-image.png"]:
+        assert abs(reports("straighten", name)[0]["measured-angle"]) < 0.1
+        assert Image.open(name).getpixel((0, 0)) == 255
+    assert (Image.open("layer.png").size, Image.open("image.png").size) == ((700, 600), (741, 648))
+    for name in ["other-layer.png", "measured.png", "doubted.png"]:
+        assert (saved(name)[0] == saved("page.png")[0]).all()

@@ -213,8 +213,7 @@ static gboolean write_matrices(const Measurement *m, GError **error) {
                                 .step = 1,
                                 .band_names = names};
   const TallyBlock block = tally_planar_block(tally_image_bounds(&info.image), 0, bands, counts);
-  TallySink *sink = m->job->front.open_output(m->job->front.context, &info, error);
-  return sink && sink->write(sink, &block, error);
+  return tally_job_write_whole(m->job, &info, &block, error);
 }
 
 static gboolean run(TallyJob *job, GError **error) {

@@ -16,8 +16,7 @@ typedef struct {
   TallySink *(*create)(const TallyTiffPlace *place, const TallyOutputInfo *info, GError **error);
   /* Frees what `create` gave. Writing can still fail here. */
   gboolean (*finish)(TallySink *sink, GError **error);
-  /* Adds a TIFF as the next page of another. */
-  gboolean (*append)(const char *page, const char *path, GError **error);
+
 } TallyGdal;
 
 /* The module's one symbol. */

@@ -20,4 +20,3 @@ GDALDatasetH tally_gdal_dataset(TallySource *source);
 TallySink *tally_gdal_create(const TallyTiffPlace *place, const TallyOutputInfo *info,
                              GError **error);
 gboolean tally_gdal_finish(TallySink *sink, GError **error);
-gboolean tally_gdal_append(const char *page, const char *path, GError **error);

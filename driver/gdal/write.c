@@ -136,11 +136,9 @@ TallySink *tally_gdal_create(const TallyTiffPlace *place, const TallyOutputInfo 
 
 static gboolean close_written(GDALDatasetH dataset, GError **error) {
   allow_side_files(FALSE);
-  if (dataset)
-    GDALClose(dataset);
+  GDALClose(dataset);
   allow_side_files(TRUE);
-  return (dataset && CPLGetLastErrorType() != CE_Failure) ||
-         tally_gdal_fail(TALLY_ERROR_OUTPUT, error);
+  return CPLGetLastErrorType() != CE_Failure || tally_gdal_fail(TALLY_ERROR_OUTPUT, error);
 }
 
 gboolean tally_gdal_finish(TallySink *sink, GError **error) {
@@ -150,23 +148,4 @@ gboolean tally_gdal_finish(TallySink *sink, GError **error) {
   return close_written(tiff->dataset, error) &&
          (file_size(tiff->path) >= tiff->least_size ||
           tally_fail(error, TALLY_ERROR_OUTPUT, _("It was cut short; the disk may be full")));
-}
-
-gboolean tally_gdal_append(const char *page, const char *path, GError **error) {
-  CPLErrorReset();
-  GDALDatasetH source = GDALOpen(page, GA_ReadOnly);
-  if (!source)
-    return tally_gdal_fail(TALLY_ERROR_OUTPUT, error);
-  const char *compression = GDALGetMetadataItem(source, "COMPRESSION", "IMAGE_STRUCTURE");
-  g_autofree char *compress = g_strconcat("COMPRESS=",
-                                          !compression                  ? "NONE"
-                                          : strstr(compression, "JPEG") ? "JPEG"
-                                                                        : compression,
-                                          NULL);
-  char *options[] = {"APPEND_SUBDATASET=YES", compress, NULL};
-  allow_side_files(FALSE);
-  const gboolean ok = close_written(
-      GDALCreateCopy(GDALGetDriverByName("GTiff"), path, source, TRUE, options, NULL, NULL), error);
-  GDALClose(source);
-  return ok;
 }

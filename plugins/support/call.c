@@ -81,6 +81,11 @@ static gboolean compute_and_place(TallyCall *call, TallySource *source, TallyRec
   g_autoptr(TallyResults) results = tally_results_compute(g_steal_pointer(&job), error);
   const gboolean ok = results && tally_place_results(call, results, selected, selection, error);
   gimp_progress_update(1);
+  /* Otherwise nothing at all would seem to have happened. */
+  for (guint i = 0; ok && !call->result && call->mode != GIMP_RUN_NONINTERACTIVE &&
+                    i < results->job->warnings->len;
+       i++)
+    gimp_message(results->job->warnings->pdata[i]);
   if (ok)
     call->records = g_ptr_array_ref(results->job->records);
   return ok;

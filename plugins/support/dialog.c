@@ -141,12 +141,11 @@ static void add_preview(Dialog *dialog, GtkWidget *column, TallySource *cached) 
   g_signal_connect(dialog->canvas, "size-allocate", G_CALLBACK(resize), dialog);
   g_signal_connect(dialog->canvas, "button-press-event", G_CALLBACK(press), dialog);
   g_signal_connect(dialog->canvas, "motion-notify-event", G_CALLBACK(drag), dialog);
-  if (call->plug_in->draw_chart) {
-    g_autofree char *name = gimp_item_get_name(call->drawable);
-    dialog->table = tally_pack(column, tally_table_new(name), FALSE);
-  } else {
+  g_autofree char *name = gimp_item_get_name(call->drawable);
+  if (!call->plug_in->draw_chart)
     tally_pack(column, view_controls(dialog), FALSE);
-  }
+  if (call->plug_in->filter->flags & TALLY_FILTER_MEASURES)
+    dialog->table = tally_pack(column, tally_table_new(name), FALSE);
 }
 
 static void build(Dialog *dialog, TallySource *cached) {

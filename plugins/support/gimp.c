@@ -34,6 +34,17 @@ TallyItem tally_group_new(TallyImage image, const char *name) {
   return GIMP_ITEM(gimp_group_layer_new(image, name));
 }
 
+GArray *tally_image_paths(TallyImage image) {
+  return take_items(gimp_image_get_paths(image));
+}
+
+void tally_set_background(const double rgb[3], gboolean linear) {
+  GeglColor *colour = gegl_color_new(NULL);
+  gegl_color_set_pixel(colour, babl_format(linear ? "RGB double" : "R'G'B' double"), rgb);
+  gimp_context_set_background(colour);
+  g_object_unref(colour);
+}
+
 #else
 
 static GArray *list_items(gint32 *(*list)(gint32 owner, int *count), gint32 owner) {
@@ -66,6 +77,16 @@ TallyItem tally_group_new(TallyImage image, const char *name) {
   const TallyItem group = gimp_layer_group_new(image);
   gimp_item_set_name(group, name);
   return group;
+}
+
+GArray *tally_image_paths(TallyImage image) {
+  return list_items(gimp_image_get_vectors, image);
+}
+
+void tally_set_background(const double rgb[3], gboolean linear) {
+  GimpRGB colour;
+  gimp_rgb_set_pixel(&colour, babl_format(linear ? "RGB double" : "R'G'B' double"), rgb);
+  gimp_context_set_background(&colour);
 }
 
 #endif

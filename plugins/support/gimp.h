@@ -12,6 +12,8 @@ typedef GimpItem *TallyItem;
 #define AS_DRAWABLE GIMP_DRAWABLE
 #define AS_LAYER GIMP_LAYER
 #define AS_MASK GIMP_LAYER_MASK
+#define AS_CHANNEL GIMP_CHANNEL
+#define AS_PATH GIMP_PATH
 #define AS_ITEM GIMP_ITEM
 #define TALLY_NONE NULL
 #else
@@ -20,6 +22,8 @@ typedef gint32 TallyItem;
 #define AS_DRAWABLE(item) (item)
 #define AS_LAYER(item) (item)
 #define AS_MASK(item) (item)
+#define AS_CHANNEL(item) (item)
+#define AS_PATH(item) (item)
 /* 2.10 answers -1 for none, and takes 0 as well. */
 #define AS_ITEM(item) tally_id_or_none(item)
 #define TALLY_NONE 0
@@ -29,6 +33,12 @@ static inline gint32 tally_id_or_none(gint32 id) {
 #define gimp_drawable_get_width gimp_drawable_width
 #define gimp_drawable_get_height gimp_drawable_height
 #define gimp_drawable_get_offsets gimp_drawable_offsets
+#define gimp_image_get_width gimp_image_width
+#define gimp_image_get_height gimp_image_height
+#define gimp_path_new gimp_vectors_new
+#define gimp_path_bezier_stroke_new_moveto gimp_vectors_bezier_stroke_new_moveto
+#define gimp_path_bezier_stroke_lineto gimp_vectors_bezier_stroke_lineto
+#define gimp_image_insert_path gimp_image_insert_vectors
 #define gimp_image_get_base_type gimp_image_base_type
 #define GIMP_PRECISION_U8_NON_LINEAR GIMP_PRECISION_U8_GAMMA
 #define GIMP_PRECISION_FLOAT_NON_LINEAR GIMP_PRECISION_FLOAT_GAMMA
@@ -41,6 +51,9 @@ int tally_item_id(TallyItem item);
 /* Each is an array of TallyItem. */
 GArray *tally_image_layers(TallyImage image);
 GArray *tally_image_channels(TallyImage image);
+GArray *tally_image_paths(TallyImage image);
 GArray *tally_item_children(TallyItem item);
 
 TallyItem tally_group_new(TallyImage image, const char *name);
+
+void tally_set_background(const double rgb[3], gboolean linear);

@@ -4,6 +4,7 @@
 #include "common/i18n.h"
 #include "common/shared-params.h"
 #include "plugins/support/drawable.h"
+#include "plugins/support/geometry.h"
 
 #include <math.h>
 
@@ -112,6 +113,13 @@ static TallyItem insert_layers(const Delivery *delivery, TallyImage image, const
   return first;
 }
 
+static void add_geometry(const Delivery *delivery, TallyItem over) {
+  if (delivery->placement.path)
+    tally_add_path(over, delivery->placement.path);
+  if (delivery->placement.guides)
+    tally_add_guides(over, delivery->placement.guides);
+}
+
 static void add_to_image(const Delivery *delivery, gboolean in_its_place) {
   TallyCall *call = delivery->call;
   const TallyRect place = tally_drawable_place(call->drawable);
@@ -123,7 +131,9 @@ static void add_to_image(const Delivery *delivery, gboolean in_its_place) {
     sibling = TALLY_NONE;
   g_autoptr(GArray) layers = make_layers(delivery, delivery->image, place.x, place.y);
   gimp_image_undo_group_start(delivery->image);
-  call->result = insert_layers(delivery, delivery->image, layers, sibling);
+  if (layers->len > 0)
+    call->result = insert_layers(delivery, delivery->image, layers, sibling);
+  add_geometry(delivery, call->drawable);
   if (in_its_place)
     gimp_image_remove_layer(delivery->image, AS_LAYER(call->drawable));
   gimp_image_undo_group_end(delivery->image);
@@ -142,6 +152,7 @@ static void make_image(const Delivery *delivery) {
     gimp_image_set_resolution(image, across, down);
   g_autoptr(GArray) layers = make_layers(delivery, image, 0, 0);
   delivery->call->result = insert_layers(delivery, image, layers, TALLY_NONE);
+  add_geometry(delivery, g_array_index(layers, TallyItem, 0));
   gimp_image_undo_enable(image);
   if (delivery->call->mode != GIMP_RUN_NONINTERACTIVE)
     gimp_display_new(image);
@@ -181,9 +192,15 @@ gboolean tally_place_results(TallyCall *call, const TallyResults *results, Tally
   call->plug_in->place(results,
                        gimp_image_get_precision(delivery.image) != GIMP_PRECISION_U8_NON_LINEAR,
                        &delivery.placement);
-  if (layers->len == 0)
+  g_autoptr(GArray) path = delivery.placement.path;
+  g_autoptr(GArray) guides = delivery.placement.guides;
+  if (delivery.placement.turn.degrees != 0)
+    return tally_apply_turn(call, &delivery.placement.turn, error);
+  if (layers->len == 0 && !path && !guides)
     return TRUE;
-  if (destination == TALLY_TO_IMAGE || delivery.placement.measured)
+  if (layers->len == 0)
+    add_to_image(&delivery, FALSE);
+  else if (destination == TALLY_TO_IMAGE || delivery.placement.measured)
     make_image(&delivery);
   else if (destination == TALLY_TO_REPLACE)
     return replace_source(&delivery, error);

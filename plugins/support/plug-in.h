@@ -2,6 +2,7 @@
 #pragma once
 
 #include "common/job.h"
+#include "common/lines/straighten.h"
 #include "common/memory-image.h"
 #include "draw/picture.h"
 
@@ -18,10 +19,12 @@ typedef struct {
 
 /* What to put into the image. */
 typedef struct {
-  GArray *layers;    /* of TallyLayer, topmost first; they are freed with the placement */
-  gboolean grouped;  /* in a group named after the filter */
-  gboolean aligned;  /* pixel for pixel with the source, so that a selection limits it */
-  gboolean measured; /* as numbers, in a new 32-bit float image */
+  GArray *layers;        /* of TallyLayer, topmost first; they are freed with the placement */
+  gboolean grouped;      /* in a group named after the filter */
+  gboolean aligned;      /* pixel for pixel with the source, so that a selection limits it */
+  gboolean measured;     /* as numbers, in a new 32-bit float image */
+  GArray *path, *guides; /* of TallyStroke, or NULL; they are freed with the placement */
+  TallyTurn turn;        /* if its angle is not 0 */
 } TallyPlacement;
 
 /* A result that GIMP 3 returns beside the report: a double, doubles or strings. */
@@ -42,6 +45,9 @@ typedef struct {
   /* The preview draws either over the picture, in its pixels, or a chart and table in its place. */
   void (*draw_over)(cairo_t *cr, const TallyResults *results, int band);
   void (*draw_chart)(cairo_t *cr, const TallyResults *results, int width, int height);
+
+  /* Optional. The degrees by which the picture under the drawing is turned clockwise. */
+  double (*preview_turn)(const TallyResults *results);
 
   const TallyReturn *returns; /* ends with a NULL name; or NULL */
 } TallyPlugIn;

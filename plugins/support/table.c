@@ -3,7 +3,7 @@
 #include "common/i18n.h"
 #include "plugins/support/results.h"
 
-enum { TABLE_HEIGHT = 130, SHOWN_RECORDS = 100 };
+enum { TABLE_HEIGHT = 104, SHOWN_RECORDS = 100 };
 
 typedef struct {
   char *name;

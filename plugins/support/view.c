@@ -72,7 +72,7 @@ static cairo_surface_t *render_original(const TallyView *view, TallyRect visible
   return surface;
 }
 
-static void draw_original(TallyView *view, cairo_t *cr, TallyRect screen) {
+static void update_original(TallyView *view, TallyRect screen) {
   const TallyRect visible = tally_view_visible(view);
   if (!view->original || memcmp(&visible, &view->original_rect, sizeof visible) != 0 ||
       cairo_image_surface_get_width(view->original) != screen.width ||
@@ -81,6 +81,9 @@ static void draw_original(TallyView *view, cairo_t *cr, TallyRect screen) {
     view->original = render_original(view, visible, screen);
     view->original_rect = visible;
   }
+}
+
+static void paint_original(const TallyView *view, cairo_t *cr, TallyRect screen, double degrees) {
   cairo_set_source_rgb(cr, 0.6, 0.6, 0.6);
   cairo_paint(cr);
   for (int y = 0; y < screen.height; y += CHECK)
@@ -88,8 +91,17 @@ static void draw_original(TallyView *view, cairo_t *cr, TallyRect screen) {
       cairo_rectangle(cr, screen.x + x, screen.y + y, CHECK, CHECK);
   cairo_set_source_rgb(cr, 0.4, 0.4, 0.4);
   cairo_fill(cr);
-  cairo_set_source_surface(cr, view->original, screen.x, screen.y);
+  const TallyRect visible = view->original_rect;
+  const double centre_x =
+      (view->source->info.width / 2.0 - visible.x) * screen.width / visible.width;
+  const double centre_y =
+      (view->source->info.height / 2.0 - visible.y) * screen.height / visible.height;
+  cairo_save(cr);
+  cairo_translate(cr, screen.x + centre_x, screen.y + centre_y);
+  cairo_rotate(cr, degrees * (G_PI / 180));
+  cairo_set_source_surface(cr, view->original, -centre_x, -centre_y);
   cairo_paint(cr);
+  cairo_restore(cr);
 }
 
 static void draw_result(const TallyView *view, cairo_t *cr, TallyRect screen, double left) {
@@ -97,6 +109,8 @@ static void draw_result(const TallyView *view, cairo_t *cr, TallyRect screen, do
   cairo_save(cr);
   cairo_rectangle(cr, left, 0, view->width - left, view->height);
   cairo_clip(cr);
+  if (view->plug_in->preview_turn)
+    paint_original(view, cr, screen, view->plug_in->preview_turn(view->results));
   cairo_translate(cr, screen.x, screen.y);
   cairo_scale(cr, (double)screen.width / visible.width, (double)screen.height / visible.height);
   cairo_translate(cr, -visible.x, -visible.y);
@@ -126,7 +140,8 @@ void tally_view_draw(TallyView *view, cairo_t *cr) {
   }
   cairo_rectangle(cr, screen.x, screen.y, screen.width, screen.height);
   cairo_clip(cr);
-  draw_original(view, cr, screen);
+  update_original(view, screen);
+  paint_original(view, cr, screen, 0);
   if (view->results)
     draw_result(view, cr, screen, split);
   if (view->split)

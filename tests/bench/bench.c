@@ -11,6 +11,8 @@
 
 enum { MOST_RUNS = 99, REFERENCE_SIDE = 96 };
 
+#define EDGE_MAP "edge-map=wanted angle-range=0,0 max-lines=1 edge-high=0.12"
+
 static struct {
   gboolean cpu, kernels_only;
   int runs, threads, side;
@@ -91,15 +93,44 @@ static void add_text(TallyRecord *record, const char *name, const char *text) {
   tally_record_add(record, name, g_variant_new_string(text), TALLY_IN_JSON);
 }
 
-static TallySource *picture(int width, int height, TestContent content) {
+static TallySource *picture(const Workload *workload, int width, int height, TestContent content) {
   const TallyImageInfo info = tally_picture_info(width, height, 1, TALLY_U8);
-  return test_picture_new(&info, content, 1);
+  g_autoptr(TallySource) source = test_picture_new(&info, content, 1);
+  if (!workload->angles)
+    return g_steal_pointer(&source);
+  g_autoptr(TallyEngine) engine = tally_engine_new(tally_cuda_new());
+  g_auto(TestOutcome) edges = {0};
+  run_once(&(Run){engine,
+                  &(Workload){.name = "edges", .filter = "lines", .options = EDGE_MAP},
+                  source,
+                  "device=cpu",
+                  {0}},
+           &edges);
+  return tally_memory_source_new(
+      &info, g_steal_pointer(&((TallyRaster *)edges.rasters->pdata[0])->samples), g_free);
+}
+
+static char *read_samples(TallySource *source, size_t *size) {
+  const TallyRect all = tally_image_bounds(&source->info);
+  *size = tally_rect_area(all) * tally_pixel_size(&source->info);
+  char *samples = g_malloc(*size);
+  source->read(source, all, samples, NULL);
+  return samples;
+}
+
+static void add_votes(TallyRecord *record, TallySource *edges, int angles) {
+  size_t size, points = 0;
+  g_autofree char *samples = read_samples(edges, &size);
+  for (size_t i = 0; i < size; i++)
+    points += samples[i] != 0;
+  add_number(record, "share_set", (double)points / (double)size);
+  add_number(record, "megavotes", (double)points * angles / 1e6);
 }
 
 /* The threaded path, which the timed runs are checked against, is itself checked on a small
  * picture. */
 static void check_against_reference(Run run, TestContent content) {
-  g_autoptr(TallySource) small = picture(REFERENCE_SIDE, REFERENCE_SIDE, content);
+  g_autoptr(TallySource) small = picture(run.workload, REFERENCE_SIDE, REFERENCE_SIDE, content);
   g_auto(TestOutcome) expected = {0};
   run.source = small;
   run.overrides.reference = TRUE;
@@ -114,7 +145,8 @@ static const TallyOverrides one_tile = {FALSE, TALLY_MAX_SIDE, TALLY_MAX_SIDE};
 static double time_baseline(Run run, TestContent content) {
   const int side = MIN(run.workload->baseline_side, run.source->info.width);
   g_autoptr(TallyEngine) baselines = tally_engine_new(tally_cuda_new_with(bench_baselines));
-  g_autoptr(TallySource) crop = side < run.source->info.width ? picture(side, side, content) : NULL;
+  g_autoptr(TallySource) crop =
+      side < run.source->info.width ? picture(run.workload, side, side, content) : NULL;
   g_auto(TestOutcome) expected = {0};
   const double scale = (double)tally_rect_area(tally_image_bounds(&run.source->info)) / side / side;
   run = (Run){baselines, run.workload, crop ? crop : run.source, "device=cpu", one_tile};
@@ -155,16 +187,14 @@ static void time_cpu(Run run, const TestOutcome *expected, TallyRecord *record) 
 }
 
 static void save_input(TallySource *source) {
-  const TallyRect all = tally_image_bounds(&source->info);
-  const size_t size = tally_rect_area(all) * tally_pixel_size(&source->info);
-  g_autofree char *samples = g_malloc(size);
-  if (!source->read(source, all, samples, NULL) ||
-      !g_file_set_contents(flags.picture_file, samples, (gssize)size, NULL))
+  size_t size;
+  g_autofree char *samples = read_samples(source, &size);
+  if (!g_file_set_contents(flags.picture_file, samples, (gssize)size, NULL))
     exit(EXIT_FAILURE);
 }
 
 static void measure(TallyEngine *engine, const Workload *workload, TestContent content) {
-  g_autoptr(TallySource) source = picture(flags.side ? flags.side : workload->width,
+  g_autoptr(TallySource) source = picture(workload, flags.side ? flags.side : workload->width,
                                           flags.side ? flags.side : workload->height, content);
   if (flags.picture_file) {
     save_input(source);
@@ -179,6 +209,8 @@ static void measure(TallyEngine *engine, const Workload *workload, TestContent c
   add_text(record, "input", test_content_names[content]);
   add_number(record, "megapixels",
              (double)tally_rect_area(tally_image_bounds(&source->info)) / 1e6);
+  if (workload->angles)
+    add_votes(record, source, workload->angles);
   if (flags.cpu)
     time_cpu(run, &expected, record);
   else

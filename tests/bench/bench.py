@@ -2,17 +2,22 @@
 """Times Tally beside its peers on this machine, prints the ratios and writes them as JSON."""
 
 import argparse
+import importlib.util
 import json
+import math
 import resource
 import shutil
+import statistics
 import subprocess
 import tempfile
+import time
 from pathlib import Path
 from typing import Any
 
 Row = dict[str, Any]
 
-CPU_SIDE = 2048
+SIDE = 4096
+MIN_VOTES = 400
 GRASS_SIDES = {"T7": 512, "T31": 256}
 
 
@@ -39,8 +44,7 @@ def grass_rate(program: Path, workload: str) -> float:
     """Megapixels per CPU-second of r.texture on a crop, less the time of starting and importing."""
     side, window = GRASS_SIDES[workload], int(workload[1:])
     with tempfile.TemporaryDirectory() as folder:
-        samples = Path(folder) / "samples"
-        subprocess.run([program, f"--side={side}", f"--save-input={samples}", workload], check=True)
+        samples = save_input(program, workload, side, folder)
         samples.write_bytes(bytes(value >> 3 for value in samples.read_bytes()))
         load = (
             f"r.in.bin input='{samples}' output=a bytes=1 rows={side} cols={side} "
@@ -54,15 +58,74 @@ def grass_rate(program: Path, workload: str) -> float:
     return (side - window + 1) ** 2 / 1e6 / seconds
 
 
-def cpu_rows(program: Path) -> list[Row]:
-    rows = time_tally(program, "--cpu", "--runs=5", f"--side={CPU_SIDE}", *GRASS_SIDES)
-    if not shutil.which("grass"):
-        print("GRASS r.texture: skipped, as it is not installed.")
-        return rows
+def save_input(program: Path, workload: str, side: int, folder: str) -> Path:
+    samples = Path(folder) / "samples"
+    subprocess.run([program, f"--side={side}", f"--save-input={samples}", workload], check=True)
+    return samples
+
+
+def opencv_rate(program: Path, workload: str) -> float:
+    """Megapixels per CPU-second of HoughLines, on the same edge map."""
+    import cv2
+    import numpy
+
+    cv2.setNumThreads(1)
+    with tempfile.TemporaryDirectory() as folder:
+        edges = numpy.fromfile(save_input(program, workload, SIDE, folder), numpy.uint8)
+    times = []
+    for _ in range(3):
+        start = time.process_time()
+        cv2.HoughLines(edges.reshape(SIDE, SIDE), 1, math.pi / int(workload[1:]), MIN_VOTES)
+        times.append(time.process_time() - start)
+    return SIDE**2 / 1e6 / statistics.median(times)
+
+
+def npp_milliseconds(program: Path) -> float | None:
+    with tempfile.TemporaryDirectory() as folder:
+        timer = Path(folder) / "npp-hough"
+        build = [
+            "nvcc",
+            str(Path(__file__).parent / "npp-hough.cu"),
+            "-lnppif",
+            "-lnppc",
+            "-o",
+            str(timer),
+        ]
+        if not shutil.which("nvcc") or subprocess.run(build, capture_output=True).returncode != 0:
+            return None
+        samples = save_input(program, "H180", SIDE, folder)
+        return float(subprocess.check_output([str(timer), str(samples), str(SIDE), str(MIN_VOTES)]))
+
+
+def gpu_rows(program: Path, workloads: list[str], inputs: str) -> list[Row]:
+    rows = time_tally(program, f"--inputs={inputs}", *workloads)
     for row in rows:
-        row["peer"] = "GRASS r.texture"
-        row["peer_mp_per_cpu_second"] = grass_rate(program, row["workload"])
-        row["times_peer"] = row["mp_per_cpu_second"] / row["peer_mp_per_cpu_second"]
+        if (row["workload"], row["input"]) != ("H180", "photo"):
+            continue
+        if milliseconds := npp_milliseconds(program):
+            row.update(peer="NPP", peer_ms=milliseconds, times_peer=milliseconds / row["kernel_ms"])
+        else:
+            print("NPP: skipped, as nvcc cannot build with it.")
+    return rows
+
+
+def cpu_rows(program: Path, workloads: list[str]) -> list[Row]:
+    peers = [
+        ("GRASS r.texture", shutil.which("grass"), grass_rate, list(GRASS_SIDES)),
+        ("OpenCV HoughLines", importlib.util.find_spec("cv2"), opencv_rate, ["H180", "H1800"]),
+    ]
+    rows = []
+    for peer, installed, rate_of, its_workloads in peers:
+        if not installed:
+            print(f"{peer}: skipped, as it is not installed.")
+            continue
+        for workload in [name for name in its_workloads if name in (workloads or its_workloads)]:
+            (row,) = time_tally(program, "--cpu", "--runs=3", workload)
+            rate = rate_of(program, workload)
+            row.update(
+                peer=peer, peer_mp_per_cpu_second=rate, times_peer=row["mp_per_cpu_second"] / rate
+            )
+            rows.append(row)
     return rows
 
 
@@ -70,9 +133,12 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--program", type=Path, required=True, help="the built tests/bench/bench")
     parser.add_argument("--json", type=Path, help="where to write the figures")
+    parser.add_argument("--inputs", default="photo,constant,noise", help="for the GPU")
+    parser.add_argument("workloads", nargs="*", help="all, if none is named")
     arguments = parser.parse_args()
     program = arguments.program.resolve()
-    rows = time_tally(program, "--inputs=photo,constant,noise") + cpu_rows(program)
+    rows = gpu_rows(program, arguments.workloads, arguments.inputs)
+    rows += cpu_rows(program, arguments.workloads)
     for row in rows:
         print(
             "  ".join(

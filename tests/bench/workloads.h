@@ -8,6 +8,7 @@ typedef struct {
   const char *filter, *options;
   int width, height;
   int baseline_side; /* of the square that the baseline is timed on; 0 if it has none */
+  int angles;        /* for a workload whose input is the picture's edge map; else 0 */
 } Workload;
 
 /* Ends with a NULL name. */

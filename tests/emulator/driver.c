@@ -196,6 +196,10 @@ EXPORTED CUresult cuMemcpyHtoDAsync_v2(void *device, const void *host, size_t si
   return CUDA_SUCCESS;
 }
 
+EXPORTED CUresult cuMemcpyDtoDAsync_v2(void *to, const void *from, size_t size, CUstream stream) {
+  return cuMemcpyHtoDAsync_v2(to, from, size, stream);
+}
+
 static void finish_download(CUstream stream) {
   if (stream->download)
     memcpy(stream->host, g_bytes_get_data(stream->download, NULL),

@@ -35,6 +35,18 @@ template <typename T> T warp_read(T value, int lane) {
   return value;
 }
 
+inline uint32_t warp_ballot(bool flag) {
+  return emulated_warp_ballot(flag);
+}
+
+inline int __popc(uint32_t bits) {
+  return __builtin_popcount(bits);
+}
+
+inline int __ffs(int bits) {
+  return __builtin_ffs(bits);
+}
+
 inline void prefetch(const void *) {}
 
 template <typename T> T __ldg(const T *address) {
@@ -53,4 +65,16 @@ template <typename T> T atomicCAS(T *address, T expected, T value) {
   if (old == expected)
     *address = value;
   return old;
+}
+
+template <typename T> void atomicMin(T *address, T value) {
+  *address = value < *address ? value : *address;
+}
+
+template <typename T> void atomicMax(T *address, T value) {
+  *address = value > *address ? value : *address;
+}
+
+template <typename T> void atomicAnd(T *address, T value) {
+  *address &= value;
 }

@@ -84,6 +84,14 @@ uint64_t emulated_warp_exchange(uint64_t value, int lane) {
   return threads[emulated.thread.x / WARP * WARP + lane].offered[turn];
 }
 
+uint32_t emulated_warp_ballot(gboolean flag) {
+  const Thread *warp = &threads[emulated.thread.x / WARP * WARP];
+  uint32_t bits = (uint32_t)emulated_warp_exchange(flag, 0);
+  for (int lane = 1, turn = threads[emulated.thread.x].turn; lane < WARP; lane++)
+    bits |= (uint32_t)warp[lane].offered[turn] << lane;
+  return bits;
+}
+
 static gboolean open_if_full(Barrier *barrier, unsigned first, unsigned count) {
   if (barrier->waiting == 0 || barrier->waiting < barrier->expected)
     return FALSE;

@@ -29,4 +29,6 @@ void emulated_block_barrier(void);
 void emulated_warp_barrier(void);
 uint64_t emulated_warp_exchange(uint64_t value, int lane);
 
+uint32_t emulated_warp_ballot(gboolean flag);
+
 G_END_DECLS

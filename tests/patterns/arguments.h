@@ -3,7 +3,7 @@
 
 #include "common/portable.h"
 
-enum { PATTERN_THREADS = 256 };
+enum { PATTERN_THREADS = 256, PATTERN_THRESHOLD = 200, PATTERN_SUMS = 21 };
 
 typedef struct {
   const void *input;

@@ -1,5 +1,7 @@
 // The smallest use of each header in cuda/patterns/.
 #include "cuda/patterns/histogram.cuh"
+#include "cuda/patterns/row-counts.cuh"
+#include "cuda/patterns/sums.cuh"
 #include "tests/patterns/arguments.h"
 
 // Counts each pixel's top five bits with those of its right neighbour.
@@ -18,4 +20,52 @@ TALLY_KERNEL(PATTERN_THREADS) block_histogram(TALLY_ARGUMENTS(PatternArguments) 
 
 TALLY_KERNEL(PATTERN_THREADS) cached_histogram(TALLY_ARGUMENTS(PatternArguments) args) {
   count_neighbours<CachedHistogram>(args);
+}
+
+// A block for each row.
+TALLY_KERNEL(PATTERN_THREADS) packed_bits(TALLY_ARGUMENTS(PatternArguments) args) {
+  const auto *row = static_cast<const uint8_t *>(args.input) + blockIdx.x * args.width;
+  uint32_t *words =
+      static_cast<uint32_t *>(args.result) + blockIdx.x * tally_divide_up(args.width, WARP);
+  for (int x = thread_in_block(); x - lane_in_warp() < args.width; x += block_threads())
+    pack_bits(x < args.width && row[x] >= PATTERN_THRESHOLD, words + x / WARP);
+}
+
+// The result is the mask, then the rows' counts, then their starts, then x and y of each hit.
+TALLY_INLINE RowMask row_mask(const PatternArguments &args) {
+  auto *words = static_cast<uint32_t *>(args.result);
+  const int pitch = tally_divide_up(args.width, WARP);
+  return {args.width, args.height, pitch, words, words + (pitch + 1) * args.height};
+}
+
+TALLY_KERNEL(PATTERN_THREADS) threshold_rows(TALLY_ARGUMENTS(PatternArguments) args) {
+  const auto *pixels = static_cast<const uint8_t *>(args.input);
+  mark_rows(row_mask(args),
+            [&](int x, int y) { return pixels[y * args.width + x] >= PATTERN_THRESHOLD; });
+}
+
+TALLY_KERNEL(PATTERN_THREADS) place_rows(TALLY_ARGUMENTS(PatternArguments) args) {
+  const RowMask mask = row_mask(args);
+  if (blockIdx.x > 0)
+    return;
+  for (int y = thread_in_block(); y < args.height; y += block_threads())
+    mask.counts[y - args.height] = mask.counts[y];
+  start_rows(mask, shared_memory<uint32_t>());
+}
+
+TALLY_KERNEL(PATTERN_THREADS) list_hits(TALLY_ARGUMENTS(PatternArguments) args) {
+  const RowMask mask = row_mask(args);
+  list_rows(mask, [&](uint32_t place, int x, int y) {
+    mask.counts[args.height + 1 + place] = y << 16 | x;
+  });
+}
+
+TALLY_KERNEL(PATTERN_THREADS) many_sums(TALLY_ARGUMENTS(PatternArguments) args) {
+  uint32_t sums[PATTERN_SUMS] = {};
+  for (int at = thread_in_grid(); at < args.width * args.height; at += grid_threads())
+    for (int i = 0; i < PATTERN_SUMS; i++)
+      sums[i] += static_cast<const uint8_t *>(args.input)[at * PATTERN_SUMS + i];
+  block_sums(sums, shared_memory<uint32_t>());
+  for (int i = 0; thread_in_block() == 0 && i < PATTERN_SUMS; i++)
+    atomicAdd(static_cast<uint32_t *>(args.result) + i, sums[i]);
 }

@@ -11,9 +11,11 @@ static void launch(TallyQueue *queue, const void *plan, const TallyTile *tile) {
   const PatternArguments args = {tile->inputs[0], tile->pixels.width, tile->pixels.height,
                                  pattern->size, tile->result};
   tally_queue_zero(queue, tile->result, pattern->result_size);
-  tally_queue_launch(queue, pattern->kernel,
-                     (TallyGrid){pattern->blocks, 1, 1, PATTERN_THREADS, pattern->shared_bytes},
-                     &args);
+  g_auto(GStrv) kernels = g_strsplit(pattern->kernels, " ", -1);
+  for (char **kernel = kernels; *kernel; kernel++)
+    tally_queue_launch(queue, *kernel,
+                       (TallyGrid){pattern->blocks, 1, 1, PATTERN_THREADS, pattern->shared_bytes},
+                       &args);
 }
 
 void pattern_check(const Pattern *pattern, const TallyImageInfo *info, const void *pixels) {

@@ -5,7 +5,7 @@
 #include "tests/patterns/arguments.h"
 
 typedef struct {
-  const char *kernel;
+  const char *kernels; /* launched in turn; between spaces */
   int blocks, size;
   size_t shared_bytes;
   const void *expected; /* the result starts as zeros */

@@ -1,0 +1,389 @@
+#include "common/lines/params.h"
+
+#include "common/error.h"
+#include "common/i18n.h"
+#include "common/lines/edges.h"
+#include "common/text.h"
+
+static gboolean uses_canny(const TallyOptions *options) {
+  return tally_options_int(options, &tally_param_edges) == TALLY_EDGES_CANNY;
+}
+
+static gboolean uses_threshold(const TallyOptions *options) {
+  return !uses_canny(options);
+}
+
+static gboolean measures_angle(const TallyOptions *options) {
+  return tally_options_is_auto(options, &tally_param_angle);
+}
+
+static gboolean check_angle_range(const char *text, GError **error) {
+  double ends[2];
+  return (tally_parse_numbers(text, 2, ends) && ends[0] >= -360 && ends[0] <= ends[1] &&
+          ends[1] <= MIN(360, ends[0] + 360)) ||
+         tally_fail(error, TALLY_ERROR_OPTION,
+                    _("“%s” is not FROM,TO in degrees with decimal points, rising by at most 360 "
+                      "between -360 and 360"),
+                    text);
+}
+
+gboolean tally_parse_colour(const char *text, double rgba[4]) {
+  static const char *const names[][2] = {{"white", "#ffffffff"},
+                                         {"black", "#000000ff"},
+                                         {"transparent", "#ffffff00"},
+                                         {"none", "#ffffff00"}};
+  for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
+    if (g_ascii_strcasecmp(text, names[i][0]) == 0)
+      text = names[i][1];
+  if (!g_regex_match_simple("^#([[:xdigit:]]{2}){3,4}$", text, 0, 0))
+    return FALSE;
+  const guint64 digits = g_ascii_strtoull(text + 1, NULL, 16),
+                value = strlen(text) == 7 ? digits << 8 | 0xFF : digits;
+  for (int i = 0; i < 4; i++)
+    rgba[i] = (double)(value >> (24 - 8 * i) & 0xFF) / 255;
+  return TRUE;
+}
+
+static gboolean check_background(const char *text, GError **error) {
+  double rgba[4];
+  return g_ascii_strcasecmp(text, "auto") == 0 || tally_parse_colour(text, rgba) ||
+         tally_fail(error, TALLY_ERROR_OPTION, _("“%s” is not one of: %s"), text,
+                    "auto, white, black, transparent, #RRGGBB");
+}
+
+const TallyParam tally_param_edges = {
+    .name = "edges",
+    .type = TALLY_PARAM_CHOICE,
+    .initial = "canny",
+    .choices = (const TallyChoice[]){{"canny", N_("Edges and strokes")},
+                                     {"bright", N_("Bright pixels")},
+                                     {"dark", N_("Dark pixels")},
+                                     {NULL, NULL}},
+    .label = N_("Look for"),
+    .help = N_("canny finds edges, and the centre lines of strokes up to 5 px wide. With bright or "
+               "dark, the pixels beyond the threshold vote."),
+    .examples = "canny|canny|bright|dark",
+};
+
+const TallyParam tally_param_threshold = {
+    .name = "threshold",
+    .type = TALLY_PARAM_REAL,
+    .initial = "0.5",
+    .minimum = 0,
+    .maximum = 1,
+    .applies = uses_threshold,
+    .label = N_("Threshold"),
+    .help = N_("Bright pixels are at or above this luma, and dark ones below it."),
+    .examples = "0.2|0.5|0.7",
+};
+
+const TallyParam tally_param_smoothing = {
+    .name = "smoothing",
+    .type = TALLY_PARAM_REAL,
+    .initial = "1.4",
+    .minimum = 0,
+    .maximum = 10,
+    .slider_maximum = 5,
+    .unit = N_("px"),
+    .applies = uses_canny,
+    .label = N_("Smoothing"),
+    .help = N_("The standard deviation of the blur before edges are found."),
+    .examples = "0|0.8|1.4|10",
+};
+
+const TallyParam tally_param_edge_low = {
+    .name = "edge-low",
+    .type = TALLY_PARAM_REAL,
+    .flags = TALLY_PARAM_AUTOMATIC | TALLY_PARAM_ADVANCED,
+    .initial = "auto",
+    .minimum = 0,
+    .maximum = 1,
+    .applies = uses_canny,
+    .label = N_("Weak edges"),
+    .help = N_("The contrast down to which a strong edge is followed; auto is half of edge-high."),
+    .examples = "auto|0|0.03",
+};
+
+const TallyParam tally_param_edge_high = {
+    .name = "edge-high",
+    .type = TALLY_PARAM_REAL,
+    .flags = TALLY_PARAM_AUTOMATIC | TALLY_PARAM_ADVANCED,
+    .initial = "auto",
+    .minimum = 0,
+    .maximum = 1,
+    .applies = uses_canny,
+    .label = N_("Strong edges"),
+    .help = N_("The contrast that starts an edge, where 1 is a step from black to white."),
+    .examples = "auto|0.05|0.3",
+};
+
+const TallyParam tally_param_gradient_window = {
+    .name = "gradient-window",
+    .type = TALLY_PARAM_REAL,
+    .flags = TALLY_PARAM_ADVANCED,
+    .initial = "8",
+    .minimum = 0,
+    .maximum = 90,
+    .slider_maximum = 45,
+    .unit = N_("degrees"),
+    .applies = uses_canny,
+    .label = N_("Direction tolerance"),
+    .help = N_("An edge votes only for lines within this angle of its own direction; 0 lets it "
+               "vote for all."),
+    .examples = "0|8|30",
+};
+
+const TallyParam tally_param_angle_range = {
+    .name = "angle-range",
+    .type = TALLY_PARAM_TEXT,
+    .flags = TALLY_PARAM_ADVANCED,
+    .initial = "-90,90",
+    .unit = N_("degrees"),
+    .syntax = "FROM,TO",
+    .check = check_angle_range,
+    .label = N_("Angles"),
+    .help = N_("The directions of the lines' normals, the end left out: 0 is a vertical line, and "
+               "-90 or 90 a horizontal one."),
+    .examples = "-90,90|0,180|0.06,90.5|45,45|-180,180",
+};
+
+const TallyParam tally_param_angle_step = {
+    .name = "angle-step",
+    .type = TALLY_PARAM_REAL,
+    .flags = TALLY_PARAM_ADVANCED,
+    .initial = "1",
+    .minimum = 0.01,
+    .maximum = 90,
+    .slider_maximum = 5,
+    .unit = N_("degrees"),
+    .label = N_("Angle step"),
+    .help = N_("The accumulator's spacing in angle."),
+    .examples = "0.3|1|7",
+};
+
+const TallyParam tally_param_rho_step = {
+    .name = "rho-step",
+    .type = TALLY_PARAM_REAL,
+    .flags = TALLY_PARAM_ADVANCED,
+    .initial = "1",
+    .minimum = 0.25,
+    .maximum = 64,
+    .slider_maximum = 8,
+    .unit = N_("px"),
+    .label = N_("Distance step"),
+    .help = N_("The accumulator's spacing in distance."),
+    .examples = "0.25|1|2.5",
+};
+
+const TallyParam tally_param_min_votes = {
+    .name = "min-votes",
+    .type = TALLY_PARAM_INTEGER,
+    .flags = TALLY_PARAM_AUTOMATIC,
+    .initial = "auto",
+    .minimum = 1,
+    .maximum = 100000000,
+    .label = N_("Least votes"),
+    .help = N_("The votes that a line needs; auto keeps the lines that chance does not explain."),
+    .examples = "auto|1|5|12",
+};
+
+const TallyParam tally_param_max_lines = {
+    .name = "max-lines",
+    .type = TALLY_PARAM_INTEGER,
+    .initial = "100",
+    .minimum = 1,
+    .maximum = 10000,
+    .slider_maximum = 200,
+    .label = N_("Most lines"),
+    .help = N_("Keep only this many of the strongest lines."),
+    .examples = "1|7|40",
+};
+
+const TallyParam tally_param_refine = {
+    .name = "refine",
+    .type = TALLY_PARAM_SWITCH,
+    .flags = TALLY_PARAM_ADVANCED,
+    .initial = "on",
+    .label = N_("Fit lines to their pixels"),
+    .help = N_(
+        "Refit each line to the pixels within 2 px of it, far more exactly than the steps allow."),
+    .examples = "on|off",
+};
+
+const TallyParam tally_param_min_length = {
+    .name = "min-length",
+    .type = TALLY_PARAM_REAL,
+    .initial = "30",
+    .minimum = 0,
+    .maximum = 1000000,
+    .slider_maximum = 500,
+    .unit = N_("px"),
+    .label = N_("Shortest segment"),
+    .help = N_("Shorter stretches of a line are not reported as segments."),
+    .examples = "0|5|30",
+};
+
+const TallyParam tally_param_max_gap = {
+    .name = "max-gap",
+    .type = TALLY_PARAM_REAL,
+    .initial = "5",
+    .minimum = 0,
+    .maximum = 1000000,
+    .slider_maximum = 100,
+    .unit = N_("px"),
+    .label = N_("Longest gap"),
+    .help = N_("A segment goes on across gaps up to this long."),
+    .examples = "0|5",
+};
+
+const TallyParam tally_param_accumulator_file = {
+    .name = "accumulator",
+    .type = TALLY_PARAM_OUTPUT,
+    .flags = TALLY_PARAM_DRIVER_ONLY,
+    .label = N_("Accumulator"),
+    .help = N_("Write the votes here: counts to a TIFF, or a heat map to any other format."),
+    .examples = "a|a|",
+};
+
+const TallyParam tally_param_edge_map_file = {
+    .name = "edge-map",
+    .type = TALLY_PARAM_OUTPUT,
+    .flags = TALLY_PARAM_DRIVER_ONLY,
+    .label = N_("Edge map"),
+    .help = N_("Write the voting pixels here, white on black."),
+    .examples = "e|e|",
+};
+
+const TallyParam tally_param_overlay = {
+    .name = "overlay",
+    .type = TALLY_PARAM_SWITCH,
+    .flags = TALLY_PARAM_GIMP_ONLY,
+    .initial = "on",
+    .label = N_("Draw the lines on a layer"),
+    .help = N_("Add a layer with the lines drawn faintly and their segments boldly."),
+};
+
+const TallyParam tally_param_path = {
+    .name = "path",
+    .type = TALLY_PARAM_SWITCH,
+    .flags = TALLY_PARAM_GIMP_ONLY,
+    .initial = "off",
+    .label = N_("Make a path"),
+    .help =
+        N_("Add a path with a stroke for each segment, or for the whole of a line that has none."),
+};
+
+const TallyParam tally_param_guides = {
+    .name = "guides",
+    .type = TALLY_PARAM_SWITCH,
+    .flags = TALLY_PARAM_GIMP_ONLY,
+    .initial = "off",
+    .label = N_("Make guides"),
+    .help = N_("Add a guide for each line within a degree of horizontal or vertical."),
+};
+
+const TallyParam tally_param_accumulator_layer = {
+    .name = "accumulator",
+    .type = TALLY_PARAM_SWITCH,
+    .flags = TALLY_PARAM_GIMP_ONLY | TALLY_PARAM_ADVANCED,
+    .initial = "off",
+    .label = N_("Add the accumulator"),
+    .help = N_("Add a layer with the votes as a heat map."),
+};
+
+const TallyParam tally_param_edge_map_layer = {
+    .name = "edge-map",
+    .type = TALLY_PARAM_SWITCH,
+    .flags = TALLY_PARAM_GIMP_ONLY | TALLY_PARAM_ADVANCED,
+    .initial = "off",
+    .label = N_("Add the edge map"),
+    .help = N_("Add a layer with the voting pixels, white on black."),
+};
+
+const TallyParam tally_param_mode = {
+    .name = "mode",
+    .type = TALLY_PARAM_CHOICE,
+    .initial = "auto",
+    .choices = (const TallyChoice[]){{"auto", N_("Automatic")},
+                                     {"page", N_("Page")},
+                                     {"photo", N_("Photograph")},
+                                     {NULL, NULL}},
+    .label = N_("Content"),
+    .help = N_("page levels rows of text; photo levels the horizon and sets verticals upright."),
+    .examples = "auto|page|photo",
+};
+
+const TallyParam tally_param_angle = {
+    .name = "angle",
+    .type = TALLY_PARAM_REAL,
+    .flags = TALLY_PARAM_AUTOMATIC,
+    .initial = "auto",
+    .minimum = -180,
+    .maximum = 180,
+    .unit = N_("degrees"),
+    .label = N_("Tilt"),
+    .help = N_("The content's counter-clockwise tilt, if it is known; auto uses the measured one."),
+    .examples = "auto|auto|1.5",
+};
+
+const TallyParam tally_param_max_angle = {
+    .name = "max-angle",
+    .type = TALLY_PARAM_REAL,
+    .initial = "20",
+    .minimum = 0.1,
+    .maximum = 45,
+    .unit = N_("degrees"),
+    .label = N_("Largest tilt"),
+    .help = N_("How far to search each way."),
+    .examples = "1|20|45",
+};
+
+const TallyParam tally_param_canvas = {
+    .name = "canvas",
+    .type = TALLY_PARAM_CHOICE,
+    .initial = "keep",
+    .choices = (const TallyChoice[]){{"keep", N_("Keep the size")},
+                                     {"grow", N_("Grow to fit")},
+                                     {"crop", N_("Crop the corners")},
+                                     {NULL, NULL}},
+    .label = N_("Canvas"),
+    .help = N_("Keep the size, grow it to hold every pixel, or crop it to leave no empty corner."),
+};
+
+const TallyParam tally_param_background = {
+    .name = "background",
+    .type = TALLY_PARAM_TEXT,
+    .flags = TALLY_PARAM_ADVANCED,
+    .initial = "auto",
+    .syntax = "COLOUR",
+    .check = check_background,
+    .label = N_("Background"),
+    .help = N_("What fills the corners: white, black, transparent or #RRGGBB; auto is the median "
+               "of the border."),
+};
+
+const TallyParam tally_param_min_confidence = {
+    .name = "min-confidence",
+    .type = TALLY_PARAM_REAL,
+    .flags = TALLY_PARAM_ADVANCED,
+    .initial = "0.3",
+    .minimum = 0,
+    .maximum = 1,
+    .applies = measures_angle,
+    .label = N_("Least confidence"),
+    .help = N_("Below this confidence nothing is turned."),
+    .examples = "0|0.3",
+};
+
+const TallyParam tally_param_turn = {
+    .name = "turn",
+    .type = TALLY_PARAM_CHOICE,
+    .flags = TALLY_PARAM_GIMP_ONLY,
+    .initial = "layer",
+    .choices = (const TallyChoice[]){{"layer", N_("This layer")},
+                                     {"image", N_("The whole image")},
+                                     {"nothing", N_("Nothing; only measure")},
+                                     {NULL, NULL}},
+    .label = N_("Turn"),
+    .help = N_("What is turned; with nothing, the tilt is only measured."),
+};

@@ -1,0 +1,21 @@
+/* The parameters of `lines` and `straighten`. */
+#pragma once
+
+#include "common/options.h"
+
+extern const TallyParam tally_param_edges, tally_param_threshold, tally_param_smoothing,
+    tally_param_edge_low, tally_param_edge_high, tally_param_gradient_window,
+    tally_param_angle_range, tally_param_angle_step, tally_param_rho_step, tally_param_min_votes,
+    tally_param_max_lines, tally_param_refine, tally_param_min_length, tally_param_max_gap,
+    tally_param_accumulator_file, tally_param_edge_map_file, tally_param_overlay,
+    tally_param_accumulator_layer, tally_param_edge_map_layer, tally_param_path, tally_param_guides;
+
+extern const TallyParam tally_param_max_angle, tally_param_mode, tally_param_canvas,
+    tally_param_background, tally_param_angle, tally_param_min_confidence, tally_param_turn;
+
+typedef enum { TALLY_MODE_AUTO, TALLY_MODE_PAGE, TALLY_MODE_PHOTO } TallyStraightenMode;
+typedef enum { TALLY_CANVAS_KEEP, TALLY_CANVAS_GROW, TALLY_CANVAS_CROP } TallyCanvas;
+typedef enum { TALLY_TURN_LAYER, TALLY_TURN_IMAGE, TALLY_TURN_NOTHING } TallyTurnTarget;
+
+/* sRGB and alpha from 0 to 1. FALSE for anything else, "auto" included. */
+gboolean tally_parse_colour(const char *text, double rgba[4]);

@@ -1,0 +1,103 @@
+/* The `straighten` filter decides the turn; GIMP or libvips makes it. */
+#include "common/lines/straighten.h"
+
+#include "common/i18n.h"
+#include "common/lines/edges.h"
+#include "common/lines/tilt.h"
+#include "common/shared-params.h"
+#include "common/text.h"
+
+static int compare_doubles(const void *a, const void *b) {
+  return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
+
+static gboolean border_median(TallySource *source, double rgba[4], GError **error) {
+  const TallyImageInfo *image = &source->info;
+  const int width = image->width, height = image->height,
+            bands[] = {image->red, image->green, image->blue, image->alpha};
+  const TallyRect sides[] = {
+      {0, 0, width, 1}, {0, height - 1, width, 1}, {0, 0, 1, height}, {width - 1, 0, 1, height}};
+  const size_t count = 2 * ((size_t)width + height);
+  g_autofree char *pixels = g_malloc_n(count, tally_pixel_size(image));
+  g_autofree double *values = g_new(double, count);
+  for (size_t side = 0, done = 0; side < G_N_ELEMENTS(sides);
+       done += tally_rect_area(sides[side++]))
+    if (!source->read(source, sides[side], pixels + done * tally_pixel_size(image), error))
+      return FALSE;
+  for (int i = 0; i < 4; i++) {
+    for (size_t at = 0; at < count; at++)
+      values[at] = bands[i] == TALLY_NO_BAND
+                       ? TALLY_WHITE
+                       : tally_sample16(pixels, image->type, at * image->bands + bands[i]);
+    qsort(values, count, sizeof *values, compare_doubles);
+    rgba[i] = values[count / 2] / TALLY_WHITE;
+  }
+  return TRUE;
+}
+
+static gboolean choose_background(const TallyJob *job, double rgba[4], GError **error) {
+  if (!tally_parse_colour(tally_options_text(job->options, &tally_param_background), rgba))
+    return border_median(job->source, rgba, error);
+  for (int i = 0; job->source->info.linear && i < 3; i++)
+    rgba[i] = rgba[i] <= 0.04045 ? rgba[i] / 12.92 : pow((rgba[i] + 0.055) / 1.055, 2.4);
+  return TRUE;
+}
+
+static gboolean run(TallyJob *job, GError **error) {
+  const double least = tally_options_real(job->options, &tally_param_min_confidence);
+  double angle = tally_options_real(job->options, &tally_param_angle), background[4];
+  TallyTilt tilt;
+  if (!tally_measure_tilt(job, &tilt, error) || !choose_background(job, background, error))
+    return FALSE;
+  if (isnan(angle) && tilt.confidence < least)
+    tally_job_warn(job, _("The confidence %s is below %s, so nothing is turned"),
+                   tally_number_text(tilt.confidence).text, tally_number_text(least).text);
+  if (isnan(angle))
+    angle = tilt.confidence < least ? 0 : tilt.degrees;
+  TallyRecord *record = tally_job_add_record(job);
+  record->unchanged = angle == 0;
+  tally_record_add(record, "angle", g_variant_new_double(angle), TALLY_EVERYWHERE);
+  tally_record_add(record, "measured-angle", g_variant_new_double(tilt.degrees), TALLY_EVERYWHERE);
+  tally_record_add(record, "confidence", g_variant_new_double(tilt.confidence), TALLY_EVERYWHERE);
+  tally_record_add(record, "background", tally_variant_doubles(background, 4), TALLY_UNREPORTED);
+  return TRUE;
+}
+
+TallyTurn tally_turn_of(const TallyJob *job) {
+  const TallyRecord *record = job->records->pdata[0];
+  TallyTurn turn = {g_variant_get_double(tally_record_get(record, "angle", TALLY_IN_JSON)),
+                    (TallyCanvas)tally_options_int(job->options, &tally_param_canvas),
+                    {0}};
+  memcpy(turn.background,
+         g_variant_get_data(tally_record_get(record, "background", TALLY_UNREPORTED)),
+         sizeof turn.background);
+  return turn;
+}
+
+void tally_turned_size(const TallyTurn *turn, int *width, int *height) {
+  const double cosine = fabs(cos(turn->degrees * (G_PI / 180))),
+               sine = fabs(sin(turn->degrees * (G_PI / 180)));
+  const double across = *width * cosine + *height * sine, down = *width * sine + *height * cosine;
+  if (turn->canvas == TALLY_CANVAS_GROW) {
+    *width = (int)ceil(across - 1e-6);
+    *height = (int)ceil(down - 1e-6);
+  } else if (turn->canvas == TALLY_CANVAS_CROP) {
+    /* The same shape, and clear of the pixels that interpolation mixes with the background. */
+    const double scale = fmin((*width - 4) / across, (*height - 4) / down);
+    *width = MAX(1, (int)(*width * scale));
+    *height = MAX(1, (int)(*height * scale));
+  }
+}
+
+const TallyFilter tally_straighten_filter = {
+    .name = "straighten",
+    .label = N_("Straighten"),
+    .help = N_("Measure the tilt of a page or photograph, and rotate it away"),
+    .example = "--batch scans/*.tif --output 'level/{stem}.{ext}'",
+    .flags = TALLY_FILTER_MEASURES,
+    .params =
+        (const TallyParam *const[]){&tally_param_mode, &tally_param_angle, &tally_param_max_angle,
+                                    &tally_param_canvas, &tally_param_turn, &tally_param_background,
+                                    &tally_param_min_confidence, &tally_param_mask, NULL},
+    .run = run,
+};

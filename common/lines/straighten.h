@@ -1,0 +1,17 @@
+/* The turn that `straighten` asks its front end to make. */
+#pragma once
+
+#include "common/job.h"
+#include "common/lines/params.h"
+
+typedef struct {
+  double degrees; /* clockwise; 0 leaves every pixel as it is */
+  TallyCanvas canvas;
+  double background[4]; /* as the source stores colours, and alpha; from 0 to 1 */
+} TallyTurn;
+
+/* From a finished job. */
+TallyTurn tally_turn_of(const TallyJob *job);
+
+/* Changes a size to what it is after the turn. */
+void tally_turned_size(const TallyTurn *turn, int *width, int *height);

@@ -1,0 +1,38 @@
+/* What the launch code passes to the `hough` kernels. All pointers are to device memory. */
+#pragma once
+
+#include "common/lines/hough.h"
+
+enum {
+  TALLY_HOUGH_THREADS = 256,
+  TALLY_VOTE_THREADS = 512,
+  TALLY_VOTE_ANGLES = 2, /* in one block, which share each point that is loaded */
+  TALLY_LINK_ROWS = 8,   /* that one thread sweeps in hysteresis */
+  TALLY_SORT_RUN = TALLY_HOUGH_THREADS,
+};
+
+/* What kernels tell later kernels, and the host. */
+typedef struct {
+  TallyHysteresis thresholds;
+  uint32_t last_growth; /* the latest round of hysteresis that changed anything */
+  uint32_t claimed;     /* points of the latest line */
+} TallyHoughState;
+
+/* One struct serves every kernel, since each step reads what earlier ones wrote. */
+typedef struct {
+  TallyHough hough;
+  const void *pixels;
+  const uint8_t *kept; /* or NULL */
+  uint16_t *blurred, *strengths;
+  uint32_t *histogram, *weak, *strong, *sites;
+  uint32_t *mask, *unclaimed, *row_starts;
+  TallyPoint *points; /* all of them; later, the latest line's */
+  uint32_t *accumulator;
+  TallyPeak *peaks, *spare_peaks;
+  TallyHoughState *state;
+  TallyHoughResult result;
+
+  int round;       /* of hysteresis; or the length of the sorted runs being merged */
+  int first_angle; /* of this launch */
+  int window_rows; /* of each angle, that a block holds in shared memory */
+} TallyHoughArguments;

@@ -1,0 +1,83 @@
+// From sorted peaks to lines, one line to a pair of launches.
+#pragma once
+
+#include "cuda/lines/arguments.h"
+#include "cuda/patterns/bit-mask.cuh"
+#include "cuda/patterns/sums.cuh"
+
+// The first peak from `start` on that still has enough votes, or `count`.
+TALLY_INLINE uint32_t next_peak(const TallyHoughArguments &args, uint32_t start, uint32_t count) {
+  auto *first = shared_memory<uint32_t>();
+  if (thread_in_block() == 0)
+    *first = count;
+  __syncthreads();
+  uint32_t at = start + thread_in_block();
+  while (at < count && !tally_peak_survives(&args.hough, args.accumulator, &args.peaks[at]))
+    at += block_threads();
+  atomicMin(first, at);
+  __syncthreads();
+  const uint32_t found = *first;
+  __syncthreads();
+  return found;
+}
+
+// Every thread makes the same fit from the block's sums.
+TALLY_INLINE void refine_line(const TallyHoughArguments &args, TallyLine &line) {
+  for (int fit = 0; fit < TALLY_FITS; fit++) {
+    const TallyWalk walk = tally_walk_of(&args.hough.edges, &line);
+    int64_t sums[TALLY_FIT_SUMS] = {};
+    for (int step = thread_in_block(); step < walk.steps; step += block_threads())
+      tally_add_fit_step(&args.hough, {args.unclaimed, args.sites}, &walk, step, sums);
+    block_sums(sums, shared_memory<int64_t>());
+    tally_refit(&args.hough.edges, sums, &line);
+  }
+}
+
+// Steps share words of the mask but never pixels, so each reads only bits that no other clears.
+TALLY_INLINE void claim_pixels(const TallyHoughArguments &args, const TallyWalk &walk, int step) {
+  const TallyVoters voters = {args.unclaimed, args.sites};
+  uint32_t claims = tally_claims_at(&args.hough, voters, &walk, step);
+  for (uint32_t place =
+           claims ? atomicAdd(&args.state->claimed, static_cast<uint32_t>(__popc(claims))) : 0;
+       claims; claims &= claims - 1) {
+    const TallyBystander pixel =
+        tally_bystander(&args.hough, voters, &walk, step, lowest_bit(claims) - TALLY_THICK_STROKE);
+    args.points[place++] = tally_point(&args.hough.edges, args.sites, pixel.x, pixel.y);
+    atomicAnd(&args.unclaimed[tally_word_at(&args.hough.edges, pixel.x, pixel.y)],
+              ~(1U << pixel.x % WARP));
+  }
+}
+
+// One block.
+TALLY_KERNEL(TALLY_VOTE_THREADS) take_line(TALLY_ARGUMENTS(TallyHoughArguments) args) {
+  const TallyHoughCounts counts = *args.result.counts;
+  if (thread_in_block() == 0)
+    args.state->claimed = 0;
+  const uint32_t peak = next_peak(args, counts.next_peak, counts.peaks);
+  if (thread_in_block() == 0)
+    args.result.counts->next_peak = peak + (peak < counts.peaks);
+  if (peak == counts.peaks)
+    return;
+  TallyLine line = tally_line_of(&args.hough, args.peaks[peak]);
+  if (args.hough.refine)
+    refine_line(args, line);
+  const TallyWalk walk = tally_walk_of(&args.hough.edges, &line);
+  uint32_t *inked = args.result.inked + static_cast<size_t>(counts.lines) * args.result.inked_pitch;
+  for (int step = thread_in_block(); step - lane_in_warp() < walk.steps; step += block_threads()) {
+    pack_bits(step < walk.steps &&
+                  tally_step_is_inked(&args.hough, {args.mask, args.sites}, &walk, step),
+              inked + step / WARP);
+    if (step < walk.steps)
+      claim_pixels(args, walk, step);
+  }
+  if (thread_in_block() == 0)
+    args.result.lines[args.result.counts->lines++] = line;
+}
+
+// A block for each angle.
+TALLY_KERNEL(TALLY_HOUGH_THREADS) take_votes_back(TALLY_ARGUMENTS(TallyHoughArguments) args) {
+  const int angle = static_cast<int>(blockIdx.x);
+  for (uint32_t at = threadIdx.x; at < args.state->claimed; at += blockDim.x)
+    if (tally_votes_at(&args.hough, &args.hough.angles[angle], args.points[at]))
+      atomicAdd(&args.accumulator[tally_cell_for(&args.hough, angle, args.points[at])], ~0U);
+}

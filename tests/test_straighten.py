@@ -1,0 +1,132 @@
+"""`straighten`: its accuracy, and what it does to files."""
+
+from pathlib import Path
+
+import numpy as np
+import pytest
+from PIL import Image, ImageCms
+from programs import PHOTOS, flags, read_bands, reports, text_page, tilted, write_png, write_tiff
+
+
+def straighten(*files, **options):
+    return reports("straighten", *flags(options), *files)[0]
+
+
+@pytest.fixture(scope="module")
+def crooked():
+    return tilted(text_page(np.random.default_rng(1), size=(700, 600)), 3, fillcolor=255)
+
+
+def test_accuracy_on_pages():
+    random = np.random.default_rng(5)
+    angles = [0.07, -0.3, *random.uniform(-15, 15, 14)]
+    pages = [text_page(random, columns) for columns in (1, 2, 1, 2)]
+    for index, angle in enumerate(angles):
+        pixels = np.asarray(tilted(pages[index % 4], angle, fillcolor=255)) * 0.9
+        Image.fromarray(
+            np.uint8(np.clip(pixels + random.normal(0, 15, pixels.shape), 0, 255))
+        ).save(f"{index}.pgm")
+    records = reports("straighten", "--batch", *[f"{index}.pgm" for index in range(len(angles))])
+    errors = np.abs([record["angle"] for record in records] - np.array(angles))
+    print(f"mean error {errors.mean():.4f}°, worst {errors.max():.4f}°")
+    assert errors.mean() <= 0.04 and errors.max() <= 0.1
+
+
+@pytest.mark.parametrize("name", ["page.png", "camera.png"])
+def test_real_photos_follow_a_known_turn(name):
+    original = Image.open(PHOTOS / name)
+    width, height = original.size
+    # A disc, so that the same content is seen at every angle and no frame is.
+    y, x = np.indices((height, width))
+    write_png(
+        "mask.png", np.uint8(np.hypot(x - width / 2, y - height / 2) < min(width, height) / 2 - 3)
+    )
+    offsets = []
+    for angle in [0, -11, -4.2, 1.3, 8]:
+        tilted(original, angle).save("turned.png")
+        offsets.append(straighten("turned.png", mask="mask.png")["measured-angle"] - angle)
+    print(np.round(offsets, 3))
+    assert np.abs(np.array(offsets) - offsets[0]).max() <= 0.2
+
+
+def test_an_upright_dense_page_is_left_byte_for_byte():
+    text_page(np.random.default_rng(2)).save("page.jpg", quality=60)
+    record = straighten("page.jpg", "out.jpeg", max_angle=45)
+    assert (record["angle"], record["status"]) == (0, "unchanged") and record["confidence"] > 0.8
+    assert Path("out.jpeg").read_bytes() == Path("page.jpg").read_bytes()
+
+
+@pytest.mark.parametrize("name", ["grass.png", "chelsea.png", "blank.png", "dot.png"])
+def test_without_confidence_no_pixel_changes(name):
+    write_png("blank.png", np.zeros((40, 40), np.uint8))
+    write_png("dot.png", np.uint8([[9]]))
+    source = name if Path(name).exists() else PHOTOS / name
+    record = straighten(source, "out.tif")
+    assert (record["angle"], record["status"]) == (0, "unchanged") and "confidence" in record[
+        "warnings"
+    ][0]
+    assert (np.asarray(Image.open("out.tif")) == np.asarray(Image.open(source))).all()
+
+
+def test_canvases_and_backgrounds():
+    write_png("a.png", np.full((200, 300, 3), [10, 200, 30], np.uint8))
+
+    def turned(**options):
+        straighten("a.png", "out.png", angle=10, **options)
+        return np.asarray(Image.open("out.png"))
+
+    assert (turned() == [10, 200, 30]).all() and turned().shape == (200, 300, 3)
+    assert turned(canvas="grow", background="#FF8000")[0, 0].tolist() == [255, 128, 0]
+    assert turned(canvas="grow").shape == (250, 331, 3)
+    cropped = turned(canvas="crop", background="white")
+    assert (cropped == [10, 200, 30]).all() and cropped.shape[1] > 230
+    clear = turned(background="transparent")
+    assert (
+        clear[0, 0, 3] == 0
+        and np.abs(clear[clear[..., 3] > 50][:, :3] - np.int16([10, 200, 30])).max() <= 1
+    )
+
+
+def test_the_turn_is_about_the_centre():
+    pixels = np.random.default_rng(3).integers(0, 65535, (31, 50), np.uint16)
+    straighten(write_tiff("a.tif", pixels), "out.tif", angle=90, canvas="grow")
+    assert (read_bands("out.tif")[0] == np.rot90(pixels, -1)).all()
+
+
+def test_profile_and_resolution_are_kept(crooked):
+    profile = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
+    crooked.convert("RGB").save("a.jpg", dpi=(150, 150), icc_profile=profile)
+    assert straighten("a.jpg", "out.jpg")["angle"] == pytest.approx(3, abs=0.05)
+    result = Image.open("out.jpg")
+    assert result.info["icc_profile"] == profile and round(result.info["dpi"][0]) == 150
+    assert {layer[1:3] for layer in result.layer} == {(1, 1)}, "subsampled"
+    assert abs(straighten("out.jpg")["measured-angle"]) < 0.05
+
+
+@pytest.mark.parametrize("mode, compression", [("1", "group4"), ("L", "tiff_lzw"), ("RGB", "jpeg")])
+def test_pages_keep_their_size_depth_and_compression(crooked, mode, compression):
+    pages = [crooked, Image.open(PHOTOS / "grass.png"), crooked.crop((0, 0, 640, 400))]
+    pages = [page.convert(mode, dither=Image.NONE) for page in pages]
+    pages[0].save(
+        "book.tif", save_all=True, append_images=pages[1:], compression=compression, dpi=(204, 196)
+    )
+    records = reports("straighten", "book.tif", "out.tif")
+    assert [record["status"] for record in records] == ["ok", "unchanged", "ok"]
+    before, after = Image.open("book.tif"), Image.open("out.tif")
+    for index in range(3):
+        before.seek(index)
+        after.seek(index)
+        assert (after.size, after.mode, after.info["compression"]) == (
+            before.size,
+            mode,
+            compression,
+        )
+        assert np.round(np.float64(after.info["dpi"])).tolist() == [204, 196]
+        assert (np.asarray(after) == np.asarray(before)).all() == (index == 1)
+    assert all(abs(record["angle"]) < 0.1 for record in reports("straighten", "out.tif"))
+
+
+def test_a_bilevel_png_stays_bilevel(crooked):
+    crooked.convert("1", dither=Image.NONE).save("a.png")
+    straighten("a.png", "out.png")
+    assert Image.open("out.png").mode == "1"
