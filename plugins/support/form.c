@@ -131,7 +131,7 @@ static void add_number(Field *field) {
       gtk_adjustment_new(param->minimum, param->minimum, slider_end, step, 4 * step, 0));
   gtk_widget_set_can_focus(tally_pack(field->row, tally_slider_new(field->slider), TRUE), FALSE);
   field->control = tally_pack(field->row, gtk_spin_button_new(exact, step, real ? 2 : 0), FALSE);
-  g_object_set(field->control, "width-chars", 4, "activates-default", TRUE, NULL);
+  g_object_set(field->control, "width-chars", real ? 6 : 4, "activates-default", TRUE, NULL);
   g_signal_connect(exact, "value-changed", G_CALLBACK(edit_number), field);
   g_signal_connect(field->slider, "value-changed", G_CALLBACK(edit_number), field);
 }
@@ -254,11 +254,13 @@ TallyForm *tally_form_new(TallyOptions *options, TallyImage image, void (*change
                       /* Translators: the lower-case mnemonics of OK, Cancel, Reset, Fit, Split
                          view, More options and Save as CSV. */
                       g_string_new(_("ocrfvms")), FALSE, changed, context};
+  const gboolean chooses_own_target = tally_options_find(options, "turn", NULL) != NULL;
   gboolean advanced_in_use = FALSE;
   for (int shared = 0; shared < 2; shared++)
     for (const TallyParam *const *param = tally_options_params(options); *param; param++) {
       const gboolean folded = ((*param)->flags & TALLY_PARAM_ADVANCED) != 0;
-      if (((*param)->flags & TALLY_PARAM_NO_WIDGET) || tally_param_is_shared(*param) != shared)
+      if (((*param)->flags & TALLY_PARAM_NO_WIDGET) || tally_param_is_shared(*param) != shared ||
+          (*param == &tally_param_output && chooses_own_target))
         continue;
       add_field(form, folded ? advanced : usual, *param);
       advanced_in_use |= folded && !tally_options_is_default(options, *param);

@@ -135,10 +135,14 @@ def main() -> None:
     parser.add_argument("--json", type=Path, help="where to write the figures")
     parser.add_argument("--inputs", default="photo,constant,noise", help="for the GPU")
     parser.add_argument("workloads", nargs="*", help="all, if none is named")
+    parser.add_argument("--only", choices=["gpu", "cpu"])
     arguments = parser.parse_args()
     program = arguments.program.resolve()
-    rows = gpu_rows(program, arguments.workloads, arguments.inputs)
-    rows += cpu_rows(program, arguments.workloads)
+    rows = []
+    if arguments.only != "cpu":
+        rows += gpu_rows(program, arguments.workloads, arguments.inputs)
+    if arguments.only != "gpu":
+        rows += cpu_rows(program, arguments.workloads)
     for row in rows:
         print(
             "  ".join(
