@@ -12,16 +12,20 @@ libtally_a_SOURCES = \
   common/lines/found.h common/lines/hough-simd.h common/lines/hough.h common/lines/lines.c \
   common/lines/params.c common/lines/params.h common/lines/picking.c common/lines/picking.h \
   common/lines/plan.c common/lines/plan.h common/lines/reference.c common/lines/straighten.c \
-  common/lines/straighten.h common/lines/tilt.c common/lines/tilt.h \
-  common/texture/cooccurrence.c common/texture/formulas.h common/texture/labels.c \
-  common/texture/labels.h common/texture/levels.h common/texture/matrix.c \
-  common/texture/matrix.h common/texture/mcc.c common/texture/pairs.c common/texture/pairs.h \
-  common/texture/params.c common/texture/params.h common/texture/quantizer.c \
-  common/texture/quantizer.h common/texture/setup.c common/texture/setup.h \
-  common/texture/survey.c common/texture/survey.h common/texture/texture.c \
-  common/texture/window-plan.c common/texture/window-plan.h common/texture/windows-cpu.c \
-  common/texture/windows-cpu.h common/texture/windows-reference.c common/texture/windows-simd.h \
-  common/texture/windows.h
+  common/lines/straighten.h common/lines/tilt.c common/lines/tilt.h common/splat/kernels.c \
+  common/splat/kernels.h common/splat/lens-blur.c common/splat/light.h common/splat/maps.c \
+  common/splat/maps.h common/splat/params.c common/splat/params.h common/splat/scatter-cpu.h \
+  common/splat/scatter-reference.c common/splat/scatter-simd.h common/splat/scatter-stage.c \
+  common/splat/scatter-stage.h common/splat/scatter.h common/splat/splat.c common/splat/stamps.c \
+  common/splat/stamps.h common/splat/warp.c common/splat/warp.h common/texture/cooccurrence.c \
+  common/texture/formulas.h common/texture/labels.c common/texture/labels.h \
+  common/texture/levels.h common/texture/matrix.c common/texture/matrix.h common/texture/mcc.c \
+  common/texture/pairs.c common/texture/pairs.h common/texture/params.c common/texture/params.h \
+  common/texture/quantizer.c common/texture/quantizer.h common/texture/setup.c \
+  common/texture/setup.h common/texture/survey.c common/texture/survey.h \
+  common/texture/texture.c common/texture/window-plan.c common/texture/window-plan.h \
+  common/texture/windows-cpu.c common/texture/windows-cpu.h common/texture/windows-reference.c \
+  common/texture/windows-simd.h common/texture/windows.h
 libtally_a_LIBADD = $(libsimd_baseline_a_OBJECTS)
 
 # The inner loops, once for each instruction set.

@@ -4,7 +4,9 @@
 #include "common/i18n.h"
 
 const TallyFilter *const tally_filters[] = {&tally_texture_filter, &tally_cooccurrence_filter,
-                                            &tally_lines_filter, &tally_straighten_filter, NULL};
+                                            &tally_lines_filter,   &tally_straighten_filter,
+                                            &tally_splat_filter,   &tally_lens_blur_filter,
+                                            &tally_warp_filter,    NULL};
 
 const TallyFilter *tally_filter_find(const char *name, GError **error) {
   g_autoptr(GString) names = g_string_new(NULL);

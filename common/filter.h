@@ -9,6 +9,7 @@ typedef enum {
   TALLY_FILTER_WINDOWED = 1 << 0, /* any region of its result can be made alone */
   TALLY_FILTER_MEASURES = 1 << 1, /* its report is the point, and a picture is optional */
   TALLY_FILTER_RASTERS = 1 << 2,  /* it takes measured rasters as well as pictures */
+  TALLY_FILTER_PAINTS = 1 << 3,   /* its result is a picture like its input */
 
 } TallyFilterFlags;
 
@@ -25,7 +26,7 @@ typedef struct {
 } TallyFilter;
 
 extern const TallyFilter tally_texture_filter, tally_cooccurrence_filter, tally_lines_filter,
-    tally_straighten_filter;
+    tally_straighten_filter, tally_splat_filter, tally_lens_blur_filter, tally_warp_filter;
 
 /* Ends with NULL. */
 extern const TallyFilter *const tally_filters[];

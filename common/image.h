@@ -55,6 +55,7 @@ typedef enum {
   TALLY_OUTPUT_MATRIX,      /* float64 co-occurrence counts, one band per direction */
   TALLY_OUTPUT_ACCUMULATOR, /* 32-bit votes, with an angle to a column */
   TALLY_OUTPUT_MASK,        /* 8-bit black and white */
+  TALLY_OUTPUT_PICTURE,     /* encoded as the input is */
 } TallyOutputKind;
 
 typedef struct {

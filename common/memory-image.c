@@ -68,41 +68,40 @@ static size_t band_size(const TallyRaster *raster) {
   return tally_rect_area(tally_image_bounds(image)) * tally_type_size(image->type);
 }
 
-static void gather_block(const TallyRaster *raster, const TallyBlock *block) {
-  const size_t sample = tally_type_size(raster->info.image.type);
-  for (int band = 0; band < block->bands; band++)
-    for (int y = 0; y < block->rect.height; y++) {
-      const size_t first = tally_rect_index(tally_image_bounds(&raster->info.image), block->rect.x,
-                                            block->rect.y + y);
-      char *to = (char *)tally_raster_band(raster, block->first_band + band) + first * sample;
-      const char *from = (const char *)block->samples +
-                         (band * block->band_stride + y * block->row_stride) * sample;
-      for (int x = 0; x < block->rect.width; x++)
-        memcpy(to + x * sample, from + x * block->pixel_stride * sample, sample);
-    }
-}
-
 static gboolean write_raster(TallySink *sink, const TallyBlock *block,
                              GError **error G_GNUC_UNUSED) {
   const TallyRaster *raster = (TallyRaster *)sink;
   const TallyImageInfo *image = &raster->info.image;
+  const gboolean interleaved = raster->info.kind == TALLY_OUTPUT_PICTURE;
   const size_t sample = tally_type_size(image->type);
-  const size_t first = tally_rect_index(tally_image_bounds(image), block->rect.x, block->rect.y);
-  if (block->pixel_stride != 1) {
-    gather_block(raster, block);
+  const size_t pixel_step = interleaved ? tally_pixel_size(image) : sample,
+               band_step = interleaved ? sample : band_size(raster);
+  char *corner =
+      (char *)raster->samples + block->first_band * band_step +
+      tally_rect_index(tally_image_bounds(image), block->rect.x, block->rect.y) * pixel_step;
+  if (block->pixel_stride * sample == pixel_step &&
+      (!interleaved || block->bands == image->bands)) {
+    tally_parallel_copy(&(TallyCopy){
+        .to = corner,
+        .from = block->samples,
+        .row_size = block->rect.width * pixel_step,
+        .rows = block->rect.height,
+        .planes = interleaved ? 1 : block->bands,
+        .to_row = image->width * pixel_step,
+        .from_row = block->row_stride * sample,
+        .to_plane = band_step,
+        .from_plane = block->band_stride * sample,
+    });
     return TRUE;
   }
-  tally_parallel_copy(&(TallyCopy){
-      .to = (uint8_t *)tally_raster_band(raster, block->first_band) + first * sample,
-      .from = block->samples,
-      .row_size = block->rect.width * sample,
-      .rows = block->rect.height,
-      .planes = block->bands,
-      .to_row = image->width * sample,
-      .from_row = block->row_stride * sample,
-      .to_plane = band_size(raster),
-      .from_plane = block->band_stride * sample,
-  });
+  for (size_t band = 0; band < (size_t)block->bands; band++)
+    for (size_t y = 0; y < (size_t)block->rect.height; y++)
+      for (size_t x = 0; x < (size_t)block->rect.width; x++)
+        memcpy(corner + band * band_step + (y * image->width + x) * pixel_step,
+               (const char *)block->samples +
+                   (band * block->band_stride + y * block->row_stride + x * block->pixel_stride) *
+                       sample,
+               sample);
   return TRUE;
 }
 

@@ -13,7 +13,7 @@ TallySource *tally_source_cache(TallySource *source, GError **error);
 /* Another handle on a source in memory, which must outlive it. */
 TallySource *tally_source_borrow(TallySource *source);
 
-/* A whole result, kept band after band. */
+/* A whole result, kept band after band; but a TALLY_OUTPUT_PICTURE is interleaved. */
 typedef struct {
   TallySink sink;
   TallyOutputInfo info;

@@ -14,6 +14,8 @@ struct TallyOptions {
   const TallyParam *params[MAX_PARAMS + 1];
   char *texts[MAX_PARAMS];
   double numbers[MAX_PARAMS];
+  TallyHost host;
+  gboolean given[MAX_PARAMS];
 };
 
 static const char *default_text(const TallyParam *param) {
@@ -38,6 +40,7 @@ static void add_params(TallyOptions *options, const TallyParam *const *params, T
 TallyOptions *tally_options_new(const TallyFilter *filter, TallyHost host) {
   TallyOptions *options = g_new0(TallyOptions, 1);
   options->filter = filter;
+  options->host = host;
   add_params(options, tally_shared_params, host);
   add_params(options, filter->params, host);
   return options;
@@ -98,6 +101,7 @@ gboolean tally_options_set(TallyOptions *options, const TallyParam *param, const
   g_free(options->texts[index]);
   options->texts[index] = standard;
   options->numbers[index] = number;
+  options->given[index] = options->host == TALLY_IN_DRIVER;
   return TRUE;
 }
 
@@ -165,6 +169,11 @@ gboolean tally_options_is_auto(const TallyOptions *options, const TallyParam *pa
 
 gboolean tally_options_is_default(const TallyOptions *options, const TallyParam *param) {
   return strcmp(tally_options_text(options, param), default_text(param)) == 0;
+}
+
+gboolean tally_options_was_given(const TallyOptions *options, const TallyParam *param) {
+  const int index = index_of(options, param);
+  return index >= 0 && (options->given[index] || !tally_options_is_default(options, param));
 }
 
 char **tally_options_choices(const TallyOptions *options, const TallyParam *param) {

@@ -38,5 +38,9 @@ int tally_options_int(const TallyOptions *options, const TallyParam *param);
 gboolean tally_options_is_auto(const TallyOptions *options, const TallyParam *param);
 gboolean tally_options_is_default(const TallyOptions *options, const TallyParam *param);
 
+/* Whether it differs from its default, or was set by name in the driver. GIMP passes every
+ * argument. */
+gboolean tally_options_was_given(const TallyOptions *options, const TallyParam *param);
+
 /* The names chosen in a TALLY_PARAM_CHOICES, with "all" spelt out. */
 char **tally_options_choices(const TallyOptions *options, const TallyParam *param);

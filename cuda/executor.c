@@ -57,6 +57,12 @@ void tally_queue_zero(TallyQueue *queue, void *device, size_t size) {
     (void)CALL(queue, memset, device, 0, size, queue->slot->stream);
 }
 
+void *tally_queue_zeros(TallyQueue *queue, size_t size) {
+  void *memory = tally_queue_scratch(queue, size);
+  tally_queue_zero(queue, memory, size);
+  return memory;
+}
+
 void tally_queue_copy(TallyQueue *queue, void *to, const void *from, size_t size) {
   if (queue->slot)
     (void)CALL(queue, memcpy_on_device, to, from, size, queue->slot->stream);

@@ -3,7 +3,8 @@
 
 #include "cuda/queue.h"
 
-extern const TallyLauncher tally_texture_launcher, tally_pairs_launcher, tally_hough_launcher;
+extern const TallyLauncher tally_texture_launcher, tally_pairs_launcher, tally_hough_launcher,
+    tally_scatter_launcher, tally_warp_launcher;
 
 /* Ends with NULL. */
 extern const TallyLauncher *const tally_launchers[];

@@ -22,6 +22,8 @@ const TallyGpuInfo *tally_queue_gpu(const TallyQueue *queue);
 /* Device memory until the launcher returns. Its contents are undefined. */
 void *tally_queue_scratch(TallyQueue *queue, size_t size);
 
+void *tally_queue_zeros(TallyQueue *queue, size_t size);
+
 /* A device copy of part of the plan, made once for the stage. NULL for NULL. */
 const void *tally_queue_table(TallyQueue *queue, const void *host, size_t size);
 

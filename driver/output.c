@@ -92,6 +92,14 @@ static gboolean save_drawing(const TallyOutput *output, const TallyRaster *raste
                : tally_vips_fail(TALLY_ERROR_OUTPUT, error);
 }
 
+static gboolean save_painted(const TallyOutput *output, const TallyRaster *raster, GError **error) {
+  const TallyPicturePlace place = place_of(output, output->input);
+  g_autoptr(VipsImage) image =
+      tally_picture_like(output->job->source, &raster->info.image, raster->samples);
+  return image ? tally_save_picture(&place, image, error)
+               : tally_vips_fail(TALLY_ERROR_OUTPUT, error);
+}
+
 static gboolean save_lines(const TallyOutput *output, GError **error) {
   TallySource *source = output->job->source;
   const TallyPicturePlace place = place_of(output, output->input);
@@ -124,11 +132,13 @@ static gboolean save_turned(TallyOutput *output, GError **error) {
 
 gboolean tally_output_end_page(TallyOutput *output, GError **error) {
   g_autoptr(TallyRaster) raster = g_steal_pointer(&output->raster);
-  const gboolean ok = output->tiff ? tally_gdal(NULL)->finish(g_steal_pointer(&output->tiff), error)
-                      : raster     ? save_drawing(output, raster, error)
-                      : tally_options_filter(output->job->options) == &tally_lines_filter
-                          ? save_lines(output, error)
-                          : save_turned(output, error);
+  const gboolean ok =
+      output->tiff ? tally_gdal(NULL)->finish(g_steal_pointer(&output->tiff), error)
+      : raster     ? (raster->info.kind == TALLY_OUTPUT_PICTURE ? save_painted
+                                                                : save_drawing)(output, raster, error)
+      : tally_options_filter(output->job->options) == &tally_lines_filter
+          ? save_lines(output, error)
+          : save_turned(output, error);
   if (!ok)
     g_prefix_error(error, _("Cannot write “%s”: "), output->file->name);
   return ok;

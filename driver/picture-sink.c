@@ -1,5 +1,6 @@
 #include "driver/picture-sink.h"
 
+#include "driver/picture-source.h"
 #include "driver/tiff.h"
 
 #include <stdio.h>
@@ -63,6 +64,23 @@ static gboolean describe_original(const TallyPicturePlace *place, TallyTiffPage 
          tally_tiff_describe(place->like->path, place->page, original, error);
 }
 
+/* libvips would store floats of 0 to 1 in an 8-bit file as they are, and PFM upside down. */
+static int prepare_samples(const char *saver, VipsImage *image, VipsImage **ready) {
+  const gboolean real = !vips_band_format_isint(vips_image_get_format(image));
+  if (real && strstr(saver, "Pfm") && tally_vips_turns_pfm_over())
+    return vips_flip(image, ready, VIPS_DIRECTION_VERTICAL, NULL);
+  if (!real || !(strstr(saver, "Png") || strstr(saver, "Jpeg") || strstr(saver, "Webp") ||
+                 strstr(saver, "Heif") || strstr(saver, "Gif")))
+    return vips_copy(image, ready, NULL);
+  g_autoptr(VipsImage) grey = NULL;
+  g_autoptr(VipsImage) colour = NULL;
+  if (vips_image_get_bands(image) > 2)
+    return vips_scRGB2sRGB(image, ready, NULL);
+  return vips_extract_band(image, &grey, 0, NULL) ||
+         vips_bandjoin((VipsImage *[]){grey, grey, image}, &colour, 3, NULL) ||
+         vips_scRGB2BW(colour, ready, NULL);
+}
+
 static gboolean save_image(const TallyPicturePlace *place, VipsImage *image, const char *path,
                            GError **error) {
   const char *saver = vips_foreign_find_save(path);
@@ -71,7 +89,8 @@ static gboolean save_image(const TallyPicturePlace *place, VipsImage *image, con
     return FALSE;
   const gboolean bilevel = original.bits == 1 && vips_image_get_bands(image) == 1;
   g_autoptr(VipsImage) ready = NULL;
-  if (bilevel ? vips_moreeq_const1(image, &ready, 128, NULL) : vips_copy(image, &ready, NULL))
+  if (bilevel ? vips_moreeq_const1(image, &ready, 128, NULL)
+              : prepare_samples(saver, image, &ready))
     return tally_vips_fail(TALLY_ERROR_OUTPUT, error);
   int status;
   if (strstr(saver, "Tiff"))

@@ -43,7 +43,7 @@ static gboolean apply(const char *operation, VipsImage **image) {
 }
 
 /* PFM stores its bottom row first, which libvips 8.14 to 8.16 ignore and a later one may not. */
-static gboolean turns_pfm_over(void) {
+gboolean tally_vips_turns_pfm_over(void) {
   static const char one_under_zero[] = "Pf\n1 2\n-1.0\n\0\0\x80\x3F\0\0\0\0";
   VipsSource *source = vips_source_new_from_memory(one_under_zero, sizeof one_under_zero - 1);
   g_autoptr(VipsImage) image = vips_image_new_from_source(source, "", NULL);
@@ -65,7 +65,7 @@ static gboolean to_plain_samples(const char *loader, VipsImage **image) {
   }
 
   if (strstr(loader, "Ppm") && vips_image_get_format(*image) == VIPS_FORMAT_FLOAT &&
-      turns_pfm_over()) {
+      tally_vips_turns_pfm_over()) {
     g_autoptr(VipsImage) original = g_steal_pointer(image);
     if (vips_flip(original, image, VIPS_DIRECTION_VERTICAL, NULL) != 0)
       return FALSE;
@@ -155,4 +155,26 @@ void tally_colour_samples(VipsImage *image, const double rgba[4], double samples
   const double *shares = vips_image_get_bands(image) > 2 ? rgba : (double[]){grey, rgba[3], 0, 0};
   for (int i = 0; i < 4; i++)
     samples[i] = white > 1 ? round(white * shares[i]) : shares[i];
+}
+
+VipsImage *tally_picture_like(TallySource *picture, const TallyImageInfo *info, void *pixels) {
+  g_autoptr(VipsImage) model = tally_picture_with(picture, info->bands > 2, FALSE);
+  VipsImage *image = vips_image_new_from_memory(
+      pixels, tally_rect_area(tally_image_bounds(info)) * tally_pixel_size(info), info->width,
+      info->height, info->bands, vips_image_get_format(model));
+  if (!image)
+    return NULL;
+  const VipsInterpretation space = vips_image_get_interpretation(model);
+  const gboolean light = tally_type_is_float(info->type) && info->bands > 2;
+  vips_image_init_fields(image, info->width, info->height, info->bands,
+                         vips_image_get_format(model), VIPS_CODING_NONE,
+                         light ? VIPS_INTERPRETATION_scRGB : space, vips_image_get_xres(model),
+                         vips_image_get_yres(model));
+  g_auto(GStrv) fields = vips_image_get_fields(model);
+  for (char **field = fields; *field; field++) {
+    g_auto(GValue) value = G_VALUE_INIT;
+    if (!vips_image_get_typeof(image, *field) && vips_image_get(model, *field, &value) == 0)
+      vips_image_set(image, *field, &value);
+  }
+  return image;
 }

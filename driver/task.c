@@ -1,6 +1,7 @@
 #include "driver/task.h"
 
 #include "common/i18n.h"
+#include "common/splat/params.h"
 #include "driver/console.h"
 #include "driver/names.h"
 #include "driver/output.h"
@@ -50,6 +51,9 @@ static void show_notice(void *context, const char *message) {
 static TallyReading reading_for(const TallyCommand *command, const TallyParam *param) {
   if (param && (param->flags & TALLY_PARAM_INDICES))
     return TALLY_READ_INDICES;
+  /* Depth and flow are measurements, which GDAL reads in more layouts. */
+  if (param == &tally_param_depth || param == &tally_param_flow)
+    return TALLY_READ_RASTER;
   return tally_options_filter(command->options)->flags & TALLY_FILTER_RASTERS ? TALLY_READ_RASTER
                                                                               : TALLY_READ_PICTURE;
 }
@@ -129,9 +133,9 @@ static gboolean create_output(const FileRun *run, const TallyParam *param, GErro
   g_autofree char *folder = g_path_get_dirname(name);
   if (command->batch)
     g_mkdir_with_parents(folder, 0777); /* a failure shows when the file is made */
-  TallyOutput *output =
-      tally_output_new(name, filter->flags & TALLY_FILTER_MEASURES ? "png" : "tif",
-                       !param && filter == &tally_lines_filter, command->quality, error);
+  TallyOutput *output = tally_output_new(
+      name, filter->flags & (TALLY_FILTER_MEASURES | TALLY_FILTER_PAINTS) ? "png" : "tif",
+      !param && filter == &tally_lines_filter, command->quality, error);
   return output && g_hash_table_insert(run->outputs, (void *)param, output);
 }
 

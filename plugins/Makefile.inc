@@ -1,9 +1,10 @@
-FILTERS = texture cooccurrence lines straighten
+FILTERS = texture cooccurrence lines straighten splat lens-blur warp
 
 # Each program is compiled once, and linked with the support library of each GIMP.
 EXTRA_LIBRARIES += libplug-ins.a libgimp2-support.a libgimp3-support.a
 libplug_ins_a_CPPFLAGS = $(AM_CPPFLAGS) $(DRAW_CFLAGS)
-libplug_ins_a_SOURCES = plugins/texture.c plugins/cooccurrence.c plugins/lines.c plugins/straighten.c
+libplug_ins_a_SOURCES = plugins/texture.c plugins/cooccurrence.c plugins/lines.c plugins/straighten.c \
+  plugins/splat.c plugins/lens-blur.c plugins/warp.c
 
 SUPPORT_FILES = \
   plugins/support/call.c plugins/support/call.h plugins/support/dialog.c \
@@ -11,9 +12,9 @@ SUPPORT_FILES = \
   plugins/support/form.c plugins/support/form.h plugins/support/geometry.c \
   plugins/support/geometry.h plugins/support/gimp.c plugins/support/gimp.h plugins/support/gtk.c \
   plugins/support/gtk.h plugins/support/layers.c plugins/support/layers.h \
-  plugins/support/plug-in.h plugins/support/previewer.c plugins/support/previewer.h \
-  plugins/support/results.c plugins/support/results.h plugins/support/table.c \
-  plugins/support/table.h plugins/support/view.c plugins/support/view.h
+  plugins/support/picture-layer.c plugins/support/plug-in.h plugins/support/previewer.c \
+  plugins/support/previewer.h plugins/support/results.c plugins/support/results.h \
+  plugins/support/table.c plugins/support/table.h plugins/support/view.c plugins/support/view.h
 libgimp2_support_a_CPPFLAGS = $(AM_CPPFLAGS) $(GIMP2_CFLAGS)
 libgimp2_support_a_SOURCES = $(SUPPORT_FILES) plugins/support/register-2.c
 libgimp3_support_a_CPPFLAGS = $(AM_CPPFLAGS) $(GIMP3_CFLAGS)

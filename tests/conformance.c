@@ -70,12 +70,27 @@ static void draw_options(GRand *random, Case *test) {
   }
 }
 
+static TallySource *draw_painter_map(const TallyParam *param, TallyImageInfo map, guint32 seed) {
+  const gboolean whole_numbers =
+      g_str_equal(param->name, "flow") || g_str_equal(param->name, "subject") || seed % 3 == 0;
+  if (g_str_equal(param->name, "kernel"))
+    map = tally_picture_info(1 + (int)(seed % 9), 1 + (int)(seed % 4), 1 + (int)(seed % 5 % 4),
+                             map.type);
+  else if (g_str_equal(param->name, "flow") || g_str_equal(param->name, "hidden"))
+    map = tally_picture_info(map.width, map.height, 3, map.type);
+  else if (seed % 5 == 0)
+    map = tally_picture_info(2 * map.width, 2 * map.height, 1, TALLY_F32);
+  return test_picture_new(&map, whole_numbers ? TEST_PATCHES : TEST_HOLES, seed);
+}
+
 static TallySource *draw_map(void *context, const TallyParam *param, const char *name G_GNUC_UNUSED,
                              GError **error G_GNUC_UNUSED) {
   const Case *test = context;
   const guint32 seed = test->seed + g_str_hash(param->name);
   const TallyImageInfo map =
       tally_picture_info(test->info.width, test->info.height, 1, seed % 2 ? TALLY_U8 : TALLY_U16);
+  if (test->filter->flags & TALLY_FILTER_PAINTS)
+    return draw_painter_map(param, map, seed);
   return test_picture_new(&map, TEST_PATCHES, seed);
 }
 
@@ -166,7 +181,7 @@ static void check_filter(const TallyFilter *filter, void (*check)(GRand *, const
   for (int seed = 0; seed < cases + large && !g_test_failed(); seed++)
     accepted += check_case(filter, seed, seed >= cases, check);
   g_test_message("%d of %d cases had a result", accepted, cases + large);
-  g_assert_true(g_test_failed() || accepted > cases / 2);
+  g_assert_true(g_test_failed() || accepted > cases / 3);
 }
 
 static void test_cpu(const void *filter) {

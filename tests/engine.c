@@ -56,6 +56,8 @@ static void test_tiny_tiles(const void *device) {
   g_autoptr(TallySource) source = photo(13, 9);
   g_autofree char *options = g_strconcat("features=all range=5%,95% device=", device, NULL);
   for (const TallyFilter *const *filter = tally_filters; *filter; filter++) {
+    if (*filter == &tally_warp_filter) /* it needs a map */
+      continue;
     const gboolean has_features = ((*filter)->flags & TALLY_FILTER_RASTERS) != 0;
     g_auto(TestOutcome) whole = {0};
     g_auto(TestOutcome) tiled = {0};

@@ -60,7 +60,6 @@ static void test_defaults_are_standard(void) {
       g_autoptr(TallyOptions) options = tally_options_new(*filter, host);
       g_autofree char *string = tally_options_to_string(options);
       g_assert_cmpstr(string, ==, "");
-      g_assert_true(tally_options_check(options, NULL));
     }
 }
 

@@ -39,9 +39,13 @@ def run(*arguments, status=0, env=None, **more):
 
 
 def flags(options):
-    """`first_level=1` as `--first-level=1`, and True as a switch."""
+    """`first_level=1` as `--first-level=1`, and True or False as a switch."""
     dashed = {name.replace("_", "-"): value for name, value in options.items()}
-    return [f"--{name}" if value is True else f"--{name}={value}" for name, value in dashed.items()]
+    switches = {True: "--{}", False: "--no-{}"}
+    return [
+        switches[value].format(name) if isinstance(value, bool) else f"--{name}={value}"
+        for name, value in dashed.items()
+    ]
 
 
 def reports(*arguments, **more):

@@ -203,3 +203,21 @@ def test_line_dialogs(gimp, screen, name, title, key, value):
         screen.xdotool("key", "alt+o")
     report = json.loads(notes["report"])
     assert (len(report["lines"]) if name == "lines" else report["angle"]) == int(value)
+
+
+@pytest.mark.parametrize("name, title", [("splat", "Splat"), ("lens-blur", "Lens Blur")])
+def test_painting_dialogs(gimp, screen, name, title):
+    shutil.copy(PHOTOS / "coffee.png", "photo.png")
+    script = f"""(define image (open "photo.png"))
+      (note "name" (name (car (call-in RUN-INTERACTIVE plug-in-tally-{name} (top image) ""))))"""
+    with gimp.started(script, screen.env, window=True) as notes:
+        screen.focus(f"^{title}$")
+        screen.type_into("a", "0")
+        sharp = screen.settled_preview(
+            lambda now: np.abs(np.diff(now, axis=1)).max() > 60, "the picture"
+        )
+        screen.type_into("a", "14")
+        screen.settled_preview(lambda now: np.abs(now - sharp).mean() > 5, "the blur")
+        screen.keep(f"{name}-gimp{gimp.version}")
+        screen.xdotool("key", "alt+o")
+    assert notes["name"] == title

@@ -304,3 +304,44 @@ def test_straighten_turns_the_layer_or_the_image(gimp):
     assert (Image.open("layer.png").size, Image.open("image.png").size) == ((700, 600), (741, 648))
     for name in ["other-layer.png", "measured.png", "doubted.png"]:
         assert (saved(name)[0] == saved("page.png")[0]).all()
+
+
+def test_painting_filters_give_the_drivers_pixels(gimp):
+    write_png("depth.png", np.uint8(np.indices((20, 28))[0] * 12))
+    calls = {
+        "splat": "shape=star radius=9",
+        "lens-blur": "depth=depth.png radius=6",
+        "warp": "depth=depth.png stereo=side-by-side",
+    }
+    write_tiff("deep.tif", np.uint16(photo(colour=True)) * 250, "PHOTOMETRIC=RGB")
+    script = "".join(
+        f"""(let* ((image (open "{source}")) (layer (top image))) (add-layer image "depth.png" "depth.png")
+              (save (car (call plug-in-tally-{name} layer "{options}")) "{name}-{source}"))"""
+        for name, options in calls.items()
+        for source in ["a.png", "deep.tif"]
+    )
+    gimp.run(script)
+    for name, options in calls.items():
+        for source, tolerance in [
+            ("a.png", 0),
+            ("deep.tif", 300),
+        ]:  # GIMP holds the map in 16 bits there
+            reports(name, *[f"--{word}" for word in options.split()], source, "driver.tif")
+            assert (
+                np.abs(saved(f"{name}-{source}")[0].astype(int) - saved("driver.tif")[0]).max()
+                <= tolerance
+            )
+
+
+def test_a_selected_background_blurs_without_halo(gimp):
+    pixels = np.full((60, 80), 10, np.uint8)
+    pixels[20:40, 30:50] = 255
+    write_png("portrait.png", pixels)
+    notes = gimp.run("""(define image (open "portrait.png")) (define layer (top image))
+      (gimp-image-select-rectangle image CHANNEL-OP-REPLACE 30 20 20 20) (gimp-selection-invert image)
+      (call plug-in-tally-lens-blur layer "radius=12 output=replace")
+      (save layer "blurred.png")
+      (add-layer image "a.png" "odd")
+      (note "shape" (failure (lambda () (call plug-in-tally-warp layer "depth=odd"))))""")
+    assert (saved("blurred.png")[0] == pixels).all()
+    assert "stretch-maps" in notes["shape"]

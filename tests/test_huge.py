@@ -6,7 +6,7 @@ import subprocess
 
 import numpy as np
 from osgeo import gdal
-from programs import TALLY, environment, photo, run, texture
+from programs import TALLY, environment, photo, run, texture, write_png
 
 SIDE = 32768
 
@@ -61,3 +61,9 @@ def test_a_gigabyte_layer_in_gimp(gimp):
       (gimp-drawable-fill layer FILL-WHITE)
       (note "height" (height (car (children (car (call plug-in-tally-texture layer "features=mean range=0,2"))))))""")
     assert notes["height"] == "8200"
+
+
+def test_a_large_lens_blur_needs_little_more_than_its_pictures():
+    write_png("a.ppm", np.tile(photo(200, 300, colour=True), (20, 20, 1)))
+    write_png("depth.pgm", np.uint8(np.indices((400, 600))[0] * 0.63))
+    assert peak_megabytes("lens-blur", "--radius=100", "--depth=depth.pgm", "a.ppm", "b.ppm") < 2000

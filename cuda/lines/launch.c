@@ -29,12 +29,6 @@ static TallyGrid filling_grid(const TallyQueue *queue, size_t threads, size_t sh
   return grid;
 }
 
-static void *zeroed_scratch(TallyQueue *queue, size_t size) {
-  void *memory = tally_queue_scratch(queue, size);
-  tally_queue_zero(queue, memory, size);
-  return memory;
-}
-
 static void launch_canny(TallyQueue *queue, TallyHoughArguments *args) {
   const TallyEdgePlan *plan = &args->hough.edges;
   const size_t pixels = tally_pixel_at(plan, 0, plan->height), words = tally_mask_words(plan);
@@ -44,8 +38,8 @@ static void launch_canny(TallyQueue *queue, TallyHoughArguments *args) {
   args->strengths = tally_queue_scratch(queue, sizeof(uint16_t) * pixels);
   args->weak = tally_queue_scratch(queue, sizeof(uint32_t) * words);
   args->strong = tally_queue_scratch(queue, sizeof(uint32_t) * words);
-  args->histogram = zeroed_scratch(queue, histogram_size);
-  args->sites = zeroed_scratch(queue, sizeof(uint32_t) * pixels);
+  args->histogram = tally_queue_zeros(queue, histogram_size);
+  args->sites = tally_queue_zeros(queue, sizeof(uint32_t) * pixels);
   tally_queue_launch(queue, "take_luma", every_pixel, args);
   tally_queue_launch(queue, "blur_across", every_pixel, args);
   tally_queue_launch(queue, "blur_down", every_pixel, args);
@@ -72,7 +66,7 @@ static void launch_listing(TallyQueue *queue, TallyHoughArguments *args) {
   args->mask = args->result.mask
                    ? args->result.mask
                    : tally_queue_scratch(queue, sizeof(uint32_t) * tally_mask_words(plan));
-  args->row_starts = zeroed_scratch(queue, sizeof(uint32_t) * (plan->height + 1));
+  args->row_starts = tally_queue_zeros(queue, sizeof(uint32_t) * (plan->height + 1));
   args->points =
       tally_queue_scratch(queue, sizeof(TallyPoint) * tally_pixel_at(plan, 0, plan->height));
   tally_queue_launch(queue, "mark_voters", filling_grid(queue, tally_mask_words(plan) * WARP, 0),
@@ -95,7 +89,7 @@ static void launch_votes(TallyQueue *queue, TallyHoughArguments *args, int most_
       VOTES_PER_LAUNCH / (double)pixels / windows / TALLY_VOTE_ANGLES, 1, hough->angle_count);
   args->window_rows = tally_divide_up(most_rows, windows);
   args->accumulator =
-      zeroed_scratch(queue, sizeof(uint32_t) * tally_cell_at(hough, hough->angle_count, 0));
+      tally_queue_zeros(queue, sizeof(uint32_t) * tally_cell_at(hough, hough->angle_count, 0));
   for (args->first_angle = 0; args->first_angle < hough->angle_count;
        args->first_angle += most_blocks * TALLY_VOTE_ANGLES) {
     const int blocks = MIN(
@@ -157,7 +151,7 @@ static void launch(TallyQueue *queue, const void *context, const TallyTile *tile
   const TallyHough *hough = &plan->hough;
   size_t result_size;
   TallyHoughArguments args = {*hough, tile->inputs[0], tile->inputs[1],
-                              .state = zeroed_scratch(queue, sizeof(TallyHoughState)),
+                              .state = tally_queue_zeros(queue, sizeof(TallyHoughState)),
                               .result = tally_hough_result(plan, tile->result, &result_size)};
   args.hough.angles =
       tally_queue_table(queue, hough->angles, sizeof(TallyAngle) * hough->angle_count);

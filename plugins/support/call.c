@@ -17,6 +17,10 @@ const char *tally_procedure_name(const TallyPlugIn *plug_in) {
   return g_intern_string(name);
 }
 
+gboolean tally_takes_selection(const TallyPlugIn *plug_in) {
+  return (plug_in->filter->flags & (TALLY_FILTER_MEASURES | TALLY_FILTER_PAINTS)) != 0;
+}
+
 void tally_plug_in_localize(void) {
   bindtextdomain(GETTEXT_PACKAGE, LOCALEDIR);
   bind_textdomain_codeset(GETTEXT_PACKAGE, "UTF-8");
@@ -57,9 +61,9 @@ static void show_notice(void *context G_GNUC_UNUSED, const char *message) {
   gimp_message(message);
 }
 
-static TallySource *open_map(void *call, const TallyParam *param G_GNUC_UNUSED, const char *name,
+static TallySource *open_map(void *call, const TallyParam *param, const char *name,
                              GError **error) {
-  return tally_map_source_new(((TallyCall *)call)->drawable, name, error);
+  return tally_map_source_new(((TallyCall *)call)->drawable, param, name, error);
 }
 
 static gboolean compute_and_place(TallyCall *call, TallySource *source, TallyRect selected,
@@ -70,7 +74,7 @@ static gboolean compute_and_place(TallyCall *call, TallySource *source, TallyRec
   job->front = (TallyFrontEnd){.progress = show_progress, .notice = show_notice};
   if (call->plug_in->filter->flags & TALLY_FILTER_WINDOWED)
     job->region = selected;
-  else
+  if (tally_takes_selection(call->plug_in))
     job->selection = selection;
   if (call->plug_in->prepare)
     call->plug_in->prepare(job, options, 1);

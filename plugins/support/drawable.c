@@ -2,6 +2,8 @@
 
 #include "common/error.h"
 #include "common/i18n.h"
+#include "common/shared-params.h"
+#include "common/splat/params.h"
 #include "common/text.h"
 
 typedef struct {
@@ -119,7 +121,8 @@ static TallyItem find_drawable(TallyImage image, const char *name) {
              : TALLY_NONE;
 }
 
-TallySource *tally_map_source_new(TallyItem drawable, const char *name, GError **error) {
+TallySource *tally_map_source_new(TallyItem drawable, const TallyParam *param, const char *name,
+                                  GError **error) {
   TallyImage image = gimp_item_get_image(drawable);
   TallyItem map = find_drawable(image, name);
   if (!map) {
@@ -127,6 +130,26 @@ TallySource *tally_map_source_new(TallyItem drawable, const char *name, GError *
                     _("The image has no layer, layer mask or channel named “%s”"), name);
     return NULL;
   }
-  return tally_drawable_source_new(
-      map, tally_drawable_place(gimp_item_get_image(map) == image ? drawable : map), error);
+  /* A mask is read where it lies. Other maps are too if they cover the source; a kernel never is.
+   */
+  const TallyRect own = tally_drawable_place(map), under = tally_drawable_place(drawable);
+  const gboolean covers =
+      tally_rect_area(tally_rect_intersect(own, under)) == tally_rect_area(under);
+  const gboolean in_place = param == &tally_param_mask || (param->flags & TALLY_PARAM_INDICES) ||
+                            (covers && param != &tally_param_kernel);
+  return tally_drawable_source_new(map, in_place && gimp_item_get_image(map) == image ? under : own,
+                                   error);
+}
+
+const Babl *tally_format_of(const TallyImageInfo *info, const Babl *space) {
+  static const char *const models[2][4] = {{"Y'", "Y'A", "R'G'B'", "R'G'B'A"},
+                                           {"Y", "YA", "RGB", "RGBA"}};
+  static const char *const types[] = {[TALLY_U8] = "u8",
+                                      [TALLY_U16] = "u16",
+                                      [TALLY_U32] = "u32",
+                                      [TALLY_F32] = "float",
+                                      [TALLY_F64] = "double"};
+  g_autofree char *encoding =
+      g_strjoin(" ", models[info->linear][info->bands - 1], types[info->type], NULL);
+  return babl_format_with_space(encoding, space);
 }

@@ -21,4 +21,8 @@ TallySource *tally_selection_source_new(TallyItem drawable);
 GArray *tally_image_drawables(TallyImage image);
 
 /* The map that an option names, by name or ID, as seen from the drawable being filtered. */
-TallySource *tally_map_source_new(TallyItem drawable, const char *name, GError **error);
+TallySource *tally_map_source_new(TallyItem drawable, const TallyParam *param, const char *name,
+                                  GError **error);
+
+/* The format of a source's pixels, in the colour space of another format. */
+const Babl *tally_format_of(const TallyImageInfo *info, const Babl *space);

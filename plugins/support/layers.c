@@ -3,10 +3,9 @@
 #include "common/error.h"
 #include "common/i18n.h"
 #include "common/shared-params.h"
+#include "common/splat/light.h"
 #include "plugins/support/drawable.h"
 #include "plugins/support/geometry.h"
-
-#include <math.h>
 
 enum { STRIP_ROWS = 128 };
 
@@ -31,27 +30,14 @@ static const TallyLayer *layer_at(const Delivery *delivery, guint index) {
   return &g_array_index(delivery->placement.layers, TallyLayer, index);
 }
 
-static const Babl *format_of(const TallyImageInfo *info, GeglBuffer *target) {
-  static const char *const models[2][4] = {{"Y'", "Y'A", "R'G'B'", "R'G'B'A"},
-                                           {"Y", "YA", "RGB", "RGBA"}};
-  g_autofree char *encoding = g_strconcat(models[info->linear][info->bands - 1],
-                                          info->type == TALLY_U8 ? " u8" : " float", NULL);
-  return babl_format_with_space(encoding, gegl_buffer_get_format(target));
-}
-
 static void fade_by_selection(TallySource *selection, TallyRect rect, const TallyImageInfo *info,
                               void *pixels) {
-  const TallySampleType type = selection->info.type;
-  const double full = tally_type_is_float(type) ? 1 : ldexp(1, 8 * (int)tally_type_size(type)) - 1;
   g_autofree void *coverage = g_malloc_n(tally_rect_area(rect), tally_pixel_size(&selection->info));
   selection->read(selection, rect, coverage, NULL);
-  for (size_t i = 0, alpha = info->alpha; i < tally_rect_area(rect); i++, alpha += info->bands) {
-    const double share = tally_load_sample(coverage, type, i) / full;
-    if (info->type == TALLY_U8)
-      ((uint8_t *)pixels)[alpha] = (uint8_t)lround(((uint8_t *)pixels)[alpha] * share);
-    else
-      ((float *)pixels)[alpha] *= (float)share;
-  }
+  for (size_t i = 0, alpha = info->alpha; i < tally_rect_area(rect); i++, alpha += info->bands)
+    tally_store_share(pixels, info->type, alpha,
+                      tally_load_share(pixels, info->type, alpha) *
+                          tally_load_share(coverage, selection->info.type, i));
 }
 
 /* Takes the buffer. */
@@ -69,7 +55,8 @@ static void fill_buffer(const Delivery *delivery, guint index, GeglBuffer *buffe
     if (selection && delivery->placement.aligned)
       fade_by_selection(selection, strip, &source->info, pixels);
     gegl_buffer_set(buffer, GEGL_RECTANGLE(strip.x, strip.y, strip.width, strip.height), 0,
-                    format_of(&source->info, buffer), pixels, GEGL_AUTO_ROWSTRIDE);
+                    tally_format_of(&source->info, gegl_buffer_get_format(buffer)), pixels,
+                    GEGL_AUTO_ROWSTRIDE);
     const double done =
         (index + (double)(strip.y - area.y) / area.height) / delivery->placement.layers->len;
     gimp_progress_update(TALLY_COMPUTING_SHARE + (1 - TALLY_COMPUTING_SHARE) * done);
@@ -200,7 +187,7 @@ gboolean tally_place_results(TallyCall *call, const TallyResults *results, Tally
     return TRUE;
   if (layers->len == 0)
     add_to_image(&delivery, FALSE);
-  else if (destination == TALLY_TO_IMAGE || delivery.placement.measured)
+  else if (destination == TALLY_TO_IMAGE || delivery.placement.measured || delivery.placement.apart)
     make_image(&delivery);
   else if (destination == TALLY_TO_REPLACE)
     return replace_source(&delivery, error);

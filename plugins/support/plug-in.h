@@ -14,7 +14,7 @@ typedef struct {
 
 typedef struct {
   char *name;
-  TallySource *pixels; /* grey or RGB, in 8 bits or float; with alpha if it is aligned */
+  TallySource *pixels; /* grey or RGB; with alpha if it is aligned */
 } TallyLayer;
 
 /* What to put into the image. */
@@ -23,6 +23,7 @@ typedef struct {
   gboolean grouped;      /* in a group named after the filter */
   gboolean aligned;      /* pixel for pixel with the source, so that a selection limits it */
   gboolean measured;     /* as numbers, in a new 32-bit float image */
+  gboolean apart;        /* in a new image, since it does not suit this one */
   GArray *path, *guides; /* of TallyStroke, or NULL; they are freed with the placement */
   TallyTurn turn;        /* if its angle is not 0 */
 } TallyPlacement;
@@ -54,5 +55,11 @@ typedef struct {
 
 /* Takes the name and the pixels. */
 void tally_placement_add(TallyPlacement *placement, char *name, TallySource *pixels);
+
+/* The `place` of a filter that paints. Such a filter needs no drawing for its preview. */
+void tally_place_picture(const TallyResults *results, gboolean deep, TallyPlacement *placement);
+
+/* Borrows the picture, and gives it alpha. */
+TallySource *tally_picture_layer_new(const TallyRaster *picture, int width, int height);
 
 int tally_plug_in_main(const TallyPlugIn *plug_in, int argc, char **argv);

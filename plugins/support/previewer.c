@@ -80,7 +80,7 @@ TallyPreviewer *tally_previewer_new(const TallyCall *call, TallySource *source,
                                     void *context) {
   TallyPreviewer *previewer = g_new(TallyPreviewer, 1);
   g_autoptr(TallySource) selection = tally_selection_source_new(call->drawable);
-  const gboolean masks = selection && !(call->plug_in->filter->flags & TALLY_FILTER_WINDOWED);
+  const gboolean masks = selection && tally_takes_selection(call->plug_in);
   *previewer = (TallyPreviewer){
       .call = call,
       .source = source,
@@ -112,14 +112,15 @@ void tally_previewer_free(TallyPreviewer *previewer) {
   g_free(previewer);
 }
 
-static TallySource *open_map(void *context, const TallyParam *param G_GNUC_UNUSED, const char *name,
+static TallySource *open_map(void *context, const TallyParam *param, const char *name,
                              GError **error) {
   const TallyPreviewer *previewer = context;
-  TallySource *cached = g_hash_table_lookup(previewer->maps, name);
+  g_autofree char *key = g_strconcat(param->name, "=", name, NULL);
+  TallySource *cached = g_hash_table_lookup(previewer->maps, key);
   g_autoptr(TallySource) map =
-      cached ? NULL : tally_map_source_new(previewer->call->drawable, name, error);
+      cached ? NULL : tally_map_source_new(previewer->call->drawable, param, name, error);
   if (map && (cached = tally_source_cache(map, error)))
-    g_hash_table_insert(previewer->maps, g_strdup(name), cached);
+    g_hash_table_insert(previewer->maps, g_steal_pointer(&key), cached);
   return cached ? tally_source_borrow(cached) : NULL;
 }
 

@@ -1,5 +1,7 @@
 #include "plugins/support/view.h"
 
+#include "plugins/support/drawable.h"
+
 #include <math.h>
 
 enum { CHECK = 8, GRAB_REACH = 12 };
@@ -46,20 +48,20 @@ static TallyRect screen_rect(const TallyView *view) {
 }
 
 /* Through babl, so that linear images and other colour spaces look as they do in GIMP. */
-static cairo_surface_t *render_original(const TallyView *view, TallyRect visible,
-                                        TallyRect screen) {
+static cairo_surface_t *render(TallySource *source, const Babl *format, TallyRect visible,
+                               TallyRect screen) {
   cairo_surface_t *surface =
       cairo_image_surface_create(CAIRO_FORMAT_ARGB32, screen.width, screen.height);
-  const Babl *conversion = babl_fish(view->format, babl_format("cairo-ARGB32"));
-  const size_t pixel = tally_pixel_size(&view->source->info);
+  const Babl *conversion = babl_fish(format, babl_format("cairo-ARGB32"));
+  const size_t pixel = tally_pixel_size(&source->info);
   g_autofree char *row = g_malloc_n(visible.width, pixel);
   g_autofree char *picked = g_malloc_n(screen.width, pixel);
   for (int y = 0; y < screen.height; y++) {
-    view->source->read(view->source,
-                       (TallyRect){visible.x,
-                                   visible.y + (int)((y + 0.5) * visible.height / screen.height),
-                                   visible.width, 1},
-                       row, NULL);
+    source->read(source,
+                 (TallyRect){visible.x,
+                             visible.y + (int)((y + 0.5) * visible.height / screen.height),
+                             visible.width, 1},
+                 row, NULL);
     for (int x = 0; x < screen.width; x++)
       memcpy(picked + x * pixel, row + (size_t)((x + 0.5) * visible.width / screen.width) * pixel,
              pixel);
@@ -78,12 +80,12 @@ static void update_original(TallyView *view, TallyRect screen) {
       cairo_image_surface_get_width(view->original) != screen.width ||
       cairo_image_surface_get_height(view->original) != screen.height) {
     tally_view_clear(view);
-    view->original = render_original(view, visible, screen);
+    view->original = render(view->source, view->format, visible, screen);
     view->original_rect = visible;
   }
 }
 
-static void paint_original(const TallyView *view, cairo_t *cr, TallyRect screen, double degrees) {
+static void paint_checks(cairo_t *cr, TallyRect screen) {
   cairo_set_source_rgb(cr, 0.6, 0.6, 0.6);
   cairo_paint(cr);
   for (int y = 0; y < screen.height; y += CHECK)
@@ -91,6 +93,20 @@ static void paint_original(const TallyView *view, cairo_t *cr, TallyRect screen,
       cairo_rectangle(cr, screen.x + x, screen.y + y, CHECK, CHECK);
   cairo_set_source_rgb(cr, 0.4, 0.4, 0.4);
   cairo_fill(cr);
+}
+
+static void paint_picture(const TallyView *view, cairo_t *cr, TallyRect screen) {
+  g_autoptr(TallySource) layer = tally_picture_layer_new(
+      view->results->rasters->pdata[0], view->source->info.width, view->source->info.height);
+  g_autoptr(cairo_surface_t) surface =
+      render(layer, tally_format_of(&layer->info, view->format), view->original_rect, screen);
+  paint_checks(cr, screen);
+  cairo_set_source_surface(cr, surface, screen.x, screen.y);
+  cairo_paint(cr);
+}
+
+static void paint_original(const TallyView *view, cairo_t *cr, TallyRect screen, double degrees) {
+  paint_checks(cr, screen);
   const TallyRect visible = view->original_rect;
   const double centre_x =
       (view->source->info.width / 2.0 - visible.x) * screen.width / visible.width;
@@ -109,12 +125,15 @@ static void draw_result(const TallyView *view, cairo_t *cr, TallyRect screen, do
   cairo_save(cr);
   cairo_rectangle(cr, left, 0, view->width - left, view->height);
   cairo_clip(cr);
+  if (!view->plug_in->draw_over)
+    paint_picture(view, cr, screen);
   if (view->plug_in->preview_turn)
     paint_original(view, cr, screen, view->plug_in->preview_turn(view->results));
   cairo_translate(cr, screen.x, screen.y);
   cairo_scale(cr, (double)screen.width / visible.width, (double)screen.height / visible.height);
   cairo_translate(cr, -visible.x, -visible.y);
-  view->plug_in->draw_over(cr, view->results, view->band);
+  if (view->plug_in->draw_over)
+    view->plug_in->draw_over(cr, view->results, view->band);
   cairo_restore(cr);
 }
 

@@ -18,3 +18,11 @@ typedef struct {
   const uint64_t *terms;
   uint32_t *matrices;
 } BaselineWindows;
+
+typedef struct {
+  const float *pixels, *depths;
+  int width, height;
+  float radius;
+  float *sums; /* a plane each for red, green, blue and weight */
+  float *result;
+} BaselineLens;

@@ -1,5 +1,6 @@
 #include "tests/bench/baselines.h"
 
+#include "common/splat/scatter.h"
 #include "common/texture/pairs.h"
 #include "cuda/embed.h"
 #include "cuda/texture/launch.h"
@@ -38,7 +39,26 @@ static void launch_windows(TallyQueue *queue, const void *context, const TallyTi
   tally_launch_features(queue, plan, &args.windows, tile);
 }
 
+/* The baseline of a small splat is a plain copy, which nothing can beat. */
+static void launch_scatter(TallyQueue *queue, const void *context, const TallyTile *tile) {
+  const TallyScatter *plan = context;
+  const size_t pixels = tally_rect_area(tile->pixels);
+  if (!plan->lens) {
+    tally_queue_copy(queue, tile->result, tile->inputs[0], sizeof(float) * plan->channels * pixels);
+    return;
+  }
+  const BaselineLens args = {
+      tile->inputs[0],     tile->inputs[1], tile->pixels.width,
+      tile->pixels.height, plan->radius,    tally_queue_zeros(queue, 4 * sizeof(float) * pixels),
+      tile->result};
+  const TallyGrid grid = {tally_divide_up((int)pixels, BASELINE_THREADS), 1, 1, BASELINE_THREADS,
+                          0};
+  tally_queue_launch(queue, "baseline_discs", grid, &args);
+  tally_queue_launch(queue, "baseline_divide", grid, &args);
+}
+
 const TallyLauncher *const bench_baselines[] = {
+    &(const TallyLauncher){"scatter", baseline_image, launch_scatter},
     &(const TallyLauncher){"pairs", baseline_image, launch_pairs},
     &(const TallyLauncher){"texture", baseline_image, launch_windows},
     NULL,

@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <time.h>
 
-enum { MOST_RUNS = 99, REFERENCE_SIDE = 96 };
+enum { MOST_RUNS = 99, REFERENCE_SIDE = 64 };
 
 #define EDGE_MAP "edge-map=wanted angle-range=0,0 max-lines=1 edge-high=0.12"
 
@@ -30,6 +30,7 @@ typedef struct {
   TallySource *source;
   const char *options;
   TallyOverrides overrides;
+  gboolean roughly; /* a baseline in floats, which need only keep the light */
 } Run;
 
 static Timing run_once(const Run *run, TestOutcome *outcome) {
@@ -37,6 +38,7 @@ static Timing run_once(const Run *run, TestOutcome *outcome) {
       test_options_new(run->workload->filter, "%s %s", run->workload->options, run->options);
   g_autoptr(TallyJob) job = tally_job_new(run->engine, options, run->source);
   job->overrides = run->overrides;
+  tally_job_open_maps(job, bench_open_map, run->source, NULL);
   const gint64 start = g_get_monotonic_time();
   const clock_t cpu_start = clock();
   test_outcome_run(outcome, job);
@@ -63,14 +65,28 @@ static double median(double *values) {
   return values[flags.runs / 2];
 }
 
-static Timing check_and_time(const Run *run, const TestOutcome *expected) {
-  g_auto(TestOutcome) outcome = {0};
-  Timing timing = run_once(run, &outcome);
-  g_autofree char *difference = test_outcome_compare(expected, &outcome);
+static char *compare_means(const TestOutcome *expected, const TestOutcome *actual) {
+  double totals[2] = {0, 0};
+  for (int i = 0; i < 2; i++) {
+    const TallyRaster *raster = (i ? actual : expected)->rasters->pdata[0];
+    for (size_t at = 0; at < tally_raster_size(raster) / sizeof(float); at++)
+      totals[i] += ((const float *)raster->samples)[at];
+  }
+  return ABS(totals[1] / totals[0] - 1) < 0.02 ? NULL : g_strdup("its mean is off");
+}
+
+static void require_same(const Run *run, char *difference) {
   if (difference) {
     g_printerr("%s is wrong with %s: %s\n", run->workload->name, run->options, difference);
     exit(EXIT_FAILURE);
   }
+}
+
+static Timing check_and_time(const Run *run, const TestOutcome *expected) {
+  g_auto(TestOutcome) outcome = {0};
+  Timing timing = run_once(run, &outcome);
+  require_same(run, run->roughly ? compare_means(expected, &outcome)
+                                 : test_outcome_compare(expected, &outcome));
   double kernel[MOST_RUNS], call[MOST_RUNS], cpu[MOST_RUNS];
   for (int i = 0; i < flags.runs; i++) {
     timing = run_once(run, &outcome);
@@ -94,7 +110,8 @@ static void add_text(TallyRecord *record, const char *name, const char *text) {
 }
 
 static TallySource *picture(const Workload *workload, int width, int height, TestContent content) {
-  const TallyImageInfo info = tally_picture_info(width, height, 1, TALLY_U8);
+  const TallyImageInfo info = tally_picture_info(width, height, MAX(workload->float_bands, 1),
+                                                 workload->float_bands ? TALLY_F32 : TALLY_U8);
   g_autoptr(TallySource) source = test_picture_new(&info, content, 1);
   if (!workload->angles)
     return g_steal_pointer(&source);
@@ -104,7 +121,8 @@ static TallySource *picture(const Workload *workload, int width, int height, Tes
                   &(Workload){.name = "edges", .filter = "lines", .options = EDGE_MAP},
                   source,
                   "device=cpu",
-                  {0}},
+                  {0},
+                  FALSE},
            &edges);
   return tally_memory_source_new(
       &info, g_steal_pointer(&((TallyRaster *)edges.rasters->pdata[0])->samples), g_free);
@@ -136,7 +154,9 @@ static void check_against_reference(Run run, TestContent content) {
   run.overrides.reference = TRUE;
   run_once(&run, &expected);
   run.overrides.reference = FALSE;
-  check_and_time(&run, &expected);
+  g_auto(TestOutcome) actual = {0};
+  run_once(&run, &actual);
+  require_same(&run, test_outcome_compare(&expected, &actual));
 }
 
 /* With the whole picture as one tile, the kernels' time is that of data already on the device. */
@@ -149,7 +169,8 @@ static double time_baseline(Run run, TestContent content) {
       side < run.source->info.width ? picture(run.workload, side, side, content) : NULL;
   g_auto(TestOutcome) expected = {0};
   const double scale = (double)tally_rect_area(tally_image_bounds(&run.source->info)) / side / side;
-  run = (Run){baselines, run.workload, crop ? crop : run.source, "device=cpu", one_tile};
+  run = (Run){baselines,    run.workload, crop ? crop : run.source,
+              "device=cpu", one_tile,     run.workload->float_bands > 0};
   run_once(&run, &expected);
   run.options = "device=cuda";
   return check_and_time(&run, &expected).kernel_ms * scale;
@@ -202,7 +223,7 @@ static void measure(TallyEngine *engine, const Workload *workload, TestContent c
   }
   g_autoptr(TallyRecord) record = tally_record_new();
   g_auto(TestOutcome) expected = {0};
-  const Run run = {engine, workload, source, "device=cpu", {0}};
+  const Run run = {engine, workload, source, "device=cpu", {0}, FALSE};
   check_against_reference(run, content);
   run_once(&run, &expected);
   add_text(record, "workload", workload->name);

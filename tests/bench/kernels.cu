@@ -42,3 +42,27 @@ TALLY_KERNEL(BASELINE_THREADS) baseline_windows(TALLY_ARGUMENTS(BaselineWindows)
   for (int word = 0; word < 3; word++)
     windows.sums[(group * 3 + word) * cells + cell] = sums[word];
 }
+
+// A float atomic for each channel of each tap of each pixel's disc.
+TALLY_KERNEL(BASELINE_THREADS) baseline_discs(TALLY_ARGUMENTS(BaselineLens) args) {
+  const int at = thread_in_grid(), x = at % args.width, y = at / args.width,
+            area = args.width * args.height;
+  if (at >= area)
+    return;
+  const float radius = args.radius * args.depths[at] + 0.5F, weight = 1 / (radius * radius);
+  const float values[] = {weight * args.pixels[3 * at], weight * args.pixels[3 * at + 1],
+                          weight * args.pixels[3 * at + 2], weight};
+  const int reach = static_cast<int>(radius);
+  for (int dy = tally_max(-reach, -y); dy <= tally_min(reach, args.height - 1 - y); dy++)
+    for (int dx = -reach; dx <= reach; dx++)
+      if (static_cast<float>(dx * dx + dy * dy) <= radius * radius && x + dx >= 0 &&
+          x + dx < args.width)
+        for (int i = 0; i < 4; i++)
+          atomicAdd(&args.sums[i * area + at + dy * args.width + dx], values[i]);
+}
+
+TALLY_KERNEL(BASELINE_THREADS) baseline_divide(TALLY_ARGUMENTS(BaselineLens) args) {
+  const int at = thread_in_grid(), area = args.width * args.height;
+  for (int i = 0; at < area && i < 3; i++)
+    args.result[3 * at + i] = args.sums[i * area + at] / args.sums[3 * area + at];
+}

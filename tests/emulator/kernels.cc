@@ -2,6 +2,7 @@
 #include "tests/emulator/intrinsics.h"
 
 #include "cuda/lines/kernels.cu"
+#include "cuda/splat/kernels.cu"
 #include "cuda/texture/kernels.cu"
 #include "tests/bench/kernels.cu"
 #include "tests/patterns/kernels.cu"

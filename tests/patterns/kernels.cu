@@ -1,6 +1,7 @@
 // The smallest use of each header in cuda/patterns/.
 #include "cuda/patterns/histogram.cuh"
 #include "cuda/patterns/row-counts.cuh"
+#include "cuda/patterns/scatter.cuh"
 #include "cuda/patterns/sums.cuh"
 #include "tests/patterns/arguments.h"
 
@@ -68,4 +69,18 @@ TALLY_KERNEL(PATTERN_THREADS) many_sums(TALLY_ARGUMENTS(PatternArguments) args) 
   block_sums(sums, shared_memory<uint32_t>());
   for (int i = 0; thread_in_block() == 0 && i < PATTERN_SUMS; i++)
     atomicAdd(static_cast<uint32_t *>(args.result) + i, sums[i]);
+}
+
+// Each pixel that is not zero adds itself to its 3×3 neighbourhood.
+TALLY_KERNEL(PATTERN_THREADS) neighbourhoods(TALLY_ARGUMENTS(PatternArguments) args) {
+  const auto *pixels = static_cast<const uint8_t *>(args.input);
+  const SumPlanes planes = {{0, 0, args.width, args.height}, static_cast<uint64_t *>(args.result)};
+  const int own = thread_in_grid();
+  share_sparse_stamps(
+      own < args.width * args.height && pixels[own], [&](int lane, int first, int stride) {
+        const int at = own - lane_in_warp() + lane;
+        const uint64_t values[] = {pixels[at]};
+        for (int tap = first; tap < 9; tap += stride)
+          planes.add(at % args.width + tap % 3 - 1, at / args.width + tap / 3 - 1, 1, values, 1);
+      });
 }

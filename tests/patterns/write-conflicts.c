@@ -83,9 +83,29 @@ static void test_sums(const void *unused G_GNUC_UNUSED) {
       ones);
 }
 
+static void test_neighbourhoods(const void *unused G_GNUC_UNUSED) {
+  enum { SIDE = 400, AREA = SIDE * SIDE };
+  const TallyImageInfo info = tally_picture_info(SIDE, SIDE, 1, TALLY_U8);
+  for (int spacing = 1; spacing <= 13; spacing += 12) {
+    g_autofree uint8_t *pixels = g_malloc0(AREA);
+    g_autofree uint64_t *sums = g_new0(uint64_t, AREA);
+    for (int at = 0; at < AREA; at += spacing) {
+      pixels[at] = 1;
+      for (int y = MAX(at / SIDE - 1, 0); y <= MIN(at / SIDE + 1, SIDE - 1); y++)
+        for (int x = MAX(at % SIDE - 1, 0); x <= MIN(at % SIDE + 1, SIDE - 1); x++)
+          sums[y * SIDE + x]++;
+    }
+    g_assert_true(spacing > 1 || (sums[0] == 4 && sums[1] == 6 && sums[SIDE + 1] == 9));
+    pattern_check(
+        &(Pattern){"neighbourhoods", AREA / PATTERN_THREADS, 0, 0, sums, sizeof *sums * AREA},
+        &info, pixels);
+  }
+}
+
 int main(int argc, char **argv) {
   g_test_init(&argc, &argv, NULL);
   test_add_gpu("many-threads-increment-one-cell", NULL, test_one_cell);
+  test_add_gpu("threads-add-into-neighbourhoods", NULL, test_neighbourhoods);
   test_add_gpu("threshold-and-count-rows", NULL, test_rows);
   test_add_gpu("threads-share-a-byte", NULL, test_bits);
   test_add_gpu("many-sums-in-one-kernel", NULL, test_sums);

@@ -1,0 +1,198 @@
+/* Between stored samples and light: linear, premultiplied floats. Shared by the CPU and the GPU. */
+#pragma once
+
+#include "common/real.h"
+
+#define TALLY_BRIGHTEST 65504.0F
+
+enum { TALLY_ALPHA = 3 };
+
+/* Grey is kept three times, so that formulas need not ask. */
+typedef struct {
+  float part[4];
+} TallyLight;
+
+typedef struct {
+  TallySampleType type;
+  int colours; /* 1 or 3 */
+  bool alpha;
+  bool srgb; /* samples go through the sRGB curve */
+  /* With the curve, for 8 and 16 bits: each sample's light, and the least light that rounds to it.
+   */
+  const float *lights, *thresholds;
+} TallyCoding;
+
+TALLY_INLINE float tally_clampf(float value, float lowest, float highest) {
+  return value > highest ? highest : value > lowest ? value : lowest;
+}
+
+TALLY_INLINE int tally_coding_bands(const TallyCoding *coding) {
+  return coding->colours + coding->alpha;
+}
+
+TALLY_INLINE float tally_full_scale(TallySampleType type) {
+  return type == TALLY_U8    ? 255.0F
+         : type == TALLY_U16 ? 65535.0F
+         : type == TALLY_U32 ? 4294967295.0F
+                             : 1.0F;
+}
+
+TALLY_INLINE double tally_power(double base, double exponent) {
+  const double bits = exponent * tally_log2(base), whole = ceil(bits);
+  const TallyReal fraction = tally_exp_negative(tally_real((whole - bits) * 0.69314718055994531));
+  double first_lane;
+  memcpy(&first_lane, &fraction, sizeof first_lane);
+  return ldexp(first_lane, (int)whole);
+}
+
+TALLY_INLINE double tally_from_srgb(double value) {
+  return value <= 0.04045 ? value / 12.92 : tally_power((value + 0.055) / 1.055, 2.4);
+}
+
+TALLY_INLINE double tally_to_srgb(double value) {
+  return value <= 0.0031308 ? value * 12.92 : 1.055 * tally_power(value, 1 / 2.4) - 0.055;
+}
+
+/* From 0 to 1 for integers. NaN is 0. */
+TALLY_INLINE float tally_load_share(const void *samples, TallySampleType type, size_t index) {
+  if (!tally_type_is_float(type))
+    return (float)(uint32_t)tally_load_integer(samples, type, index) / tally_full_scale(type);
+  const float value =
+      type == TALLY_F32 ? ((const float *)samples)[index] : (float)((const double *)samples)[index];
+  return value <= INFINITY ? tally_clampf(value, -TALLY_BRIGHTEST, TALLY_BRIGHTEST) : 0;
+}
+
+TALLY_INLINE void tally_store_share(void *samples, TallySampleType type, size_t index,
+                                    float share) {
+  const float whole = rintf(tally_clampf(share, 0, 1) * tally_full_scale(type));
+  if (type == TALLY_F32)
+    ((float *)samples)[index] = share;
+  else if (type == TALLY_F64)
+    ((double *)samples)[index] = share;
+  else if (type == TALLY_U8)
+    ((uint8_t *)samples)[index] = (uint8_t)whole;
+  else if (type == TALLY_U16)
+    ((uint16_t *)samples)[index] = (uint16_t)whole;
+  else
+    ((uint32_t *)samples)[index] = share >= 1 ? UINT32_MAX : (uint32_t)whole;
+}
+
+TALLY_INLINE float tally_decode_colour(const TallyCoding *coding, const void *samples,
+                                       size_t index) {
+  if (coding->lights)
+    return coding->lights[tally_load_integer(samples, coding->type, index)];
+  const float share = tally_load_share(samples, coding->type, index);
+  return coding->srgb
+             ? tally_clampf((float)tally_from_srgb(share), -TALLY_BRIGHTEST, TALLY_BRIGHTEST)
+             : share;
+}
+
+TALLY_INLINE TallyLight tally_decode(const TallyCoding *coding, const void *pixels, size_t index) {
+  const size_t first = index * tally_coding_bands(coding);
+  TallyLight light = {{0, 0, 0, 0}};
+  light.part[TALLY_ALPHA] =
+      coding->alpha
+          ? tally_clampf(tally_load_share(pixels, coding->type, first + coding->colours), 0, 1)
+          : 1;
+  TALLY_UNROLL
+  for (int i = 0; i < 3; i++)
+    light.part[i] = i < coding->colours
+                        ? tally_decode_colour(coding, pixels, first + i) * light.part[TALLY_ALPHA]
+                        : light.part[0];
+  return light;
+}
+
+TALLY_INLINE void tally_encode_colour(const TallyCoding *coding, void *samples, size_t index,
+                                      float value) {
+  if (!coding->thresholds) {
+    tally_store_share(samples, coding->type, index,
+                      coding->srgb ? (float)tally_to_srgb(value) : value);
+    return;
+  }
+  int code = 0;
+  for (int stride = coding->type == TALLY_U8 ? 128 : 32768; stride > 0; stride /= 2)
+    code += coding->thresholds[code + stride] <= value ? stride : 0;
+  if (coding->type == TALLY_U8)
+    ((uint8_t *)samples)[index] = (uint8_t)code;
+  else
+    ((uint16_t *)samples)[index] = (uint16_t)code;
+}
+
+TALLY_INLINE void tally_encode(const TallyCoding *coding, void *pixels, size_t index,
+                               TallyLight light) {
+  const size_t first = index * tally_coding_bands(coding);
+  const float alpha = coding->alpha ? light.part[TALLY_ALPHA] : 1;
+  TALLY_UNROLL
+  for (int i = 0; i < 3; i++)
+    if (i < coding->colours)
+      tally_encode_colour(coding, pixels, first + i, alpha > 0 ? light.part[i] / alpha : 0);
+  if (coding->alpha)
+    tally_store_share(pixels, coding->type, first + coding->colours, tally_clampf(alpha, 0, 1));
+}
+
+TALLY_INLINE TallyLight tally_mix(TallyLight a, float a_share, TallyLight b, float b_share) {
+  TALLY_UNROLL
+  for (int i = 0; i < 4; i++)
+    a.part[i] = a.part[i] * a_share + b.part[i] * b_share;
+  return a;
+}
+
+/* A tile's inputs and result, as kernels take them. Maps are floats. */
+typedef struct {
+  TallyRect cells, pixels;
+  const void *image;
+  const float *maps[3];
+  void *result;
+} TallyFrame;
+
+/* Beyond the image, the nearest pixel on its edge. */
+TALLY_INLINE size_t tally_nearest_index(TallyRect rect, int x, int y) {
+  return tally_rect_index(rect, tally_min(tally_max(x, rect.x), rect.x + rect.width - 1),
+                          tally_min(tally_max(y, rect.y), rect.y + rect.height - 1));
+}
+
+TALLY_INLINE TallyRect tally_rect_grown(TallyRect rect, int by) {
+  const TallyRect grown = {rect.x - by, rect.y - by, rect.width + 2 * by, rect.height + 2 * by};
+  return grown;
+}
+
+/* From a map's stored values to 0…1. */
+typedef struct {
+  float zero, scale;
+} TallyMapScale;
+
+TALLY_INLINE float tally_map_share(TallyMapScale scale, float stored) {
+  return tally_clampf((stored - scale.zero) * scale.scale, 0, 1);
+}
+
+/* Sums have channels for the colours, then alpha if there is any, then coverage if it is wanted. */
+enum { TALLY_MAX_CHANNELS = 5 };
+
+TALLY_INLINE float tally_channel_of(const TallyCoding *coding, TallyLight light, int channel) {
+  if (channel >= tally_coding_bands(coding))
+    return 1;
+  return channel == coding->colours ? light.part[TALLY_ALPHA]
+         : channel == 0             ? light.part[0]
+         : channel == 1             ? light.part[1]
+                                    : light.part[2];
+}
+
+/* `sums` has TALLY_MAX_CHANNELS entries. */
+TALLY_INLINE float tally_coverage_of(const TallyCoding *coding, const int64_t *sums, float unit) {
+  const int bands = tally_coding_bands(coding);
+  return (float)(bands == 1   ? sums[1]
+                 : bands == 2 ? sums[2]
+                 : bands == 3 ? sums[3]
+                              : sums[4]) *
+         unit;
+}
+
+/* Without alpha, the light is as opaque as `opacity`. */
+TALLY_INLINE TallyLight tally_light_of(const TallyCoding *coding, const int64_t *sums, float unit,
+                                       float opacity) {
+  const bool grey = coding->colours == 1;
+  const TallyLight light = {{(float)sums[0] * unit, (float)(grey ? sums[0] : sums[1]) * unit,
+                             (float)(grey ? sums[0] : sums[2]) * unit,
+                             coding->alpha ? (float)(grey ? sums[1] : sums[3]) * unit : opacity}};
+  return light;
+}

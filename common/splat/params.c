@@ -1,0 +1,472 @@
+#include "common/splat/params.h"
+
+#include "common/error.h"
+#include "common/i18n.h"
+#include "common/text.h"
+
+#include <math.h>
+
+GArray *tally_parse_weights(const char *text, int *width, GError **error) {
+  g_autoptr(GArray) weights = g_array_new(FALSE, FALSE, sizeof(float));
+  g_auto(GStrv) rows =
+      tally_split_list(text + (g_str_has_prefix(text, "\xEF\xBB\xBF") ? 3 : 0), ";\r\n");
+  *width = 0;
+  for (int row = 0; rows[row]; row++) {
+    g_auto(GStrv) items = tally_split_list(rows[row], strchr(rows[row], ',') ? "," : " \t");
+    const int count = (int)g_strv_length(items);
+    if (row > 0 && count != *width) {
+      tally_set_error(error, TALLY_ERROR_OPTION,
+                      _("the rows are ragged: row %d has %d weights, and the first has %d"),
+                      row + 1, count, *width);
+      return NULL;
+    }
+    *width = count;
+    for (char **item = items; *item; item++) {
+      double weight;
+      if (!tally_parse_number(*item, &weight) || fabs(weight) > 1e9) {
+        tally_set_error(error, TALLY_ERROR_OPTION,
+                        _("“%s” is not a number with a decimal point, up to 1e9"), *item);
+        return NULL;
+      }
+      g_array_append_vals(weights, &(float){(float)weight}, 1);
+    }
+  }
+  if (weights->len == 0)
+    tally_set_error(error, TALLY_ERROR_OPTION, _("choose at least one"));
+  return weights->len ? g_steal_pointer(&weights) : NULL;
+}
+
+static gboolean check_weights(const char *text, GError **error) {
+  int width;
+  g_autoptr(GArray) weights = tally_parse_weights(text, &width, error);
+  return weights != NULL;
+}
+
+static gboolean check_depth_range(const char *text, GError **error) {
+  double ends[2];
+  return g_ascii_strcasecmp(text, "auto") == 0 ||
+         (tally_parse_numbers(text, 2, ends) && ends[0] != ends[1] &&
+          fabs(ends[0]) + fabs(ends[1]) < 1e30) ||
+         tally_fail(error, TALLY_ERROR_OPTION,
+                    _("“%s” is not auto, or two different numbers as MIN,MAX"), text);
+}
+
+static gboolean check_place(const char *text, GError **error) {
+  double place[2];
+  return (tally_parse_numbers(text, 2, place) && fmin(place[0], place[1]) >= 0 &&
+          fmax(place[0], place[1]) < 1e9) ||
+         tally_fail(error, TALLY_ERROR_OPTION, _("“%s” is not X,Y in pixels"), text);
+}
+
+static gboolean check_shift(const char *text, GError **error) {
+  double shift[2];
+  return (tally_parse_numbers(text, 2, shift) &&
+          fmax(fabs(shift[0]), fabs(shift[1])) <= TALLY_MAX_SHIFT) ||
+         tally_fail(error, TALLY_ERROR_OPTION, _("“%s” is not X,Y in pixels, up to %d each way"),
+                    text, TALLY_MAX_SHIFT);
+}
+
+static gboolean has_depth(const TallyOptions *options) {
+  return !tally_options_is_default(options, &tally_param_depth);
+}
+
+static gboolean uses_focus(const TallyOptions *options) {
+  return has_depth(options) && tally_options_is_default(options, &tally_param_focus_at);
+}
+
+static gboolean uses_shape(const TallyOptions *options) {
+  return tally_options_is_default(options, &tally_param_weights) &&
+         tally_options_is_default(options, &tally_param_kernel);
+}
+
+static gboolean is_star(const TallyOptions *options) {
+  return uses_shape(options) && tally_options_int(options, &tally_param_shape) == TALLY_SHAPE_STAR;
+}
+
+static gboolean has_blades(const TallyOptions *options) {
+  return tally_options_int(options, &tally_param_blades) > 0;
+}
+
+const TallyParam tally_param_linear = {
+    .name = "linear",
+    .type = TALLY_PARAM_SWITCH,
+    .flags = TALLY_PARAM_ADVANCED,
+    .initial = "on",
+    .label = N_("Mix in linear light"),
+    .help = N_("Undo the sRGB curve first, so that light adds as it does in a camera."),
+    .examples = "on|off",
+};
+
+const TallyParam tally_param_stretch_maps = {
+    .name = "stretch-maps",
+    .type = TALLY_PARAM_SWITCH,
+    .flags = TALLY_PARAM_ADVANCED,
+    .initial = "off",
+    .label = N_("Stretch maps of any shape"),
+    .help = N_("Stretch a map to fit even if its shape differs from the image's by more than 2%."),
+};
+
+const TallyParam tally_param_depth = {
+    .name = "depth",
+    .type = TALLY_PARAM_MAP,
+    .label = N_("Depth map"),
+    .help = N_("An image that is white for near and black for far."),
+    .examples = "drawn",
+};
+
+const TallyParam tally_param_depth_range = {
+    .name = "depth-range",
+    .type = TALLY_PARAM_TEXT,
+    .flags = TALLY_PARAM_ADVANCED,
+    .initial = "auto",
+    .syntax = "MIN,MAX",
+    .check = check_depth_range,
+    .applies = has_depth,
+    .label = N_("Depth range"),
+    .help = N_("The stored values for far and near; auto is an integer type's range, or a float "
+               "map's lowest and highest."),
+    .examples = "0,4|0,4|auto",
+};
+
+const TallyParam tally_param_invert_depth = {
+    .name = "invert-depth",
+    .type = TALLY_PARAM_SWITCH,
+    .initial = "off",
+    .applies = has_depth,
+    .label = N_("Black is near"),
+    .help = N_("Swap near and far in the depth map."),
+    .examples = "on|off",
+};
+
+const TallyParam tally_param_focus_at = {
+    .name = "focus-at",
+    .type = TALLY_PARAM_TEXT,
+    .unit = N_("px"),
+    .syntax = "X,Y",
+    .check = check_place,
+    .applies = has_depth,
+    .label = N_("Focus at"),
+    .help = N_("Take the focus from the depth map at this pixel."),
+    .examples = "|||0,0",
+};
+
+const TallyParam tally_param_rotation = {
+    .name = "rotation",
+    .type = TALLY_PARAM_REAL,
+    .initial = "0",
+    .minimum = -360,
+    .maximum = 360,
+    .unit = N_("degrees"),
+    .label = N_("Rotation"),
+    .help = N_("Turns the shape counter-clockwise; at 0 a point or corner is on the right."),
+    .examples = "0|17",
+};
+
+const TallyParam tally_param_shape = {
+    .name = "shape",
+    .type = TALLY_PARAM_CHOICE,
+    .initial = "disc",
+    .choices = (const TallyChoice[]){{"disc", N_("Disc")},
+                                     {"gaussian", N_("Gaussian")},
+                                     {"star", N_("Star")},
+                                     {"streak", N_("Streak")},
+                                     {NULL, NULL}},
+    .applies = uses_shape,
+    .label = N_("Shape"),
+    .help = N_("What is stamped, unless weights or a kernel is given."),
+    .examples = "disc|gaussian|star|streak",
+};
+
+const TallyParam tally_param_stamp_radius = {
+    .name = "radius",
+    .type = TALLY_PARAM_REAL,
+    .initial = "5",
+    .minimum = 0,
+    .maximum = TALLY_MAX_REACH,
+    .slider_maximum = 100,
+    .unit = N_("px"),
+    .applies = uses_shape,
+    .label = N_("Radius"),
+    .help = N_("How far the shape reaches."),
+    .examples = "0|1.3|5|12",
+};
+
+const TallyParam tally_param_points = {
+    .name = "points",
+    .type = TALLY_PARAM_INTEGER,
+    .initial = "6",
+    .minimum = 2,
+    .maximum = 32,
+    .slider_maximum = 12,
+    .applies = is_star,
+    .label = N_("Points"),
+    .help = N_("How many rays the star has."),
+    .examples = "3|6",
+};
+
+const TallyParam tally_param_weights = {
+    .name = "weights",
+    .type = TALLY_PARAM_TEXT,
+    .flags = TALLY_PARAM_ADVANCED,
+    .syntax = "ROWS",
+    .check = check_weights,
+    .label = N_("Weights"),
+    .help = N_("A kernel typed row by row, such as 1,2,1;2,4,2;1,2,1."),
+    .examples = "||||1,2,1;2,4,2;1,2,1|0,-1.5;7,0.1",
+};
+
+const TallyParam tally_param_kernel = {
+    .name = "kernel",
+    .type = TALLY_PARAM_MAP,
+    .flags = TALLY_PARAM_ADVANCED,
+    .label = N_("Kernel"),
+    .help = N_("A grey or colour picture to stamp."),
+};
+
+const TallyParam tally_param_normalize = {
+    .name = "normalize",
+    .type = TALLY_PARAM_SWITCH,
+    .flags = TALLY_PARAM_ADVANCED,
+    .initial = "on",
+    .label = N_("Normalize"),
+    .help = N_("Scale the weights so that they sum to 1."),
+    .examples = "on|off",
+};
+
+const TallyParam tally_param_light_threshold = {
+    .name = "threshold",
+    .type = TALLY_PARAM_REAL,
+    .initial = "0",
+    .minimum = 0,
+    .maximum = 65504,
+    .slider_maximum = 1,
+    .label = N_("Threshold"),
+    .help = N_("Only the light above this is stamped; white is 1."),
+    .examples = "0|0.6",
+};
+
+const TallyParam tally_param_gain = {
+    .name = "gain",
+    .type = TALLY_PARAM_REAL,
+    .initial = "1",
+    .minimum = 0,
+    .maximum = 10000,
+    .slider_maximum = 50,
+    .label = N_("Gain"),
+    .help = N_("Multiplies the light that is stamped."),
+    .examples = "1|8",
+};
+
+const TallyParam tally_param_blend = {
+    .name = "blend",
+    .type = TALLY_PARAM_CHOICE,
+    .initial = "replace",
+    .choices = (const TallyChoice[]){{"replace", N_("Replace")}, {"add", N_("Add")}, {NULL, NULL}},
+    .label = N_("Blend"),
+    .help = N_("Whether the stamps replace the picture or are added to it."),
+    .examples = "replace|add",
+};
+
+const TallyParam tally_param_size_map = {
+    .name = "size-map",
+    .type = TALLY_PARAM_MAP,
+    .flags = TALLY_PARAM_ADVANCED,
+    .label = N_("Size map"),
+    .help = N_("Scales each pixel's stamp, from a point at black to full size at white."),
+};
+
+const TallyParam tally_param_angle_map = {
+    .name = "angle-map",
+    .type = TALLY_PARAM_MAP,
+    .flags = TALLY_PARAM_ADVANCED,
+    .label = N_("Angle map"),
+    .help = N_("Turns each pixel's stamp counter-clockwise, by a full turn from black to white."),
+};
+
+const TallyParam tally_param_border = {
+    .name = "border",
+    .type = TALLY_PARAM_CHOICE,
+    .flags = TALLY_PARAM_ADVANCED,
+    .initial = "extend",
+    .choices = (const TallyChoice[]){{"extend", N_("Extend")}, {"drop", N_("Drop")}, {NULL, NULL}},
+    .label = N_("Border"),
+    .help = N_("extend repeats the edge pixels; with drop, no light comes from outside."),
+    .examples = "extend|drop",
+};
+
+const TallyParam tally_param_method = {
+    .name = "method",
+    .type = TALLY_PARAM_CHOICE,
+    .flags = TALLY_PARAM_NO_WIDGET,
+    .initial = "auto",
+    .choices =
+        (const TallyChoice[]){{"auto", N_("Automatic")}, {"scatter", N_("Scatter")}, {NULL, NULL}},
+    .label = N_("Method"),
+    .help = N_("scatter keeps the GPU from gathering small kernels. The result is the same."),
+    .examples = "auto|scatter",
+};
+
+const TallyParam tally_param_lens_radius = {
+    .name = "radius",
+    .type = TALLY_PARAM_REAL,
+    .initial = "20",
+    .minimum = 0,
+    .maximum = TALLY_MAX_REACH,
+    .slider_maximum = 100,
+    .unit = N_("px"),
+    .label = N_("Radius"),
+    .help =
+        N_("The blur of the depth farthest from the focus, or of everything without a depth map."),
+    .examples = "0|2.5|7|20",
+};
+
+const TallyParam tally_param_lens_focus = {
+    .name = "focus",
+    .type = TALLY_PARAM_REAL,
+    .initial = "1",
+    .minimum = 0,
+    .maximum = 1,
+    .applies = uses_focus,
+    .label = N_("Focus"),
+    .help = N_("The depth that stays sharp, from 0 for far to 1 for near."),
+    .examples = "0|0.4|1",
+};
+
+const TallyParam tally_param_sharp_zone = {
+    .name = "sharp-zone",
+    .type = TALLY_PARAM_REAL,
+    .initial = "0",
+    .minimum = 0,
+    .maximum = 1,
+    .applies = has_depth,
+    .label = N_("Sharp zone"),
+    .help = N_("How far the sharp depths reach on each side of the focus."),
+    .examples = "0|0.2",
+};
+
+const TallyParam tally_param_blades = {
+    .name = "blades",
+    .type = TALLY_PARAM_INTEGER,
+    .initial = "0",
+    .minimum = 0,
+    .maximum = 32,
+    .slider_maximum = 12,
+    .label = N_("Blades"),
+    .help = N_("The aperture's corners; 0 is round."),
+    .examples = "0|3|6",
+};
+
+const TallyParam tally_param_curvature = {
+    .name = "curvature",
+    .type = TALLY_PARAM_REAL,
+    .flags = TALLY_PARAM_ADVANCED,
+    .initial = "0",
+    .minimum = 0,
+    .maximum = 1,
+    .applies = has_blades,
+    .label = N_("Curvature"),
+    .help = N_("Bends the blades, from straight at 0 to round at 1."),
+    .examples = "0|0.5",
+};
+
+const TallyParam tally_param_highlights = {
+    .name = "highlights",
+    .type = TALLY_PARAM_REAL,
+    .initial = "0",
+    .minimum = 0,
+    .maximum = 100,
+    .slider_maximum = 30,
+    .label = N_("Highlights"),
+    .help = N_("Adds up to this many times their light to clipped, blurred pixels, so that they "
+               "make discs."),
+    .examples = "0|10",
+};
+
+const TallyParam tally_param_snap_edges = {
+    .name = "snap-edges",
+    .type = TALLY_PARAM_INTEGER,
+    .flags = TALLY_PARAM_ADVANCED,
+    .initial = "2",
+    .minimum = 0,
+    .maximum = 32,
+    .slider_maximum = 8,
+    .unit = N_("px"),
+    .applies = has_depth,
+    .label = N_("Snap edges"),
+    .help = N_("Hardens steps in the depth map that are blurred this far to each side; 0 is off."),
+    .examples = "0|2",
+};
+
+const TallyParam tally_param_subject = {
+    .name = "subject",
+    .type = TALLY_PARAM_MAP,
+    .label = N_("Subject"),
+    .help = N_("A soft mask; what is white stays sharp and leaves no halo."),
+};
+
+const TallyParam tally_param_hidden = {
+    .name = "hidden",
+    .type = TALLY_PARAM_MAP,
+    .flags = TALLY_PARAM_ADVANCED,
+    .applies = has_depth,
+    .label = N_("Hidden picture"),
+    .help = N_("A picture of what the foreground hides."),
+};
+
+const TallyParam tally_param_shift = {
+    .name = "shift",
+    .type = TALLY_PARAM_TEXT,
+    .initial = "20,0",
+    .unit = N_("px"),
+    .syntax = "X,Y",
+    .check = check_shift,
+    .applies = has_depth,
+    .label = N_("Shift"),
+    .help = N_("How far the nearest depth moves against the farthest."),
+    .examples = "20,0|-3.3,7|0,0",
+};
+
+const TallyParam tally_param_warp_focus = {
+    .name = "focus",
+    .type = TALLY_PARAM_REAL,
+    .initial = "0.5",
+    .minimum = 0,
+    .maximum = 1,
+    .applies = uses_focus,
+    .label = N_("Focus"),
+    .help = N_("The depth that stays in place, from 0 for far to 1 for near."),
+    .examples = "0|0.5",
+};
+
+const TallyParam tally_param_flow = {
+    .name = "flow",
+    .type = TALLY_PARAM_MAP,
+    .flags = TALLY_PARAM_ADVANCED,
+    .label = N_("Flow map"),
+    .help = N_("Moves each pixel by its first two bands, x and y in pixels, in place of shift."),
+};
+
+const TallyParam tally_param_holes = {
+    .name = "holes",
+    .type = TALLY_PARAM_CHOICE,
+    .initial = "fill",
+    .choices = (const TallyChoice[]){{"fill", N_("Fill from behind")},
+                                     {"transparent", N_("Transparent")},
+                                     {NULL, NULL}},
+    .label = N_("Holes"),
+    .help = N_("What shows where no pixel lands."),
+    .examples = "fill|transparent",
+};
+
+const TallyParam tally_param_stereo = {
+    .name = "stereo",
+    .type = TALLY_PARAM_CHOICE,
+    .initial = "off",
+    .choices = (const TallyChoice[]){{"off", N_("Off")},
+                                     {"anaglyph", N_("Red-cyan anaglyph")},
+                                     {"side-by-side", N_("Side by side")},
+                                     {NULL, NULL}},
+    .label = N_("Stereo"),
+    .help = N_("Make a view for each eye, each moved by half."),
+    .examples = "off|off|anaglyph|side-by-side",
+};

@@ -1,0 +1,11 @@
+/* The `scatter` stage. Its plan is a TallyScatterPlan. */
+#pragma once
+
+#include "common/splat/maps.h"
+#include "common/splat/stamps.h"
+
+/* Opens the output and fills it. Each map may be NULL. */
+gboolean tally_run_scatter(TallyJob *job, const TallyScatterPlan *plan, TallySource *const maps[3],
+                           GError **error);
+
+void tally_scatter_reference(const void *plan, const TallyTile *tile);
