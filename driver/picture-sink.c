@@ -65,9 +65,10 @@ static gboolean describe_original(const TallyPicturePlace *place, TallyTiffPage 
 }
 
 /* libvips would store floats of 0 to 1 in an 8-bit file as they are, and PFM upside down. */
-static int prepare_samples(const char *saver, VipsImage *image, VipsImage **ready) {
+static int prepare_samples(const char *saver, const char *extension, VipsImage *image,
+                           VipsImage **ready) {
   const gboolean real = !vips_band_format_isint(vips_image_get_format(image));
-  if (real && strstr(saver, "Pfm") && tally_vips_turns_pfm_over())
+  if (real && g_str_equal(extension, "pfm") && tally_vips_turns_pfm_over())
     return vips_flip(image, ready, VIPS_DIRECTION_VERTICAL, NULL);
   if (!real || !(strstr(saver, "Png") || strstr(saver, "Jpeg") || strstr(saver, "Webp") ||
                  strstr(saver, "Heif") || strstr(saver, "Gif")))
@@ -90,7 +91,7 @@ static gboolean save_image(const TallyPicturePlace *place, VipsImage *image, con
   const gboolean bilevel = original.bits == 1 && vips_image_get_bands(image) == 1;
   g_autoptr(VipsImage) ready = NULL;
   if (bilevel ? vips_moreeq_const1(image, &ready, 128, NULL)
-              : prepare_samples(saver, image, &ready))
+              : prepare_samples(saver, place->file->extension, image, &ready))
     return tally_vips_fail(TALLY_ERROR_OUTPUT, error);
   int status;
   if (strstr(saver, "Tiff"))
@@ -102,6 +103,8 @@ static gboolean save_image(const TallyPicturePlace *place, VipsImage *image, con
                            : VIPS_FOREIGN_TIFF_PREDICTOR_HORIZONTAL,
                        bilevel ? "bitdepth" : NULL, 1, "miniswhite",
                        original.photometric == PHOTOMETRIC_MINISWHITE, NULL);
+  else if (g_regex_match_simple("P[pgbfn]m", saver, 0, 0)) /* or it would hold the time of day */
+    status = vips_call(saver, ready, path, "strip", TRUE, NULL);
   else if (strstr(saver, "Jpeg"))
     status = vips_call(saver, ready, path, "Q", place->quality, "subsample_mode",
                        VIPS_FOREIGN_SUBSAMPLE_OFF, NULL);

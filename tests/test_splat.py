@@ -1,5 +1,7 @@
 """`splat`, `lens-blur` and `warp`."""
 
+from pathlib import Path
+
 import numpy as np
 import pytest
 from PIL import Image
@@ -271,6 +273,16 @@ def test_the_motorcycle_from_the_other_eye():
     )
     opaque = seen[..., 3] >= 128
     assert opaque.mean() > 0.8 and psnr(seen[opaque][:, :3] / 255, right[opaque] / 255) >= 27
+
+
+@pytest.mark.parametrize("name", ["a.pgm", "a.pfm"])
+def test_netpbm_files_are_upright_and_undated(name):
+    pixels = photo() if name == "a.pgm" else np.float32(photo())
+    run("splat", "--weights=1", write_tiff("in.tif", pixels), name)
+    written = Path(name).read_bytes()
+    assert b"#" not in written[: -pixels.nbytes]
+    rows = pixels if name == "a.pgm" else pixels[::-1]
+    assert written[-pixels.nbytes :] in (rows.tobytes(), rows.byteswap().tobytes())
 
 
 def test_floats_are_encoded_for_an_8_bit_file():

@@ -8,4 +8,4 @@
 gboolean tally_run_scatter(TallyJob *job, const TallyScatterPlan *plan, TallySource *const maps[3],
                            GError **error);
 
-void tally_scatter_reference(const void *plan, const TallyTile *tile);
+void tally_scatter_reference(const void *context, const TallyTile *tile);

@@ -67,8 +67,7 @@ static void warp_in_parallel(const void *plan, const TallyTile *tile, TallyTeam 
   g_autofree uint64_t *sums =
       g_new0(uint64_t, tally_rect_area(rect) * TALLY_WARP_SURFACES * work.plan->channels);
   work.landing = (TallyLanding){rect, nearest, sums};
-  work.band_rows = tally_divide_up(
-      rect.height, MIN(team->threads, tally_divide_up(rect.height, LEAST_BAND_ROWS)));
+  work.band_rows = tally_max(LEAST_BAND_ROWS, tally_divide_up(rect.height, team->threads));
   tally_parallel_for(team, tally_divide_up(rect.height, work.band_rows), land_band, &work);
   tally_parallel_for(team, tile->cells.height, show_row, &work);
 }

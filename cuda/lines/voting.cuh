@@ -22,7 +22,8 @@ TALLY_KERNEL(TALLY_HOUGH_THREADS) mark_voters(TALLY_ARGUMENTS(TallyHoughArgument
     mark([&](size_t at) { return __ldg(args.sites + at) != 0; });
   else if (plan.type == TALLY_U8 && plan.bands == 1)
     mark([&](size_t at) {
-      return tally_passes_threshold(&plan, tally_sample16(args.pixels, TALLY_U8, at));
+      return tally_passes_threshold(&plan,
+                                    static_cast<int>(tally_sample16(args.pixels, TALLY_U8, at)));
     });
   else
     mark([&](size_t at) {

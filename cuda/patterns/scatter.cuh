@@ -25,7 +25,7 @@ struct SumPlanes {
     for (int i = 0; i < MOST; i++)
       if (i < count)
         atomicAdd(cell + i * tally_rect_area(rect),
-                  static_cast<unsigned long long>(values[i] * weight));
+                  static_cast<unsigned long long>(values[i]) * weight);
   }
 };
 

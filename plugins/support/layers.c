@@ -185,11 +185,10 @@ gboolean tally_place_results(TallyCall *call, const TallyResults *results, Tally
     return tally_apply_turn(call, &delivery.placement.turn, error);
   if (layers->len == 0 && !path && !guides)
     return TRUE;
-  if (layers->len == 0)
-    add_to_image(&delivery, FALSE);
-  else if (destination == TALLY_TO_IMAGE || delivery.placement.measured || delivery.placement.apart)
+  if (layers->len > 0 &&
+      (destination == TALLY_TO_IMAGE || delivery.placement.measured || delivery.placement.apart))
     make_image(&delivery);
-  else if (destination == TALLY_TO_REPLACE)
+  else if (layers->len > 0 && destination == TALLY_TO_REPLACE)
     return replace_source(&delivery, error);
   else if (gimp_image_get_base_type(delivery.image) == GIMP_INDEXED)
     return tally_fail(error, TALLY_ERROR_INPUT,
