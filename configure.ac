@@ -45,9 +45,12 @@ AS_IF([test "$with_cuda" = no], [cuda_summary="no: --without-cuda" NVCC=], [
 AS_IF([test -n "$NVCC"], [
   # Code for the first architecture of a generation runs on all of it, and PTX on later ones.
   cuda_archs=$(echo "$with_cuda_archs" | tr , ' ')
-  AS_IF([test -z "$cuda_archs"],
-    [cuda_archs=$("$NVCC" --list-gpu-arch | sed -n 's/^compute_\([[0-9]]*\)$/\1/p' | sort -n |
-       $AWK '!seen[[int($[]1 / 10)]]++ { printf "%s%s", gap, $[]1; gap = " " }')])
+  AS_IF([test -z "$cuda_archs"], [
+    generation=
+    for arch in $("$NVCC" --list-gpu-arch | sed -n 's/^compute_\([[0-9]]*\)$/\1/p' | sort -n); do
+      test "${arch%?}" = "$generation" || cuda_archs="${cuda_archs:+$cuda_archs }$arch"
+      generation=${arch%?}
+    done])
   for arch in $cuda_archs; do
     NVCC_ARCHS="$NVCC_ARCHS -gencode arch=compute_$arch,code=sm_$arch"
   done
