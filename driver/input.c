@@ -25,9 +25,9 @@ static gboolean locate(TallyInput *input, const char *name, GError **error) {
 static gboolean suits_gdal(const TallyInput *input) {
   if (input->reading == TALLY_READ_PICTURE)
     return FALSE;
-  return !input->loader || strstr(input->loader, "Tiff") || strstr(input->loader, "Jp2k") ||
-         g_str_has_suffix(input->path, ".vrt") ||
-         (input->reading == TALLY_READ_INDICES && strstr(input->loader, "Png"));
+  return !input->loader || tally_vips_handles(input->loader, "Tiff") ||
+         tally_vips_handles(input->loader, "Jp2k") || g_str_has_suffix(input->path, ".vrt") ||
+         (input->reading == TALLY_READ_INDICES && tally_vips_handles(input->loader, "Png"));
 }
 
 TallyInput *tally_input_new(const char *name, TallyReading reading, GError **error) {

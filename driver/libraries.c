@@ -26,6 +26,10 @@ gboolean tally_vips_fail(TallyErrorCode code, GError **error) {
                     two ? "; " : "", two ? lines[1] : "");
 }
 
+gboolean tally_vips_handles(const char *operation, const char *format) {
+  return g_regex_match_simple(format, operation, G_REGEX_CASELESS, 0);
+}
+
 /* Beside the program, as in a build folder, or else where it was installed. */
 static char *module_path(void) {
   g_autofree char *program = g_file_read_link("/proc/self/exe", NULL);

@@ -15,5 +15,9 @@ gboolean tally_vips_start(GError **error);
 /* Sets the error from libvips's own, and is FALSE. */
 gboolean tally_vips_fail(TallyErrorCode code, GError **error);
 
+/* Whether a loader or saver is for this format. Builds differ: PNG may be saved by "…SaveSpngFile".
+ */
+gboolean tally_vips_handles(const char *operation, const char *format);
+
 /* Loads the module the first time. */
 const TallyGdal *tally_gdal(GError **error);

@@ -1,6 +1,6 @@
 #include "driver/picture-sink.h"
 
-#include "driver/picture-source.h"
+#include "common/i18n.h"
 #include "driver/tiff.h"
 
 #include <stdio.h>
@@ -14,8 +14,8 @@ gboolean tally_same_format(const TallyStagedFile *file, const TallyInput *input)
   static const char *const formats[] = {"Jpeg", "Tiff", "Png", "Webp"};
   const char *saver = vips_foreign_find_save(file->path);
   for (size_t i = 0; i < G_N_ELEMENTS(formats); i++)
-    if (strstr(saver, formats[i]))
-      return strstr(input->loader, formats[i]) != NULL;
+    if (tally_vips_handles(saver, formats[i]))
+      return tally_vips_handles(input->loader, formats[i]);
   /* The other savers each write several formats. */
   return g_ascii_strcasecmp(strrchr(file->path, '.'),
                             input->path + strlen(input->path) -
@@ -25,7 +25,7 @@ gboolean tally_same_format(const TallyStagedFile *file, const TallyInput *input)
 static gboolean is_bilevel_png(const TallyInput *input) {
   enum { DEPTH_AT = 24 };
   unsigned char header[DEPTH_AT + 2] = {0};
-  FILE *file = strstr(input->loader, "Png") ? fopen(input->path, "rbe") : NULL;
+  FILE *file = tally_vips_handles(input->loader, "Png") ? fopen(input->path, "rbe") : NULL;
   const gboolean read = file && fread(header, sizeof header, 1, file) == 1;
   if (file)
     (void)fclose(file);
@@ -60,18 +60,14 @@ static gboolean describe_original(const TallyPicturePlace *place, TallyTiffPage 
                                   GError **error) {
   *original = (TallyTiffPage){.bits = place->like && is_bilevel_png(place->like) ? 1 : 8,
                               .photometric = PHOTOMETRIC_MINISBLACK};
-  return !place->like || !strstr(place->like->loader, "Tiff") ||
+  return !place->like || !tally_vips_handles(place->like->loader, "Tiff") ||
          tally_tiff_describe(place->like->path, place->page, original, error);
 }
 
-/* libvips would store floats of 0 to 1 in an 8-bit file as they are, and PFM upside down. */
-static int prepare_samples(const char *saver, const char *extension, VipsImage *image,
-                           VipsImage **ready) {
+/* libvips would store floats of 0 to 1 in an 8-bit file  as they are. */
+static int prepare_samples(const char *saver, VipsImage *image, VipsImage **ready) {
   const gboolean real = !vips_band_format_isint(vips_image_get_format(image));
-  if (real && g_str_equal(extension, "pfm") && tally_vips_turns_pfm_over())
-    return vips_flip(image, ready, VIPS_DIRECTION_VERTICAL, NULL);
-  if (!real || !(strstr(saver, "Png") || strstr(saver, "Jpeg") || strstr(saver, "Webp") ||
-                 strstr(saver, "Heif") || strstr(saver, "Gif")))
+  if (!real || !tally_vips_handles(saver, "Png|Jpeg|Webp|Heif|Gif"))
     return vips_copy(image, ready, NULL);
   g_autoptr(VipsImage) grey = NULL;
   g_autoptr(VipsImage) colour = NULL;
@@ -82,8 +78,31 @@ static int prepare_samples(const char *saver, const char *extension, VipsImage *
          vips_scRGB2BW(colour, ready, NULL);
 }
 
+/* libvips turns PFM upside down, and some versions change its values. */
+static gboolean save_pfm(VipsImage *image, const char *path, GError **error) {
+  g_autoptr(VipsImage) flipped = NULL;
+  size_t size;
+  g_autofree char *rows = vips_flip(image, &flipped, VIPS_DIRECTION_VERTICAL, NULL)
+                              ? NULL
+                              : vips_image_write_to_memory(flipped, &size);
+  if (!rows)
+    return tally_vips_fail(TALLY_ERROR_OUTPUT, error);
+  g_autoptr(GString) file = g_string_new(NULL);
+  g_string_printf(file, "P%c\n%d %d\n%d\n", vips_image_get_bands(image) == 1 ? 'f' : 'F',
+                  vips_image_get_width(image), vips_image_get_height(image),
+                  G_BYTE_ORDER == G_LITTLE_ENDIAN ? -1 : 1);
+  g_string_append_len(file, rows, (gssize)size);
+  return g_file_set_contents_full(path, file->str, (gssize)file->len, G_FILE_SET_CONTENTS_NONE,
+                                  0666, error);
+}
+
 static gboolean save_image(const TallyPicturePlace *place, VipsImage *image, const char *path,
                            GError **error) {
+  if (g_str_equal(place->file->extension, "pfm"))
+    return vips_image_get_format(image) == VIPS_FORMAT_FLOAT && vips_image_get_bands(image) % 2 == 1
+               ? save_pfm(image, path, error)
+               : tally_fail(error, TALLY_ERROR_OUTPUT,
+                            _("PFM holds only 32-bit floats with no alpha. Use .tif"));
   const char *saver = vips_foreign_find_save(path);
   TallyTiffPage original;
   if (!describe_original(place, &original, error))
@@ -91,10 +110,10 @@ static gboolean save_image(const TallyPicturePlace *place, VipsImage *image, con
   const gboolean bilevel = original.bits == 1 && vips_image_get_bands(image) == 1;
   g_autoptr(VipsImage) ready = NULL;
   if (bilevel ? vips_moreeq_const1(image, &ready, 128, NULL)
-              : prepare_samples(saver, place->file->extension, image, &ready))
+              : prepare_samples(saver, image, &ready))
     return tally_vips_fail(TALLY_ERROR_OUTPUT, error);
   int status;
-  if (strstr(saver, "Tiff"))
+  if (tally_vips_handles(saver, "Tiff"))
     status = vips_call(saver, ready, path, "compression",
                        compression_like(&original, image, bilevel), "Q", place->quality, "bigtiff",
                        (gboolean)(VIPS_IMAGE_SIZEOF_IMAGE(image) > 3e9), "predictor",
@@ -103,16 +122,17 @@ static gboolean save_image(const TallyPicturePlace *place, VipsImage *image, con
                            : VIPS_FOREIGN_TIFF_PREDICTOR_HORIZONTAL,
                        bilevel ? "bitdepth" : NULL, 1, "miniswhite",
                        original.photometric == PHOTOMETRIC_MINISWHITE, NULL);
-  else if (g_regex_match_simple("P[pgbfn]m", saver, 0, 0)) /* or it would hold the time of day */
+  else if (tally_vips_handles(saver, "P[pgbfn]m")) /* or it would hold the time of day */
     status = vips_call(saver, ready, path, "strip", TRUE, NULL);
-  else if (strstr(saver, "Jpeg"))
+  else if (tally_vips_handles(saver, "Jpeg"))
     status = vips_call(saver, ready, path, "Q", place->quality, "subsample_mode",
                        VIPS_FOREIGN_SUBSAMPLE_OFF, NULL);
-  else if (strstr(saver, "Webp") || strstr(saver, "Heif") || strstr(saver, "Jxl"))
+  else if (tally_vips_handles(saver, "Webp") || tally_vips_handles(saver, "Heif") ||
+           tally_vips_handles(saver, "Jxl"))
     status = vips_call(saver, ready, path, "Q", place->quality, NULL);
   else
-    status =
-        vips_call(saver, ready, path, bilevel && strstr(saver, "Png") ? "bitdepth" : NULL, 1, NULL);
+    status = vips_call(saver, ready, path,
+                       bilevel && tally_vips_handles(saver, "Png") ? "bitdepth" : NULL, 1, NULL);
   return status == 0 || tally_vips_fail(TALLY_ERROR_OUTPUT, error);
 }
 

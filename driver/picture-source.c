@@ -43,7 +43,7 @@ static gboolean apply(const char *operation, VipsImage **image) {
 }
 
 /* PFM stores its bottom row first, which libvips 8.14 to 8.16 ignore and a later one may not. */
-gboolean tally_vips_turns_pfm_over(void) {
+static gboolean turns_pfm_over(void) {
   static const char one_under_zero[] = "Pf\n1 2\n-1.0\n\0\0\x80\x3F\0\0\0\0";
   VipsSource *source = vips_source_new_from_memory(one_under_zero, sizeof one_under_zero - 1);
   g_autoptr(VipsImage) image = vips_image_new_from_source(source, "", NULL);
@@ -64,8 +64,8 @@ static gboolean to_plain_samples(const char *loader, VipsImage **image) {
       return FALSE;
   }
 
-  if (strstr(loader, "Ppm") && vips_image_get_format(*image) == VIPS_FORMAT_FLOAT &&
-      tally_vips_turns_pfm_over()) {
+  if (tally_vips_handles(loader, "Ppm") && vips_image_get_format(*image) == VIPS_FORMAT_FLOAT &&
+      turns_pfm_over()) {
     g_autoptr(VipsImage) original = g_steal_pointer(image);
     if (vips_flip(original, image, VIPS_DIRECTION_VERTICAL, NULL) != 0)
       return FALSE;
@@ -100,7 +100,7 @@ static gboolean check_layout(const char *path, int page, GError **error) {
 
 TallySource *tally_picture_open(const char *loader, const char *path, int page, int *pages,
                                 GError **error) {
-  const gboolean paged = strstr(loader, "Tiff") != NULL;
+  const gboolean paged = tally_vips_handles(loader, "Tiff");
   g_autoptr(VipsImage) image = NULL;
   if (paged && !check_layout(path, page, error))
     return NULL;

@@ -17,5 +17,3 @@ double tally_white_of(VipsImage *image);
 
 /* A colour from 0 to 1 as one pixel of this image. */
 void tally_colour_samples(VipsImage *image, const double rgba[4], double samples[4]);
-
-gboolean tally_vips_turns_pfm_over(void);
