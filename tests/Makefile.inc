@@ -48,7 +48,7 @@ LOG_COMPILER = $(top_srcdir)/tests/run-test
 LOG_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(top_srcdir)/build-aux/autotools/tap-driver.sh
 
 release-check: all
-	$(top_srcdir)/build-aux/release-check
+	PYTHON='$(PYTHON)' $(top_srcdir)/build-aux/release-check
 .PHONY: release-check
 
 bench: tests/bench/bench
