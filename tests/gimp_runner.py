@@ -86,7 +86,7 @@ class Gimp:
         )
         assert "finished" in notes
         # GIMP 3 sometimes closes a plug-in's pipe before the plug-in has said goodbye.
-        lines = [line for line in printed.splitlines() if "Broken pipe" not in line]
+        lines = [line for line in printed.splitlines() if "gimp_flush()" not in line]
         assert not [line for line in lines if any(complaint in line for complaint in COMPLAINTS)]
 
     def run(self, script, env=None):
