@@ -7,8 +7,8 @@ typedef struct {
   const char *name;
   TallyTask texture_block; /* of a TallyTextureWork */
   TallyTask smooth_band, measure_band, thin_band, select_band,
-      vote_angles;        /* of a TallyHoughWork */
-  TallyTask scatter_band; /* of a TallyScatterWork */
+      vote_angles;                                     /* of a TallyHoughWork */
+  TallyTask list_sources, scatter_block, gather_block; /* of a TallyScatterWork */
 } TallySimd;
 
 /* The best set, or the one that the TALLY_SIMD environment variable names if the processor has it.

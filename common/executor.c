@@ -88,7 +88,7 @@ static void close_executor(TallyExecutor *executor) {
 TallyExecutor *tally_cpu_executor_new(const TallyStage *stage, int threads, gboolean reference,
                                       const int *cancelled) {
   CpuExecutor *cpu = g_new0(CpuExecutor, 1);
-  cpu->executor = (TallyExecutor){threads > 1 ? 2 : 1, "CPU",         0, prepare, submit,
+  cpu->executor = (TallyExecutor){threads > 1 ? 2 : 1, TRUE,          "CPU", 0, prepare, submit,
                                   wait_for_tile,       close_executor};
   cpu->stage = stage;
   cpu->reference = reference && stage->reference;

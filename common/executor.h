@@ -8,8 +8,9 @@ enum { TALLY_MAX_SLOTS = 3 };
 typedef struct TallyExecutor TallyExecutor;
 struct TallyExecutor {
   int slots;
-  const char *device;    /* its name, for people */
-  double kernel_seconds; /* spent computing the tiles waited for, transfers left out */
+  gboolean reads_in_place; /* a tile's inputs may be any memory, not only its slot's */
+  const char *device;      /* its name, for people */
+  double kernel_seconds;   /* spent computing the tiles waited for, transfers left out */
   /* Points the tile's inputs and result at the slot's buffers, for the caller to fill. */
   gboolean (*prepare)(TallyExecutor *executor, int slot, TallyTile *tile, GError **error);
   /* Starts the tile, which stays in place until it has been waited for. */

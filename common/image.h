@@ -32,6 +32,7 @@ struct TallySource {
   /* Fills `pixels` with interleaved samples, row after row with no padding. */
   gboolean (*read)(TallySource *source, TallyRect rect, void *pixels, GError **error);
   void (*free)(TallySource *source);
+  const void *pixels; /* all of them, if they lie in memory as `read` gives them; else NULL */
 };
 
 /* The `free` of a source that owns nothing but its own struct. */

@@ -56,7 +56,8 @@ gboolean tally_job_open_mask(const TallyJob *job, TallySource **mask, GError **e
   if (map || job->selection) {
     const TallyImageInfo info =
         tally_picture_info(job->source->info.width, job->source->info.height, 1, TALLY_U8);
-    const MaskSource both = {{info, read_mask, tally_source_free_plain}, {map, job->selection}};
+    const MaskSource both = {{info, read_mask, tally_source_free_plain, NULL},
+                             {map, job->selection}};
     *mask = g_memdup2(&both, sizeof both);
   }
   return TRUE;

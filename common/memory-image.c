@@ -37,7 +37,7 @@ static void free_memory(TallySource *source) {
 TallySource *tally_memory_source_new(const TallyImageInfo *info, void *pixels,
                                      GDestroyNotify release) {
   MemorySource *memory = g_new(MemorySource, 1);
-  *memory = (MemorySource){{*info, read_memory, free_memory}, pixels, release};
+  *memory = (MemorySource){{*info, read_memory, free_memory, pixels}, pixels, release};
   return &memory->source;
 }
 

@@ -28,7 +28,7 @@ void *tally_worker_scratch(TallyWorker *worker, size_t size) {
 }
 
 void tally_team_init(TallyTeam *team, int threads, const int *cancelled) {
-  *team = (TallyTeam){threads, cancelled, g_new0(TallyWorker, threads)};
+  *team = (TallyTeam){threads, cancelled, g_new0(TallyWorker, threads), {0}};
   for (int i = 0; i < threads; i++)
     team->workers[i].index = i;
 }
@@ -36,6 +36,7 @@ void tally_team_init(TallyTeam *team, int threads, const int *cancelled) {
 void tally_team_clear(TallyTeam *team) {
   for (int i = 0; i < team->threads; i++)
     g_aligned_free(team->workers[i].scratch);
+  g_aligned_free(team->shared.scratch);
   g_free(team->workers);
   *team = (TallyTeam){0};
 }

@@ -20,6 +20,7 @@ typedef struct {
   int threads;
   const int *cancelled; /* once it is set, tasks not yet begun are skipped; may be NULL */
   TallyWorker *workers;
+  TallyWorker shared; /* its scratch is for all tasks, and outlasts a tile */
 } TallyTeam;
 
 void tally_team_init(TallyTeam *team, int threads, const int *cancelled);

@@ -4,6 +4,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <stdlib.h>
 #include <string.h>
 
 #ifdef __CUDACC__
@@ -42,6 +43,10 @@ TALLY_INLINE int tally_max(int a, int b) {
   return a > b ? a : b;
 }
 
+TALLY_INLINE int tally_clamp(int value, int lowest, int highest) {
+  return tally_min(tally_max(value, lowest), highest);
+}
+
 TALLY_INLINE int tally_divide_up(int count, int by) {
   return (count + by - 1) / by;
 }
@@ -70,6 +75,23 @@ TALLY_INLINE TallyRect tally_rect_intersect(TallyRect a, TallyRect b) {
   both.width = tally_max(0, tally_min(a.x + a.width, b.x + b.width) - both.x);
   both.height = tally_max(0, tally_min(a.y + a.height, b.y + b.height) - both.y);
   return both;
+}
+
+TALLY_INLINE TallyRect tally_rect_grown(TallyRect rect, int by) {
+  const TallyRect grown = {rect.x - by, rect.y - by, rect.width + 2 * by, rect.height + 2 * by};
+  return grown;
+}
+
+TALLY_INLINE int tally_block_count(TallyRect rect, int width, int height) {
+  return tally_divide_up(rect.width, width) * tally_divide_up(rect.height, height);
+}
+
+/* One of the blocks that cover a rectangle, in reading order. */
+TALLY_INLINE TallyRect tally_block_of(TallyRect rect, int width, int height, int index) {
+  const int across = tally_divide_up(rect.width, width);
+  const TallyRect whole = {rect.x + index % across * width, rect.y + index / across * height, width,
+                           height};
+  return tally_rect_intersect(whole, rect);
 }
 
 TALLY_INLINE bool tally_type_is_float(TallySampleType type) {

@@ -26,7 +26,11 @@ static gboolean start_tile(StageRun *run, TallyExecutor *executor, gint64 index,
     return FALSE;
   for (int i = 0; i < TALLY_MAX_INPUTS; i++) {
     TallySource *source = run->stage->inputs[i];
-    if (source && !source->read(source, tile->pixels, (void *)tile->inputs[i], error))
+    if (source && source->pixels && executor->reads_in_place &&
+        tile->pixels.width == source->info.width)
+      tile->inputs[i] = (const char *)source->pixels +
+                        tally_pixel_size(&source->info) * tile->pixels.width * tile->pixels.y;
+    else if (source && !source->read(source, tile->pixels, (void *)tile->inputs[i], error))
       return FALSE;
   }
   return executor->submit(executor, slot, tile, error);

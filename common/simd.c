@@ -7,6 +7,7 @@
 
 #include "common/cpu.h"
 #include "common/lines/hough-simd.h"
+#include "common/splat/gather-simd.h"
 #include "common/splat/scatter-simd.h"
 #include "common/texture/windows-simd.h"
 
@@ -23,5 +24,7 @@ const TallySimd tally_simd_baseline = {
     .thin_band = thin_band,
     .select_band = select_band,
     .vote_angles = vote_angles,
-    .scatter_band = scatter_band,
+    .list_sources = list_sources,
+    .scatter_block = scatter_block,
+    .gather_block = gather_block,
 };

@@ -188,7 +188,7 @@ TallyExecutor *tally_cuda_executor_new(TallyDevice *device, const TallyStage *st
     return NULL;
   TallyQueue *queue = g_new(TallyQueue, 1);
   *queue = (TallyQueue){
-      .executor = {TALLY_MAX_SLOTS, device->info.name, 0, prepare, submit, wait_for_tile,
+      .executor = {TALLY_MAX_SLOTS, FALSE, device->info.name, 0, prepare, submit, wait_for_tile,
                    close_executor},
       .device = device,
       .gpu = device->info,

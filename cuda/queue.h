@@ -7,6 +7,8 @@
 #include "common/stage.h"
 #include "cuda/backend.h"
 
+enum { WARP = 32 };
+
 typedef struct TallyQueue TallyQueue;
 
 typedef struct {

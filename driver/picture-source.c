@@ -1,6 +1,7 @@
 #include "driver/picture-source.h"
 
 #include "common/i18n.h"
+#include "common/srgb.h"
 #include "driver/tiff.h"
 
 #include <math.h>
@@ -150,8 +151,7 @@ VipsImage *tally_picture_with(TallySource *picture, gboolean colour, gboolean al
 }
 
 void tally_colour_samples(VipsImage *image, const double rgba[4], double samples[4]) {
-  const double white = tally_white_of(image),
-               grey = (13933 * rgba[0] + 46871 * rgba[1] + 4732 * rgba[2]) / 65536;
+  const double white = tally_white_of(image), grey = tally_luma_of(rgba[0], rgba[1], rgba[2]);
   const double *shares = vips_image_get_bands(image) > 2 ? rgba : (double[]){grey, rgba[3], 0, 0};
   for (int i = 0; i < 4; i++)
     samples[i] = white > 1 ? round(white * shares[i]) : shares[i];

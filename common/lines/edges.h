@@ -2,7 +2,7 @@
  * Shared by the CPU and the GPU. Planes are whole images, row by row. */
 #pragma once
 
-#include "common/portable.h"
+#include "common/srgb.h"
 
 #include <math.h>
 
@@ -31,10 +31,6 @@ typedef struct {
   int faintest;                                /* the least automatic `high` */
   float stroke_width;
 } TallyEdgePlan;
-
-TALLY_INLINE int tally_clamp(int value, int lowest, int highest) {
-  return tally_min(tally_max(value, lowest), highest);
-}
 
 TALLY_INLINE size_t tally_pixel_at(const TallyEdgePlan *plan, int x, int y) {
   return (size_t)y * plan->width + x;
@@ -75,8 +71,9 @@ TALLY_INLINE int tally_luma(const TallyEdgePlan *plan, TallySampleType type, con
   const size_t first = index * plan->bands;
   uint32_t luma = tally_sample16(pixels, type, first + plan->red);
   if (plan->red != plan->green)
-    luma = (13933 * luma + 46871 * tally_sample16(pixels, type, first + plan->green) +
-            4732 * tally_sample16(pixels, type, first + plan->blue) + 32768) >>
+    luma = (TALLY_LUMA_RED * luma +
+            TALLY_LUMA_GREEN * tally_sample16(pixels, type, first + plan->green) +
+            TALLY_LUMA_BLUE * tally_sample16(pixels, type, first + plan->blue) + 32768) >>
            16;
   if (plan->alpha == TALLY_NO_BAND)
     return (int)luma;

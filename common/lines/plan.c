@@ -1,5 +1,6 @@
 #include "common/lines/plan.h"
 
+#include "common/arena.h"
 #include "common/error.h"
 #include "common/i18n.h"
 #include "common/tiling.h"
@@ -109,25 +110,20 @@ static TallyHough plan_hough(const TallyImageInfo *image, const TallyHoughReques
   return hough;
 }
 
-static void *take(void *memory, size_t *used, size_t size, gboolean wanted) {
-  void *part = memory && wanted ? (char *)memory + *used : NULL;
-  *used += wanted ? tally_round_up(size, 16) : 0;
-  return part;
-}
-
 TallyHoughResult tally_hough_result(const TallyHoughPlan *plan, void *memory, size_t *size) {
   const TallyHough *hough = &plan->hough;
   TallyHoughResult result = {.inked_pitch =
                                  tally_divide_up(MAX(hough->edges.width, hough->edges.height), 32)};
-  *size = 0;
-  result.counts = take(memory, size, sizeof *result.counts, TRUE);
-  result.lines = take(memory, size, sizeof *result.lines * hough->max_lines, TRUE);
-  result.inked = take(memory, size, sizeof(uint32_t) * result.inked_pitch * hough->max_lines, TRUE);
-  result.mask =
-      take(memory, size, sizeof(uint32_t) * tally_mask_words(&hough->edges), plan->keep_mask);
-  result.accumulator =
-      take(memory, size, sizeof(uint32_t) * tally_cell_at(hough, hough->angle_count, 0),
-           plan->keep_accumulator);
+  TallyArena arena = {memory, 0};
+  result.counts = tally_arena_take(&arena, 1, sizeof *result.counts);
+  result.lines = tally_arena_take(&arena, hough->max_lines, sizeof *result.lines);
+  result.inked = tally_arena_take(&arena, hough->max_lines, sizeof(uint32_t) * result.inked_pitch);
+  if (plan->keep_mask)
+    result.mask = tally_arena_take(&arena, tally_mask_words(&hough->edges), sizeof(uint32_t));
+  if (plan->keep_accumulator)
+    result.accumulator =
+        tally_arena_take(&arena, tally_cell_at(hough, hough->angle_count, 0), sizeof(uint32_t));
+  *size = arena.used;
   return result;
 }
 
@@ -222,7 +218,7 @@ static gboolean read_edges(TallySource *source, TallyRect rect, void *pixels,
 
 TallySource *tally_edge_source_new(const TallyEdgePlan *plan, const uint32_t *mask) {
   const EdgeSource edges = {{tally_picture_info(plan->width, plan->height, 1, TALLY_U8), read_edges,
-                             tally_source_free_plain},
+                             tally_source_free_plain, NULL},
                             plan,
                             mask};
   return g_memdup2(&edges, sizeof edges);

@@ -39,7 +39,7 @@ static gboolean choose_background(const TallyJob *job, double rgba[4], GError **
   if (!tally_parse_colour(tally_options_text(job->options, &tally_param_background), rgba))
     return border_median(job->source, rgba, error);
   for (int i = 0; job->source->info.linear && i < 3; i++)
-    rgba[i] = rgba[i] <= 0.04045 ? rgba[i] / 12.92 : pow((rgba[i] + 0.055) / 1.055, 2.4);
+    rgba[i] = tally_from_srgb(rgba[i]);
   return TRUE;
 }
 

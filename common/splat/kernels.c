@@ -2,6 +2,7 @@
 
 #include "common/error.h"
 #include "common/i18n.h"
+#include "common/splat/apertures.h"
 #include "common/splat/maps.h"
 #include "common/splat/params.h"
 
@@ -45,7 +46,7 @@ static TallyKernel shape_kernel(const TallyOptions *options) {
   switch (radius == 0 ? TALLY_SHAPE_GAUSSIAN
                       : (TallyShape)tally_options_int(options, &tally_param_shape)) {
   case TALLY_SHAPE_DISC:
-    return tally_aperture_kernel((TallyAperture){0}, radius);
+    return tally_aperture_kernel((TallyAperture){.radius = radius});
   case TALLY_SHAPE_GAUSSIAN:
     return bell(radius);
   case TALLY_SHAPE_STAR:
@@ -78,11 +79,10 @@ static int picture_kernels(const TallyJob *job, TallySource *picture, TallyKerne
                       tally_param_kernel.name);
   if (!check_size(info->width, info->height, error))
     return 0;
-  const TallyCoding coding = {
-      TALLY_F32, 3,   true, !info->linear && tally_options_int(job->options, &tally_param_linear),
-      NULL,      NULL};
+  const TallyCoding coding = tally_plain_coding(
+      TALLY_F32, 3, true, !info->linear && tally_options_int(job->options, &tally_param_linear));
   const size_t count = tally_rect_area(tally_image_bounds(info));
-  g_autoptr(TallySource) floats = tally_float_map_new(picture, 4);
+  g_autoptr(TallySource) floats = tally_float_map_new(job, picture, 4);
   g_autofree TallyLight *lights = g_new(TallyLight, count);
   if (!floats->read(floats, tally_image_bounds(info), lights, error))
     return 0;

@@ -3,11 +3,14 @@
 #include "common/error.h"
 #include "common/i18n.h"
 #include "common/shared-params.h"
+#include "common/splat/apertures.h"
+#include "common/splat/extremes.h"
+#include "common/splat/maps.h"
 #include "common/splat/params.h"
 #include "common/splat/scatter-stage.h"
 
 enum {
-  COVERAGE_STEPS = 256,
+
   FINE_BLURS = 256, /* above these, radii are kept to one part in as many */
   /* At distance r a source puts at most 1/(1.3 r²) on a pixel, a triangle being the tightest shape.
    * Over the plane to 500 px, and for two layers, that is below this. */
@@ -28,20 +31,25 @@ static int signed_slice(int blur) {
   return blur < 0 ? -slice : slice;
 }
 
-static void add_apertures(TallyScatterPlan *plan, const TallyOptions *options, int highest_blur) {
+static void add_apertures(TallyScatterPlan *plan, const TallyJob *job, int highest_blur) {
   const int lowest = plan->scatter.lowest_blur, farthest = signed_slice(kept_blur(lowest));
+  const TallyAperture in_front = {tally_options_int(job->options, &tally_param_blades),
+                                  tally_options_real(job->options, &tally_param_rotation),
+                                  tally_options_real(job->options, &tally_param_curvature), 0};
+  g_autofree TallyAperture *apertures = g_new(TallyAperture, highest_blur - lowest + 1);
+  int count = 0;
   for (int blur = lowest; blur <= highest_blur; blur++) {
     const int kept = kept_blur(blur);
-    if (blur == lowest || kept != kept_blur(blur - 1)) {
-      const TallyAperture aperture = {tally_options_int(options, &tally_param_blades),
-                                      tally_options_real(options, &tally_param_rotation) +
-                                          (kept < 0 ? 180 : 0),
-                                      tally_options_real(options, &tally_param_curvature)};
-      g_auto(TallyKernel) kernel = tally_aperture_kernel(aperture, (double)kept / TALLY_BLUR_UNIT);
-      tally_add_stamp(plan, &kernel, COVERAGE_STEPS, 1, signed_slice(kept) - farthest);
-    }
-    g_array_append_vals(plan->stamp_by_blur, &(int16_t){(int16_t)(plan->stamps->len - 1)}, 1);
+    if (blur == lowest || kept != kept_blur(blur - 1))
+      apertures[count++] = (TallyAperture){in_front.blades, in_front.degrees + (kept < 0 ? 180 : 0),
+                                           in_front.curvature, (double)kept / TALLY_BLUR_UNIT};
+    g_array_append_vals(plan->stamp_by_blur, &(int16_t){(int16_t)(count - 1)}, 1);
   }
+  tally_add_apertures(plan, apertures, count, tally_job_threads(job));
+  for (int i = 0; i < count; i++)
+    g_array_index(plan->stamps, TallyStamp, i).slice =
+        signed_slice((int)(apertures[i].radius * TALLY_BLUR_UNIT)) - farthest;
+  plan->scatter.slices = signed_slice(kept_blur(highest_blur)) - farthest + 1;
 }
 
 static gboolean plan_lens(TallyScatterPlan *plan, TallyJob *job, TallySource *depth,
@@ -49,7 +57,7 @@ static gboolean plan_lens(TallyScatterPlan *plan, TallyJob *job, TallySource *de
   const TallyOptions *options = job->options;
   TallyScatter *scatter = &plan->scatter;
   double brightest;
-  if (!tally_coding_init(&scatter->coding, &plan->tables, job, error) ||
+  if (!tally_coding_init(&scatter->coding, job, error) ||
       !tally_read_depth(job, depth, &tally_param_lens_focus, &scatter->depth_scale, &scatter->focus,
                         error) ||
       !tally_survey_brightest(job, &scatter->coding, &brightest, error))
@@ -64,11 +72,11 @@ static gboolean plan_lens(TallyScatterPlan *plan, TallyJob *job, TallySource *de
   scatter->lowest_blur = depth ? tally_blur_for(scatter, 0) : highest;
   if (depth) {
     scatter->layers = 2;
-    scatter->search_reach = (highest - scatter->lowest_blur) * 8 / (7 * TALLY_BLUR_UNIT) + 1;
+    scatter->search_reach = (highest - scatter->lowest_blur) / TALLY_HIDING_SLOPE + 1;
     scatter->snap_reach = tally_options_int(options, &tally_param_snap_edges);
     scatter->snap_step = MAX(2 * TALLY_BLUR_UNIT, (highest - scatter->lowest_blur) / 10);
   }
-  add_apertures(plan, options, highest);
+  add_apertures(plan, job, highest);
 
   const TallySource *hidden = tally_job_map(job, &tally_param_hidden);
   if (hidden && tally_type_is_float(hidden->info.type)) /* it has not been surveyed */
@@ -96,7 +104,7 @@ static gboolean run(TallyJob *job, GError **error) {
     plan.scatter.shows_subject = true;
   } else if (job->selection && !depth) {
     /* What is not selected is the subject, which GIMP shows through the result by itself. */
-    subject = tally_float_map_new(job->selection, 1);
+    subject = tally_float_map_new(job, job->selection, 1);
     plan.scatter.subject_scale = (TallyMapScale){tally_full_scale(job->selection->info.type),
                                                  -tally_scale_of(job->selection).scale};
   }

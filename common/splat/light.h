@@ -1,7 +1,7 @@
 /* Between stored samples and light: linear, premultiplied floats. Shared by the CPU and the GPU. */
 #pragma once
 
-#include "common/real.h"
+#include "common/srgb.h"
 
 #define TALLY_BRIGHTEST 65504.0F
 
@@ -12,18 +12,47 @@ typedef struct {
   float part[4];
 } TallyLight;
 
+enum {
+  TALLY_CURVE_STEPS = 21 * 256, /* that many to each power of two below 1 */
+  TALLY_CURVE_REACH = 128,      /* more 16-bit samples than one step holds */
+};
+
+/* The sRGB curve for 8 or 16 bits. */
+typedef struct {
+  const float *lights, *thresholds; /* each sample's light, and the least that rounds to it */
+  const uint16_t *first_codes;      /* no light in a step rounds to a lower sample */
+} TallyCurve;
+
 typedef struct {
   TallySampleType type;
   int colours; /* 1 or 3 */
   bool alpha;
-  bool srgb; /* samples go through the sRGB curve */
-  /* With the curve, for 8 and 16 bits: each sample's light, and the least light that rounds to it.
-   */
-  const float *lights, *thresholds;
+  bool srgb;        /* samples go through the sRGB curve */
+  TallyCurve curve; /* or NULLs, to compute it */
 } TallyCoding;
+
+TALLY_INLINE TallyCoding tally_plain_coding(TallySampleType type, int colours, bool alpha,
+                                            bool srgb) {
+  const TallyCoding coding = {type, colours, alpha, srgb, {NULL, NULL, NULL}};
+  return coding;
+}
+
+TALLY_INLINE int tally_curve_step(float light) {
+  int32_t bits;
+  memcpy(&bits, &light, sizeof bits);
+  return tally_clamp((bits >> 15) - (127 * 256 - TALLY_CURVE_STEPS), 0, TALLY_CURVE_STEPS - 1);
+}
 
 TALLY_INLINE float tally_clampf(float value, float lowest, float highest) {
   return value > highest ? highest : value > lowest ? value : lowest;
+}
+
+TALLY_INLINE int64_t tally_round_wide(float value) {
+#ifdef __CUDACC__
+  return __float2ll_rn(value);
+#else
+  return (int64_t)rintf(value);
+#endif
 }
 
 TALLY_INLINE int tally_coding_bands(const TallyCoding *coding) {
@@ -35,22 +64,6 @@ TALLY_INLINE float tally_full_scale(TallySampleType type) {
          : type == TALLY_U16 ? 65535.0F
          : type == TALLY_U32 ? 4294967295.0F
                              : 1.0F;
-}
-
-TALLY_INLINE double tally_power(double base, double exponent) {
-  const double bits = exponent * tally_log2(base), whole = ceil(bits);
-  const TallyReal fraction = tally_exp_negative(tally_real((whole - bits) * 0.69314718055994531));
-  double first_lane;
-  memcpy(&first_lane, &fraction, sizeof first_lane);
-  return ldexp(first_lane, (int)whole);
-}
-
-TALLY_INLINE double tally_from_srgb(double value) {
-  return value <= 0.04045 ? value / 12.92 : tally_power((value + 0.055) / 1.055, 2.4);
-}
-
-TALLY_INLINE double tally_to_srgb(double value) {
-  return value <= 0.0031308 ? value * 12.92 : 1.055 * tally_power(value, 1 / 2.4) - 0.055;
 }
 
 /* From 0 to 1 for integers. NaN is 0. */
@@ -79,8 +92,8 @@ TALLY_INLINE void tally_store_share(void *samples, TallySampleType type, size_t 
 
 TALLY_INLINE float tally_decode_colour(const TallyCoding *coding, const void *samples,
                                        size_t index) {
-  if (coding->lights)
-    return coding->lights[tally_load_integer(samples, coding->type, index)];
+  if (coding->curve.lights)
+    return coding->curve.lights[tally_load_integer(samples, coding->type, index)];
   const float share = tally_load_share(samples, coding->type, index);
   return coding->srgb
              ? tally_clampf((float)tally_from_srgb(share), -TALLY_BRIGHTEST, TALLY_BRIGHTEST)
@@ -104,14 +117,14 @@ TALLY_INLINE TallyLight tally_decode(const TallyCoding *coding, const void *pixe
 
 TALLY_INLINE void tally_encode_colour(const TallyCoding *coding, void *samples, size_t index,
                                       float value) {
-  if (!coding->thresholds) {
+  if (!coding->curve.thresholds) {
     tally_store_share(samples, coding->type, index,
                       coding->srgb ? (float)tally_to_srgb(value) : value);
     return;
   }
-  int code = 0;
-  for (int stride = coding->type == TALLY_U8 ? 128 : 32768; stride > 0; stride /= 2)
-    code += coding->thresholds[code + stride] <= value ? stride : 0;
+  int code = coding->curve.first_codes[tally_curve_step(value)];
+  for (int stride = coding->type == TALLY_U8 ? 1 : TALLY_CURVE_REACH / 2; stride > 0; stride /= 2)
+    code += coding->curve.thresholds[code + stride] <= value ? stride : 0;
   if (coding->type == TALLY_U8)
     ((uint8_t *)samples)[index] = (uint8_t)code;
   else
@@ -149,11 +162,6 @@ typedef struct {
 TALLY_INLINE size_t tally_nearest_index(TallyRect rect, int x, int y) {
   return tally_rect_index(rect, tally_min(tally_max(x, rect.x), rect.x + rect.width - 1),
                           tally_min(tally_max(y, rect.y), rect.y + rect.height - 1));
-}
-
-TALLY_INLINE TallyRect tally_rect_grown(TallyRect rect, int by) {
-  const TallyRect grown = {rect.x - by, rect.y - by, rect.width + 2 * by, rect.height + 2 * by};
-  return grown;
 }
 
 /* From a map's stored values to 0…1. */

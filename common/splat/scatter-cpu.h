@@ -1,28 +1,38 @@
-/* What the tasks of the `scatter` stage share on the CPU. Each task owns a band of the sums, so
- * none meet. */
+/* The `scatter` stage on CPU threads. Each task owns a block of the sums, so none meet. */
 #pragma once
 
 #include "common/splat/scatter.h"
+#include "common/stage.h"
 
-enum { TALLY_SCATTER_ROWS = 16, TALLY_MAX_SLICES = 64 };
+enum { TALLY_SCATTER_ROWS = 32, TALLY_SCATTER_COLUMNS = 4096 /* at most */ };
 
 typedef struct {
-  TallyEmitter emitter;
-  int x;
+  uint64_t values[4];
+  int x, stamp;
 } TallyListed;
 
-/* A row's sources that give any light, by slice. */
+/* A row's sources that give any light, by slice and then from left to right. */
 typedef struct {
   TallyListed *sources;
   int starts[TALLY_MAX_SLICES + 1];
   int reaches[TALLY_MAX_SLICES];
 } TallySourceRow;
 
+/* Sums are kept column by column, so a tap is the same number of bytes away in any block. */
+typedef struct {
+  int32_t offset, weight;
+} TallyPlacedTap;
+
 typedef struct {
   const TallyScatter *plan;
   TallyFrame frame;
   TallyRect around; /* the sources that can reach the cells */
-  int16_t *raw_blurs, *blurs;
+  TallyBlurs blurs;
   TallyListed *sources;
   TallySourceRow *rows;
+  TallyPlacedTap *taps;
+  int block_width;
 } TallyScatterWork;
+
+size_t tally_scatter_worker_scratch(const TallyScatter *plan);
+void tally_scatter_tuned(const void *plan, const TallyTile *tile, TallyTeam *team);

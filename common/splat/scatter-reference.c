@@ -38,8 +38,9 @@ void tally_scatter_reference(const void *context, const TallyTile *tile) {
   g_autofree TallyExposure *exposures = g_new0(TallyExposure, count);
   g_autofree TallyEmitter *emitters = g_new0(TallyEmitter, (size_t)sources * plan->layers);
   for (int i = 0; i < sources * plan->layers; i++)
-    emitters[i] = tally_emitter_at(plan, &frame, blurs, i / sources, around.x + i % around.width,
-                                   around.y + i % sources / around.width);
+    emitters[i] = tally_emitter_at(
+        plan, &frame, &(TallyBlurs){.rect = frame.pixels, .snapped = blurs}, i / sources,
+        around.x + i % around.width, around.y + i % sources / around.width);
 
   for (int slice = plan->slices - 1; slice >= 0; slice--) {
     g_autofree void *memory = g_new0(int64_t, (size_t)count * TALLY_MAX_CHANNELS);

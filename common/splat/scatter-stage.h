@@ -1,7 +1,7 @@
 /* The `scatter` stage. Its plan is a TallyScatterPlan. */
 #pragma once
 
-#include "common/splat/maps.h"
+#include "common/splat/pictures.h"
 #include "common/splat/stamps.h"
 
 /* Opens the output and fills it. Each map may be NULL. */

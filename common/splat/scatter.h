@@ -6,10 +6,10 @@
  * back. */
 #pragma once
 
-#include "common/splat/light.h"
+#include "common/splat/hidden.h"
 
 enum {
-  TALLY_BLUR_UNIT = 16, /* blur radii are in sixteenths of a pixel */
+  TALLY_MAX_SLICES = 64,
   TALLY_NO_STAMP = -1,
   TALLY_GATHER_REACH = 7,
   TALLY_GATHER_SIDE = 2 * TALLY_GATHER_REACH + 1,
@@ -49,7 +49,8 @@ typedef struct {
   bool adds, drops;
   int sizes, angles;
   TallyMapScale size_scale, angle_scale;
-  const int32_t *weights; /* if it gathers: TALLY_GATHER_SIDE² for each channel, centred */
+  bool gathers;           /* one stamp on dense light, which is a convolution */
+  const int32_t *weights; /* if that is small: TALLY_GATHER_SIDE² for each channel, centred */
 
   /* `lens-blur`: its maps are depth, subject and the hidden picture. */
   TallyMapScale depth_scale, subject_scale;
@@ -62,7 +63,7 @@ typedef struct {
 
 TALLY_INLINE int64_t tally_emitted(const TallyScatter *plan, TallyLight light, int channel,
                                    float scale) {
-  return (int64_t)rintf(tally_channel_of(&plan->coding, light, channel) * scale);
+  return tally_round_wide(tally_channel_of(&plan->coding, light, channel) * scale);
 }
 
 TALLY_INLINE bool tally_is_dark(const TallyScatter *plan, TallyLight light) {
@@ -89,6 +90,13 @@ TALLY_INLINE TallyLight tally_splat_light(const TallyScatter *plan, const TallyF
   if (plan->adds && brightest < light.part[TALLY_ALPHA])
     light.part[TALLY_ALPHA] = brightest;
   return light;
+}
+
+/* A bare convolution of linear float RGBA, which is bound by memory once it asks no questions. */
+TALLY_INLINE bool tally_splat_is_plain(const TallyScatter *plan) {
+  return plan->coding.type == TALLY_F32 && !plan->coding.srgb && plan->channels == 4 &&
+         plan->planes == 1 && plan->threshold == 0 && plan->gain == 1 && !plan->adds &&
+         !plan->drops;
 }
 
 TALLY_INLINE TallyEmitter tally_splat_emitter(const TallyScatter *plan, const TallyFrame *frame,
@@ -161,52 +169,21 @@ TALLY_INLINE TallyEmitter tally_lens_emitter(const TallyScatter *plan, const Tal
   return emitter;
 }
 
-/* The nearest pixel that lies far enough behind this one for the lens to see past it. */
-TALLY_INLINE bool tally_find_hidden(const TallyScatter *plan, TallyRect rect, const int16_t *blurs,
-                                    int x, int y, size_t *found) {
-  const int slope = TALLY_BLUR_UNIT * 7 / 8,
-            own = blurs[tally_nearest_index(rect, x, y)] - TALLY_BLUR_UNIT / 2;
-  for (int distance = 1; own - slope * distance > plan->lowest_blur;
-       distance += 1 + distance / 12) {
-    const int diagonal = (distance * 181 + 128) >> 8;
-    int farthest = own - slope * distance;
-    TALLY_UNROLL
-    for (int ray = 0; ray < 8; ray++) {
-      const int dx = ray < 2   ? distance
-                     : ray < 4 ? 0
-                               : diagonal,
-                dy = ray < 2   ? 0
-                     : ray < 4 ? distance
-                     : ray < 6 ? diagonal
-                               : -diagonal;
-      const size_t at = ray & 1 ? tally_nearest_index(rect, x - dx, y - dy)
-                                : tally_nearest_index(rect, x + dx, y + dy);
-      if (blurs[at] < farthest) {
-        farthest = blurs[at];
-        *found = at;
-      }
-    }
-    if (farthest < own - slope * distance)
-      return true;
-  }
-  return false;
-}
-
 /* Layer 0 is what the picture shows, and layer 1 a guess at what that hides. */
 TALLY_INLINE TallyEmitter tally_emitter_at(const TallyScatter *plan, const TallyFrame *frame,
-                                           const int16_t *blurs, int layer, int x, int y) {
+                                           const TallyBlurs *blurs, int layer, int x, int y) {
   if (!plan->lens)
     return tally_splat_emitter(plan, frame, x, y);
   const size_t own = tally_nearest_index(frame->pixels, x, y);
   size_t at = own;
   const TallyEmitter none = {{{0, 0, 0, 0}}, TALLY_NO_STAMP};
-  if (layer == 1 && !tally_find_hidden(plan, frame->pixels, blurs, x, y, &at))
+  if (layer == 1 && !tally_find_hidden(blurs, plan->lowest_blur, x, y, &at))
     return none;
-  const TallyCoding hidden = {TALLY_F32, 3, true, plan->hidden_srgb, NULL, NULL};
+  const TallyCoding hidden = tally_plain_coding(TALLY_F32, 3, true, plan->hidden_srgb);
   const TallyLight light = layer == 1 && frame->maps[2]
                                ? tally_decode(&hidden, frame->maps[2], own)
                                : tally_decode(&plan->coding, frame->image, at);
-  return tally_lens_emitter(plan, frame, light, blurs[at], at);
+  return tally_lens_emitter(plan, frame, light, blurs->snapped[at], at);
 }
 
 /* A cell's light so far, and how much of the lens that has filled. */

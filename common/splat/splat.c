@@ -3,6 +3,7 @@
 #include "common/i18n.h"
 #include "common/shared-params.h"
 #include "common/splat/kernels.h"
+#include "common/splat/maps.h"
 #include "common/splat/params.h"
 #include "common/splat/scatter-stage.h"
 
@@ -98,7 +99,7 @@ static double add_stamps(TallyScatterPlan *plan, const Kernels *kernels, int rea
     /* Rounding must not change a normalized sum. */
     tally_add_stamp(plan, &kernel,
                     1 << g_bit_storage(MAX(255, WEIGHT_TOTAL / tally_kernel_size(&kernel))),
-                    fabs(sum - 1) < 1e-5 ? 1 : NAN, 0);
+                    fabs(sum - 1) < 1e-5 ? 1 : NAN);
     for (int dy = -kernel.reach; dy <= kernel.reach; dy++)
       for (int dx = -kernel.reach; dx <= kernel.reach; dx++)
         *tally_kernel_at(&envelope, dx, dy) =
@@ -128,8 +129,9 @@ static gboolean plan_stamps(TallyScatterPlan *plan, const TallyJob *job, GError 
       tally_type_is_float(scatter->coding.type) ? TALLY_BRIGHTEST : fmaxf(1, scatter->gain);
   tally_finish_stamps(plan, brightest * add_stamps(plan, &kernels, reach));
   const gboolean sparse = scatter->threshold > 0 && reach > 2;
-  if (scatter->sizes * scatter->angles == 1 && reach <= TALLY_GATHER_REACH && !sparse &&
-      tally_options_is_default(job->options, &tally_param_method))
+  scatter->gathers = scatter->sizes * scatter->angles == 1 && !sparse &&
+                     tally_options_is_default(job->options, &tally_param_method);
+  if (scatter->gathers && reach <= TALLY_GATHER_REACH)
     list_weights(plan);
   return TRUE;
 }
@@ -141,7 +143,7 @@ static gboolean run(TallyJob *job, GError **error) {
   g_autoptr(TallySource) angles = NULL;
   TallyScatter *scatter = &plan.scatter;
   tally_scatter_plan_init(&plan);
-  if (!tally_coding_init(&scatter->coding, &plan.tables, job, error) ||
+  if (!tally_coding_init(&scatter->coding, job, error) ||
       !tally_open_map(job, &tally_param_size_map, 1, &sizes, error) ||
       !tally_open_map(job, &tally_param_angle_map, 1, &angles, error))
     return FALSE;

@@ -27,18 +27,10 @@ static inline size_t tally_kernel_size(const TallyKernel *kernel) {
 double tally_kernel_sum(const TallyKernel *kernel);
 
 typedef struct {
-  int blades; /* below 3 is round */
-  double degrees, curvature;
-} TallyAperture;
-
-/* Each pixel's share of an aperture whose circumradius is √(radius² + ¼). */
-TallyKernel tally_aperture_kernel(TallyAperture aperture, double radius);
-
-typedef struct {
   TallyScatter scatter;
   GArray *stamps, *row_starts, *taps, *stamp_by_blur;
   int32_t *weights;
-  GBytes *tables; /* of the coding */
+
 } TallyScatterPlan;
 
 void tally_scatter_plan_init(TallyScatterPlan *plan);
@@ -47,8 +39,12 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(TallyScatterPlan, tally_scatter_plan_clear)
 
 /* Rounds the weights so that the largest is about `steps`, and scales them to sum to `total`, or
  * with NaN leaves their size. The kernel is left holding the weights that the stamp applies. */
-void tally_add_stamp(TallyScatterPlan *plan, TallyKernel *kernel, int steps, double total,
-                     int slice);
+void tally_add_stamp(TallyScatterPlan *plan, TallyKernel *kernel, int steps, double total);
+
+/* Adds a stamp from its differences, in reading order. `scale` is the weight that a 1 stands for.
+ */
+void tally_add_taps(TallyScatterPlan *plan, int reach, const TallyTap *taps, int count,
+                    float scale);
 
 /* Chooses the fixed point, given that no sum of light can pass `most`, and links the tables in. */
 void tally_finish_stamps(TallyScatterPlan *plan, double most);

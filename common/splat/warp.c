@@ -4,8 +4,10 @@
 #include "common/error.h"
 #include "common/i18n.h"
 #include "common/shared-params.h"
+#include "common/splat/extremes.h"
 #include "common/splat/maps.h"
 #include "common/splat/params.h"
+#include "common/splat/pictures.h"
 #include "common/text.h"
 
 enum { LEAST_BAND_ROWS = 8 };
@@ -150,9 +152,9 @@ static gboolean run(TallyJob *job, GError **error) {
   const TallyStereo stereo = (TallyStereo)tally_options_int(job->options, &tally_param_stereo);
   g_autoptr(TallySource) depth = NULL;
   g_autoptr(TallySource) flow = NULL;
-  g_autoptr(GBytes) tables = NULL;
+
   TallyWarp plan = {0};
-  if (!tally_coding_init(&plan.coding, &tables, job, error) ||
+  if (!tally_coding_init(&plan.coding, job, error) ||
       !tally_open_map(job, &tally_param_depth, 1, &depth, error) ||
       !tally_open_map(job, &tally_param_flow, 2, &flow, error) ||
       !plan_motion(&plan, job, depth, flow, error))

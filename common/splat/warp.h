@@ -78,7 +78,7 @@ TALLY_INLINE uint64_t *tally_sums_for(const TallyWarp *plan, const TallyLanding 
 }
 
 TALLY_INLINE uint64_t tally_warped_value(const TallyWarp *plan, TallyLight light, int channel) {
-  return (uint64_t)(int64_t)rintf(tally_channel_of(&plan->coding, light, channel) * plan->scale);
+  return (uint64_t)tally_round_wide(tally_channel_of(&plan->coding, light, channel) * plan->scale);
 }
 
 /* The mean light of what landed, and how much of the cell that covers. */

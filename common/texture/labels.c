@@ -140,7 +140,7 @@ TallySource *tally_regions_source_new(TallySource *labels, const TallyLabel *bat
   RegionSource *regions = g_new(RegionSource, 1);
   *regions =
       (RegionSource){{tally_picture_info(labels->info.width, labels->info.height, 1, TALLY_U16),
-                      read_regions, free_regions},
+                      read_regions, free_regions, NULL},
                      labels,
                      batch,
                      g_hash_table_new(g_int64_hash, g_int64_equal)};

@@ -4,7 +4,7 @@
  * quantising rule into key thresholds, so no backend rounds anything. */
 #pragma once
 
-#include "common/portable.h"
+#include "common/srgb.h"
 
 enum {
   TALLY_MAX_LEVELS = 256,
@@ -55,7 +55,8 @@ TALLY_INLINE bool tally_integer_key(const TallyChannel *channel, TallySampleType
     const int64_t green = tally_load_integer(pixels, type, first + channel->green);
     const int64_t blue = tally_load_integer(pixels, type, first + channel->blue);
     missing = missing || green == channel->integer_nodata || blue == channel->integer_nodata;
-    value = (13933 * value + 46871 * green + 4732 * blue + 32768) >> 16;
+    value =
+        (TALLY_LUMA_RED * value + TALLY_LUMA_GREEN * green + TALLY_LUMA_BLUE * blue + 32768) >> 16;
   }
   *key = (uint64_t)(value - tally_type_lowest(type));
   return !missing && !(channel->positive_only && value <= 0) &&
@@ -71,7 +72,7 @@ TALLY_INLINE bool tally_float_key(const TallyChannel *channel, TallySampleType t
     const double green = tally_load_sample(pixels, type, first + channel->green);
     const double blue = tally_load_sample(pixels, type, first + channel->blue);
     missing = missing || green == channel->nodata || blue == channel->nodata;
-    value = 13933.0 / 65536 * value + 46871.0 / 65536 * green + 4732.0 / 65536 * blue;
+    value = tally_luma_of(value, green, blue);
   }
   *key = tally_key_of_double(value);
   const bool finite = value >= -1.7976931348623157e308 && value <= 1.7976931348623157e308;

@@ -1,19 +1,9 @@
 #include "common/texture/windows-cpu.h"
 
+#include "common/arena.h"
 #include "common/cpu.h"
 
 enum { BLOCK_BYTES = 16 << 20, TASKS_PER_THREAD = 4 };
-
-typedef struct {
-  char *base; /* NULL while only counting */
-  size_t used;
-} Arena;
-
-static void *take(Arena *arena, size_t count, size_t size) {
-  const size_t start = arena->used;
-  arena->used += tally_round_up(count * size, 64);
-  return arena->base ? arena->base + start : NULL;
-}
 
 static size_t lay_out(TallyTextureBlock *block, const TallyWindowPlan *plan, TallyRect cells,
                       void *memory) {
@@ -25,20 +15,20 @@ static size_t lay_out(TallyTextureBlock *block, const TallyWindowPlan *plan, Tal
     counters =
         MAX(counters, (size_t)pass->bins + 1 + (pass->increments ? 0 : 2 * pass->counter_limit));
   }
-  Arena arena = {memory, 0};
+  TallyArena arena = {memory, 0};
   block->cells = cells;
   block->pitch = (int)tally_round_up(cells.width, TALLY_BLOCK_COLUMNS);
   cells.width = block->pitch;
   block->plane = tally_pixels_around(cells, shape->step, shape->window / 2);
-  block->levels = take(&arena, tally_rect_area(block->plane), sizeof(uint16_t));
-  block->bins =
-      take(&arena, tally_rect_area(block->plane) * taps * shape->group_size, sizeof(uint16_t));
-  block->words =
-      take(&arena, tally_rect_area(cells) * shape->groups * plan->layout.words, sizeof(uint64_t));
-  block->columns = take(&arena, block->plane.width, sizeof(uint64_t));
-  block->counters = take(&arena, counters * TALLY_BLOCK_COLUMNS, sizeof(uint32_t));
-  block->row =
-      take(&arena, (size_t)block->pitch * tally_window_bands(&plan->layout), sizeof(float));
+  block->levels = tally_arena_take(&arena, tally_rect_area(block->plane), sizeof(uint16_t));
+  block->bins = tally_arena_take(&arena, tally_rect_area(block->plane) * taps * shape->group_size,
+                                 sizeof(uint16_t));
+  block->words = tally_arena_take(
+      &arena, tally_rect_area(cells) * shape->groups * plan->layout.words, sizeof(uint64_t));
+  block->columns = tally_arena_take(&arena, block->plane.width, sizeof(uint64_t));
+  block->counters = tally_arena_take(&arena, counters * TALLY_BLOCK_COLUMNS, sizeof(uint32_t));
+  block->row = tally_arena_take(&arena, (size_t)block->pitch * tally_window_bands(&plan->layout),
+                                sizeof(float));
   return arena.used;
 }
 
@@ -76,25 +66,20 @@ double tally_windows_nanoseconds_per_cell(const TallyWindowPlan *plan) {
 
 void tally_texture_block_init(TallyTextureBlock *block, const TallyTextureWork *work, int task,
                               TallyWorker *worker) {
-  const TallyRect all = work->tile->cells;
   const TallyRect cells =
-      tally_rect_intersect(all, (TallyRect){all.x + task % work->blocks_across * work->block_width,
-                                            all.y + task / work->blocks_across * work->block_height,
-                                            work->block_width, work->block_height});
+      tally_block_of(work->tile->cells, work->block_width, work->block_height, task);
   lay_out(block, work->plan, cells, tally_worker_scratch(worker, block_size(work->plan, cells)));
 }
 
 void tally_windows_tuned(const void *plan, const TallyTile *tile, TallyTeam *team) {
   const TallyRect largest = largest_block(plan);
   const int down = tally_divide_up(tile->cells.height, largest.height);
-  TallyTextureWork work = {plan, tile, largest.width, tally_divide_up(tile->cells.height, down), 0};
+  TallyTextureWork work = {plan, tile, largest.width, tally_divide_up(tile->cells.height, down)};
   while (team->threads > 1 && work.block_width >= 8 * TALLY_BLOCK_COLUMNS &&
          tally_divide_up(tile->cells.width, work.block_width) * down <
              TASKS_PER_THREAD * team->threads)
     work.block_width = (int)tally_round_up(work.block_width / 2, TALLY_BLOCK_COLUMNS);
-  work.blocks_across = tally_divide_up(tile->cells.width, work.block_width);
   memset(tile->result, 0, sizeof(TallyWindowResult));
-  tally_parallel_for(team,
-                     work.blocks_across * tally_divide_up(tile->cells.height, work.block_height),
+  tally_parallel_for(team, tally_block_count(tile->cells, work.block_width, work.block_height),
                      tally_simd()->texture_block, &work);
 }

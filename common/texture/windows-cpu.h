@@ -10,7 +10,7 @@ enum { TALLY_BLOCK_COLUMNS = 4 };
 typedef struct {
   const TallyWindowPlan *plan;
   const TallyTile *tile;
-  int block_width, block_height, blocks_across;
+  int block_width, block_height;
 } TallyTextureWork;
 
 typedef struct {

@@ -6,7 +6,7 @@
 TALLY_EMBED(tally_lines_image, "cuda/lines/kernels.fatbin");
 
 enum {
-  WARP = 32,
+
   /* Looking at the device's progress costs a round trip, so it is done only this often. */
   LINK_ROUNDS = 4,
   LINE_ROUNDS = 16,

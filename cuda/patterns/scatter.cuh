@@ -4,7 +4,8 @@
 // cannot order different blocks, and float atomics give other bits on every run. Here values are
 // integers, added by global atomics that need no answer. Neighbouring lanes stamp neighbouring
 // pixels, so their atomics fall in the same cache lines. Every address is checked against the
-// plane, so nothing wraps around.
+// plane, so nothing wraps around. Where a block's stamps overlap much, it first adds them up in
+// shared memory, whose atomics are several times faster.
 #pragma once
 
 #include "cuda/kernel.cuh"
@@ -17,7 +18,7 @@ struct SumPlanes {
   // Adds weight × values[i] to the first `count` channels, if x,y is inside.
   template <int MOST>
   __device__ void add(int x, int y, int64_t weight, const uint64_t (&values)[MOST],
-                      int count) const {
+                      int count = MOST) const {
     if (!tally_rect_contains(rect, x, y))
       return;
     auto *cell = reinterpret_cast<unsigned long long *>(sums + tally_rect_index(rect, x, y));
@@ -27,6 +28,48 @@ struct SumPlanes {
         atomicAdd(cell + i * tally_rect_area(rect),
                   static_cast<unsigned long long>(values[i]) * weight);
   }
+};
+
+// A block's own sums over a rectangle, in STRIDE words of shared memory for each cell.
+// They start at zero, and flush() leaves them so. Shared atomics are 32 bits wide, so the thread
+// whose addition wraps a low word carries into the high one.
+template <int CHANNELS> struct BlockSums {
+  TallyRect rect;
+  uint32_t *words;
+
+  // x,y must be inside.
+  __device__ void add(int x, int y, int32_t weight, const uint64_t *values) const {
+    uint32_t *cell = words + ((y - rect.y) * rect.width + x - rect.x) * STRIDE;
+    TALLY_UNROLL
+    for (int i = 0; i < CHANNELS; i++) {
+      const uint64_t product = values[i] * static_cast<int64_t>(weight);
+      const auto low = static_cast<uint32_t>(product);
+      const bool wraps = atomicAdd(cell + i, low) + low < low;
+      atomicAdd(cell + CHANNELS + i, static_cast<uint32_t>(product >> 32) + wraps);
+    }
+  }
+
+  // All threads call this. Each sum that is not zero goes to give(x, y, sums).
+  template <typename Give> __device__ void flush(Give give) const {
+    __syncthreads();
+    for (int at = thread_in_block(); at < rect.width * rect.height; at += block_threads()) {
+      uint32_t *cell = words + at * STRIDE;
+      uint64_t sums[CHANNELS], any = 0;
+      TALLY_UNROLL
+      for (int i = 0; i < CHANNELS; i++)
+        any |= sums[i] = static_cast<uint64_t>(cell[CHANNELS + i]) << 32 | cell[i];
+      if (!any)
+        continue;
+      TALLY_UNROLL
+      for (int i = 0; i < 2 * CHANNELS; i++)
+        cell[i] = 0;
+      give(rect.x + at % rect.width, rect.y + at / rect.width, sums);
+    }
+    __syncthreads();
+  }
+
+  // Odd, so that neighbouring cells fall in different banks.
+  static constexpr int STRIDE = 2 * CHANNELS + 1;
 };
 
 // Every lane calls this, with a source or without. stamp(lane, first, stride) is to apply taps

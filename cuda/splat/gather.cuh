@@ -5,11 +5,10 @@
 #include "cuda/kernel.cuh"
 #include "cuda/splat/arguments.h"
 
-// FIXED_REACH is 0 if the plan decides it.
-template <int FIXED_REACH>
-TALLY_INLINE void gather_patch(const TallyScatter &plan, const TallyFrame &frame) {
-  const int reach = FIXED_REACH ? FIXED_REACH : plan.reach,
-            across = tally_divide_up(frame.cells.width, TALLY_GATHER_WIDTH);
+TALLY_KERNEL(TALLY_SPLAT_THREADS) gather(TALLY_ARGUMENTS(TallyScatterArguments) args) {
+  const TallyScatter &plan = args.plan;
+  const TallyFrame &frame = args.frame;
+  const int reach = plan.reach, across = tally_divide_up(frame.cells.width, TALLY_GATHER_WIDTH);
   const int left = frame.cells.x + static_cast<int>(blockIdx.x) % across * TALLY_GATHER_WIDTH;
   const int top = frame.cells.y + static_cast<int>(blockIdx.x) / across * TALLY_GATHER_HEIGHT;
   const int pitch = TALLY_GATHER_WIDTH + 2 * reach,
@@ -54,18 +53,43 @@ TALLY_INLINE void gather_patch(const TallyScatter &plan, const TallyFrame &frame
   }
 }
 
-TALLY_KERNEL(TALLY_SPLAT_THREADS) gather(TALLY_ARGUMENTS(TallyScatterArguments) args) {
-  gather_patch<0>(args.plan, args.frame);
-}
+struct alignas(16) Pixel {
+  float parts[4];
+};
 
-// A 3×3 on linear float RGBA is bound by memory only once every choice is made at compile time.
-TALLY_KERNEL(TALLY_SPLAT_THREADS) gather_float_rgba(TALLY_ARGUMENTS(TallyScatterArguments) args) {
-  TallyScatter plan = args.plan;
-  TallyFrame frame = args.frame;
-  plan.coding = {TALLY_F32, 3, true, false, nullptr, nullptr};
-  plan.channels = 4;
-  plan.lens = false;
-  frame.image = __builtin_assume_aligned(frame.image, 16);
-  frame.result = __builtin_assume_aligned(frame.result, 16);
-  gather_patch<1>(plan, frame);
+// A plain 3×3 needs no shared memory: a warp runs down its columns, and each lane gets its
+// neighbours' integers by shuffle. Its weights are positive, so a product is two instructions.
+TALLY_KERNEL(TALLY_SPLAT_THREADS)
+gather_plain_3x3(TALLY_ARGUMENTS(TallySmallGatherArguments) args) {
+  constexpr int ROWS = TALLY_SMALL_GATHER_ROWS;
+  const TallyFrame &frame = args.frame;
+  const TallyCoding coding = tally_plain_coding(TALLY_F32, 3, true, false);
+  const TallyRect own =
+      tally_block_of(frame.cells, TALLY_SMALL_GATHER_WIDTH, ROWS, thread_in_grid() / WARP);
+  const int lane = lane_in_warp(), x = own.x + lane - 1;
+  const auto *image = static_cast<const Pixel *>(frame.image);
+  Pixel stored[ROWS + 2];
+  TALLY_UNROLL
+  for (int row = 0; row < ROWS + 2; row++)
+    stored[row] = image[tally_nearest_index(frame.pixels, x, own.y + row - 1)];
+  int64_t sums[ROWS][4] = {};
+  TALLY_UNROLL
+  for (int row = 0; row < ROWS + 2; row++) {
+    const TallyLight light = tally_decode(&coding, stored[row].parts, 0);
+    TALLY_UNROLL
+    for (int i = 0; i < 4; i++) {
+      const auto value = tally_round_wide(light.part[i] * args.scale);
+      const int64_t values[] = {warp_read(value, (lane + 1) % WARP), value,
+                                warp_read(value, (lane + WARP - 1) % WARP)};
+      TALLY_UNROLL
+      for (int tap = 0; tap < 9; tap++)
+        if (const int to = row + tap / 3 - 2; to >= 0 && to < ROWS)
+          sums[to][i] += values[tap % 3] * static_cast<uint32_t>(args.weights[tap / 3][tap % 3]);
+    }
+    if (row < 2 || !tally_rect_contains(own, x, own.y + row - 2))
+      continue;
+    Pixel pixel;
+    tally_encode(&coding, pixel.parts, 0, tally_light_of(&coding, sums[row - 2], args.unit, 1));
+    static_cast<Pixel *>(frame.result)[tally_rect_index(frame.cells, x, own.y + row - 2)] = pixel;
+  }
 }

@@ -5,7 +5,7 @@
 
 TALLY_EMBED(tally_splat_image, "cuda/splat/kernels.fatbin");
 
-enum { WARP = 32 };
+enum { PATCH_BYTES = 44 * 1024, STAMP_BLOCKS_PER_MULTIPROCESSOR = 8 };
 
 static TallyGrid grid_over(TallyRect rect, int layers) {
   return (TallyGrid){tally_divide_up((int)tally_rect_area(rect), TALLY_SPLAT_THREADS), layers, 1,
@@ -13,15 +13,32 @@ static TallyGrid grid_over(TallyRect rect, int layers) {
 }
 
 static void upload_coding(TallyQueue *queue, TallyCoding *coding) {
-  const size_t size = sizeof(float) << (coding->type == TALLY_U8 ? 8 : 16);
-  coding->lights = tally_queue_table(queue, coding->lights, size);
-  coding->thresholds = tally_queue_table(queue, coding->thresholds, size);
+  TallyCurve *curve = &coding->curve;
+  const size_t size =
+      sizeof(float) * ((1 << (coding->type == TALLY_U8 ? 8 : 16)) + TALLY_CURVE_REACH);
+  curve->lights = tally_queue_table(queue, curve->lights, size);
+  curve->thresholds = tally_queue_table(queue, curve->thresholds, size);
+  curve->first_codes =
+      tally_queue_table(queue, curve->first_codes, sizeof(uint16_t) * TALLY_CURVE_STEPS);
 }
 
 static const void *upload_array(TallyQueue *queue, GArray *array) {
   return array->len ? tally_queue_table(queue, array->data,
                                         (size_t)array->len * g_array_get_element_size(array))
                     : NULL;
+}
+
+static void launch_plain_3x3(TallyQueue *queue, const TallyScatter *plan, const TallyTile *tile) {
+  TallySmallGatherArguments args = {
+      .frame = tally_tile_frame(tile), .scale = plan->stamps->scale, .unit = plan->unit};
+  for (int tap = 0; tap < 9; tap++)
+    args.weights[tap / 3][tap % 3] =
+        plan->weights[(TALLY_GATHER_REACH + tap / 3 - 1) * TALLY_GATHER_SIDE + TALLY_GATHER_REACH +
+                      tap % 3 - 1];
+  const int warps =
+      tally_block_count(tile->cells, TALLY_SMALL_GATHER_WIDTH, TALLY_SMALL_GATHER_ROWS);
+  tally_queue_launch(queue, "gather_plain_3x3", grid_over((TallyRect){0, 0, WARP, warps}, 1),
+                     &args);
 }
 
 /* FALSE if its patch does not fit. */
@@ -39,10 +56,62 @@ static gboolean launch_gather(TallyQueue *queue, TallyScatterArguments *args) {
   args->plan.weights =
       tally_queue_table(queue, plan->weights,
                         sizeof(int32_t) * plan->channels * TALLY_GATHER_SIDE * TALLY_GATHER_SIDE);
-  const gboolean usual = plan->reach == 1 && plan->channels == 4 &&
-                         plan->coding.type == TALLY_F32 && !plan->coding.srgb;
-  tally_queue_launch(queue, usual ? "gather_float_rgba" : "gather", grid, args);
+  tally_queue_launch(queue, "gather", grid, args);
   return TRUE;
+}
+
+static void launch_blurs(TallyQueue *queue, TallyScatterArguments *args) {
+  const TallyRect pixels = args->frame.pixels, blocks = tally_blur_blocks(pixels);
+  args->blurs.rect = pixels;
+  args->blurs.raw = tally_queue_scratch(queue, sizeof(int16_t) * tally_rect_area(pixels));
+  args->blurs.snapped = tally_queue_scratch(queue, sizeof(int16_t) * tally_rect_area(pixels));
+  args->blurs.ranges = tally_queue_scratch(queue, sizeof(TallyBlurRange) * tally_rect_area(blocks));
+  args->blurs.floors = tally_queue_scratch(queue, sizeof(int16_t) * tally_rect_area(blocks));
+  tally_queue_launch(queue, "read_blurs", grid_over(pixels, 1), args);
+  tally_queue_launch(queue, "snap_blurs", grid_over(pixels, 1), args);
+  if (args->plan.layers > 1) {
+    tally_queue_launch(queue, "find_blur_ranges", grid_over(blocks, 1), args);
+    tally_queue_launch(queue, "find_blur_floors", grid_over(blocks, 1), args);
+  }
+}
+
+static void launch_emitters(TallyQueue *queue, TallyScatterArguments *args) {
+  const TallyScatter *plan = &args->plan;
+  args->patch_count =
+      tally_block_count(args->around, TALLY_PATCH_WIDTH, TALLY_PATCH_HEIGHT) * plan->layers;
+  const size_t sources = (size_t)args->patch_count * TALLY_PATCH_THREADS;
+  args->emitters = tally_queue_scratch(queue, sizeof(TallyEmitter) * sources);
+  args->slices = tally_queue_scratch(queue, sources);
+  args->extents = tally_queue_zeros(queue, sizeof(TallySliceExtent) * plan->slices);
+  args->patches = tally_queue_scratch(queue, sizeof(TallyPatch) * args->patch_count * plan->slices);
+  tally_queue_launch(
+      queue, "find_emitters",
+      (TallyGrid){args->patch_count, 1, 1, TALLY_PATCH_THREADS, 2 * sizeof(int) * TALLY_MAX_SLICES},
+      args);
+}
+
+static void launch_slice(TallyQueue *queue, TallyScatterArguments *args, int reach) {
+  static const char *const kernels[] = {"stamp_1", "stamp_2", "stamp_3", "stamp_4", "stamp_5"};
+  const TallyGpuInfo *gpu = tally_queue_gpu(queue);
+  const int channels = args->plan.planes > 1 ? 1 : args->plan.channels,
+            rows = TALLY_PATCH_HEIGHT + 2 * reach,
+            row_bytes =
+                (TALLY_PATCH_WIDTH + 2 * reach + 1) * (2 * channels + 1) * (int)sizeof(uint32_t);
+  const int fitting =
+      MIN(gpu->shared_bytes, MAX(PATCH_BYTES, gpu->shared_bytes / 3 - 1024)) / row_bytes;
+  args->bands = fitting ? tally_divide_up(rows, fitting) : 1;
+  args->band_rows = fitting ? tally_divide_up(rows, args->bands) : 0;
+  args->shared_words = row_bytes / (int)sizeof(uint32_t) * args->band_rows;
+  const int blocks = (int)MIN((gint64)args->patch_count * args->bands,
+                              gpu->multiprocessors * STAMP_BLOCKS_PER_MULTIPROCESSOR);
+  tally_queue_launch(
+      queue, kernels[channels - 1],
+      (TallyGrid){blocks, 1, 1, TALLY_PATCH_THREADS, (size_t)row_bytes * args->band_rows}, args);
+  tally_queue_launch(
+      queue, "expose_slice",
+      (TallyGrid){args->frame.cells.height, 1, 1, TALLY_SPLAT_THREADS,
+                  2 * sizeof(uint64_t) * TALLY_MAX_CHANNELS * TALLY_SPLAT_THREADS / WARP},
+      args);
 }
 
 static void launch_scatter(TallyQueue *queue, const void *context, const TallyTile *tile) {
@@ -50,6 +119,10 @@ static void launch_scatter(TallyQueue *queue, const void *context, const TallyTi
   TallyScatterArguments args = {host->scatter, tally_tile_frame(tile),
                                 .around = tally_rect_grown(tile->cells, host->scatter.reach)};
   TallyScatter *plan = &args.plan;
+  if (plan->weights && plan->reach == 1 && tally_splat_is_plain(plan)) {
+    launch_plain_3x3(queue, plan, tile);
+    return;
+  }
   upload_coding(queue, &plan->coding);
   plan->stamps = upload_array(queue, host->stamps);
   if (launch_gather(queue, &args))
@@ -58,25 +131,19 @@ static void launch_scatter(TallyQueue *queue, const void *context, const TallyTi
   plan->taps = upload_array(queue, host->taps);
   plan->stamp_by_blur = upload_array(queue, host->stamp_by_blur);
 
-  const size_t cells = tally_rect_area(tile->cells),
-               sources = tally_rect_area(args.around) * plan->layers;
-  args.emitters = tally_queue_scratch(queue, sizeof(TallyEmitter) * sources);
-  args.slices = tally_queue_scratch(queue, sources);
+  const size_t cells = tally_rect_area(tile->cells);
   args.sums = tally_queue_zeros(queue, sizeof(uint64_t) * cells * plan->channels);
   args.exposures =
       plan->slices > 1 ? tally_queue_zeros(queue, sizeof(TallyExposure) * cells) : NULL;
-  if (plan->lens) {
-    args.raw_blurs = tally_queue_scratch(queue, sizeof(int16_t) * tally_rect_area(tile->pixels));
-    args.blurs = tally_queue_scratch(queue, sizeof(int16_t) * tally_rect_area(tile->pixels));
-    tally_queue_launch(queue, "read_blurs", grid_over(tile->pixels, 1), &args);
-    tally_queue_launch(queue, "snap_blurs", grid_over(tile->pixels, 1), &args);
-  }
-  tally_queue_launch(queue, "find_emitters", grid_over(args.around, plan->layers), &args);
-  for (args.slice = plan->slices - 1; args.slice >= 0; args.slice--) {
-    tally_queue_launch(queue, "stamp_slice", grid_over(args.around, plan->layers), &args);
-    tally_queue_launch(queue, "expose_slice",
-                       grid_over((TallyRect){0, 0, WARP, tile->cells.height}, 1), &args);
-  }
+  if (plan->lens)
+    launch_blurs(queue, &args);
+  launch_emitters(queue, &args);
+  int reaches[TALLY_MAX_SLICES] = {0};
+  for (const TallyStamp *stamp = host->scatter.stamps;
+       stamp < host->scatter.stamps + host->stamps->len; stamp++)
+    reaches[stamp->slice] = MAX(reaches[stamp->slice], stamp->reach);
+  for (args.slice = plan->slices - 1; args.slice >= 0; args.slice--)
+    launch_slice(queue, &args, reaches[args.slice]);
 }
 
 static void launch_warp(TallyQueue *queue, const void *context, const TallyTile *tile) {

@@ -1,106 +1,114 @@
-// Sources, their stamps' row differences, and the running sums that turn those into light.
+// Adds the row differences of one slice's stamps.
+//
+// A block takes a patch of sources and a band of the rows that they reach. Their outlines overlap
+// many times over, so it adds them up in shared memory and sends only the totals on. A few lone
+// sources go straight to global memory instead.
 #pragma once
 
 #include "cuda/patterns/scatter.cuh"
-#include "cuda/splat/pixels.cuh"
+#include "cuda/splat/emitting.cuh"
 
-TALLY_KERNEL(TALLY_SPLAT_THREADS) read_blurs(TALLY_ARGUMENTS(TallyScatterArguments) args) {
-  for_own_pixel(args.frame.pixels, [&](int at, int, int) {
-    args.raw_blurs[at] = static_cast<int16_t>(tally_raw_blur(&args.plan, &args.frame, at));
-  });
-}
+constexpr int CROWD = 48; // sources in a patch
 
-TALLY_KERNEL(TALLY_SPLAT_THREADS) snap_blurs(TALLY_ARGUMENTS(TallyScatterArguments) args) {
-  for_own_pixel(args.frame.pixels, [&](int at, int x, int y) {
-    args.blurs[at] = tally_snapped_blur(&args.plan, &args.frame, args.raw_blurs, x, y);
-  });
-}
-
-// The layer is blockIdx.y.
-TALLY_KERNEL(TALLY_SPLAT_THREADS) find_emitters(TALLY_ARGUMENTS(TallyScatterArguments) args) {
-  for_own_pixel(args.around, [&](int at, int x, int y) {
-    const TallyEmitter emitter =
-        tally_emitter_at(&args.plan, &args.frame, args.blurs, static_cast<int>(blockIdx.y), x, y);
-    const size_t place = blockIdx.y * tally_rect_area(args.around) + at;
-    args.slices[place] = static_cast<uint8_t>(emitter.stamp == TALLY_NO_STAMP
-                                                  ? int{TALLY_NO_SLICE}
-                                                  : args.plan.stamps[emitter.stamp].slice);
-    if (emitter.stamp != TALLY_NO_STAMP)
-      args.emitters[place] = emitter;
-  });
-}
-
-// A difference left of the cells still counts for all of its row, so it goes into the first.
-TALLY_INLINE void stamp_emitter(const TallyScatterArguments &args, TallyEmitter emitter, int x,
-                                int y, int first, int stride) {
+// Calls add(x, y, weight, values) for taps first, first + stride… of those that fall in `rows`.
+template <int CHANNELS, typename Add>
+TALLY_INLINE void for_taps(const TallyScatterArguments &args, const TallyPatch &patch, int source,
+                           int plane, TallyRect rows, int first, int stride, Add add) {
   const TallyScatter &plan = args.plan;
-  const TallyRect cells = args.frame.cells;
-  const int count = plan.planes > 1 ? 1 : plan.channels;
-  for (int plane = 0; plane < plan.planes; plane++) {
-    const TallyStamp stamp = plan.stamps[emitter.stamp + plane];
-    const int top = tally_max(cells.y - y, -stamp.reach),
-              end = tally_min(cells.y + cells.height - y, stamp.reach + 1);
-    if (top >= end || x + stamp.reach < cells.x || x - stamp.reach >= cells.x + cells.width)
-      continue;
-    uint64_t values[TALLY_MAX_CHANNELS];
-    TALLY_UNROLL
-    for (int i = 0; i < TALLY_MAX_CHANNELS; i++)
-      values[i] = i < count ? tally_emitted(&plan, emitter.light, plane + i, stamp.scale) : 0;
-    const SumPlanes planes = {cells, args.sums + plane * tally_rect_area(cells)};
-    const int32_t *rows = plan.row_starts + stamp.rows + stamp.reach;
-    for (int i = rows[top] + first, last = rows[end]; i < last; i += stride) {
-      const TallyTap tap = plan.taps[i];
-      planes.add(tally_max(x + tap.dx, cells.x), y + tap.dy, tap.weight, values, count);
-    }
+  const TallyRect rect = patch_rect(args, patch.index);
+  const int x = rect.x + source % TALLY_PATCH_WIDTH, y = rect.y + source / TALLY_PATCH_WIDTH;
+  const TallyEmitter emitter =
+      args.emitters[static_cast<size_t>(patch.index) * TALLY_PATCH_THREADS + source];
+  const TallyStamp stamp = plan.stamps[emitter.stamp + plane];
+  const int top = tally_max(rows.y - y, -stamp.reach),
+            end = tally_min(rows.y + rows.height - y, stamp.reach + 1);
+  if (top >= end)
+    return;
+  uint64_t values[CHANNELS];
+  TALLY_UNROLL
+  for (int i = 0; i < CHANNELS; i++)
+    values[i] = tally_emitted(&plan, emitter.light, plane + i, stamp.scale);
+  const int32_t *starts = plan.row_starts + stamp.rows + stamp.reach;
+  const auto *taps = reinterpret_cast<const uint64_t *>(plan.taps);
+  const int last = __ldg(starts + end);
+  TALLY_UNROLL_SOME
+  for (int i = __ldg(starts + top) + first; i < last; i += stride) {
+    const uint64_t bits = __ldg(taps + i);
+    TallyTap tap;
+    memcpy(&tap, &bits, sizeof tap);
+    add(x + tap.dx, y + tap.dy, tap.weight, values);
   }
 }
 
-TALLY_KERNEL(TALLY_SPLAT_THREADS) stamp_slice(TALLY_ARGUMENTS(TallyScatterArguments) args) {
-  const TallyRect around = args.around;
-  const size_t layer = blockIdx.y * tally_rect_area(around);
-  const int own = thread_in_grid();
-  share_sparse_stamps(own < around.width * around.height && args.slices[layer + own] == args.slice,
-                      [&](int lane, int first, int stride) {
-                        const int at = own - lane_in_warp() + lane;
-                        stamp_emitter(args, args.emitters[layer + at], around.x + at % around.width,
-                                      around.y + at / around.width, first, stride);
-                      });
+template <int CHANNELS>
+TALLY_INLINE void stamp_band(const TallyScatterArguments &args, TallyPatch patch, int band,
+                             int plane) {
+  const TallyRect cells = args.frame.cells;
+  const SumPlanes planes = {cells, args.sums + plane * tally_rect_area(cells)};
+  // A difference left of the cells still counts for all of its row, so it goes into the first.
+  const auto add_globally = [&](int x, int y, int32_t weight, const uint64_t(&values)[CHANNELS]) {
+    planes.add(tally_max(x, cells.x), y, weight, values);
+  };
+  const auto has_source = [&] {
+    return args.slices[static_cast<size_t>(patch.index) * TALLY_PATCH_THREADS + threadIdx.x] ==
+           args.slice;
+  };
+  if (patch.sources < CROWD || args.band_rows == 0) {
+    if (band == 0)
+      share_sparse_stamps(has_source(), [&](int lane, int first, int stride) {
+        for_taps<CHANNELS>(args, patch, thread_in_block() - lane_in_warp() + lane, plane, cells,
+                           first, stride, add_globally);
+      });
+    return;
+  }
+  const TallyRect reached = tally_rect_grown(patch_rect(args, patch.index), patch.reach);
+  const int top = tally_max(reached.y, cells.y) + band * args.band_rows,
+            end = tally_min(reached.y + reached.height, cells.y + cells.height);
+  if (top >= end)
+    return;
+  const BlockSums<CHANNELS> sums = {
+      {reached.x, top, reached.width + 1, tally_min(args.band_rows, end - top)},
+      shared_memory<uint32_t>()};
+  if (has_source())
+    for_taps<CHANNELS>(args, patch, thread_in_block(), plane, sums.rect, 0, 1,
+                       [&](int x, int y, int32_t weight, const uint64_t *values) {
+                         sums.add(x, y, weight, values);
+                       });
+  sums.flush(
+      [&](int x, int y, const uint64_t(&totals)[CHANNELS]) { add_globally(x, y, 1, totals); });
 }
 
-// A warp runs along each row, and leaves its sums zero for the next slice. The last slice develops.
-TALLY_KERNEL(TALLY_SPLAT_THREADS) expose_slice(TALLY_ARGUMENTS(TallyScatterArguments) args) {
-  const TallyRect cells = args.frame.cells;
-  const int y = thread_in_grid() / WARP;
-  uint64_t before[TALLY_MAX_CHANNELS] = {};
-  for (int x = lane_in_warp(); y < cells.height && x - lane_in_warp() < cells.width; x += WARP) {
-    const size_t at = static_cast<size_t>(y) * cells.width + x;
-    uint64_t changes[TALLY_MAX_CHANNELS], any = 0;
-    TALLY_UNROLL
-    for (int i = 0; i < TALLY_MAX_CHANNELS; i++) {
-      changes[i] = i < args.plan.channels && x < cells.width
-                       ? args.sums[i * tally_rect_area(cells) + at]
-                       : 0;
-      any |= changes[i] | before[i];
-    }
-    if (args.slice > 0 && !warp_ballot(any != 0))
-      continue;
-    int64_t sums[TALLY_MAX_CHANNELS] = {};
-    TALLY_UNROLL
-    for (int i = 0; i < TALLY_MAX_CHANNELS; i++) {
-      if (changes[i])
-        args.sums[i * tally_rect_area(cells) + at] = 0;
-      if (i < args.plan.channels) {
-        sums[i] = static_cast<int64_t>(before[i] + warp_prefix_sum(changes[i]));
-        before[i] = warp_read(sums[i], WARP - 1);
-      }
-    }
-    if (x >= cells.width)
-      continue;
-    TallyExposure exposure = args.exposures ? args.exposures[at] : TallyExposure{};
-    tally_expose(&args.plan, sums, &exposure);
-    if (args.slice > 0)
-      args.exposures[at] = exposure;
-    else
-      tally_develop(&args.plan, &args.frame, cells.x + x, cells.y + y, exposure);
-  }
+template <int CHANNELS> TALLY_INLINE void stamp_slice(const TallyScatterArguments &args) {
+  const uint32_t patches = args.extents[args.slice].patches, tasks = patches * args.bands;
+  if (blockIdx.x >= tasks)
+    return;
+  for (int word = thread_in_block(); word < args.shared_words; word += block_threads())
+    shared_memory<uint32_t>()[word] = 0;
+  __syncthreads();
+  for (uint32_t task = blockIdx.x; task < tasks; task += gridDim.x)
+    for (int plane = 0; plane < args.plan.planes; plane++)
+      stamp_band<CHANNELS>(
+          args, args.patches[static_cast<size_t>(args.slice) * args.patch_count + task % patches],
+          static_cast<int>(task / patches), plane);
+}
+
+// For that many channels.
+TALLY_KERNEL(TALLY_PATCH_THREADS) stamp_1(TALLY_ARGUMENTS(TallyScatterArguments) args) {
+  stamp_slice<1>(args);
+}
+
+TALLY_KERNEL(TALLY_PATCH_THREADS) stamp_2(TALLY_ARGUMENTS(TallyScatterArguments) args) {
+  stamp_slice<2>(args);
+}
+
+TALLY_KERNEL(TALLY_PATCH_THREADS) stamp_3(TALLY_ARGUMENTS(TallyScatterArguments) args) {
+  stamp_slice<3>(args);
+}
+
+TALLY_KERNEL(TALLY_PATCH_THREADS) stamp_4(TALLY_ARGUMENTS(TallyScatterArguments) args) {
+  stamp_slice<4>(args);
+}
+
+TALLY_KERNEL(TALLY_PATCH_THREADS) stamp_5(TALLY_ARGUMENTS(TallyScatterArguments) args) {
+  stamp_slice<5>(args);
 }

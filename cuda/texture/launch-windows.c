@@ -1,7 +1,7 @@
 #include "cuda/texture/launch.h"
 
 enum {
-  WARP = 32,
+
   /* With this much shared memory each, a multiprocessor still holds enough warps to hide latency.
    */
   WARP_HISTOGRAM_BYTES = 20 * 1024,

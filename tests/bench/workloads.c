@@ -19,6 +19,7 @@ const Workload bench_workloads[] = {
     {"H180", "lines", TO_SORTED_PEAKS, 4096, 4096, 0, 180, 0},
     {"H1800", "lines", TO_SORTED_PEAKS " angle-step=0.1", 4096, 4096, 0, 1800, 0},
     {"S", "splat", "weights=1,2,1;2,4,2;1,2,1", 4096, 4096, 4096, 0, 4},
+    {"S65", "splat", "radius=32", 2048, 2048, 0, 0, 4},
     {"L8", "lens-blur", DOWN_THE_IMAGE " radius=8", 2048, 2048, 2048, 0, 3},
     {"L32", "lens-blur", DOWN_THE_IMAGE " radius=32", 2048, 2048, 2048, 0, 3},
     {"L100", "lens-blur", DOWN_THE_IMAGE " radius=100", 2048, 2048, 2048, 0, 3},

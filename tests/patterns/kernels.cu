@@ -72,6 +72,25 @@ TALLY_KERNEL(PATTERN_THREADS) many_sums(TALLY_ARGUMENTS(PatternArguments) args) 
 }
 
 // Each pixel that is not zero adds itself to its 3×3 neighbourhood.
+// The same by way of shared memory. Adding and then taking away a large number makes words carry.
+TALLY_KERNEL(PATTERN_THREADS) crowded_neighbourhoods(TALLY_ARGUMENTS(PatternArguments) args) {
+  constexpr int SIDE = 16;
+  constexpr uint64_t LARGE = 0x1234FFFFFFF0;
+  const SumPlanes planes = {{0, 0, args.width, args.height}, static_cast<uint64_t *>(args.result)};
+  const TallyRect patch = tally_block_of(planes.rect, SIDE, SIDE, static_cast<int>(blockIdx.x));
+  const BlockSums<1> sums = {tally_rect_grown(patch, 1), shared_memory<uint32_t>()};
+  for (int word = thread_in_block(); word < args.size; word += block_threads())
+    sums.words[word] = 0;
+  __syncthreads();
+  const int x = patch.x + thread_in_block() % SIDE, y = patch.y + thread_in_block() / SIDE;
+  const uint64_t raised = LARGE + static_cast<const uint8_t *>(args.input)[y * args.width + x],
+                 large = LARGE;
+  for (int tap = 0; tap < 18; tap++)
+    sums.add(x + tap % 3 - 1, y + tap / 3 % 3 - 1, tap < 9 ? 1 : -1, tap < 9 ? &raised : &large);
+  sums.flush(
+      [&](int to_x, int to_y, const uint64_t(&totals)[1]) { planes.add(to_x, to_y, 1, totals); });
+}
+
 TALLY_KERNEL(PATTERN_THREADS) neighbourhoods(TALLY_ARGUMENTS(PatternArguments) args) {
   const auto *pixels = static_cast<const uint8_t *>(args.input);
   const SumPlanes planes = {{0, 0, args.width, args.height}, static_cast<uint64_t *>(args.result)};

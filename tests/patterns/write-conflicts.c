@@ -84,7 +84,7 @@ static void test_sums(const void *unused G_GNUC_UNUSED) {
 }
 
 static void test_neighbourhoods(const void *unused G_GNUC_UNUSED) {
-  enum { SIDE = 400, AREA = SIDE * SIDE };
+  enum { SIDE = 400, AREA = SIDE * SIDE, PATCH_WORDS = 18 * 18 * 3 };
   const TallyImageInfo info = tally_picture_info(SIDE, SIDE, 1, TALLY_U8);
   for (int spacing = 1; spacing <= 13; spacing += 12) {
     g_autofree uint8_t *pixels = g_malloc0(AREA);
@@ -99,6 +99,9 @@ static void test_neighbourhoods(const void *unused G_GNUC_UNUSED) {
     pattern_check(
         &(Pattern){"neighbourhoods", AREA / PATTERN_THREADS, 0, 0, sums, sizeof *sums * AREA},
         &info, pixels);
+    pattern_check(&(Pattern){"crowded_neighbourhoods", AREA / PATTERN_THREADS, PATCH_WORDS,
+                             sizeof(uint32_t) * PATCH_WORDS, sums, sizeof *sums * AREA},
+                  &info, pixels);
   }
 }
 

@@ -1,0 +1,22 @@
+/* How this family's pictures are coded, and where its tiles go. */
+#pragma once
+
+#include "common/job.h"
+#include "common/splat/light.h"
+
+gboolean tally_coding_init(TallyCoding *coding, const TallyJob *job, GError **error);
+
+TallyFrame tally_tile_frame(const TallyTile *tile);
+
+/* Where a stage's tiles go in the output, and which of their bands. */
+typedef struct {
+  TallySink *sink;
+  int x, y; /* of the output's corner, in the image */
+  int bands, first_band, band_count;
+  size_t sample_size;
+} TallyPictureCollector;
+
+/* Opens an output of the job's region, `copies` times as wide, and adds the job's record. */
+gboolean tally_open_picture(TallyJob *job, const TallyCoding *coding, int copies,
+                            TallyPictureCollector *collector, GError **error);
+gboolean tally_collect_picture(void *collector, const TallyTile *tile, GError **error);

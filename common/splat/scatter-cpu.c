@@ -1,0 +1,96 @@
+#include "common/splat/scatter-cpu.h"
+
+#include "common/arena.h"
+#include "common/cpu.h"
+#include "common/splat/scatter-stage.h"
+
+enum { TASKS_PER_THREAD = 8 };
+
+static void read_blurs(void *context, int row, TallyWorker *worker G_GNUC_UNUSED) {
+  const TallyScatterWork *work = context;
+  const size_t width = work->frame.pixels.width;
+  for (size_t at = row * width; at < (row + 1) * width; at++)
+    work->blurs.raw[at] = (int16_t)tally_raw_blur(work->plan, &work->frame, at);
+}
+
+static void snap_blurs(void *context, int block_row, TallyWorker *worker G_GNUC_UNUSED) {
+  const TallyScatterWork *work = context;
+  const TallyRect rect = work->frame.pixels;
+  const int top = rect.y + block_row * TALLY_BLUR_BLOCK;
+  for (int y = top; y < MIN(top + TALLY_BLUR_BLOCK, rect.y + rect.height); y++)
+    for (int x = rect.x; x < rect.x + rect.width; x++)
+      work->blurs.snapped[tally_rect_index(rect, x, y)] =
+          tally_snapped_blur(work->plan, &work->frame, work->blurs.raw, x, y);
+  for (int column = 0; column < tally_blur_blocks(rect).width; column++)
+    tally_set_blur_range(&work->blurs, column, block_row);
+}
+
+static void find_floors(void *context, int block_row, TallyWorker *worker G_GNUC_UNUSED) {
+  const TallyScatterWork *work = context;
+  for (int column = 0; column < tally_blur_blocks(work->blurs.rect).width; column++)
+    tally_set_blur_floor(&work->blurs, work->plan->lowest_blur, column, block_row);
+}
+
+static void place_taps(void *context, int index, TallyWorker *worker G_GNUC_UNUSED) {
+  const TallyScatterWork *work = context;
+  const TallyScatter *plan = work->plan;
+  const TallyStamp *stamp = &plan->stamps[index];
+  const int32_t *rows = plan->row_starts + stamp->rows;
+  for (int i = rows[0]; i < rows[2 * stamp->reach + 1]; i++)
+    work->taps[i] = (TallyPlacedTap){(plan->taps[i].dx * TALLY_SCATTER_ROWS + plan->taps[i].dy) *
+                                         (int)sizeof(uint64_t),
+                                     plan->taps[i].weight};
+}
+
+static size_t lay_out(TallyScatterWork *work, size_t taps, void *memory) {
+  const TallyScatter *plan = work->plan;
+  const size_t pixels = plan->lens ? tally_rect_area(work->frame.pixels) : 0,
+               blocks = tally_rect_area(tally_blur_blocks(work->frame.pixels));
+  TallyArena arena = {memory, 0};
+  work->taps = tally_arena_take(&arena, taps, sizeof *work->taps);
+  work->blurs.rect = work->frame.pixels;
+  work->blurs.raw = tally_arena_take(&arena, pixels, sizeof(int16_t));
+  work->blurs.snapped = tally_arena_take(&arena, pixels, sizeof(int16_t));
+  work->blurs.ranges = tally_arena_take(&arena, blocks, sizeof(TallyBlurRange));
+  work->blurs.floors = tally_arena_take(&arena, blocks, sizeof(int16_t));
+  work->rows = tally_arena_take(&arena, work->around.height, sizeof *work->rows);
+  work->sources =
+      tally_arena_take(&arena, tally_rect_area(work->around) * plan->layers, sizeof *work->sources);
+  return arena.used;
+}
+
+size_t tally_scatter_worker_scratch(const TallyScatter *plan) {
+  return (size_t)TALLY_SCATTER_ROWS * (TALLY_SCATTER_COLUMNS + 4 * plan->reach) *
+         (TALLY_MAX_CHANNELS * sizeof(uint64_t) + sizeof(TallyExposure));
+}
+
+void tally_scatter_tuned(const void *context, const TallyTile *tile, TallyTeam *team) {
+  const TallyScatterPlan *whole = context;
+  const TallyScatter *plan = &whole->scatter;
+  TallyScatterWork work = {.plan = plan,
+                           .frame = tally_tile_frame(tile),
+                           .around = tally_rect_grown(tile->cells, plan->reach)};
+  /* With room to spare, since the first tile lacks part of its halo. */
+  const size_t size = lay_out(&work, whole->taps->len, NULL);
+  lay_out(&work, whole->taps->len,
+          tally_worker_scratch(&team->shared,
+                               size > team->shared.scratch_size ? size + size / 8 : size));
+  if (plan->lens) {
+    const int block_rows = tally_blur_blocks(tile->pixels).height;
+    tally_parallel_for(team, tile->pixels.height, read_blurs, &work);
+    tally_parallel_for(team, block_rows, snap_blurs, &work);
+    tally_parallel_for(team, block_rows, find_floors, &work);
+  }
+  tally_parallel_for(team, (int)whole->stamps->len, place_taps, &work);
+  tally_parallel_for(team, work.around.height, tally_simd()->list_sources, &work);
+
+  /* Sources beside a block are stamped twice, so blocks narrow only to keep threads busy. */
+  const int bands = tally_divide_up(tile->cells.height, TALLY_SCATTER_ROWS),
+            wanted =
+                team->threads > 1 ? tally_divide_up(TASKS_PER_THREAD * team->threads, bands) : 1;
+  work.block_width = MIN(TALLY_SCATTER_COLUMNS,
+                         MAX(tally_divide_up(tile->cells.width, wanted), 64 + 12 * plan->reach));
+  const int across = tally_divide_up(tile->cells.width, work.block_width);
+  work.block_width = tally_divide_up(tile->cells.width, across);
+  tally_parallel_for(team, bands * across, tally_simd()->scatter_block, &work);
+}
