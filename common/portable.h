@@ -1,6 +1,7 @@
 /* What code needs to compile both as C on the host and as CUDA C++ on the device. */
 #pragma once
 
+#include <math.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -45,6 +46,14 @@ TALLY_INLINE int tally_max(int a, int b) {
 
 TALLY_INLINE int tally_clamp(int value, int lowest, int highest) {
   return tally_min(tally_max(value, lowest), highest);
+}
+
+TALLY_INLINE int64_t tally_round_wide(float value) {
+#ifdef __CUDACC__
+  return __float2ll_rn(value);
+#else
+  return (int64_t)rintf(value);
+#endif
 }
 
 TALLY_INLINE int tally_divide_up(int count, int by) {

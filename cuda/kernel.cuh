@@ -74,3 +74,12 @@ template <typename T> TALLY_INLINE T warp_prefix_sum(T value) {
   }
   return value;
 }
+
+template <typename T> TALLY_INLINE T warp_max(T value) {
+  TALLY_UNROLL
+  for (int reach = 1; reach < WARP; reach *= 2) {
+    const T other = warp_read(value, lane_in_warp() ^ reach);
+    value = other > value ? other : value;
+  }
+  return value;
+}

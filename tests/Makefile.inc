@@ -14,7 +14,7 @@ tests_bench_bench_SOURCES = \
   tests/bench/workloads.c tests/bench/workloads.h
 
 FATBINS += tests/patterns/kernels.fatbin tests/bench/kernels.fatbin
-EXTRA_DIST += tests/patterns/kernels.cu tests/bench/kernels.cu tests/bench/npp-hough.cu
+EXTRA_DIST += tests/patterns/kernels.cu tests/bench/kernels.cu 
 if CUDA
 tests/patterns/repeat.$(OBJEXT): tests/patterns/kernels.fatbin
 tests/bench/baselines.$(OBJEXT): tests/bench/kernels.fatbin
@@ -41,7 +41,9 @@ PYTHON_TESTS = \
   tests/test_lines.py tests/test_straighten.py tests/test_splat.py tests/test_files.py tests/test_docs.py
 TESTS = $(PYTHON_TESTS) $(EMULATED_TESTS) tests/conformance tests/write-conflicts tests/engine tests/options
 EXTRA_DIST += $(PYTHON_TESTS) tests/conftest.py tests/definitions.py tests/gimp_runner.py \
-  tests/leaks.supp tests/prelude.scm tests/programs.py tests/run-test tests/test_huge.py tests/bench/bench.py
+  tests/leaks.supp tests/prelude.scm tests/programs.py tests/run-test tests/test_huge.py
+EXTRA_DIST += tests/bench/ceilings.cu tests/bench/npp.cu tests/bench/timer.cuh tests/bench/bench.py \
+  tests/bench/chart.py tests/bench/findings.py tests/bench/on_cpu.py tests/bench/on_gpu.py
 
 AM_TESTS_ENVIRONMENT = export TALLY_BUILD='$(abs_builddir)' PYTHON='$(PYTHON)';
 LOG_COMPILER = $(top_srcdir)/tests/run-test
@@ -52,8 +54,8 @@ release-check: all
 .PHONY: release-check
 
 bench: tests/bench/bench
-	$(PYTHON:no=python3) $(top_srcdir)/tests/bench/bench.py --program tests/bench/bench --json bench.json
+	$(PYTHON:no=python3) -B $(top_srcdir)/tests/bench/bench.py --program tests/bench/bench --json bench.json --chart bench.svg
 update-docs: tests/option-reference
 	tests/option-reference > $(top_srcdir)/docs/options.md
 .PHONY: bench update-docs
-CLEANFILES += bench.json
+CLEANFILES += bench.json bench.svg

@@ -5,6 +5,9 @@
 #include "common/cpu.h"
 #include "common/lines/picking.h"
 
+/* Points are listed stripe by stripe, so that the cells they vote for stay in the cache. */
+enum { STRIPE_COLUMNS = 1024 };
+
 /* A flood over words, each looked at again only when a neighbour has grown. */
 static void link_edges(const TallyHoughWork *work) {
   const TallyEdgePlan *plan = &work->hough->edges;
@@ -57,7 +60,8 @@ static void find_sites(TallyHoughWork *work, TallyTeam *team) {
   work->strong = masks + tally_mask_words(plan);
   tally_parallel_for(team, bands, tally_simd()->smooth_band, work);
   tally_parallel_for(team, bands, tally_simd()->measure_band, work);
-  work->thresholds = tally_choose_thresholds(plan, work->histogram);
+  work->thresholds = tally_choose_thresholds(
+      plan, tally_rank_strengths(plan, work->histogram, 0, TALLY_STRENGTH_BINS, 0));
   tally_parallel_for(team, bands, tally_simd()->thin_band, work);
   link_edges(work);
   tally_parallel_for(team, bands, place_sites, work);
@@ -66,14 +70,15 @@ static void find_sites(TallyHoughWork *work, TallyTeam *team) {
 /* Counts the points of each orientation in `next`, or with `points` puts each at its next place. */
 static void deal_points(const TallyHoughWork *work, size_t *next, TallyPoint *points) {
   const TallyEdgePlan *plan = &work->hough->edges;
-  for (int y = 0; y < plan->height; y++)
-    for (int x = 0; x < plan->width; x += 32)
-      for (uint32_t bits = work->mask[tally_word_at(plan, x, y)]; bits; bits &= bits - 1) {
-        const TallyPoint point = tally_point(plan, work->sites, x + __builtin_ctz(bits), y);
-        const size_t place = next[point.x_and_orientation >> 24]++;
-        if (points)
-          points[place] = point;
-      }
+  for (int left = 0; left < plan->width; left += STRIPE_COLUMNS)
+    for (int y = 0; y < plan->height; y++)
+      for (int x = left; x < MIN(left + STRIPE_COLUMNS, plan->width); x += 32)
+        for (uint32_t bits = work->mask[tally_word_at(plan, x, y)]; bits; bits &= bits - 1) {
+          const TallyPoint point = tally_point(plan, work->sites, x + __builtin_ctz(bits), y);
+          const size_t place = next[point.x_and_orientation >> 24]++;
+          if (points)
+            points[place] = point;
+        }
 }
 
 /* Sorted by orientation, so that an angle visits only the points that vote for it. */

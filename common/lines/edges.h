@@ -134,20 +134,34 @@ typedef struct {
   int low, high;
 } TallyHysteresis;
 
+typedef struct {
+  int median, upper, strongest; /* `upper` has an eighth of the picture above it */
+} TallyStrengthRanks;
+
+/* From `count` bins, with `below` pixels before them. Over several runs, the highest of each holds.
+ */
+TALLY_INLINE TallyStrengthRanks tally_rank_strengths(const TallyEdgePlan *plan,
+                                                     const uint32_t *histogram, int first,
+                                                     int count, uint64_t below) {
+  const uint64_t pixels = (uint64_t)plan->width * plan->height;
+  TallyStrengthRanks ranks = {0, 0, 0};
+  TALLY_UNROLL_SOME
+  for (int bin = first; bin < first + count; below += histogram[bin++]) {
+    const int strength = bin << TALLY_STRENGTH_SHIFT;
+    ranks.strongest = below < pixels ? strength : ranks.strongest;
+    ranks.median = 2 * below < pixels ? strength : ranks.median;
+    ranks.upper = 8 * below < 7 * pixels ? strength : ranks.upper;
+  }
+  return ranks;
+}
+
 /* Automatic thresholds lie well above the noise, which the median measures, and keep about the
  * strongest eighth of the picture; but half of the strongest edge always counts. */
 TALLY_INLINE TallyHysteresis tally_choose_thresholds(const TallyEdgePlan *plan,
-                                                     const uint32_t *histogram) {
-  const uint64_t pixels = (uint64_t)plan->width * plan->height;
-  uint64_t below = 0;
-  int median = 0, upper = 0, strongest = 0;
-  for (int bin = 0; bin < TALLY_STRENGTH_BINS && below < pixels; below += histogram[bin++]) {
-    strongest = bin << TALLY_STRENGTH_SHIFT;
-    median = 2 * below < pixels ? strongest : median;
-    upper = 8 * below < 7 * pixels ? strongest : upper;
-  }
-  const int automatic = tally_max(
-      tally_clamp(tally_max(upper, 4 * median), strongest / 12, strongest / 2), plan->faintest);
+                                                     TallyStrengthRanks ranks) {
+  const int automatic = tally_max(tally_clamp(tally_max(ranks.upper, 4 * ranks.median),
+                                              ranks.strongest / 12, ranks.strongest / 2),
+                                  plan->faintest);
   TallyHysteresis chosen = {plan->low,
                             plan->high >= 0 ? plan->high : tally_max(automatic, plan->low)};
   if (chosen.low < 0)
@@ -169,16 +183,25 @@ typedef struct {
   TallyVector offset; /* of the parabola's top from the pixel's centre */
 } TallyRidge;
 
+TALLY_INLINE bool tally_runs_across(TallyVector gradient) {
+  return fabsf(gradient.x) >= fabsf(gradient.y);
+}
+
+/* Of two equal strengths, the first is the peak. */
+TALLY_INLINE bool tally_is_peak(int rise, int fall) {
+  return rise > 0 && fall >= 0;
+}
+
 TALLY_INLINE TallyRidge tally_ridge(const TallyEdgePlan *plan, TallyGradients from, int x, int y) {
   TallyRidge ridge = {tally_gradient(plan, from.blurred, x, y), 0, 0, false, {0, 0}};
-  ridge.dx = fabsf(ridge.gradient.x) >= fabsf(ridge.gradient.y);
+  ridge.dx = tally_runs_across(ridge.gradient);
   ridge.dy = 1 - ridge.dx;
   if (x < ridge.dx || y < ridge.dy || x + ridge.dx >= plan->width || y + ridge.dy >= plan->height)
     return ridge;
   const int here = from.strengths[tally_pixel_at(plan, x, y)];
   const int rise = here - from.strengths[tally_pixel_at(plan, x - ridge.dx, y - ridge.dy)];
   const int fall = here - from.strengths[tally_pixel_at(plan, x + ridge.dx, y + ridge.dy)];
-  ridge.is_peak = rise > 0 && fall >= 0;
+  ridge.is_peak = tally_is_peak(rise, fall);
   const float offset = ridge.is_peak ? 0.5F * (float)(rise - fall) / (float)(rise + fall) : 0;
   ridge.offset.x = offset * (float)ridge.dx;
   ridge.offset.y = offset * (float)ridge.dy;

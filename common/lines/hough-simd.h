@@ -3,6 +3,7 @@
 #pragma once
 
 #include "common/lines/cpu.h"
+#include "common/quads.h"
 
 TALLY_INLINE void luma_run(TallyEdgePlan plan, TallySampleType type, int bands, const void *pixels,
                            int y, uint16_t *restrict out) {
@@ -158,22 +159,54 @@ static void select_band(void *context, int band, TallyWorker *worker) {
   }
 }
 
-TALLY_INLINE void vote_run(const TallyHoughWork *work, int first_angle, int angles,
-                           const TallyPoint *point, const TallyPoint *end) {
-  const int64_t bias = tally_row_bias(work->hough->offset);
-  int64_t cosines[TALLY_ANGLES_AT_ONCE], sines[TALLY_ANGLES_AT_ONCE];
-  uint32_t *columns[TALLY_ANGLES_AT_ONCE];
-  for (int i = 0; i < angles; i++) {
+/* Cells for a run of points are found in SIMD lanes, an angle to each, and then counted. */
+static void vote_together(const TallyHoughWork *work, int first_angle, const TallyPoint *point,
+                          const TallyPoint *end) {
+  enum { RUN = 64 };
+  Quad cosines, sines, starts, cells[RUN];
+  for (int i = 0; i < TALLY_ANGLES_AT_ONCE; i++) {
     cosines[i] = work->hough->angles[first_angle + i].cosine;
     sines[i] = work->hough->angles[first_angle + i].sine;
-    columns[i] = work->accumulator + tally_cell_at(work->hough, first_angle + i, 0);
+    starts[i] =
+        tally_row_bias(work->hough->offset) + (tally_cell_at(work->hough, i, 0) << TALLY_RHO_BITS);
   }
-  for (; point < end; point++) {
-    const TallyPoint own = *point;
-    TALLY_UNROLL
-    for (int i = 0; i < angles; i++)
-      columns[i][tally_row_of(cosines[i], sines[i], bias, own)]++;
+  Factor across, down;
+  split_factor(&across, &cosines);
+  split_factor(&down, &sines);
+  uint32_t *accumulator = work->accumulator + tally_cell_at(work->hough, first_angle, 0);
+  for (; point < end; point += MIN(RUN, end - point)) {
+    const int count = (int)MIN(RUN, end - point);
+    for (int i = 0; i < count; i++) {
+      Quad sum = starts;
+      add_product(&sum, &across, (int32_t)(point[i].x_and_orientation & 0xFFFFFF));
+      add_product(&sum, &down, (int32_t)point[i].y);
+      cells[i] = sum >> TALLY_RHO_BITS;
+    }
+    const uint64_t *cell = (const uint64_t *)cells;
+    for (int i = 0; i + 1 < count; i += 2, cell += 8) {
+      uint64_t eight[8];
+      TALLY_UNROLL
+      for (int j = 0; j < 8; j++)
+        eight[j] = cell[j];
+      __asm__(""
+              : "+r"(eight[0]), "+r"(eight[1]), "+r"(eight[2]), "+r"(eight[3]), "+r"(eight[4]),
+                "+r"(eight[5]), "+r"(eight[6]), "+r"(eight[7]));
+      TALLY_UNROLL
+      for (int j = 0; j < 8; j++)
+        accumulator[eight[j]]++;
+    }
+    for (int j = 0; j < count % 2 * 4; j++)
+      accumulator[cell[j]]++;
   }
+}
+
+static void vote_alone(const TallyHoughWork *work, int angle, const TallyPoint *point,
+                       const TallyPoint *end) {
+  const int64_t bias = tally_row_bias(work->hough->offset),
+                cosine = work->hough->angles[angle].cosine, sine = work->hough->angles[angle].sine;
+  uint32_t *column = work->accumulator + tally_cell_at(work->hough, angle, 0);
+  for (; point < end; point++)
+    column[tally_row_of(cosine, sine, bias, *point)]++;
 }
 
 static void vote_angles(void *context, int task, TallyWorker *worker G_GNUC_UNUSED) {
@@ -190,9 +223,9 @@ static void vote_angles(void *context, int task, TallyWorker *worker G_GNUC_UNUS
                       orientation, hough->angles[first + i].orientation, hough->vote_window)
                   << i;
     if (agreeing == (1U << TALLY_ANGLES_AT_ONCE) - 1)
-      vote_run(work, first, TALLY_ANGLES_AT_ONCE, points, end);
+      vote_together(work, first, points, end);
     else
       for (; agreeing; agreeing &= agreeing - 1)
-        vote_run(work, first + __builtin_ctz(agreeing), 1, points, end);
+        vote_alone(work, first + __builtin_ctz(agreeing), points, end);
   }
 }

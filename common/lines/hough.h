@@ -63,7 +63,7 @@ TALLY_INLINE bool tally_votes_at(const TallyHough *hough, const TallyAngle *angl
 }
 
 TALLY_INLINE int64_t tally_row_bias(int offset) {
-  return ((int64_t)offset << TALLY_RHO_BITS) + (1 << (TALLY_RHO_BITS - 1));
+  return (int64_t)offset * (1 << TALLY_RHO_BITS) + (1 << (TALLY_RHO_BITS - 1));
 }
 
 TALLY_INLINE int tally_row_of(int64_t cosine, int64_t sine, int64_t bias, TallyPoint point) {

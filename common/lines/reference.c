@@ -49,7 +49,8 @@ static uint32_t *find_sites(const TallyEdgePlan *plan, const void *pixels) {
     strengths[i] = tally_strength(tally_gradient(plan, blurred, i % plan->width, i / plan->width));
     histogram[strengths[i] >> TALLY_STRENGTH_SHIFT]++;
   }
-  const TallyHysteresis thresholds = tally_choose_thresholds(plan, histogram);
+  const TallyHysteresis thresholds = tally_choose_thresholds(
+      plan, tally_rank_strengths(plan, histogram, 0, TALLY_STRENGTH_BINS, 0));
   const TallyGradients gradients = {blurred, strengths};
   for (int i = 0; i < (int)count; i++)
     if (strengths[i] >= thresholds.high)

@@ -2,7 +2,7 @@
 
 #include "common/parallel.h"
 
-enum { SUBROWS = 16, COVERAGE_STEPS = 256 };
+enum { SUBROWS = 16, COVERAGE_STEPS = 256, WIDE_REACH = 8, WIDE_COVERAGE_STEPS = 16 };
 
 /* Each blade is an arc through two corners, so the aperture is where some discs overlap. */
 typedef struct {
@@ -26,6 +26,11 @@ static Discs discs_of(TallyAperture aperture) {
     discs.y[i] = -behind * sin(angle);
   }
   return discs;
+}
+
+/* The rim is a small part of a wide disc, and coarser steps there take fewer taps. */
+static int coverage_steps(int reach) {
+  return reach < WIDE_REACH ? COVERAGE_STEPS : WIDE_COVERAGE_STEPS;
 }
 
 /* A row's differences in coverage, from its leftmost pixel. All are 0 but within two runs. */
@@ -62,14 +67,15 @@ static Row trace_row(const Discs *discs, int dy, double *zeros) {
 
 TallyKernel tally_aperture_kernel(TallyAperture aperture) {
   const Discs discs = discs_of(aperture);
-  const int reach = discs.reach;
+  const int reach = discs.reach, steps = coverage_steps(reach);
   const TallyKernel kernel = tally_kernel_new(reach);
   g_autofree double *changes = g_new(double, 2 * reach + 3);
   for (int dy = -reach; dy <= reach; dy++) {
     trace_row(&discs, dy, memset(changes, 0, sizeof *changes * (2 * reach + 3)));
     double share = 0;
     for (int dx = -reach; dx <= reach; dx++)
-      *tally_kernel_at(&kernel, dx, dy) = (float)(share += changes[dx + reach]);
+      *tally_kernel_at(&kernel, dx, dy) =
+          (float)(tally_nearest_integer((share += changes[dx + reach]) * steps) / steps);
   }
   return kernel;
 }
@@ -83,12 +89,13 @@ typedef struct {
 
 /* Leaves the changes zero. */
 static void list_taps(Outline *outline, const Row *row, int dy) {
+  const int steps = coverage_steps(outline->reach);
   double share = 0;
   for (int at = row->first[0], before = 0; at <= row->last[1];
        at = at == row->last[0] ? MAX(at + 1, row->first[1]) : at + 1) {
     share += row->changes[at];
     row->changes[at] = 0;
-    const int weight = (int)tally_nearest_integer(share * COVERAGE_STEPS), dx = at - outline->reach;
+    const int weight = (int)tally_nearest_integer(share * steps), dx = at - outline->reach;
     if (weight != before)
       outline->taps[outline->count++] = (TallyTap){(int16_t)dx, (int16_t)dy, weight - before};
     outline->total -= (gint64)(weight - before) * dx;

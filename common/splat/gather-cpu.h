@@ -10,7 +10,7 @@
 enum {
   TALLY_CPU_GATHER_REACH = 128, /* beyond it, a block would be mostly halo */
   TALLY_GATHER_COLUMNS = 256,
-  TALLY_GATHER_RUN = 8, /* cells that are summed together */
+  TALLY_GATHER_RUN = 4, /* cells that are summed together */
 };
 
 /* Offsets up to `added_end` are added, and those from there to `end` taken away. */

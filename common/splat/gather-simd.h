@@ -9,7 +9,8 @@ TALLY_INLINE Floats choose(Integers when, Floats then, Floats otherwise) {
 }
 
 TALLY_INLINE Floats clamp_four(Floats value, Floats lowest, Floats highest) {
-  return choose(value > highest, highest, choose(value > lowest, value, lowest));
+  const Floats raised = choose(value > lowest, value, lowest);
+  return choose(raised < highest, raised, highest);
 }
 
 /* What tally_splat_light() gives for a plain plan, on all four channels at once. */
@@ -95,7 +96,7 @@ TALLY_INLINE void gather_cells(const TallyGatherWork *work, bool plain, TallyRec
   const TallyFrame frame = work->frame;
   const int reach = plan.reach, width = (int)tally_round_up(cells.width, TALLY_GATHER_RUN);
   /* Under a large stamp, a narrow strip keeps the sums around its outline in the cache. */
-  const int strip = reach > TALLY_GATHER_RUN ? TALLY_GATHER_RUN : width;
+  const int strip = reach > TALLY_GATHER_REACH ? TALLY_GATHER_RUN : width;
   plan.lens = false;
   for (int row = 0; row < cells.height + 2 * reach; row++)
     sum_row(&plan, &frame, plain, cells.x - reach, cells.x + width + reach, cells.y - reach + row,

@@ -44,15 +44,8 @@ TALLY_INLINE int tally_curve_step(float light) {
 }
 
 TALLY_INLINE float tally_clampf(float value, float lowest, float highest) {
-  return value > highest ? highest : value > lowest ? value : lowest;
-}
-
-TALLY_INLINE int64_t tally_round_wide(float value) {
-#ifdef __CUDACC__
-  return __float2ll_rn(value);
-#else
-  return (int64_t)rintf(value);
-#endif
+  const float raised = value > lowest ? value : lowest;
+  return raised < highest ? raised : highest;
 }
 
 TALLY_INLINE int tally_coding_bands(const TallyCoding *coding) {
@@ -72,7 +65,7 @@ TALLY_INLINE float tally_load_share(const void *samples, TallySampleType type, s
     return (float)(uint32_t)tally_load_integer(samples, type, index) / tally_full_scale(type);
   const float value =
       type == TALLY_F32 ? ((const float *)samples)[index] : (float)((const double *)samples)[index];
-  return value <= INFINITY ? tally_clampf(value, -TALLY_BRIGHTEST, TALLY_BRIGHTEST) : 0;
+  return tally_clampf(value <= INFINITY ? value : 0, -TALLY_BRIGHTEST, TALLY_BRIGHTEST);
 }
 
 TALLY_INLINE void tally_store_share(void *samples, TallySampleType type, size_t index,

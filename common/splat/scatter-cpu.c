@@ -6,25 +6,6 @@
 
 enum { TASKS_PER_THREAD = 8 };
 
-static void read_blurs(void *context, int row, TallyWorker *worker G_GNUC_UNUSED) {
-  const TallyScatterWork *work = context;
-  const size_t width = work->frame.pixels.width;
-  for (size_t at = row * width; at < (row + 1) * width; at++)
-    work->blurs.raw[at] = (int16_t)tally_raw_blur(work->plan, &work->frame, at);
-}
-
-static void snap_blurs(void *context, int block_row, TallyWorker *worker G_GNUC_UNUSED) {
-  const TallyScatterWork *work = context;
-  const TallyRect rect = work->frame.pixels;
-  const int top = rect.y + block_row * TALLY_BLUR_BLOCK;
-  for (int y = top; y < MIN(top + TALLY_BLUR_BLOCK, rect.y + rect.height); y++)
-    for (int x = rect.x; x < rect.x + rect.width; x++)
-      work->blurs.snapped[tally_rect_index(rect, x, y)] =
-          tally_snapped_blur(work->plan, &work->frame, work->blurs.raw, x, y);
-  for (int column = 0; column < tally_blur_blocks(rect).width; column++)
-    tally_set_blur_range(&work->blurs, column, block_row);
-}
-
 static void find_floors(void *context, int block_row, TallyWorker *worker G_GNUC_UNUSED) {
   const TallyScatterWork *work = context;
   for (int column = 0; column < tally_blur_blocks(work->blurs.rect).width; column++)
@@ -77,8 +58,8 @@ void tally_scatter_tuned(const void *context, const TallyTile *tile, TallyTeam *
                                size > team->shared.scratch_size ? size + size / 8 : size));
   if (plan->lens) {
     const int block_rows = tally_blur_blocks(tile->pixels).height;
-    tally_parallel_for(team, tile->pixels.height, read_blurs, &work);
-    tally_parallel_for(team, block_rows, snap_blurs, &work);
+    tally_parallel_for(team, tile->pixels.height, tally_simd()->read_blurs, &work);
+    tally_parallel_for(team, block_rows, tally_simd()->snap_blurs, &work);
     tally_parallel_for(team, block_rows, find_floors, &work);
   }
   tally_parallel_for(team, (int)whole->stamps->len, place_taps, &work);

@@ -9,10 +9,67 @@
 /* All rows' sources in this many columns are stamped together, while their sums are in the cache.
  */
 enum { STRIDE_COLUMNS = 16 };
+enum { TAP_BATCH = 8 };
 
-static void list_sources(void *context, int index, TallyWorker *worker) {
+static void read_blurs(void *context, int row, TallyWorker *worker G_GNUC_UNUSED) {
   const TallyScatterWork *work = context;
   const TallyScatter plan = *work->plan;
+  const TallyFrame frame = work->frame;
+  const size_t width = frame.pixels.width;
+  int16_t *raw = work->blurs.raw;
+  for (size_t at = row * width; at < (row + 1) * width; at++)
+    raw[at] = (int16_t)tally_raw_blur(&plan, &frame, at);
+}
+
+static __attribute__((noinline)) void snap_run(int step, int reach, int width, const int16_t *above,
+                                               const int16_t *row, const int16_t *below,
+                                               int16_t *restrict out) {
+  for (int x = reach; x < width - reach; x++)
+    out[x] = tally_snap_between(step, above + x, row + x, below + x, -reach, 0, reach);
+}
+
+static void snap_blurs(void *context, int block_row, TallyWorker *worker G_GNUC_UNUSED) {
+  const TallyScatterWork *work = context;
+  const TallyRect rect = work->frame.pixels;
+  const int top = rect.y + block_row * TALLY_BLUR_BLOCK, reach = work->plan->snap_reach,
+            step = work->plan->snap_step;
+  const int16_t *raw = work->blurs.raw;
+  for (int y = top; y < MIN(top + TALLY_BLUR_BLOCK, rect.y + rect.height); y++) {
+    const size_t first = tally_rect_index(rect, rect.x, y);
+    const int16_t *above = raw + tally_nearest_index(rect, rect.x, y - reach),
+                  *below = raw + tally_nearest_index(rect, rect.x, y + reach);
+    int16_t *out = work->blurs.snapped + first;
+    snap_run(step, reach, rect.width, above, raw + first, below, out);
+    for (int x = 0; x < MIN(reach, rect.width); x++) {
+      out[x] = tally_snapped_blur(work->plan, &work->frame, raw, rect.x + x, y);
+      out[rect.width - 1 - x] =
+          tally_snapped_blur(work->plan, &work->frame, raw, rect.x + rect.width - 1 - x, y);
+    }
+  }
+  for (int column = 0; column < tally_blur_blocks(rect).width; column++)
+    tally_set_blur_range(&work->blurs, column, block_row);
+}
+
+/* A lens on RGB is the usual job, and a copy of its plan with those facts as constants spares the
+ * loops most of their questions. */
+TALLY_INLINE bool is_usual(const TallyScatter *plan) {
+  return plan->lens && plan->coding.colours == 3 && !plan->coding.alpha;
+}
+
+TALLY_INLINE TallyScatter usual_plan(const TallyScatter *plan) {
+  TallyScatter usual = *plan;
+  usual.lens = true;
+  usual.coding.colours = 3;
+  usual.coding.alpha = false;
+  usual.channels = 4;
+  usual.planes = 1;
+  return usual;
+}
+
+TALLY_INLINE void list_row(const TallyScatterWork *work, TallyScatter plan, int index,
+                           TallyWorker *worker) {
+  const TallyFrame frame = work->frame;
+  const TallyBlurs blurs = work->blurs;
   const TallyRect around = work->around;
   const size_t most = (size_t)around.width * plan.layers;
   TallyListed *found = tally_worker_scratch(worker, sizeof *found * most), *end = found;
@@ -25,7 +82,7 @@ static void list_sources(void *context, int index, TallyWorker *worker) {
       if (layer == plan.layers)
         break;
       const TallyEmitter emitter =
-          tally_emitter_at(&plan, &work->frame, &work->blurs, layer, x, around.y + index);
+          tally_emitter_at(&plan, &frame, &blurs, layer, x, around.y + index);
       if (emitter.stamp == TALLY_NO_STAMP)
         continue;
       emit_quad((Quad *)end->values, &plan, emitter);
@@ -44,6 +101,14 @@ static void list_sources(void *context, int index, TallyWorker *worker) {
     row->sources[next[plan.stamps[found->stamp].slice]++] = *found;
 }
 
+static void list_sources(void *context, int index, TallyWorker *worker) {
+  const TallyScatterWork *work = context;
+  if (is_usual(work->plan))
+    list_row(work, usual_plan(work->plan), index, worker);
+  else
+    list_row(work, *work->plan, index, worker);
+}
+
 /* The sources of one row that a slice has yet to stamp. */
 typedef struct {
   const TallyListed *next, *end;
@@ -59,6 +124,22 @@ typedef struct {
   Cursor *cursors;
 } ScatterBlock;
 
+/* All places are read before any is written: in many virtual machines a load waits until the
+ * addresses of earlier stores are known. */
+TALLY_INLINE void add_batch(const TallyPlacedTap *taps, int count, const Factor *factor, char *sums,
+                            char *fifths, bool five, uint64_t coverage) {
+  ptrdiff_t offsets[TAP_BATCH];
+  TALLY_UNROLL
+  for (int i = 0; i < count; i++)
+    offsets[i] = taps[i].offset;
+  TALLY_UNROLL
+  for (int i = 0; i < count; i++) {
+    add_product((Quad *)(sums + 4 * offsets[i]), factor, taps[i].weight);
+    if (five)
+      *(uint64_t *)(fifths + offsets[i]) += coverage * (uint64_t)taps[i].weight;
+  }
+}
+
 TALLY_INLINE void add_taps(const TallyScatterWork *work, const ScatterBlock *block,
                            const Quad *values, const TallyStamp *stamp, bool five, int x, int y) {
   const int top = MAX(block->cells.y - y, -stamp->reach),
@@ -72,14 +153,14 @@ TALLY_INLINE void add_taps(const TallyScatterWork *work, const ScatterBlock *blo
       (ptrdiff_t)sizeof(uint64_t) * ((x - block->left) * TALLY_SCATTER_ROWS + y - block->cells.y);
   const int32_t *rows = work->plan->row_starts + stamp->rows + stamp->reach;
   char *sums = (char *)block->sums + 4 * centre, *fifths = (char *)block->fifths + centre;
-  TALLY_UNROLL_SOME
-  for (const TallyPlacedTap *tap = work->taps + rows[top], *last = work->taps + rows[end];
-       tap < last; tap++) {
-    const ptrdiff_t offset = tap->offset;
-    if (five)
-      *(uint64_t *)(fifths + offset) += coverage * (uint64_t)tap->weight;
-    add_product((Quad *)(sums + 4 * offset), &factor, tap->weight);
-  }
+  __asm__("" : "+r"(sums)); /* or the compiler adds up its parts again for every tap */
+  const TallyPlacedTap *tap = work->taps + rows[top], *last = work->taps + rows[end];
+  for (; last - tap >= TAP_BATCH; tap += TAP_BATCH)
+    add_batch(tap, TAP_BATCH, &factor, sums, fifths, five, coverage);
+  for (; last - tap >= 2; tap += 2)
+    add_batch(tap, 2, &factor, sums, fifths, five, coverage);
+  if (tap < last)
+    add_batch(tap, 1, &factor, sums, fifths, five, coverage);
 }
 
 static void add_sources(const TallyScatterWork *work, const ScatterBlock *block, Cursor *cursor,
@@ -88,6 +169,7 @@ static void add_sources(const TallyScatterWork *work, const ScatterBlock *block,
   const TallyListed *source = cursor->next;
   for (; source < cursor->end && source->x < end_x; source++) {
     const TallyStamp *stamp = &plan->stamps[source->stamp];
+    __builtin_prefetch(source + STRIDE_COLUMNS);
     if (plan->channels > 4)
       add_taps(work, block, (const Quad *)source->values, stamp, true, source->x, cursor->y);
     else if (plan->planes == 1)
@@ -113,30 +195,47 @@ static const TallyListed *first_from(const TallyListed *first, const TallyListed
   return first;
 }
 
-/* Columns from `left` to before `right`, whose sums are left zero. */
-static void expose_columns(const TallyScatter *shared_plan, const ScatterBlock *block, int left,
-                           int right) {
-  const TallyScatter plan = *shared_plan;
-  const TallyRect cells = block->cells;
-  Quad running[TALLY_SCATTER_ROWS] = {{0}};
-  uint64_t coverage[TALLY_SCATTER_ROWS] = {0};
-  for (int x = left; x < right; x++) {
-    const size_t first = (size_t)(x - block->left) * TALLY_SCATTER_ROWS;
-    for (int y = 0; y < TALLY_SCATTER_ROWS; y++) {
-      running[y] += block->sums[first + y];
-      block->sums[first + y] = (Quad){0};
-    }
-    for (int y = 0; plan.channels > 4 && y < TALLY_SCATTER_ROWS; y++) {
-      coverage[y] += block->fifths[first + y];
-      block->fifths[first + y] = 0;
-    }
-    for (int y = 0; x >= cells.x && x < cells.x + cells.width && y < cells.height; y++)
-      expose_quad(&plan, &running[y], coverage[y],
-                  &block->exposures[(x - cells.x) * TALLY_SCATTER_ROWS + y]);
+/* The sums along each row of a block, up to column `x`. */
+typedef struct {
+  Quad sums[TALLY_SCATTER_ROWS];
+  uint64_t fifths[TALLY_SCATTER_ROWS];
+  int x;
+} RunningSums;
+
+TALLY_INLINE void expose_column(const TallyScatter *plan, const ScatterBlock *block,
+                                RunningSums *running) {
+  const int column = running->x - block->cells.x;
+  const size_t first = (size_t)(running->x - block->left) * TALLY_SCATTER_ROWS;
+  Quad *sums = block->sums + first;
+  for (int y = 0; y < TALLY_SCATTER_ROWS; y++) {
+    running->sums[y] += sums[y];
+    sums[y] = (Quad){0};
   }
+  for (int y = 0; plan->channels > 4 && y < TALLY_SCATTER_ROWS; y++) {
+    running->fifths[y] += block->fifths[first + y];
+    block->fifths[first + y] = 0;
+  }
+  if (column < 0 || column >= block->cells.width)
+    return;
+  TallyExposure *exposures = block->exposures + (size_t)column * TALLY_SCATTER_ROWS;
+  for (int y = 0; y < TALLY_SCATTER_ROWS; y++)
+    expose_quad(plan, &running->sums[y], running->fifths[y], &exposures[y]);
 }
 
-static void add_slice(const TallyScatterWork *work, const ScatterBlock *block, int slice) {
+/* Leaves their sums zero. */
+static __attribute__((noinline)) void expose_columns_before(const TallyScatter *plan,
+                                                            const ScatterBlock *block,
+                                                            RunningSums *running, int end) {
+  const TallyScatter usual = usual_plan(plan);
+  for (; running->x < end; running->x++)
+    if (is_usual(plan))
+      expose_column(&usual, block, running);
+    else
+      expose_column(plan, block, running);
+}
+
+static __attribute__((noinline)) void add_slice(const TallyScatterWork *work,
+                                                const ScatterBlock *block, int slice) {
   const TallyRect cells = block->cells;
   int left = G_MAXINT, right = G_MININT, reach = 0;
   Cursor *last = block->cursors;
@@ -156,12 +255,25 @@ static void add_slice(const TallyScatterWork *work, const ScatterBlock *block, i
     right = MAX(right, end[-1].x);
     reach = MAX(reach, row_reach);
   }
-  for (int x = left; x <= right; x += STRIDE_COLUMNS)
+  if (left > right)
+    return;
+  RunningSums running = {.x = left - reach};
+  for (int x = left; x <= right; x += STRIDE_COLUMNS) {
     for (Cursor *cursor = block->cursors; cursor < last; cursor++)
       if (cursor->next < cursor->end && cursor->next->x < x + STRIDE_COLUMNS)
         add_sources(work, block, cursor, x + STRIDE_COLUMNS);
-  if (left <= right)
-    expose_columns(work->plan, block, left - reach, right + reach + 2);
+    expose_columns_before(work->plan, block, &running, x - reach);
+  }
+  expose_columns_before(work->plan, block, &running, right + reach + 2);
+}
+
+TALLY_INLINE void develop_block(TallyScatter plan, TallyFrame frame, const ScatterBlock *block) {
+  const TallyRect cells = block->cells;
+  for (int left = 0; left < cells.width; left += STRIDE_COLUMNS)
+    for (int y = 0; y < cells.height; y++)
+      for (int x = left; x < MIN(left + STRIDE_COLUMNS, cells.width); x++)
+        tally_develop(&plan, &frame, cells.x + x, cells.y + y,
+                      block->exposures[x * TALLY_SCATTER_ROWS + y]);
 }
 
 static size_t lay_out_block(ScatterBlock *block, const TallyScatter *plan, void *memory) {
@@ -186,9 +298,8 @@ static void scatter_block(void *context, int task, TallyWorker *worker) {
   lay_out_block(&block, &plan, memset(tally_worker_scratch(worker, size), 0, size));
   for (int slice = plan.slices - 1; slice >= 0; slice--)
     add_slice(work, &block, slice);
-  for (int left = 0; left < cells.width; left += STRIDE_COLUMNS)
-    for (int y = 0; y < cells.height; y++)
-      for (int x = left; x < MIN(left + STRIDE_COLUMNS, cells.width); x++)
-        tally_develop(&plan, &work->frame, cells.x + x, cells.y + y,
-                      block.exposures[x * TALLY_SCATTER_ROWS + y]);
+  if (is_usual(&plan))
+    develop_block(usual_plan(&plan), work->frame, &block);
+  else
+    develop_block(plan, work->frame, &block);
 }

@@ -131,29 +131,38 @@ TALLY_INLINE int tally_raw_blur(const TallyScatter *plan, const TallyFrame *fram
 }
 
 /* A pixel on a soft step in depth goes to whichever side it is nearer. */
+TALLY_INLINE int16_t tally_snap_between(int step, const int16_t *above, const int16_t *row,
+                                        const int16_t *below, int left, int x, int right) {
+  const int16_t own = row[x], others[] = {above[left], above[x],    above[right], row[left],
+                                          row[right],  below[left], below[x],     below[right]};
+  int16_t lowest = own, highest = own, equal = 0;
+  TALLY_UNROLL
+  for (int i = 0; i < 8; i++) {
+    lowest = others[i] < lowest ? others[i] : lowest;
+    highest = others[i] > highest ? others[i] : highest;
+    equal = (int16_t)(equal + (others[i] == own));
+  }
+  /* One with several equals is on a surface of its own, between two others. */
+  const int16_t nearer = own - lowest < highest - own ? lowest : highest;
+  const int16_t on_step = highest - lowest < step ? own : nearer;
+  return equal > 2 ? own : on_step;
+}
+
 TALLY_INLINE int16_t tally_snapped_blur(const TallyScatter *plan, const TallyFrame *frame,
                                         const int16_t *raw, int x, int y) {
-  const int own = raw[tally_rect_index(frame->pixels, x, y)], reach = plan->snap_reach;
-  int lowest = own, highest = own, equal = 0;
-  for (int dy = -reach; reach > 0 && dy <= reach; dy += reach)
-    for (int dx = -reach; dx <= reach; dx += reach) {
-      const int other = raw[tally_nearest_index(frame->pixels, x + dx, y + dy)];
-      lowest = tally_min(lowest, other);
-      highest = tally_max(highest, other);
-      equal += other == own;
-    }
-  /* One with several equals is on a surface of its own, between two others. */
-  return (int16_t)(highest - lowest < plan->snap_step || equal > 3 ? own
-                   : own - lowest < highest - own                  ? lowest
-                                                                   : highest);
+  const TallyRect rect = frame->pixels;
+  const int reach = plan->snap_reach, column = x - rect.x;
+  return tally_snap_between(
+      plan->snap_step, raw + tally_nearest_index(rect, rect.x, y - reach),
+      raw + tally_rect_index(rect, rect.x, y), raw + tally_nearest_index(rect, rect.x, y + reach),
+      tally_max(column - reach, 0), column, tally_min(column + reach, rect.width - 1));
 }
 
 TALLY_INLINE float tally_subject_at(const TallyScatter *plan, const TallyFrame *frame, size_t at) {
   return frame->maps[1] ? tally_map_share(plan->subject_scale, frame->maps[1][at]) : 0;
 }
 
-TALLY_INLINE TallyEmitter tally_lens_emitter(const TallyScatter *plan, const TallyFrame *frame,
-                                             TallyLight light, int blur, size_t at) {
+TALLY_INLINE TallyLight tally_highlighted(const TallyScatter *plan, TallyLight light, int blur) {
   float brightest = light.part[0] > light.part[1] ? light.part[0] : light.part[1];
   brightest = light.part[2] > brightest ? light.part[2] : brightest;
   /* Only what is nearly clipped, and only once it is out of focus. */
@@ -163,9 +172,15 @@ TALLY_INLINE TallyEmitter tally_lens_emitter(const TallyScatter *plan, const Tal
   TALLY_UNROLL
   for (int i = 0; i < 3; i++)
     light.part[i] = tally_clampf(light.part[i] * gain, -TALLY_BRIGHTEST, TALLY_BRIGHTEST);
-  const TallyEmitter emitter = {light, tally_subject_at(plan, frame, at) > 0
-                                           ? (int)TALLY_NO_STAMP
-                                           : plan->stamp_by_blur[blur - plan->lowest_blur]};
+  return light;
+}
+
+TALLY_INLINE TallyEmitter tally_lens_emitter(const TallyScatter *plan, const TallyFrame *frame,
+                                             TallyLight light, int blur, size_t at) {
+  const TallyEmitter emitter = {plan->highlights > 0 ? tally_highlighted(plan, light, blur) : light,
+                                tally_subject_at(plan, frame, at) > 0
+                                    ? (int)TALLY_NO_STAMP
+                                    : plan->stamp_by_blur[blur - plan->lowest_blur]};
   return emitter;
 }
 
@@ -219,7 +234,7 @@ TALLY_INLINE void tally_develop(const TallyScatter *plan, const TallyFrame *fram
                           : plan->shows_subject ? tally_subject_at(plan, frame, at)
                                                 : 0;
     light = tally_mix(light, exposure.covered > 0 ? (1 - subject) / exposure.covered : 0,
-                      tally_decode(&plan->coding, frame->image, at), subject);
+                      subject > 0 ? tally_decode(&plan->coding, frame->image, at) : light, subject);
   } else if (plan->adds) {
     light = tally_mix(light, 1, tally_decode(&plan->coding, frame->image, at), 1);
     light.part[TALLY_ALPHA] = tally_clampf(light.part[TALLY_ALPHA], 0, 1);

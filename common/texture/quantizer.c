@@ -94,10 +94,21 @@ TALLY_INLINE void quantize_run(const TallyQuantizer *quantizer, TallySampleType 
     levels[i] = (uint16_t)tally_pixel_level(quantizer, type, from, first + i);
 }
 
+static void look_up_bytes(const uint16_t *by_key, const uint8_t *bytes, int count,
+                          uint16_t *restrict levels) {
+  TALLY_UNROLL_SOME
+  for (int i = 0; i < count; i++)
+    levels[i] = by_key[bytes[i]];
+}
+
 static void quantize_row(const TallyQuantizer *quantizer, const TallyPixels *from, size_t first,
                          int count, uint16_t *levels) {
   const TallySampleType type = quantizer->channel.type;
-  if (type == TALLY_U8)
+  const TallyChannel *channel = &quantizer->channel;
+  if (type == TALLY_U8 && channel->bands == 1 && !from->mask && !channel->positive_only &&
+      channel->integer_nodata == INT64_MAX)
+    look_up_bytes(quantizer->by_key, (const uint8_t *)from->pixels + first, count, levels);
+  else if (type == TALLY_U8)
     quantize_run(quantizer, TALLY_U8, from, first, count, levels);
   else if (type == TALLY_U16)
     quantize_run(quantizer, TALLY_U16, from, first, count, levels);

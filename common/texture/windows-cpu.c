@@ -40,9 +40,10 @@ static size_t block_size(const TallyWindowPlan *plan, TallyRect cells) {
 /* Each block fills its first window from nothing, so larger windows want larger blocks. */
 static TallyRect largest_block(const TallyWindowPlan *plan) {
   const int window = plan->shape.window, step = plan->shape.step;
-  TallyRect cells = {
-      0, 0, (int)tally_round_up(tally_divide_up(MAX(64, window), step), TALLY_BLOCK_COLUMNS),
-      tally_divide_up(MAX(64, 8 * window), step)};
+  TallyRect cells = {0, 0,
+                     (int)tally_round_up(tally_divide_up(MAX(TALLY_BLOCK_SIDE, window), step),
+                                         TALLY_BLOCK_COLUMNS),
+                     tally_divide_up(MAX(TALLY_BLOCK_SIDE / 4, 6 * window), step)};
   while (cells.height > 1 && block_size(plan, cells) > BLOCK_BYTES)
     cells.height /= 2;
   return cells;

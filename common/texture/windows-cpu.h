@@ -5,7 +5,7 @@
 
 /* Histograms of this many neighbouring columns slide together, so that the updates of one need not
  * wait for each other. A block's width is a multiple of it, and of the SIMD lanes. */
-enum { TALLY_BLOCK_COLUMNS = 4 };
+enum { TALLY_BLOCK_COLUMNS = 4, TALLY_BLOCK_SIDE = 128 /* unless the window is large */ };
 
 typedef struct {
   const TallyWindowPlan *plan;

@@ -1,6 +1,7 @@
 /* The inner loops of `texture` on the CPU, compiled by common/simd.c for each instruction set. */
 #pragma once
 
+#include "common/texture/matching-simd.h"
 #include "common/texture/quantizer.h"
 #include "common/texture/windows-cpu.h"
 
@@ -52,9 +53,10 @@ TALLY_INLINE void sum_along_row(const uint64_t *restrict columns, int span_width
 }
 
 /* Column sums slide down, and a window's sum slides along them: a fixed cost for any window. */
-static void slide_terms(const TallyTextureBlock *block, int step, const TallyPairSpan *span,
-                        const uint16_t *cells, const uint64_t *terms, bool accumulate,
-                        uint64_t *out) {
+static __attribute__((noinline)) void slide_terms(const TallyTextureBlock *block, int step,
+                                                  const TallyPairSpan *span, const uint16_t *cells,
+                                                  const uint64_t *terms, bool accumulate,
+                                                  uint64_t *out) {
   const size_t pitch = block->plane.width;
   const int width = (block->pitch - 1) * step + span->width;
   uint64_t *restrict columns = block->columns;
@@ -106,12 +108,18 @@ TALLY_INLINE void move_rows(Histograms *h, bool peaks, bool add, const uint16_t 
                             size_t step, int width, int first_row, int end_row) {
   for (int y = first_row; y < end_row; y++)
     for (const uint16_t *bin = bins + y * pitch, *end = bin + width; bin < end; bin++) {
+      /* Read first: in many virtual machines a load waits for the addresses of earlier stores. */
+      size_t four[TALLY_BLOCK_COLUMNS];
+      TALLY_UNROLL
+      for (int column = 0; column < TALLY_BLOCK_COLUMNS; column++)
+        four[column] = bin[column * step];
+      __asm__("" : "+r"(four[0]), "+r"(four[1]), "+r"(four[2]), "+r"(four[3]));
       TALLY_UNROLL
       for (int column = 0; column < TALLY_BLOCK_COLUMNS; column++)
         if (add)
-          add_bin(h, peaks, column, bin[column * step]);
+          add_bin(h, peaks, column, four[column]);
         else
-          remove_bin(h, peaks, column, bin[column * step]);
+          remove_bin(h, peaks, column, four[column]);
       /* Keeps the totals scalar: gathering increments into a vector costs more than it saves. */
       __asm__("" : "+r"(h->totals[0]), "+r"(h->totals[2]));
     }
@@ -195,7 +203,10 @@ static void sum_group(const TallyWindowPlan *plan, const TallyTextureBlock *bloc
     if (pass->binning != binned)
       bin_group(plan, block, spans, pass->binning, pass->taps, pass->bins);
     binned = pass->binning;
-    slide_histograms(plan, block, pass, spans, words + pass->word * plane);
+    if (suits_matching(plan, pass, spans))
+      match_histograms(block, pass, spans, words + pass->word * plane);
+    else
+      slide_histograms(plan, block, pass, spans, words + pass->word * plane);
   }
 }
 

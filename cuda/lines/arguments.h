@@ -5,11 +5,22 @@
 
 enum {
   TALLY_HOUGH_THREADS = 256,
-  TALLY_VOTE_THREADS = 512,
-  TALLY_VOTE_ANGLES = 2, /* in one block, which share each point that is loaded */
-  TALLY_LINK_ROWS = 8,   /* that one thread sweeps in hysteresis */
+  TALLY_LINE_THREADS = 512,
+  TALLY_VOTE_THREADS = 1024,
+  TALLY_EDGE_WIDTH = 64,
+  TALLY_EDGE_HEIGHT = 64, /* of what one block smooths, with a pixel of halo */
+  TALLY_VOTE_ANGLES = 8,  /* at most in one block, which share each point that is loaded */
+  TALLY_LINK_ROWS = 8,    /* that one thread sweeps in hysteresis */
   TALLY_SORT_RUN = TALLY_HOUGH_THREADS,
 };
+
+/* Pitches in shared memory are an odd number of words, so that a column's values are in different
+ * banks. */
+enum { TALLY_SMOOTH_PITCH = TALLY_EDGE_WIDTH + 2 };
+
+TALLY_INLINE int tally_luma_pitch(int radius) {
+  return TALLY_EDGE_WIDTH + 2 * (radius | 1);
+}
 
 /* What kernels tell later kernels, and the host. */
 typedef struct {
@@ -34,5 +45,7 @@ typedef struct {
 
   int round;       /* of hysteresis; or the length of the sorted runs being merged */
   int first_angle; /* of this launch */
+  int most_rows;   /* that any angle can reach */
+  int block_angles;
   int window_rows; /* of each angle, that a block holds in shared memory */
 } TallyHoughArguments;

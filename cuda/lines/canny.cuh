@@ -1,78 +1,113 @@
 // From pixels to the sites that vote.
 #pragma once
 
-#include "cuda/lines/arguments.h"
+#include "cuda/lines/smoothing.cuh"
 #include "cuda/patterns/bit-mask.cuh"
 #include "cuda/patterns/histogram.cuh"
 
-// Calls visit(x, y) with a warp on each word of a mask, so x may lie beyond the row's end.
-template <typename Visit>
-TALLY_INLINE void for_mask_pixels(const TallyEdgePlan &plan, Visit visit) {
-  for (int word = thread_in_grid() / WARP; word < plan.mask_pitch * plan.height;
-       word += grid_threads() / WARP)
-    visit(word % plan.mask_pitch * WARP + lane_in_warp(), word / plan.mask_pitch);
-}
-
-template <typename Value>
-TALLY_INLINE void fill_plane(const TallyEdgePlan &plan, uint16_t *plane, Value value) {
-  for_mask_pixels(plan, [&](int x, int y) {
-    if (x < plan.width)
-      plane[tally_pixel_at(&plan, x, y)] = static_cast<uint16_t>(value(x, y));
-  });
-}
-
-TALLY_KERNEL(TALLY_HOUGH_THREADS) take_luma(TALLY_ARGUMENTS(TallyHoughArguments) args) {
-  const TallyEdgePlan &plan = args.hough.edges;
-  fill_plane(plan, args.blurred, [&](int x, int y) {
-    return tally_luma(&plan, plan.type, args.pixels, tally_pixel_at(&plan, x, y));
-  });
-}
-
-// The plane of strengths is still free, and holds the half-blurred image.
-TALLY_KERNEL(TALLY_HOUGH_THREADS) blur_across(TALLY_ARGUMENTS(TallyHoughArguments) args) {
-  const TallyEdgePlan &plan = args.hough.edges;
-  fill_plane(plan, args.strengths, [&](int x, int y) {
-    return tally_blur(&plan, args.blurred + tally_pixel_at(&plan, 0, y), 1, plan.width, x);
-  });
-}
-
-TALLY_KERNEL(TALLY_HOUGH_THREADS) blur_down(TALLY_ARGUMENTS(TallyHoughArguments) args) {
-  const TallyEdgePlan &plan = args.hough.edges;
-  fill_plane(plan, args.blurred, [&](int x, int y) {
-    return tally_blur(&plan, args.strengths + x, plan.width, plan.height, y);
-  });
-}
-
+// From pixels to the smoothed image and its gradient's strength, in one pass.
 TALLY_KERNEL(TALLY_HOUGH_THREADS) measure_strengths(TALLY_ARGUMENTS(TallyHoughArguments) args) {
+  constexpr int ROWS = TALLY_EDGE_HEIGHT * TALLY_EDGE_WIDTH / TALLY_HOUGH_THREADS;
   const TallyEdgePlan &plan = args.hough.edges;
+  const TallyRect rect = tally_block_of({0, 0, plan.width, plan.height}, TALLY_EDGE_WIDTH - 2,
+                                        TALLY_EDGE_HEIGHT - 2, static_cast<int>(blockIdx.x));
+  const SmoothedPatch patch(plan, shared_memory<uint16_t>(), rect);
+  if (plan.type == TALLY_U8 && plan.bands == 1)
+    patch.load([&](size_t at) { return tally_sample16(args.pixels, TALLY_U8, at); });
+  else if (plan.type == TALLY_U8)
+    patch.load([&](size_t at) { return tally_luma(&plan, TALLY_U8, args.pixels, at); });
+  else
+    patch.load([&](size_t at) { return tally_luma(&plan, plan.type, args.pixels, at); });
+  patch.smooth();
+  const int x = rect.x + thread_in_block() % TALLY_EDGE_WIDTH,
+            top = rect.y + thread_in_block() / TALLY_EDGE_WIDTH * ROWS;
+  if (x >= rect.x + rect.width)
+    return;
+  const int columns[] = {patch.column(x - 1), patch.column(x), patch.column(x + 1)};
+  uint16_t near[ROWS + 2][3];
+  TALLY_UNROLL
+  for (int i = 0; i < 3 * (ROWS + 2); i++)
+    near[i / 3][i % 3] =
+        patch.row(tally_min(top + i / 3 - 1, rect.y + rect.height))[columns[i % 3]];
+  size_t at = tally_pixel_at(&plan, x, top);
+  TALLY_UNROLL
+  for (int i = 0; i < ROWS; i++, at += plan.width)
+    if (top + i < rect.y + rect.height) {
+      args.blurred[at] = near[i + 1][1];
+      args.strengths[at] =
+          tally_strength(tally_gradient_between(near[i], near[i + 1], near[i + 2], 0, 1, 2));
+    }
+}
+
+TALLY_KERNEL(TALLY_VOTE_THREADS) count_strengths(TALLY_ARGUMENTS(TallyHoughArguments) args) {
+  const size_t count = tally_pixel_at(&args.hough.edges, 0, args.hough.edges.height);
   BlockHistogram histogram(shared_memory<uint32_t>(), TALLY_STRENGTH_BINS, args.histogram);
-  fill_plane(plan, args.strengths, [&](int x, int y) {
-    const uint16_t strength = tally_strength(tally_gradient(&plan, args.blurred, x, y));
-    histogram.add(strength >> TALLY_STRENGTH_SHIFT);
-    return strength;
-  });
+  TALLY_UNROLL_SOME
+  for (size_t at = thread_in_grid(); at < (count + 3) / 4; at += grid_threads()) {
+    const uint64_t four = __ldg(reinterpret_cast<const uint64_t *>(args.strengths) + at);
+    TALLY_UNROLL
+    for (int i = 0; i < 4; i++)
+      if (4 * at + i < count)
+        histogram.add((four >> 16 * i & 0xFFFF) >> TALLY_STRENGTH_SHIFT);
+  }
   histogram.flush();
 }
 
-TALLY_KERNEL(TALLY_HOUGH_THREADS) choose_thresholds(TALLY_ARGUMENTS(TallyHoughArguments) args) {
+// One warp, each lane with a run of the bins.
+TALLY_KERNEL(WARP) choose_thresholds(TALLY_ARGUMENTS(TallyHoughArguments) args) {
+  constexpr int RUN = TALLY_STRENGTH_BINS / WARP;
   auto *histogram = shared_memory<uint32_t>();
-  for (int bin = thread_in_block(); bin < TALLY_STRENGTH_BINS; bin += block_threads())
-    histogram[bin] = args.histogram[bin];
-  __syncthreads();
-  if (thread_in_block() == 0)
-    args.state->thresholds = tally_choose_thresholds(&args.hough.edges, histogram);
+  TALLY_UNROLL
+  for (int i = 0; i < RUN; i++)
+    histogram[i * WARP + lane_in_warp()] = args.histogram[i * WARP + lane_in_warp()];
+  warp_sync();
+  uint32_t own = 0;
+  for (int i = 0; i < RUN; i++)
+    own += histogram[lane_in_warp() * RUN + (i + lane_in_warp()) % RUN];
+  const TallyStrengthRanks ranks = tally_rank_strengths(
+      &args.hough.edges, histogram, lane_in_warp() * RUN, RUN, warp_prefix_sum(own) - own);
+  const TallyHysteresis chosen =
+      tally_choose_thresholds(&args.hough.edges, {warp_max(ranks.median), warp_max(ranks.upper),
+                                                  warp_max(ranks.strongest)});
+  if (lane_in_warp() == 0)
+    args.state->thresholds = chosen;
 }
 
+// A warp runs down a column of words. It is tally_ridge()'s test, with each value loaded once.
 TALLY_KERNEL(TALLY_HOUGH_THREADS) thin_edges(TALLY_ARGUMENTS(TallyHoughArguments) args) {
   const TallyEdgePlan &plan = args.hough.edges;
   const TallyHysteresis thresholds = args.state->thresholds;
-  for_mask_pixels(plan, [&](int x, int y) {
-    const int strength = x < plan.width ? args.strengths[tally_pixel_at(&plan, x, y)] : 0;
-    const bool peak = strength >= thresholds.low &&
-                      tally_ridge(&plan, {args.blurred, args.strengths}, x, y).is_peak;
-    pack_bits(peak, args.weak + tally_word_at(&plan, x, y));
-    pack_bits(peak && strength >= thresholds.high, args.strong + tally_word_at(&plan, x, y));
-  });
+  const TallyRect rect = tally_block_of({0, 0, plan.width, plan.height}, WARP, TALLY_LINK_ROWS,
+                                        thread_in_grid() / WARP);
+  if (rect.height == 0)
+    return;
+  const int x = tally_min(rect.x + lane_in_warp(), plan.width - 1), left = x > 0 ? -1 : 0,
+            right = x + 1 < plan.width ? 1 : 0;
+  uint16_t strengths[TALLY_LINK_ROWS + 2][3], blurred[TALLY_LINK_ROWS + 2][3];
+  TALLY_UNROLL
+  for (int row = 0; row < TALLY_LINK_ROWS + 2; row++) {
+    const size_t at = tally_pixel_at(&plan, x, tally_clamp(rect.y + row - 1, 0, plan.height - 1));
+    TALLY_UNROLL
+    for (int i = 0; i < 3; i++) {
+      strengths[row][i] = __ldg(args.strengths + at + (i == 0 ? left : i == 2 ? right : 0));
+      blurred[row][i] = __ldg(args.blurred + at + (i == 0 ? left : i == 2 ? right : 0));
+    }
+  }
+  TALLY_UNROLL
+  for (int row = 1; row <= TALLY_LINK_ROWS; row++) {
+    const int y = rect.y + row - 1, own = strengths[row][1];
+    const bool sideways = tally_runs_across(
+        tally_gradient_between(blurred[row - 1], blurred[row], blurred[row + 1], 0, 1, 2));
+    const bool inside =
+        lane_in_warp() < rect.width && (sideways ? left && right : y > 0 && y + 1 < plan.height);
+    const bool peak = inside && own >= thresholds.low &&
+                      tally_is_peak(own - (sideways ? strengths[row][0] : strengths[row - 1][1]),
+                                    own - (sideways ? strengths[row][2] : strengths[row + 1][1]));
+    if (row <= rect.height) {
+      pack_bits(peak, args.weak + tally_word_at(&plan, rect.x, y));
+      pack_bits(peak && own >= thresholds.high, args.strong + tally_word_at(&plan, rect.x, y));
+    }
+  }
 }
 
 // Each thread sweeps a column of words down and up. It may see a neighbour's word before or after

@@ -1,7 +1,7 @@
-#include "common/lines/plan.h"
+#include "cuda/lines/launch.h"
+
 #include "cuda/embed.h"
 #include "cuda/launchers.h"
-#include "cuda/lines/arguments.h"
 
 TALLY_EMBED(tally_lines_image, "cuda/lines/kernels.fatbin");
 
@@ -10,11 +10,12 @@ enum {
   /* Looking at the device's progress costs a round trip, so it is done only this often. */
   LINK_ROUNDS = 4,
   LINE_ROUNDS = 16,
-  VOTE_SHARED_BYTES = 48 * 1024,
+  LEAST_WAVES = 8,
+
 };
 
-/* Pixels times angles in one launch: a few milliseconds' work, even if every pixel votes. */
-#define VOTES_PER_LAUNCH 8e9
+/* Pixels times angles in one launch: some 20 ms on a large GPU, even if every pixel votes. */
+#define VOTES_PER_LAUNCH 3.2e10
 
 static TallyGrid grid_for(size_t threads) {
   return (TallyGrid){.blocks_x =
@@ -29,24 +30,33 @@ static TallyGrid filling_grid(const TallyQueue *queue, size_t threads, size_t sh
   return grid;
 }
 
-static void launch_canny(TallyQueue *queue, TallyHoughArguments *args) {
+void tally_launch_canny(TallyQueue *queue, TallyHoughArguments *args) {
   const TallyEdgePlan *plan = &args->hough.edges;
   const size_t pixels = tally_pixel_at(plan, 0, plan->height), words = tally_mask_words(plan);
   const size_t histogram_size = sizeof(uint32_t) * TALLY_STRENGTH_BINS;
-  const TallyGrid every_pixel = filling_grid(queue, words * WARP, 0);
+  const TallyRect image = {0, 0, plan->width, plan->height};
   args->blurred = tally_queue_scratch(queue, sizeof(uint16_t) * pixels);
   args->strengths = tally_queue_scratch(queue, sizeof(uint16_t) * pixels);
   args->weak = tally_queue_scratch(queue, sizeof(uint32_t) * words);
   args->strong = tally_queue_scratch(queue, sizeof(uint32_t) * words);
   args->histogram = tally_queue_zeros(queue, histogram_size);
-  args->sites = tally_queue_zeros(queue, sizeof(uint32_t) * pixels);
-  tally_queue_launch(queue, "take_luma", every_pixel, args);
-  tally_queue_launch(queue, "blur_across", every_pixel, args);
-  tally_queue_launch(queue, "blur_down", every_pixel, args);
-  tally_queue_launch(queue, "measure_strengths", filling_grid(queue, words * WARP, histogram_size),
+  tally_queue_launch(
+      queue, "measure_strengths",
+      (TallyGrid){tally_block_count(image, TALLY_EDGE_WIDTH - 2, TALLY_EDGE_HEIGHT - 2), 1, 1,
+                  TALLY_HOUGH_THREADS,
+                  sizeof(uint16_t) * (TALLY_EDGE_HEIGHT + 2 * plan->radius) *
+                      (tally_luma_pitch(plan->radius) + TALLY_SMOOTH_PITCH)},
+      args);
+  if (plan->high < 0)
+    tally_queue_launch(queue, "count_strengths",
+                       (TallyGrid){(int)MIN(pixels / 65536 + 1,
+                                            (size_t)2 * tally_queue_gpu(queue)->multiprocessors),
+                                   1, 1, TALLY_VOTE_THREADS, histogram_size},
+                       args);
+  tally_queue_launch(queue, "choose_thresholds", (TallyGrid){1, 1, 1, WARP, histogram_size}, args);
+  tally_queue_launch(queue, "thin_edges",
+                     grid_for((size_t)WARP * tally_block_count(image, WARP, TALLY_LINK_ROWS)),
                      args);
-  tally_queue_launch(queue, "choose_thresholds", filling_grid(queue, 1, histogram_size), args);
-  tally_queue_launch(queue, "thin_edges", every_pixel, args);
   TallyHoughState state;
   do {
     for (int i = 0; i < LINK_ROUNDS; i++) {
@@ -58,11 +68,15 @@ static void launch_canny(TallyQueue *queue, TallyHoughArguments *args) {
     }
     tally_queue_read(queue, &state, args->state, sizeof state);
   } while ((int)state.last_growth == args->round);
-  tally_queue_launch(queue, "place_sites", grid_for(words), args);
 }
 
-static void launch_listing(TallyQueue *queue, TallyHoughArguments *args) {
+void tally_launch_listing(TallyQueue *queue, TallyHoughArguments *args) {
   const TallyEdgePlan *plan = &args->hough.edges;
+  if (args->strong) {
+    args->sites =
+        tally_queue_zeros(queue, sizeof(uint32_t) * tally_pixel_at(plan, 0, plan->height));
+    tally_queue_launch(queue, "place_sites", grid_for(tally_mask_words(plan)), args);
+  }
   args->mask = args->result.mask
                    ? args->result.mask
                    : tally_queue_scratch(queue, sizeof(uint32_t) * tally_mask_words(plan));
@@ -78,37 +92,44 @@ static void launch_listing(TallyQueue *queue, TallyHoughArguments *args) {
                      args);
 }
 
-static void launch_votes(TallyQueue *queue, TallyHoughArguments *args, int most_rows) {
+/* So many shares of the points that the last wave of blocks is nearly full. */
+static int count_shares(const TallyGpuInfo *gpu, int blocks, size_t pixels) {
+  const int waves = tally_divide_up(blocks, gpu->multiprocessors);
+  const int shares =
+      waves > 1 ? tally_divide_up(LEAST_WAVES, waves) : gpu->multiprocessors / blocks;
+  return (int)MIN((size_t)shares, pixels / 65536 + 1);
+}
+
+void tally_launch_votes(TallyQueue *queue, TallyHoughArguments *args) {
   const TallyHough *hough = &args->hough;
   const TallyGpuInfo *gpu = tally_queue_gpu(queue);
-  const size_t pixels = tally_pixel_at(&hough->edges, 0, hough->edges.height),
-               row_size = sizeof(uint32_t) * TALLY_VOTE_ANGLES;
-  const int room = MAX(MIN(gpu->shared_bytes, VOTE_SHARED_BYTES), gpu->shared_bytes / 2);
-  const int windows = tally_divide_up(most_rows, room / (int)row_size);
+  const size_t pixels = tally_pixel_at(&hough->edges, 0, hough->edges.height);
+  const int room = gpu->shared_bytes / (int)sizeof(uint32_t),
+            windows = tally_divide_up(args->most_rows, room);
+  args->window_rows = tally_divide_up(args->most_rows, windows);
+  args->block_angles = MIN(TALLY_VOTE_ANGLES, room / args->window_rows);
+  const gboolean plain =
+      windows == 1 && hough->vote_window == TALLY_ORIENTATIONS / 2 && hough->rho_step > 0.51;
   const int most_blocks = (int)CLAMP(
-      VOTES_PER_LAUNCH / (double)pixels / windows / TALLY_VOTE_ANGLES, 1, hough->angle_count);
-  args->window_rows = tally_divide_up(most_rows, windows);
-  args->accumulator =
-      tally_queue_zeros(queue, sizeof(uint32_t) * tally_cell_at(hough, hough->angle_count, 0));
+      VOTES_PER_LAUNCH / (double)pixels / windows / args->block_angles, 1, hough->angle_count);
   for (args->first_angle = 0; args->first_angle < hough->angle_count;
-       args->first_angle += most_blocks * TALLY_VOTE_ANGLES) {
+       args->first_angle += most_blocks * args->block_angles) {
     const int blocks = MIN(
-        most_blocks, tally_divide_up(hough->angle_count - args->first_angle, TALLY_VOTE_ANGLES));
-    const int shares = (int)MIN((size_t)tally_divide_up(8 * gpu->multiprocessors, blocks * windows),
-                                pixels / 65536 + 1);
-    tally_queue_launch(
-        queue, "vote",
-        (TallyGrid){blocks, shares, windows, TALLY_VOTE_THREADS, row_size * args->window_rows},
-        args);
+        most_blocks, tally_divide_up(hough->angle_count - args->first_angle, args->block_angles));
+    tally_queue_launch(queue, plain ? "vote_plainly" : "vote",
+                       (TallyGrid){blocks, count_shares(gpu, blocks * windows, pixels), windows,
+                                   TALLY_VOTE_THREADS,
+                                   sizeof(uint32_t) * args->block_angles * args->window_rows},
+                       args);
   }
 }
 
 /* Returns how many there are. */
-static int launch_peaks(TallyQueue *queue, TallyHoughArguments *args, int most_rows) {
+static int launch_peaks(TallyQueue *queue, TallyHoughArguments *args) {
   args->peaks = tally_queue_scratch(queue, sizeof(TallyPeak) * tally_most_peaks(&args->hough));
   args->spare_peaks =
       tally_queue_scratch(queue, sizeof(TallyPeak) * tally_most_peaks(&args->hough));
-  TallyGrid grid = grid_for(most_rows);
+  TallyGrid grid = grid_for(args->most_rows);
   grid.blocks_y = args->hough.angle_count;
   tally_queue_launch(queue, "find_peaks", grid, args);
   TallyHoughCounts counts;
@@ -132,8 +153,8 @@ static void launch_picking(TallyQueue *queue, TallyHoughArguments *args, int pea
   tally_queue_copy(queue, args->unclaimed, args->mask, mask_size);
   for (int lines = 1; lines <= most; lines++) {
     tally_queue_launch(queue, "take_line",
-                       (TallyGrid){1, 1, 1, TALLY_VOTE_THREADS,
-                                   sizeof(int64_t) * TALLY_FIT_SUMS * TALLY_VOTE_THREADS / WARP},
+                       (TallyGrid){1, 1, 1, TALLY_LINE_THREADS,
+                                   sizeof(int64_t) * TALLY_FIT_SUMS * TALLY_LINE_THREADS / WARP},
                        args);
     if (lines < most)
       tally_queue_launch(queue, "take_votes_back",
@@ -146,8 +167,8 @@ static void launch_picking(TallyQueue *queue, TallyHoughArguments *args, int pea
   }
 }
 
-static void launch(TallyQueue *queue, const void *context, const TallyTile *tile) {
-  const TallyHoughPlan *plan = context;
+TallyHoughArguments tally_begin_hough(TallyQueue *queue, const TallyHoughPlan *plan,
+                                      const TallyTile *tile) {
   const TallyHough *hough = &plan->hough;
   size_t result_size;
   TallyHoughArguments args = {*hough, tile->inputs[0], tile->inputs[1],
@@ -155,20 +176,30 @@ static void launch(TallyQueue *queue, const void *context, const TallyTile *tile
                               .result = tally_hough_result(plan, tile->result, &result_size)};
   args.hough.angles =
       tally_queue_table(queue, hough->angles, sizeof(TallyAngle) * hough->angle_count);
-  int most_rows = 1;
   for (int i = 0; i < hough->angle_count; i++)
-    most_rows = MAX(most_rows, hough->angles[i].rows);
-
+    args.most_rows = MAX(args.most_rows, hough->angles[i].rows);
+  args.accumulator =
+      tally_queue_zeros(queue, sizeof(uint32_t) * tally_cell_at(hough, hough->angle_count, 0));
   tally_queue_zero(queue, tile->result, result_size);
-  if (hough->edges.kind == TALLY_EDGES_CANNY)
-    launch_canny(queue, &args);
-  launch_listing(queue, &args);
-  launch_votes(queue, &args, most_rows);
-  if (plan->keep_accumulator)
-    tally_queue_copy(queue, args.result.accumulator, args.accumulator,
+  return args;
+}
+
+void tally_finish_hough(TallyQueue *queue, TallyHoughArguments *args) {
+  const TallyHough *hough = &args->hough;
+  if (args->result.accumulator)
+    tally_queue_copy(queue, args->result.accumulator, args->accumulator,
                      sizeof(uint32_t) * tally_cell_at(hough, hough->angle_count, 0));
   if (hough->max_lines > 0)
-    launch_picking(queue, &args, launch_peaks(queue, &args, most_rows));
+    launch_picking(queue, args, launch_peaks(queue, args));
+}
+
+static void launch(TallyQueue *queue, const void *plan, const TallyTile *tile) {
+  TallyHoughArguments args = tally_begin_hough(queue, plan, tile);
+  if (args.hough.edges.kind == TALLY_EDGES_CANNY)
+    tally_launch_canny(queue, &args);
+  tally_launch_listing(queue, &args);
+  tally_launch_votes(queue, &args);
+  tally_finish_hough(queue, &args);
 }
 
 const TallyLauncher tally_hough_launcher = {"hough", tally_lines_image, launch};

@@ -49,7 +49,7 @@ TALLY_INLINE void claim_pixels(const TallyHoughArguments &args, const TallyWalk 
 }
 
 // One block.
-TALLY_KERNEL(TALLY_VOTE_THREADS) take_line(TALLY_ARGUMENTS(TallyHoughArguments) args) {
+TALLY_KERNEL(TALLY_LINE_THREADS) take_line(TALLY_ARGUMENTS(TallyHoughArguments) args) {
   const TallyHoughCounts counts = *args.result.counts;
   if (thread_in_block() == 0)
     args.state->claimed = 0;

@@ -43,42 +43,63 @@ TALLY_KERNEL(TALLY_HOUGH_THREADS) list_voters(TALLY_ARGUMENTS(TallyHoughArgument
 
 // A block keeps a window of rows (z) of a few angles (x) in shared memory, and reads its share (y)
 // of the points. So there is one accumulator, and blocks meet in it only when they flush.
-TALLY_KERNEL(TALLY_VOTE_THREADS) vote(TALLY_ARGUMENTS(TallyHoughArguments) args) {
+// If the vote is PLAIN, every point votes, the window holds every row and factors fit in 32 bits.
+template <bool PLAIN> TALLY_INLINE void vote_in_block(const TallyHoughArguments &args) {
   const TallyHough &hough = args.hough;
-  const int first_angle = args.first_angle + static_cast<int>(blockIdx.x) * TALLY_VOTE_ANGLES;
-  const int skipped = static_cast<int>(blockIdx.z) * args.window_rows;
-  TallyAngle angles[TALLY_VOTE_ANGLES];
-  int64_t biases[TALLY_VOTE_ANGLES];
-  const auto histogram_of = [&](int i) {
-    const int angle = tally_min(first_angle + i, hough.angle_count - 1);
-    angles[i] = hough.angles[angle];
-    angles[i].first_row += skipped;
-    angles[i].rows =
-        first_angle + i == angle ? tally_clamp(angles[i].rows - skipped, 0, args.window_rows) : 0;
-    biases[i] = tally_row_bias(hough.offset) -
-                (static_cast<int64_t>(angles[i].first_row) << TALLY_RHO_BITS);
-    return BlockHistogram(shared_memory<uint32_t>() + i * args.window_rows, angles[i].rows,
-                          args.accumulator + tally_cell_at(&hough, angle, angles[i].first_row));
-  };
-  BlockHistogram histograms[TALLY_VOTE_ANGLES] = {histogram_of(0), histogram_of(1)};
-
+  const int first_angle = args.first_angle + static_cast<int>(blockIdx.x) * args.block_angles,
+            angles = tally_min(args.block_angles, hough.angle_count - first_angle),
+            skipped = static_cast<int>(blockIdx.z) * args.window_rows;
+  const TallyAngle *own = hough.angles + first_angle;
+  BlockHistogram histogram(shared_memory<uint32_t>(), angles * args.window_rows, nullptr);
+  int64_t cosines[TALLY_VOTE_ANGLES], sines[TALLY_VOTE_ANGLES], biases[TALLY_VOTE_ANGLES];
+  int orientations[TALLY_VOTE_ANGLES];
+  TALLY_UNROLL
+  for (int i = 0; i < TALLY_VOTE_ANGLES; i++) {
+    const TallyAngle &angle = own[tally_min(i, angles - 1)];
+    cosines[i] = angle.cosine;
+    sines[i] = angle.sine;
+    orientations[i] = angle.orientation;
+    biases[i] = tally_row_bias(hough.offset - angle.first_row - skipped +
+                               (PLAIN ? i * args.window_rows : 0));
+  }
   const uint32_t count = args.row_starts[hough.edges.height];
-  TALLY_UNROLL_SOME
-  for (uint32_t at = blockIdx.y * blockDim.x + threadIdx.x; at < count;
-       at += gridDim.y * blockDim.x) {
-    const uint64_t both = __ldg(reinterpret_cast<const uint64_t *>(args.points) + at);
-    const TallyPoint point = {static_cast<uint32_t>(both), static_cast<uint32_t>(both >> 32)};
+  const auto *points = reinterpret_cast<const uint64_t *>(args.points);
+  uint32_t at = blockIdx.y * blockDim.x + threadIdx.x;
+  for (uint64_t next = at < count ? __ldg(points + at) : 0; at < count;) {
+    const TallyPoint point = {static_cast<uint32_t>(next), static_cast<uint32_t>(next >> 32)};
+    at += gridDim.y * blockDim.x;
+    next = at < count ? __ldg(points + at) : 0;
+    // Times four, the row is the sum's high word.
+    const int64_t x = static_cast<int>((point.x_and_orientation & 0xFFFFFF) * 4),
+                  y = static_cast<int>(point.y * 4);
     TALLY_UNROLL
     for (int i = 0; i < TALLY_VOTE_ANGLES; i++) {
-      const auto row =
-          static_cast<uint32_t>(tally_row_of(angles[i].cosine, angles[i].sine, biases[i], point));
-      if (row < static_cast<uint32_t>(angles[i].rows) && tally_votes_at(&hough, &angles[i], point))
-        histograms[i].add(row);
+      if (i >= angles)
+        continue;
+      if (PLAIN) {
+        histogram.add(static_cast<uint32_t>(
+            (x * static_cast<int>(cosines[i]) + (y * static_cast<int>(sines[i]) + 4 * biases[i])) >>
+            32));
+      } else if (tally_orientations_agree(static_cast<int>(point.x_and_orientation >> 24),
+                                          orientations[i], hough.vote_window)) {
+        const int row = tally_row_of(cosines[i], sines[i], biases[i], point);
+        if (row >= 0 && row < args.window_rows)
+          histogram.add(i * args.window_rows + row);
+      }
     }
   }
-  TALLY_UNROLL
-  for (auto &histogram : histograms)
-    histogram.flush();
+  for (int i = 0; i < angles; i++)
+    histogram.flush_part(i * args.window_rows, args.window_rows,
+                         args.accumulator +
+                             tally_cell_at(&hough, first_angle + i, own[i].first_row + skipped));
+}
+
+TALLY_KERNEL(TALLY_VOTE_THREADS) vote(TALLY_ARGUMENTS(TallyHoughArguments) args) {
+  vote_in_block<false>(args);
+}
+
+TALLY_KERNEL(TALLY_VOTE_THREADS) vote_plainly(TALLY_ARGUMENTS(TallyHoughArguments) args) {
+  vote_in_block<true>(args);
 }
 
 // In any order, since they are sorted next.

@@ -23,11 +23,14 @@ public:
 
   __device__ void add(uint32_t bin) { atomicAdd(&counts[bin], 1U); }
 
-  __device__ void flush() {
+  __device__ void flush() { flush_part(0, size, totals); }
+
+  // Instead of flush(), where runs of bins belong in different places.
+  __device__ void flush_part(int first, int bins, uint32_t *global) {
     __syncthreads();
-    for (int bin = thread_in_block(); bin < size; bin += block_threads())
-      if (counts[bin])
-        atomicAdd(&totals[bin], counts[bin]);
+    for (int bin = thread_in_block(); bin < bins; bin += block_threads())
+      if (counts[first + bin])
+        atomicAdd(&global[bin], counts[first + bin]);
   }
 
 private:

@@ -6,6 +6,7 @@ enum {
    */
   WARP_HISTOGRAM_BYTES = 20 * 1024,
   SPILL_BYTES = 64 << 20,
+  MATCHES_PER_WARP_UPDATE = 400,
 };
 
 /* Long strips waste less on filling their first window, but the GPU needs enough of them. */
@@ -56,6 +57,11 @@ static void launch_pass(TallyQueue *queue, const TallyHistogramPass *pass,
                         const TallyWindowGrid *windows, uint32_t *codes) {
   const TallyWindowShape *shape = &windows->shape;
   TallySlideArguments args = lay_out_histograms(queue, pass);
+  /* Matching costs the window's area for each pair, and histograms slow down as fewer fit. */
+  const gboolean matches =
+      pass->increments && pass->taps * shape->group_size == 1 && args.warp_columns < WARP &&
+      shape->window * shape->window * args.warp_columns <= MATCHES_PER_WARP_UPDATE;
+  args.warp_columns = matches ? WARP : args.warp_columns;
   const int across = tally_divide_up(windows->columns, args.warp_columns) * shape->groups;
   args.windows = *windows;
   args.windows.strip_rows = strip_rows(queue, windows, across, 48);
@@ -71,7 +77,9 @@ static void launch_pass(TallyQueue *queue, const TallyHistogramPass *pass,
   const size_t bytes = sizeof(uint32_t) * args.warp_columns * args.histogram_words;
   TallyGrid grid = {.blocks_x = across * tally_divide_up(windows->rows, args.windows.strip_rows),
                     .threads = WARP};
-  if (bytes <= (size_t)tally_queue_gpu(queue)->shared_bytes) {
+  if (matches) {
+    tally_queue_launch(queue, "slide_matches", grid, &args);
+  } else if (bytes <= (size_t)tally_queue_gpu(queue)->shared_bytes) {
     grid.shared_bytes = bytes;
     tally_queue_launch(queue, pass->increments ? "slide_histograms" : "slide_peaks", grid, &args);
   } else {

@@ -49,47 +49,66 @@ TALLY_KERNEL(TALLY_COUNT_THREADS) count_cached_pairs(TALLY_ARGUMENTS(TallyPairAr
       args, CachedHistogram(shared_memory<uint32_t>(), args.cache_slots, offset_counts(args)));
 }
 
-// Eight bytes from any address, as two aligned words. The tile is padded for the second.
-TALLY_INLINE uint64_t load_eight(const uint8_t *bytes) {
-  const auto skip = static_cast<unsigned>(reinterpret_cast<uintptr_t>(bytes) % 8);
-  const auto *words = reinterpret_cast<const uint64_t *>(bytes - skip);
-  return skip ? __ldg(words) >> 8 * skip | __ldg(words + 1) << (64 - 8 * skip) : __ldg(words);
+struct alignas(16) Words {
+  uint32_t at[4];
+};
+
+// The sixteen bytes that start `skip` bytes into two aligned loads.
+TALLY_INLINE Words join_words(Words first, Words second, unsigned skip) {
+  uint32_t words[8];
+  TALLY_UNROLL
+  for (int i = 0; i < 4; i++) {
+    words[i] = first.at[i];
+    words[i + 4] = second.at[i];
+  }
+  TALLY_UNROLL
+  for (int by = 2; by > 0; by--) {
+    TALLY_UNROLL
+    for (int i = 0; i + by < 8; i++)
+      words[i] = skip & 4 * by ? words[i + by] : words[i];
+  }
+  TALLY_UNROLL
+  for (int i = 0; i < 4; i++)
+    first.at[i] = __funnelshift_r(words[i], words[i + 1], 8 * skip);
+  return first;
 }
 
-// For 8-bit images whose level is a sample's top bits: no level plane, and four bins at a time.
+// For 8-bit images whose level is a sample's top bits: no level plane, and sixteen pairs to a load.
+// A run is counted from the aligned address before it, less the bytes that are not its own. The
+// tile is padded for loads that pass its end.
 TALLY_KERNEL(TALLY_COUNT_THREADS) count_byte_pairs(TALLY_ARGUMENTS(TallyPairArguments) args) {
-  constexpr int LOADS = 4;
-  const auto *bytes = static_cast<const uint8_t *>(args.values);
-  const int reach = args.walks[blockIdx.y].reach, drop = 8 - args.level_bits;
-  const uint64_t mask = UINT64_C(0x0001000100010001) * (args.levels - 1);
+  constexpr int BYTES = sizeof(Words), RUN = 8;
+  const TallyPairWalk walk = args.walks[blockIdx.y];
+  const auto *image = static_cast<const Words *>(args.values);
+  const int drop = 8 - args.level_bits, apart = walk.reach >> 4;
+  const uint32_t mask = 0x00010001U * (args.levels - 1);
   BlockHistogram histogram(shared_memory<uint32_t>(), args.levels * args.levels,
                            offset_counts(args));
-  const auto add_eight = [&](uint64_t a, uint64_t b, int count) {
+  const auto add_sixteen = [&](Words a, Words b, int first, int end) {
     TALLY_UNROLL
-    for (int odd = 0; odd < 2; odd++) {
-      const uint64_t bins =
-          (a >> (drop + 8 * odd) & mask) << args.level_bits | (b >> (drop + 8 * odd) & mask);
-      TALLY_UNROLL
-      for (int i = 0; i < 4; i++)
-        if (2 * i + odd < count)
-          histogram.add(bins >> 16 * i & 0xFFFF);
+    for (int i = 0; i < BYTES / 2; i++) {
+      const int shift = drop + i % 2 * 8, byte = i / 2 * 4 + i % 2;
+      const uint32_t bins =
+          (a.at[i / 2] >> shift & mask) * args.levels + (b.at[i / 2] >> shift & mask);
+      if (byte >= first && byte < end)
+        histogram.add(bins & 0xFFFF);
+      if (byte + 2 >= first && byte + 2 < end)
+        histogram.add(bins >> 16);
     }
   };
-  for_warp_runs<LOADS * 8 * WARP>(args, [&](ptrdiff_t start, int count) {
-    uint64_t a[LOADS], b[LOADS];
-    TALLY_UNROLL
-    for (int i = 0; i < LOADS; i++) {
-      const int x = tally_min((i * WARP + lane_in_warp()) * 8, count - 1);
-      a[i] = load_eight(bytes + start + x);
-      b[i] = load_eight(bytes + start + x + reach);
-    }
-    TALLY_UNROLL
-    for (int i = 0; i < LOADS; i++) {
-      const int left = count - (i * WARP + lane_in_warp()) * 8;
-      if (left >= 8)
-        add_eight(a[i], b[i], 8);
+
+  for_warp_runs<RUN * BYTES * WARP>(args, [&](ptrdiff_t start, int count) {
+    const Words *row = image + start / BYTES;
+    const int skipped = static_cast<int>(start % BYTES);
+    for (int word = lane_in_warp(); word * BYTES < skipped + count; word += WARP) {
+      const Words *other = row + word + apart;
+      const Words a = row[word],
+                  b = join_words(other < image ? a : other[0], other[1], walk.reach & (BYTES - 1));
+      const int first = skipped - word * BYTES, end = first + count;
+      if (first <= 0 && end >= BYTES)
+        add_sixteen(a, b, 0, BYTES);
       else
-        add_eight(a[i], b[i], left);
+        add_sixteen(a, b, first, end);
     }
   });
   histogram.flush();

@@ -58,7 +58,7 @@ public:
   }
 
   // SIGN is 1 to add a row of pairs and −1 to remove it.
-  template <int SIGN> __device__ void move_row(const uint32_t *row, int width) {
+  template <int SIGN> __device__ void move_row(const uint32_t *row, int width, int /*others*/) {
     for (int start = part; start < width; start += BATCH * lanes) {
       uint32_t codes[BATCH], counters[BATCH];
       TALLY_UNROLL
@@ -111,11 +111,60 @@ private:
   uint64_t total = 0;
 };
 
+// With many levels, few histograms fit. A small window needs none: a pair's count is the number of
+// equal pairs in it.
+class MatchedWindow {
+public:
+  __device__ MatchedWindow(const TallySlideArguments &arguments, uint32_t * /*memory*/)
+      : args(arguments) {}
+
+  // The window's other rows lie above one that enters, and below one that leaves.
+  template <int SIGN> __device__ void move_row(const uint32_t *row, int width, int others) {
+    const uint32_t off_diagonal = counter_code(args, 0, args.pass.diagonal_bins);
+    for (int start = 0; start < width; start += BATCH) {
+      uint32_t codes[BATCH], counts[BATCH];
+      TALLY_UNROLL
+      for (int i = 0; i < BATCH; i++) {
+        codes[i] = start + i < width ? __ldg(row + start + i) : uint32_t{TALLY_NO_COUNTER};
+        counts[i] = 1;
+        TALLY_UNROLL
+        for (int before = 0; before < i; before++)
+          counts[i] += codes[before] == codes[i];
+      }
+      const uint32_t *other = row;
+      for (int y = 0; y <= others; y++, other -= SIGN * args.windows.plane.rect.width)
+        for (int x = 0; x < (y > 0 ? width : start); x++) {
+          const uint32_t code = __ldg(other + x);
+          TALLY_UNROLL
+          for (int i = 0; i < BATCH; i++)
+            counts[i] += code == codes[i];
+        }
+      TALLY_UNROLL
+      for (int i = 0; i < BATCH; i++)
+        if (codes[i] != TALLY_NO_COUNTER)
+          total +=
+              static_cast<uint64_t>(SIGN) *
+              __ldg(args.pass.increments + (TALLY_EMPTY_COUNTER + TALLY_COUNTER_STEP * counts[i] +
+                                            (codes[i] < off_diagonal)));
+    }
+  }
+
+  __device__ uint64_t sum() const { return total; }
+
+  __device__ static bool leads() { return true; }
+
+private:
+  static constexpr int BATCH = 8;
+
+  const TallySlideArguments &args;
+  uint64_t total = 0;
+};
+
 // Moves the rows of every plane that leave or enter when the window's top moves from `old_top` to
 // `top`.
-template <int SIGN, bool PEAKS>
-TALLY_INLINE void move_rows(SlidingHistogram<PEAKS> &histogram, const TallySlideArguments &args,
-                            int group, int x, int old_top, int top) {
+template <int SIGN, typename Histogram>
+TALLY_INLINE void move_rows(Histogram &histogram, const TallySlideArguments &args, int group, int x,
+                            int old_top, int top) {
   const TallyWindowGrid &windows = args.windows;
   const int planes = windows.shape.group_size * args.pass.taps, pitch = windows.plane.rect.width;
   for (int plane = group * planes; plane < (group + 1) * planes; plane++) {
@@ -125,13 +174,14 @@ TALLY_INLINE void move_rows(SlidingHistogram<PEAKS> &histogram, const TallySlide
     const uint32_t *row =
         args.codes + (static_cast<size_t>(plane) * windows.plane.rect.height + first) * pitch + x;
     for (int y = first; y < end; y++, row += pitch)
-      histogram.template move_row<SIGN>(row, span.width);
+      histogram.template move_row<SIGN>(row, span.width,
+                                        SIGN > 0 ? y - top : old_top + span.height - 1 - y);
   }
   // No counter may go below zero or overflow, so all lanes finish one kind of change first.
   warp_sync();
 }
 
-template <bool PEAKS>
+template <typename Histogram>
 TALLY_INLINE void slide_strips(const TallySlideArguments &args, uint32_t *memory) {
   const TallyWindowGrid &windows = args.windows;
   const int step = windows.shape.step, across = tally_divide_up(windows.columns, args.warp_columns);
@@ -146,7 +196,7 @@ TALLY_INLINE void slide_strips(const TallySlideArguments &args, uint32_t *memory
         (static_cast<size_t>(group * windows.words + args.pass.word) * windows.rows + top) *
             windows.columns +
         column;
-    SlidingHistogram<PEAKS> histogram(args, memory);
+    Histogram histogram(args, memory);
     for (int row = top; row < tally_min(top + windows.strip_rows, windows.rows);
          row++, out += windows.columns) {
       if (row > top)
@@ -165,17 +215,21 @@ TALLY_INLINE uint32_t *spilled_histograms(const TallySlideArguments &args) {
 }
 
 TALLY_KERNEL(WARP) slide_histograms(TALLY_ARGUMENTS(TallySlideArguments) args) {
-  slide_strips<false>(args, shared_memory<uint32_t>());
+  slide_strips<SlidingHistogram<false>>(args, shared_memory<uint32_t>());
 }
 
 TALLY_KERNEL(WARP) slide_peaks(TALLY_ARGUMENTS(TallySlideArguments) args) {
-  slide_strips<true>(args, shared_memory<uint32_t>());
+  slide_strips<SlidingHistogram<true>>(args, shared_memory<uint32_t>());
 }
 
 TALLY_KERNEL(WARP) slide_spilled_histograms(TALLY_ARGUMENTS(TallySlideArguments) args) {
-  slide_strips<false>(args, spilled_histograms(args));
+  slide_strips<SlidingHistogram<false>>(args, spilled_histograms(args));
 }
 
 TALLY_KERNEL(WARP) slide_spilled_peaks(TALLY_ARGUMENTS(TallySlideArguments) args) {
-  slide_strips<true>(args, spilled_histograms(args));
+  slide_strips<SlidingHistogram<true>>(args, spilled_histograms(args));
+}
+
+TALLY_KERNEL(WARP) slide_matches(TALLY_ARGUMENTS(TallySlideArguments) args) {
+  slide_strips<MatchedWindow>(args, nullptr);
 }

@@ -1,6 +1,7 @@
 /* What the baselines pass to their kernels. */
 #pragma once
 
+#include "cuda/lines/arguments.h"
 #include "cuda/texture/arguments.h"
 
 enum { BASELINE_THREADS = 256 };
@@ -22,7 +23,12 @@ typedef struct {
 typedef struct {
   const float *pixels, *depths;
   int width, height;
-  float radius;
-  float *sums; /* a plane each for red, green, blue and weight */
+  float radius; /* or the shift of a warp */
+  float *sums;  /* a plane each for red, green, blue and weight */
   float *result;
 } BaselineLens;
+
+typedef struct {
+  TallyHoughArguments shared;
+  uint32_t *packed; /* points of 16 bits by 16 */
+} BaselineVotes;

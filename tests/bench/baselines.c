@@ -1,8 +1,10 @@
 #include "tests/bench/baselines.h"
 
 #include "common/splat/scatter.h"
+#include "common/splat/warp.h"
 #include "common/texture/pairs.h"
 #include "cuda/embed.h"
+#include "cuda/lines/launch.h"
 #include "cuda/texture/launch.h"
 #include "tests/bench/arguments.h"
 
@@ -39,26 +41,70 @@ static void launch_windows(TallyQueue *queue, const void *context, const TallyTi
   tally_launch_features(queue, plan, &args.windows, tile);
 }
 
-/* The baseline of a small splat is a plain copy, which nothing can beat. */
-static void launch_scatter(TallyQueue *queue, const void *context, const TallyTile *tile) {
-  const TallyScatter *plan = context;
+static void launch_floats(TallyQueue *queue, const char *kernel, float radius,
+                          const TallyTile *tile) {
   const size_t pixels = tally_rect_area(tile->pixels);
-  if (!plan->lens) {
-    tally_queue_copy(queue, tile->result, tile->inputs[0], sizeof(float) * plan->channels * pixels);
-    return;
-  }
   const BaselineLens args = {
       tile->inputs[0],     tile->inputs[1], tile->pixels.width,
-      tile->pixels.height, plan->radius,    tally_queue_zeros(queue, 4 * sizeof(float) * pixels),
+      tile->pixels.height, radius,          tally_queue_zeros(queue, 4 * sizeof(float) * pixels),
       tile->result};
   const TallyGrid grid = {tally_divide_up((int)pixels, BASELINE_THREADS), 1, 1, BASELINE_THREADS,
                           0};
-  tally_queue_launch(queue, "baseline_discs", grid, &args);
+  tally_queue_launch(queue, kernel, grid, &args);
   tally_queue_launch(queue, "baseline_divide", grid, &args);
 }
 
+/* The baseline of a small splat is a plain copy, which nothing can beat. */
+static void launch_scatter(TallyQueue *queue, const void *context, const TallyTile *tile) {
+  const TallyScatter *plan = context;
+  if (plan->lens)
+    launch_floats(queue, "baseline_discs", plan->radius, tile);
+  else
+    tally_queue_copy(queue, tile->result, tile->inputs[0],
+                     sizeof(float) * plan->channels * tally_rect_area(tile->pixels));
+}
+
+static void launch_warp(TallyQueue *queue, const void *plan, const TallyTile *tile) {
+  launch_floats(queue, "baseline_splats", ((const TallyWarp *)plan)->shift_x, tile);
+}
+
+static void launch_hough(TallyQueue *queue, const void *plan, const TallyTile *tile) {
+  BaselineVotes args = {
+      tally_begin_hough(queue, plan, tile),
+      tally_queue_scratch(queue, sizeof(uint32_t) * tally_rect_area(tile->pixels))};
+  const TallyHough *hough = &args.shared.hough;
+  tally_launch_listing(queue, &args.shared);
+  tally_queue_launch(queue, "baseline_pack", (TallyGrid){256, 1, 1, TALLY_VOTE_THREADS, 0}, &args);
+  tally_queue_launch(
+      queue, "baseline_votes",
+      (TallyGrid){hough->angle_count, 1, 1, TALLY_VOTE_THREADS, sizeof(uint32_t) * hough->rows},
+      &args);
+  tally_finish_hough(queue, &args.shared);
+}
+
+static void launch_hough_repeatedly(TallyQueue *queue, const void *plan, const TallyTile *tile) {
+  TallyHoughArguments args = tally_begin_hough(queue, plan, tile);
+  const gboolean canny = args.hough.edges.kind == TALLY_EDGES_CANNY;
+  for (int i = 0; canny && i <= BENCH_REPEATS; i++)
+    tally_launch_canny(queue, &args);
+  tally_launch_listing(queue, &args);
+  for (int i = 0; !canny && i < BENCH_REPEATS; i++) {
+    TallyHoughArguments spare = args;
+    spare.accumulator = tally_queue_scratch(
+        queue, sizeof(uint32_t) * tally_cell_at(&args.hough, args.hough.angle_count, 0));
+    tally_launch_votes(queue, &spare);
+  }
+  tally_launch_votes(queue, &args);
+  tally_finish_hough(queue, &args);
+}
+
+const TallyLauncher *const bench_repeaters[] = {
+    &(const TallyLauncher){"hough", baseline_image, launch_hough_repeatedly}, NULL};
+
 const TallyLauncher *const bench_baselines[] = {
     &(const TallyLauncher){"scatter", baseline_image, launch_scatter},
+    &(const TallyLauncher){"warp", baseline_image, launch_warp},
+    &(const TallyLauncher){"hough", baseline_image, launch_hough},
     &(const TallyLauncher){"pairs", baseline_image, launch_pairs},
     &(const TallyLauncher){"texture", baseline_image, launch_windows},
     NULL,

@@ -5,3 +5,8 @@
 
 /* Ends with NULL. */
 extern const TallyLauncher *const bench_baselines[];
+
+/* These run Canny, or else the voting, BENCH_REPEATS more times, which shows that step's own time.
+ */
+enum { BENCH_REPEATS = 4 };
+extern const TallyLauncher *const bench_repeaters[];

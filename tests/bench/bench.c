@@ -16,7 +16,7 @@ enum { MOST_RUNS = 99, REFERENCE_SIDE = 64 };
 static struct {
   gboolean cpu, kernels_only;
   int runs, threads, side;
-  char *contents, *picture_file;
+  char *contents, *picture_file, *cold_device;
 } flags = {.runs = 9, .threads = 1};
 
 typedef struct {
@@ -110,8 +110,8 @@ static void add_text(TallyRecord *record, const char *name, const char *text) {
 }
 
 static TallySource *picture(const Workload *workload, int width, int height, TestContent content) {
-  const TallyImageInfo info = tally_picture_info(width, height, MAX(workload->float_bands, 1),
-                                                 workload->float_bands ? TALLY_F32 : TALLY_U8);
+  const TallyImageInfo info =
+      tally_picture_info(width, height, workload->bands, workload->floats ? TALLY_F32 : TALLY_U8);
   g_autoptr(TallySource) source = test_picture_new(&info, content, 1);
   if (!workload->angles)
     return g_steal_pointer(&source);
@@ -145,6 +145,17 @@ static void add_votes(TallyRecord *record, TallySource *edges, int angles) {
   add_number(record, "megavotes", (double)points * angles / 1e6);
 }
 
+static void add_bytes(TallyRecord *record, const Workload *workload, const TallySource *source,
+                      const TestOutcome *outcome) {
+  const size_t depth = strstr(workload->options, "depth=") ? sizeof(float) : 0;
+  add_number(record, "input_mb",
+             (double)(tally_rect_area(tally_image_bounds(&source->info)) *
+                      (tally_pixel_size(&source->info) + depth)) /
+                 1e6);
+  add_number(record, "output_mb",
+             outcome->opened ? (double)tally_raster_size(outcome->rasters->pdata[0]) / 1e6 : 0);
+}
+
 /* The threaded path, which the timed runs are checked against, is itself checked on a small
  * picture. */
 static void check_against_reference(Run run, TestContent content) {
@@ -170,7 +181,7 @@ static double time_baseline(Run run, TestContent content) {
   g_auto(TestOutcome) expected = {0};
   const double scale = (double)tally_rect_area(tally_image_bounds(&run.source->info)) / side / side;
   run = (Run){baselines,    run.workload, crop ? crop : run.source,
-              "device=cpu", one_tile,     run.workload->float_bands > 0};
+              "device=cpu", one_tile,     run.workload->floats};
   run_once(&run, &expected);
   run.options = "device=cuda";
   return check_and_time(&run, &expected).kernel_ms * scale;
@@ -183,17 +194,36 @@ static void time_gpu(Run run, TestContent content, const TestOutcome *expected,
   const Timing whole = check_and_time(&run, expected);
   add_text(record, "device", whole.device);
   add_number(record, "kernel_ms", whole.kernel_ms);
+  if (run.workload->by_step) {
+    g_autoptr(TallyEngine) repeaters = tally_engine_new(tally_cuda_new_with(bench_repeaters));
+    Run repeated = run;
+    repeated.engine = repeaters;
+    add_number(record, "step_ms",
+               (check_and_time(&repeated, expected).kernel_ms - whole.kernel_ms) / BENCH_REPEATS);
+  }
   if (flags.kernels_only)
     return;
   run.overrides = (TallyOverrides){0};
   const Timing tiled = check_and_time(&run, expected);
   add_number(record, "tiled_kernel_ms", tiled.kernel_ms);
   add_number(record, "call_ms", tiled.call_ms);
-  if (run.workload->baseline_side) {
-    const double baseline = time_baseline(run, content);
-    add_number(record, "baseline_ms", baseline);
-    add_number(record, "times_baseline", baseline / whole.kernel_ms);
-  }
+  if (run.workload->baseline_side)
+    add_number(record, "baseline_ms", time_baseline(run, content));
+}
+
+/* The first call of a process, from before the engine starts until it has ended. */
+static void time_cold(Run run, const TestOutcome *expected, TallyRecord *record) {
+  g_autofree char *options = g_strconcat("device=", flags.cold_device, NULL);
+  g_auto(TestOutcome) outcome = {0};
+  run_once(&run, &outcome); /* so that the result's memory is there */
+  run.options = options;
+  run.engine = tally_engine_new(tally_cuda_new());
+  const Timing timing = run_once(&run, &outcome);
+  const gint64 start = g_get_monotonic_time();
+  tally_engine_free(run.engine);
+  add_text(record, "device", timing.device);
+  add_number(record, "call_ms", timing.call_ms + (double)(g_get_monotonic_time() - start) / 1e3);
+  require_same(&run, test_outcome_compare(expected, &outcome));
 }
 
 static void time_cpu(Run run, const TestOutcome *expected, TallyRecord *record) {
@@ -224,15 +254,19 @@ static void measure(TallyEngine *engine, const Workload *workload, TestContent c
   g_autoptr(TallyRecord) record = tally_record_new();
   g_auto(TestOutcome) expected = {0};
   const Run run = {engine, workload, source, "device=cpu", {0}, FALSE};
-  check_against_reference(run, content);
+  if (!flags.cold_device)
+    check_against_reference(run, content);
   run_once(&run, &expected);
   add_text(record, "workload", workload->name);
   add_text(record, "input", test_content_names[content]);
   add_number(record, "megapixels",
              (double)tally_rect_area(tally_image_bounds(&source->info)) / 1e6);
+  add_bytes(record, workload, source, &expected);
   if (workload->angles)
     add_votes(record, source, workload->angles);
-  if (flags.cpu)
+  if (flags.cold_device)
+    time_cold(run, &expected, record);
+  else if (flags.cpu)
     time_cpu(run, &expected, record);
   else
     time_gpu(run, content, &expected, record);
@@ -249,6 +283,8 @@ int main(int argc, char **argv) {
       {"side", 0, 0, G_OPTION_ARG_INT, &flags.side, "Use a square picture of this size", "N"},
       {"inputs", 0, 0, G_OPTION_ARG_STRING, &flags.contents, "Any of photo,constant,noise (photo)",
        "LIST"},
+      {"cold", 0, 0, G_OPTION_ARG_STRING, &flags.cold_device,
+       "Time one call with its start-up, on auto, cpu or cuda", "DEVICE"},
       {"save-input", 0, 0, G_OPTION_ARG_FILENAME, &flags.picture_file,
        "Write the input as bare samples for a peer, and time nothing", "FILE"},
       {"kernels-only", 0, 0, G_OPTION_ARG_NONE, &flags.kernels_only,

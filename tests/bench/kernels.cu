@@ -1,4 +1,7 @@
 // The obvious way to do each workload on a GPU, which the filters are timed against.
+#include "cuda/lines/canny.cuh"
+#include "cuda/lines/picking.cuh"
+#include "cuda/lines/voting.cuh"
 #include "cuda/texture/describe.cuh"
 #include "cuda/texture/quantize.cuh"
 #include "tests/bench/arguments.h"
@@ -64,5 +67,43 @@ TALLY_KERNEL(BASELINE_THREADS) baseline_discs(TALLY_ARGUMENTS(BaselineLens) args
 TALLY_KERNEL(BASELINE_THREADS) baseline_divide(TALLY_ARGUMENTS(BaselineLens) args) {
   const int at = thread_in_grid(), area = args.width * args.height;
   for (int i = 0; at < area && i < 3; i++)
-    args.result[3 * at + i] = args.sums[i * area + at] / args.sums[3 * area + at];
+    args.result[3 * at + i] = args.sums[i * area + at] / fmaxf(args.sums[3 * area + at], 1e-9F);
+}
+
+// Bilinear float atomics, weighted by nearness as in softmax splatting.
+TALLY_KERNEL(BASELINE_THREADS) baseline_splats(TALLY_ARGUMENTS(BaselineLens) args) {
+  const int at = thread_in_grid(), area = args.width * args.height;
+  if (at >= area)
+    return;
+  const float to = static_cast<float>(at % args.width) + args.radius * args.depths[at],
+              right = to - floorf(to), nearness = __expf(10 * args.depths[at]);
+  const float values[] = {args.pixels[3 * at], args.pixels[3 * at + 1], args.pixels[3 * at + 2], 1};
+  for (int corner = 0; corner < 4; corner++) {
+    const int x = static_cast<int>(to) + corner % 2, y = at / args.width + corner / 2;
+    const float weight = nearness * (corner % 2 ? right : 1 - right) * (corner < 2);
+    for (int i = 0; x < args.width && y < args.height && i < 4; i++)
+      atomicAdd(&args.sums[i * area + y * args.width + x], weight * values[i]);
+  }
+}
+
+TALLY_KERNEL(TALLY_VOTE_THREADS) baseline_pack(TALLY_ARGUMENTS(BaselineVotes) args) {
+  for (uint32_t at = thread_in_grid(); at < args.shared.row_starts[args.shared.hough.edges.height];
+       at += grid_threads())
+    args.packed[at] = args.shared.points[at].y << 16 | args.shared.points[at].x_and_orientation;
+}
+
+// A block for each angle reads every point, as in OpenCV.
+TALLY_KERNEL(TALLY_VOTE_THREADS) baseline_votes(TALLY_ARGUMENTS(BaselineVotes) args) {
+  const TallyHough &hough = args.shared.hough;
+  const TallyAngle angle = hough.angles[blockIdx.x];
+  const int64_t bias = 4 * tally_row_bias(hough.offset), cosine = static_cast<int>(angle.cosine),
+                sine = static_cast<int>(angle.sine);
+  BlockHistogram histogram(shared_memory<uint32_t>(), hough.rows,
+                           args.shared.accumulator + tally_cell_at(&hough, blockIdx.x, 0));
+  const uint32_t count = args.shared.row_starts[hough.edges.height];
+  for (uint32_t at = threadIdx.x; at < count; at += TALLY_VOTE_THREADS) {
+    const int point = static_cast<int>(__ldg(args.packed + at));
+    histogram.add((4 * (point & 0xFFFF) * cosine + (4 * (point >> 16) * sine + bias)) >> 32);
+  }
+  histogram.flush();
 }

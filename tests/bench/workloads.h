@@ -7,9 +7,11 @@ typedef struct {
   const char *name;
   const char *filter, *options;
   int width, height;
+  int bands;
+  gboolean floats;   /* linear light, not 8 bits */
   int baseline_side; /* of the square that the baseline is timed on; 0 if it has none */
   int angles;        /* for a workload whose input is the picture's edge map */
-  int float_bands;   /* for one whose input is linear light, not 8-bit grey */
+  gboolean by_step;  /* its Canny or its voting is also timed alone */
 } Workload;
 
 /* Ends with a NULL name. */

@@ -47,6 +47,10 @@ inline int __ffs(int bits) {
   return __builtin_ffs(bits);
 }
 
+inline uint32_t __funnelshift_r(uint32_t low, uint32_t high, uint32_t shift) {
+  return static_cast<uint32_t>((static_cast<uint64_t>(high) << 32 | low) >> shift % 32);
+}
+
 inline void prefetch(const void *) {}
 
 template <typename T> T __ldg(const T *address) {
