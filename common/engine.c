@@ -56,15 +56,18 @@ void tally_engine_warm_up(TallyEngine *engine, int ordinal) {
   g_mutex_unlock(&engine->lock);
 }
 
-void tally_engine_expect(TallyEngine *engine, double cpu_seconds, gboolean divisible) {
+gboolean tally_engine_expect(TallyEngine *engine, double cpu_seconds) {
   g_mutex_lock(&engine->lock);
   engine->expected_seconds += cpu_seconds;
   const gboolean pays = engine->expected_seconds > START_SECONDS;
   g_mutex_unlock(&engine->lock);
   if (pays)
     tally_engine_warm_up(engine, 0);
-  if (!divisible && cpu_seconds > START_SECONDS)
-    start_gpu(engine);
+  return cpu_seconds > START_SECONDS;
+}
+
+void tally_engine_await_gpu(TallyEngine *engine) {
+  start_gpu(engine);
 }
 
 gboolean tally_engine_gpu_ready(TallyEngine *engine) {

@@ -15,9 +15,12 @@ TallyAccelerator *tally_engine_accelerator(TallyEngine *engine);
 /* Starts a GPU in the background, unless one has been started. */
 void tally_engine_warm_up(TallyEngine *engine, int ordinal);
 
-/* For device=auto: counts work that is coming, and starts the GPU once that would pay. Long work
- * that cannot change device midway waits for it. */
-void tally_engine_expect(TallyEngine *engine, double cpu_seconds, gboolean divisible);
+/* For device=auto: counts work that is coming, and starts the GPU once that would pay. TRUE if this
+ * work alone would pay for the wait. */
+gboolean tally_engine_expect(TallyEngine *engine, double cpu_seconds);
+
+/* Returns once the GPU has started or has failed to. */
+void tally_engine_await_gpu(TallyEngine *engine);
 
 /* For device=auto: whether the GPU has started and has not failed since. */
 gboolean tally_engine_gpu_ready(TallyEngine *engine);

@@ -3,6 +3,7 @@
 
 #include "common/error.h"
 #include "common/i18n.h"
+#include "common/pages.h"
 
 /* Each part starts aligned, and vector loads may read a little past its end. */
 enum { PART_ALIGNMENT = 256, PART_PADDING = 64 };
@@ -37,7 +38,7 @@ static gboolean prepare(TallyExecutor *executor, int slot, TallyTile *tile, GErr
   const size_t size = tally_tile_place(cpu->stage, tile, NULL);
   if (size > cpu->sizes[slot]) {
     g_free(cpu->buffers[slot]);
-    cpu->buffers[slot] = g_try_malloc(size);
+    cpu->buffers[slot] = tally_with_huge_pages(g_try_malloc(size), size);
     cpu->sizes[slot] = cpu->buffers[slot] ? size : 0;
     if (!cpu->buffers[slot])
       return tally_fail(error, TALLY_ERROR_LIMIT,

@@ -33,6 +33,11 @@ void tally_source_free_plain(TallySource *source) {
   g_free(source);
 }
 
+gboolean tally_source_touch(TallySource *source, GError **error) {
+  g_autofree void *pixel = g_malloc(tally_pixel_size(&source->info));
+  return source->read(source, (TallyRect){0, 0, 1, 1}, pixel, error);
+}
+
 void tally_source_free(TallySource *source) {
   if (source)
     source->free(source);

@@ -38,6 +38,9 @@ struct TallySource {
 /* The `free` of a source that owns nothing but its own struct. */
 void tally_source_free_plain(TallySource *source);
 
+/* Reads one pixel, which makes most sources do their slow decoding. */
+gboolean tally_source_touch(TallySource *source, GError **error);
+
 void tally_source_free(TallySource *source);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TallySource, tally_source_free)
 

@@ -64,10 +64,14 @@ gboolean tally_job_check_map_size(const TallyJob *job, const TallyParam *param, 
                     param->name, map->info.width, map->info.height, image->width, image->height);
 }
 
-int tally_job_threads(const TallyJob *job) {
-  return tally_options_is_auto(job->options, &tally_param_threads)
+int tally_threads_allowed(const TallyOptions *options) {
+  return tally_options_is_auto(options, &tally_param_threads)
              ? tally_processor_count()
-             : tally_options_int(job->options, &tally_param_threads);
+             : tally_options_int(options, &tally_param_threads);
+}
+
+int tally_job_threads(const TallyJob *job) {
+  return tally_threads_allowed(job->options);
 }
 
 size_t tally_job_memory(const TallyJob *job) {
@@ -108,8 +112,7 @@ void tally_job_set_progress_span(TallyJob *job, double from, double to) {
 }
 
 void tally_prepare_device(TallyEngine *engine, const TallyOptions *options) {
-  TallyDeviceChoice device;
-  tally_parse_device(tally_options_text(options, &tally_param_device), &device, NULL);
+  const TallyDeviceChoice device = tally_device_chosen(options);
   if (device.kind == TALLY_DEVICE_CUDA)
     tally_engine_warm_up(engine, device.ordinal);
 }
@@ -128,9 +131,8 @@ static gboolean apply_region(TallyJob *job, GError **error) {
 
 /* device=cuda fails without a GPU even where the input leaves it nothing to do. */
 static gboolean require_device(const TallyJob *job, GError **error) {
-  TallyDeviceChoice device;
+  const TallyDeviceChoice device = tally_device_chosen(job->options);
   TallyAccelerator *gpu = tally_engine_accelerator(job->engine);
-  tally_parse_device(tally_options_text(job->options, &tally_param_device), &device, NULL);
   return device.kind != TALLY_DEVICE_CUDA || gpu->start(gpu, device.ordinal, error);
 }
 

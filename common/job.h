@@ -62,6 +62,8 @@ gboolean tally_job_run(TallyJob *job, GError **error);
  */
 void tally_prepare_device(TallyEngine *engine, const TallyOptions *options);
 
+int tally_threads_allowed(const TallyOptions *options);
+
 /* The rest is for filters. */
 
 /* NULL if none was given. */

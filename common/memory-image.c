@@ -1,8 +1,9 @@
 #include "common/memory-image.h"
 
+#include "common/copy.h"
 #include "common/error.h"
 #include "common/i18n.h"
-#include "common/parallel.h"
+#include "common/pages.h"
 
 typedef struct {
   TallySource source;
@@ -53,7 +54,7 @@ static void *allocate_image(const TallyImageInfo *info, GError **error) {
     tally_set_error(error, TALLY_ERROR_LIMIT,
                     _("There is not enough memory for %d×%d pixels of %d bands"), info->width,
                     info->height, info->bands);
-  return samples;
+  return tally_with_huge_pages(samples, pixels * tally_pixel_size(info));
 }
 
 TallySource *tally_source_cache(TallySource *source, GError **error) {
@@ -61,6 +62,29 @@ TallySource *tally_source_cache(TallySource *source, GError **error) {
   if (!pixels || !source->read(source, tally_image_bounds(&source->info), pixels, error))
     return NULL;
   return tally_memory_source_new(&source->info, g_steal_pointer(&pixels), g_free);
+}
+
+typedef struct {
+  TallySource source;
+  TallySource *slow, *cached;
+} LazyCache;
+
+static gboolean read_lazily(TallySource *source, TallyRect rect, void *pixels, GError **error) {
+  LazyCache *cache = (LazyCache *)source;
+  if (!cache->cached && !(cache->cached = tally_source_cache(cache->slow, error)))
+    return FALSE;
+  source->pixels = cache->cached->pixels;
+  return cache->cached->read(cache->cached, rect, pixels, error);
+}
+
+static void free_lazy_cache(TallySource *source) {
+  tally_source_free(((LazyCache *)source)->cached);
+  g_free(source);
+}
+
+TallySource *tally_source_cache_lazily(TallySource *source) {
+  const LazyCache cache = {{source->info, read_lazily, free_lazy_cache, NULL}, source, NULL};
+  return g_memdup2(&cache, sizeof cache);
 }
 
 static size_t band_size(const TallyRaster *raster) {

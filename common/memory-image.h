@@ -10,6 +10,9 @@ TallySource *tally_memory_source_new(const TallyImageInfo *info, void *pixels,
 /* Reads all of `source` once, and serves it from memory. */
 TallySource *tally_source_cache(TallySource *source, GError **error);
 
+/* The same, but not until it is first read. It borrows `source`. */
+TallySource *tally_source_cache_lazily(TallySource *source);
+
 /* Another handle on a source in memory, which must outlive it. */
 TallySource *tally_source_borrow(TallySource *source);
 

@@ -34,15 +34,3 @@ void tally_parallel_for(TallyTeam *team, int count, TallyTask run, void *context
 
 /* The processors that this process may use. */
 int tally_processor_count(void);
-
-/* Rows of bytes in planes; the four strides are in bytes. */
-typedef struct {
-  void *to;
-  const void *from;
-  size_t row_size;
-  int rows, planes;
-  size_t to_row, from_row, to_plane, from_plane;
-} TallyCopy;
-
-/* One core cannot copy as fast as a GPU's link delivers. */
-void tally_parallel_copy(const TallyCopy *copy);

@@ -98,6 +98,14 @@ static gboolean run_on_cpu(StageRun *run, GError **error) {
   return run_and_close(run, cpu, run->wants_gpu, error);
 }
 
+/* Worth doing before any wait for the GPU to start. */
+static gboolean touch_inputs(const TallyStage *stage, GError **error) {
+  for (int i = 0; i < TALLY_MAX_INPUTS; i++)
+    if (stage->inputs[i] && !tally_source_touch(stage->inputs[i], error))
+      return FALSE;
+  return TRUE;
+}
+
 static gboolean run_on_gpu(StageRun *run, int ordinal, GError **error) {
   TallyAccelerator *accelerator = tally_engine_accelerator(run->job->engine);
   TallyExecutor *gpu = accelerator->open(accelerator, ordinal, run->stage, error);
@@ -118,8 +126,13 @@ static gboolean run_automatically(StageRun *run, GError **error) {
   const double seconds = (double)tally_rect_area(run->stage->area) *
                          run->stage->cpu_nanoseconds_per_cell / 1e9 / run->tiling.threads;
   run->wants_gpu = seconds > LEAST_GPU_SECONDS;
-  if (run->wants_gpu)
-    tally_engine_expect(engine, seconds, run->tiling.count > 1);
+  const gboolean worth_a_start = run->wants_gpu && tally_engine_expect(engine, seconds);
+  /* One tile cannot change device midway. */
+  if (worth_a_start && run->tiling.count == 1) {
+    if (!touch_inputs(run->stage, error))
+      return FALSE;
+    tally_engine_await_gpu(engine);
+  }
   while (run->delivered < run->tiling.count) {
     g_autoptr(GError) problem = NULL;
     if (!run->wants_gpu || !tally_engine_gpu_ready(engine)) {
@@ -147,11 +160,10 @@ gboolean tally_job_run_stage(TallyJob *job, const TallyStage *stage, GError **er
   if (job->overrides.tile_width && !stage->whole)
     tally_tiling_force(&run.tiling, job->overrides.tile_width, job->overrides.tile_height);
 
-  TallyDeviceChoice device;
-  tally_parse_device(tally_options_text(job->options, &tally_param_device), &device, NULL);
+  const TallyDeviceChoice device = tally_device_chosen(job->options);
   if (device.kind == TALLY_DEVICE_CPU || !stage->reference)
     return run_on_cpu(&run, error);
   if (device.kind == TALLY_DEVICE_CUDA)
-    return run_on_gpu(&run, device.ordinal, error);
+    return touch_inputs(stage, error) && run_on_gpu(&run, device.ordinal, error);
   return run_automatically(&run, error);
 }

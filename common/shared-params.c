@@ -3,6 +3,7 @@
 #include "common/error.h"
 #include "common/i18n.h"
 #include "common/image.h"
+#include "common/options.h"
 #include "common/parallel.h"
 #include "common/text.h"
 
@@ -132,4 +133,10 @@ gboolean tally_param_is_shared(const TallyParam *param) {
     if (*shared == param)
       return TRUE;
   return FALSE;
+}
+
+TallyDeviceChoice tally_device_chosen(const TallyOptions *options) {
+  TallyDeviceChoice device;
+  tally_parse_device(tally_options_text(options, &tally_param_device), &device, NULL);
+  return device;
 }

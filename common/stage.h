@@ -26,7 +26,8 @@ struct TallyStage {
   TallySource *inputs[TALLY_MAX_INPUTS]; /* all of one size; any but the first may be NULL */
   TallyRect area;                        /* in cells */
   int step, halo;
-  gboolean whole; /* it needs the image as one tile */
+  gboolean sideways; /* the halo lies only to the left and right */
+  gboolean whole;    /* it needs the image as one tile */
 
   TallySize result;
   TallySize device_scratch;

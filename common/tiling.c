@@ -26,10 +26,15 @@ static double size_of(TallySize size, double cells, double pixels) {
   return (double)size.fixed + (double)size.per_cell * cells + (double)size.per_pixel * pixels;
 }
 
+static TallyRect pixels_for(const TallyStage *stage, TallyRect cells) {
+  const TallyRect all = tally_pixels_around(cells, stage->step, stage->halo),
+                  rows = tally_pixels_around(cells, stage->step, 0);
+  return stage->sideways ? (TallyRect){all.x, rows.y, all.width, rows.height} : all;
+}
+
 static TileCost cost_of(const TallyStage *stage, int width, int height) {
   const TallyImageInfo *image = &stage->inputs[0]->info;
-  const TallyRect padded =
-      tally_pixels_around((TallyRect){0, 0, width, height}, stage->step, stage->halo);
+  const TallyRect padded = pixels_for(stage, (TallyRect){0, 0, width, height});
   const double cells = (double)width * height;
   const double pixels = (double)MIN(padded.width, image->width) * MIN(padded.height, image->height);
   TileCost cost = {
@@ -93,8 +98,9 @@ gboolean tally_tiling_plan(TallyTiling *tiling, const TallyStage *stage, size_t 
 
   /* Whole rows suit files that are stored in strips, so the width gives way last. */
   int width = area.width;
-  int height =
-      MIN(area.height, GRID * MAX(1, tally_divide_up(4 * stage->halo / stage->step, GRID)));
+  int height = MIN(
+      area.height,
+      GRID * MAX(1, stage->sideways ? 1 : tally_divide_up(4 * stage->halo / stage->step, GRID)));
   while (!fits(tiling, width, height, budget) && MAX(width, height) > smallest) {
     if (width > height)
       width = MAX(halve(width), least_width);
@@ -124,7 +130,7 @@ TallyTile tally_tiling_tile(const TallyTiling *tiling, gint64 index) {
                            stage->area.y + (int)(index / tiling->columns) * tiling->height,
                            tiling->width, tiling->height};
   TallyTile tile = {.cells = tally_rect_intersect(whole, stage->area)};
-  tile.pixels = tally_rect_intersect(tally_pixels_around(tile.cells, stage->step, stage->halo),
+  tile.pixels = tally_rect_intersect(pixels_for(stage, tile.cells),
                                      tally_image_bounds(&stage->inputs[0]->info));
   return tile;
 }

@@ -3,6 +3,8 @@
 #include "common/error.h"
 #include "common/i18n.h"
 
+enum { MOST_RINGS = 2 };
+
 static gboolean describe(const TallyDriver *cu, int ordinal, TallyGpuInfo *info, GError **error) {
   CUdevice handle;
   return TALLY_CUDA(cu, error, device_get, &handle, ordinal) &&
@@ -49,6 +51,7 @@ TallyDevice *tally_device_open(int ordinal, GError **error) {
       !TALLY_CUDA(device->driver, error, primary_ctx_retain, &device->context, device->handle))
     return NULL;
   g_mutex_init(&device->lock);
+  g_cond_init(&device->ring_returned);
   device->modules = g_hash_table_new(NULL, NULL);
   device->functions = g_hash_table_new(g_str_hash, g_str_equal);
   return g_steal_pointer(&device);
@@ -143,9 +146,23 @@ static void free_ring(const TallyDriver *cu, TallyRing *ring) {
   g_free(ring);
 }
 
+static void end_loan(TallyDevice *device, TallyRing *ring, gboolean keep) {
+  if (!keep)
+    free_ring(device->driver, ring);
+  g_mutex_lock(&device->lock);
+  if (keep)
+    g_queue_push_head(&device->idle_rings, ring);
+  device->rings_lent--;
+  g_cond_signal(&device->ring_returned);
+  g_mutex_unlock(&device->lock);
+}
+
 TallyRing *tally_device_take_ring(TallyDevice *device, GError **error) {
   const TallyDriver *cu = device->driver;
   g_mutex_lock(&device->lock);
+  while (device->rings_lent == MOST_RINGS)
+    g_cond_wait(&device->ring_returned, &device->lock);
+  device->rings_lent++;
   TallyRing *ring = g_queue_pop_head(&device->idle_rings);
   g_mutex_unlock(&device->lock);
   if (ring)
@@ -155,7 +172,7 @@ TallyRing *tally_device_take_ring(TallyDevice *device, GError **error) {
     if (!TALLY_CUDA(cu, error, stream_create, &slot->stream, CU_STREAM_NON_BLOCKING) ||
         !TALLY_CUDA(cu, error, event_create, &slot->started, 0) ||
         !TALLY_CUDA(cu, error, event_create, &slot->computed, 0)) {
-      free_ring(cu, ring);
+      end_loan(device, ring, FALSE);
       return NULL;
     }
   return ring;
@@ -170,13 +187,7 @@ gboolean tally_ring_wait(const TallyDevice *device, const TallyRing *ring, GErro
 }
 
 void tally_device_return_ring(TallyDevice *device, TallyRing *ring, gboolean healthy) {
-  if (!tally_ring_wait(device, ring, NULL) || !healthy) {
-    free_ring(device->driver, ring);
-    return;
-  }
-  g_mutex_lock(&device->lock);
-  g_queue_push_head(&device->idle_rings, ring);
-  g_mutex_unlock(&device->lock);
+  end_loan(device, ring, tally_ring_wait(device, ring, NULL) && healthy);
 }
 
 void tally_device_close(TallyDevice *device) {
@@ -191,6 +202,7 @@ void tally_device_close(TallyDevice *device) {
   cu->primary_ctx_release(device->handle);
   g_hash_table_unref(device->modules);
   g_hash_table_unref(device->functions);
+  g_cond_clear(&device->ring_returned);
   g_mutex_clear(&device->lock);
   g_free(device);
 }

@@ -29,7 +29,9 @@ typedef struct {
   GMutex lock;
   GHashTable *modules;   /* by image */
   GHashTable *functions; /* by name */
-  GQueue idle_rings;     /* kept between jobs, since pinning memory is slow */
+  int rings_lent;
+  GCond ring_returned;
+  GQueue idle_rings; /* kept between jobs, since pinning memory is slow */
 } TallyDevice;
 
 TallyDevice *tally_device_open(int ordinal, GError **error);
@@ -42,6 +44,7 @@ gboolean tally_device_enter(TallyDevice *device, GError **error);
 CUfunction tally_device_function(TallyDevice *device, const void *image, const char *name,
                                  GError **error);
 
+/* Two rings keep a GPU busy, so further jobs wait here for their turn. */
 TallyRing *tally_device_take_ring(TallyDevice *device, GError **error);
 /* Waits for the ring's work. A ring that has seen a failure is freed. */
 void tally_device_return_ring(TallyDevice *device, TallyRing *ring, gboolean healthy);

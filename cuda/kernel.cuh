@@ -34,6 +34,12 @@ TALLY_INLINE void warp_sync() {
   __syncwarp();
 }
 
+// One instruction, where the compiler might widen the factors first and take five.
+TALLY_INLINE int64_t multiply_add_wide(int32_t a, int32_t b, int64_t c) {
+  asm("mad.wide.s32 %0, %1, %2, %0;" : "+l"(c) : "r"(a), "r"(b));
+  return c;
+}
+
 TALLY_INLINE void prefetch(const void *address) {
   asm volatile("prefetch.global.L1 [%0];" ::"l"(address));
 }

@@ -14,9 +14,9 @@ tally_SOURCES = \
   driver/console.h driver/devices.c driver/devices.h driver/input.c driver/input.h \
   driver/libraries.c driver/libraries.h driver/line-files.c driver/line-files.h driver/main.c \
   driver/names.c driver/names.h driver/output.c driver/output.h driver/picture-sink.c \
-  driver/picture-sink.h driver/picture-source.c driver/picture-source.h driver/rotation.c \
-  driver/rotation.h driver/staged-file.c driver/staged-file.h driver/task.c driver/task.h \
-  driver/tiff.c driver/tiff.h
+  driver/picture-sink.h driver/picture-source.c driver/picture-source.h driver/pipeline.c \
+  driver/pipeline.h driver/rotation.c driver/rotation.h driver/staged-file.c \
+  driver/staged-file.h driver/task.c driver/task.h driver/tiff.c driver/tiff.h
 
 tally_gdal_so_CPPFLAGS = $(AM_CPPFLAGS) $(GDAL_CFLAGS)
 tally_gdal_so_LDFLAGS = -shared

@@ -6,8 +6,8 @@
 #include "cuda/backend.h"
 #include "driver/console.h"
 #include "driver/names.h"
+#include "driver/pipeline.h"
 #include "driver/staged-file.h"
-#include "driver/task.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -71,10 +71,11 @@ static gboolean run_inputs(Batch *batch) {
   const TallyCommand *command = batch->command;
   g_autoptr(TallyEngine) engine = tally_engine_new(tally_cuda_new());
   tally_prepare_device(engine, command->options);
+  g_autoptr(TallyPipeline) pipeline =
+      tally_pipeline_new(&(TallyFileTask){command, engine, NULL, 1, show_progress, batch});
   for (; batch->index < command->inputs->len; batch->index++) {
     const char *input = command->inputs->pdata[batch->index];
-    g_autoptr(GPtrArray) pages =
-        tally_file_task_run(&(TallyFileTask){command, engine, input, show_progress, batch});
+    g_autoptr(GPtrArray) pages = tally_pipeline_next(pipeline);
     for (guint i = 0; i < pages->len; i++) {
       TallyPageResult *page = pages->pdata[i];
       report_page(batch, input, page, pages->len > 1 || page->number > 1);

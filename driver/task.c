@@ -2,9 +2,12 @@
 
 #include "common/i18n.h"
 #include "common/splat/params.h"
+#include "common/tiling.h"
 #include "driver/console.h"
 #include "driver/names.h"
 #include "driver/output.h"
+
+enum { WORKING_BYTES_PER_PIXEL = 32 };
 
 typedef struct {
   const TallyFileTask *task;
@@ -40,7 +43,8 @@ static TallySink *open_output(void *context, const TallyOutputInfo *info, GError
 
 static void show_progress(void *context, double fraction) {
   const FileRun *run = context;
-  run->task->progress(run->task->context, (run->page + fraction) / run->input->pages);
+  if (run->task->progress)
+    run->task->progress(run->task->context, (run->page + fraction) / run->input->pages);
 }
 
 static void show_notice(void *context, const char *message) {
@@ -89,6 +93,17 @@ static void keep_results(const TallyCommand *command, TallyJob *job, TallyPageRe
   }
 }
 
+/* In company, a page must fit its share of the memory, and is decoded before it queues for the GPU.
+ */
+static gboolean join_company(const FileRun *run, const TallyJob *job, GError **error) {
+  const TallyImageInfo *image = &job->source->info;
+  const double bytes = (double)tally_rect_area(tally_image_bounds(image)) *
+                       (double)(2 * tally_pixel_size(image) + WORKING_BYTES_PER_PIXEL);
+  return run->task->company == 1 ||
+         (tally_check_memory(bytes, tally_job_memory(job) / run->task->company, error) &&
+          tally_source_touch(job->source, error));
+}
+
 static gboolean run_page(FileRun *run, TallyPageResult *result) {
   const TallyCommand *command = run->task->command;
   GError **error = &result->error;
@@ -101,7 +116,8 @@ static gboolean run_page(FileRun *run, TallyPageResult *result) {
   for (const GList *output = outputs; output; output = output->next)
     if (!tally_output_begin_page(output->data, run->input, job, run->page, error))
       return FALSE;
-  if (!tally_job_open_maps(job, open_map, run, error) || !tally_job_run(job, error))
+  if (!join_company(run, job, error) || !tally_job_open_maps(job, open_map, run, error) ||
+      !tally_job_run(job, error))
     return FALSE;
   for (const GList *output = outputs; output; output = output->next)
     if (!tally_output_end_page(output->data, error))

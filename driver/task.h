@@ -16,7 +16,8 @@ typedef struct {
   const TallyCommand *command;
   TallyEngine *engine;
   const char *input;
-  void (*progress)(void *context, double fraction);
+  int company; /* how many files may be worked on at once, this one among them */
+  void (*progress)(void *context, double fraction); /* may be NULL */
   void *context;
 } TallyFileTask;
 

@@ -11,7 +11,7 @@ tests_write_conflicts_SOURCES = \
   tests/patterns/write-conflicts.c
 tests_bench_bench_SOURCES = \
   tests/bench/arguments.h tests/bench/baselines.c tests/bench/baselines.h tests/bench/bench.c \
-  tests/bench/workloads.c tests/bench/workloads.h
+  tests/bench/timer.cuh tests/bench/workloads.c tests/bench/workloads.h
 
 FATBINS += tests/patterns/kernels.fatbin tests/bench/kernels.fatbin
 EXTRA_DIST += tests/patterns/kernels.cu tests/bench/kernels.cu 
@@ -43,7 +43,7 @@ TESTS = $(PYTHON_TESTS) $(EMULATED_TESTS) tests/conformance tests/write-conflict
 EXTRA_DIST += $(PYTHON_TESTS) tests/conftest.py tests/definitions.py tests/gimp_runner.py \
   tests/leaks.supp tests/prelude.scm tests/programs.py tests/run-test tests/test_huge.py
 EXTRA_DIST += tests/bench/ceilings.cu tests/bench/npp.cu tests/bench/timer.cuh tests/bench/bench.py \
-  tests/bench/chart.py tests/bench/findings.py tests/bench/on_cpu.py tests/bench/on_gpu.py
+  tests/bench/chart.py tests/bench/findings.py tests/bench/in_gimp.py tests/bench/on_cpu.py tests/bench/on_gpu.py
 
 AM_TESTS_ENVIRONMENT = export TALLY_BUILD='$(abs_builddir)' PYTHON='$(PYTHON)';
 LOG_COMPILER = $(top_srcdir)/tests/run-test
@@ -53,8 +53,18 @@ release-check: all
 	PYTHON='$(PYTHON)' $(top_srcdir)/build-aux/release-check
 .PHONY: release-check
 
-bench: tests/bench/bench
-	$(PYTHON:no=python3) -B $(top_srcdir)/tests/bench/bench.py --program tests/bench/bench --json bench.json --chart bench.svg
+EXTRA_LIBRARIES += libmove-layers.a
+libmove_layers_a_CPPFLAGS = $(libplug_ins_a_CPPFLAGS)
+libmove_layers_a_SOURCES = tests/bench/move-layers.c
+BENCH_PLUG_INS = $(patsubst plugins/%/tally-texture/tally-texture,tests/bench/%/move-layers/move-layers, \
+  $(filter %/tally-texture,$(GIMP2_PLUG_INS) $(GIMP3_PLUG_INS)))
+tests/bench/gimp%/move-layers/move-layers: libmove-layers.a libgimp%-support.a libtally-draw.a $(BACKEND)
+	$(AM_V_CCLD)$(MKDIR_P) $(@D) && $(LINK) $^ $(DRAW_LIBS) $(GLIB_LIBS) $(GIMP$*_LIBS) $(LIBS)
+CLEANFILES += $(BENCH_PLUG_INS)
+
+bench: all tests/bench/bench $(BENCH_PLUG_INS)
+	$(PYTHON:no=python3) -B $(top_srcdir)/tests/bench/bench.py --program tests/bench/bench \
+	  --plug-ins plugins --plug-ins tests/bench --json bench.json --chart bench.svg
 update-docs: tests/option-reference
 	tests/option-reference > $(top_srcdir)/docs/options.md
 .PHONY: bench update-docs

@@ -4,6 +4,7 @@
 
 #include "common/cpu.h"
 #include "common/lines/picking.h"
+#include "common/pages.h"
 
 /* Points are listed stripe by stripe, so that the cells they vote for stay in the cache. */
 enum { STRIPE_COLUMNS = 1024 };
@@ -52,7 +53,8 @@ static void find_sites(TallyHoughWork *work, TallyTeam *team) {
   const TallyEdgePlan *plan = &work->hough->edges;
   const size_t pixels = tally_pixel_at(plan, 0, plan->height);
   const int bands = tally_divide_up(plan->height, TALLY_BAND_ROWS);
-  g_autofree uint16_t *planes = g_new(uint16_t, 2 * pixels);
+  g_autofree uint16_t *planes =
+      tally_with_huge_pages(g_new(uint16_t, 2 * pixels), 2 * sizeof(uint16_t) * pixels);
   g_autofree uint32_t *masks = g_new0(uint32_t, 2 * tally_mask_words(plan));
   work->blurred = planes;
   work->strengths = planes + pixels;
@@ -122,7 +124,7 @@ void tally_hough_tuned(const void *plan, const TallyTile *tile, TallyTeam *team)
                          .sites = sites, .mask = mask,    .accumulator = accumulator,
                          .peaks = peaks};
   g_mutex_init(&work.peaks_lock);
-  if (sites)
+  if (tally_with_huge_pages(sites, sizeof *sites * tally_rect_area(tile->pixels)))
     find_sites(&work, team);
   tally_parallel_for(team, tally_divide_up(edges->height, TALLY_BAND_ROWS),
                      tally_simd()->select_band, &work);

@@ -58,15 +58,15 @@ static TallyEdgePlan plan_edges(const TallyImageInfo *image, const TallyHoughReq
 
 /* Along a direction such as 45°, pixels lie on evenly spaced lines, and some rows catch one more.
  */
-static float crowding_of(const TallyHough *hough, double theta) {
+static float crowding_of(const TallyHough *hough, const TallyAngle *angle) {
   const double shortest = MIN(hough->edges.width, hough->edges.height);
   double crowding = 1;
   for (int a = 0; a <= 3; a++)
-    for (int b = -3; b <= 3; b++) {
-      const double spacing = 1 / hypot(a, b), lines = hough->rho_step / spacing;
-      if ((a || b) && fabs(sin(theta - atan2(b, a))) * shortest < 4 * spacing)
+    for (int b = -3; b <= 3; b++)
+      if ((a || b) && fabs(angle->normal_y * a - angle->normal_x * b) * shortest < 4) {
+        const double lines = hough->rho_step * hypot(a, b);
         crowding = fmax(crowding, ceil(lines - 1e-9) / lines);
-    }
+      }
   return (float)crowding;
 }
 
@@ -84,7 +84,7 @@ static TallyAngle plan_angle(const TallyHough *hough, double degrees) {
   angle.rows = tally_row_of(angle.cosine, angle.sine, tally_row_bias(hough->offset), farthest) -
                angle.first_row + 1;
   angle.orientation = (int)(lround(degrees / 180 * TALLY_ORIENTATIONS) & (TALLY_ORIENTATIONS - 1));
-  angle.crowding = crowding_of(hough, theta);
+  angle.crowding = crowding_of(hough, &angle);
   return angle;
 }
 

@@ -8,7 +8,8 @@
 gboolean tally_survey_extremes(TallyJob *job, TallySource *source, float extremes[2],
                                GError **error);
 
-/* The most light in any channel of the image, and at least 1. The dimmer, the finer the fixed
- * point. */
-gboolean tally_survey_brightest(TallyJob *job, const TallyCoding *coding, double *brightest,
-                                GError **error);
+/* A bound on the light in any channel of the image, and at least 1. The dimmer, the finer the fixed
+ * point. Floats are surveyed only if a sum `gain` times the brightest possible would leave samples
+ * coarser than 2⁻²⁴. */
+gboolean tally_bound_light(TallyJob *job, const TallyCoding *coding, double gain, double *brightest,
+                           GError **error);

@@ -12,9 +12,9 @@
 enum {
 
   FINE_BLURS = 256, /* above these, radii are kept to one part in as many */
-  /* At distance r a source puts at most 1/(1.3 r²) on a pixel, a triangle being the tightest shape.
-   * Over the plane to 500 px, and for two layers, that is below this. */
-  MOST_COVERAGE = 128,
+  /* A slice's stamps are nested, and the largest has at most 5 times the area of the smallest. So
+   * with two layers, no cell is covered more often than this. */
+  MOST_COVERAGE = 16,
 };
 
 static int kept_blur(int blur) {
@@ -56,11 +56,9 @@ static gboolean plan_lens(TallyScatterPlan *plan, TallyJob *job, TallySource *de
                           GError **error) {
   const TallyOptions *options = job->options;
   TallyScatter *scatter = &plan->scatter;
-  double brightest;
   if (!tally_coding_init(&scatter->coding, job, error) ||
       !tally_read_depth(job, depth, &tally_param_lens_focus, &scatter->depth_scale, &scatter->focus,
-                        error) ||
-      !tally_survey_brightest(job, &scatter->coding, &brightest, error))
+                        error))
     return FALSE;
   scatter->lens = true;
   scatter->channels = tally_coding_bands(&scatter->coding) + 1;
@@ -78,6 +76,11 @@ static gboolean plan_lens(TallyScatterPlan *plan, TallyJob *job, TallySource *de
   }
   add_apertures(plan, job, highest);
 
+  double brightest, heaviest = 1;
+  for (guint i = 0; i < plan->stamps->len; i++)
+    heaviest = MAX(heaviest, 1 / (double)g_array_index(plan->stamps, TallyStamp, i).scale);
+  if (!tally_bound_light(job, &scatter->coding, MOST_COVERAGE * heaviest, &brightest, error))
+    return FALSE;
   const TallySource *hidden = tally_job_map(job, &tally_param_hidden);
   if (hidden && tally_type_is_float(hidden->info.type)) /* it has not been surveyed */
     brightest = TALLY_BRIGHTEST;

@@ -19,11 +19,12 @@ typedef struct {
   int band_rows;
 } Work;
 
-static void land(const Work *work, TallyRect band, gboolean adds, int x, int y) {
+TALLY_INLINE void land(const Work *work, TallyRect band, gboolean adds, int x, int y) {
   const TallyWarp *plan = work->plan;
   const TallyLanding *landing = &work->landing;
   const TallyFlight flight = tally_flight_of(plan, &work->frame, x, y);
-  if ((flight.y >> 8) + 1 < band.y || flight.y >> 8 >= band.y + band.height)
+  if ((flight.y >> TALLY_WARP_BITS) + 1 < band.y ||
+      flight.y >> TALLY_WARP_BITS >= band.y + band.height)
     return;
   const TallyLight light = adds ? tally_decode(&plan->coding, work->frame.image,
                                                tally_rect_index(work->frame.pixels, x, y))
@@ -47,8 +48,13 @@ static void land_band(void *context, int task, TallyWorker *worker G_GNUC_UNUSED
                   band =
                       tally_rect_intersect(all, (TallyRect){all.x, all.y + task * work->band_rows,
                                                             all.width, work->band_rows});
-  const TallyRect from =
-      tally_rect_intersect(tally_rect_grown(band, work->plan->travel), work->frame.pixels);
+  const TallyRect rows = {work->frame.pixels.x, band.y, work->frame.pixels.width, band.height},
+                  from = tally_rect_intersect(tally_rect_grown(band, work->plan->travel),
+                                              work->plan->sideways ? rows : work->frame.pixels);
+  const size_t first = tally_rect_index(all, band.x, band.y), count = tally_rect_area(band);
+  memset(work->landing.nearest + first, 0, sizeof(uint32_t) * count);
+  for (int plane = 0; plane < TALLY_WARP_SURFACES * work->plan->channels; plane++)
+    memset(work->landing.sums + plane * tally_rect_area(all) + first, 0, sizeof(uint64_t) * count);
   for (int adds = 0; adds < 2; adds++)
     for (int y = from.y; y < from.y + from.height; y++)
       for (int x = from.x; x < from.x + from.width; x++)
@@ -65,11 +71,13 @@ static void show_row(void *context, int row, TallyWorker *worker G_GNUC_UNUSED) 
 static void warp_in_parallel(const void *plan, const TallyTile *tile, TallyTeam *team) {
   Work work = {plan, tally_tile_frame(tile), {{0}, NULL, NULL}, 0};
   const TallyRect rect = tally_landing_rect(plan, &work.frame);
-  g_autofree uint32_t *nearest = g_new0(uint32_t, tally_rect_area(rect));
-  g_autofree uint64_t *sums =
-      g_new0(uint64_t, tally_rect_area(rect) * TALLY_WARP_SURFACES * work.plan->channels);
-  work.landing = (TallyLanding){rect, nearest, sums};
-  work.band_rows = tally_max(LEAST_BAND_ROWS, tally_divide_up(rect.height, team->threads));
+  const size_t sums = tally_rect_area(rect) * TALLY_WARP_SURFACES * work.plan->channels;
+  uint64_t *memory = tally_worker_scratch(
+      &team->shared, sizeof(uint64_t) * sums + sizeof(uint32_t) * tally_rect_area(rect));
+  work.landing = (TallyLanding){rect, (uint32_t *)(memory + sums), memory};
+  work.band_rows = work.plan->sideways
+                       ? 1
+                       : tally_max(LEAST_BAND_ROWS, tally_divide_up(rect.height, team->threads));
   tally_parallel_for(team, tally_divide_up(rect.height, work.band_rows), land_band, &work);
   tally_parallel_for(team, tile->cells.height, show_row, &work);
 }
@@ -111,12 +119,14 @@ static gboolean plan_motion(TallyWarp *plan, TallyJob *job, TallySource *depth, 
                          : 0;
   /* At worst every source in reach lands on one cell; by depth, only those along the shift can. */
   const double crowd = (2.0 * plan->travel + 1) * (flow ? 2.0 * plan->travel + 1 : 4);
+  const int weight_bits = 2 * TALLY_WARP_BITS;
   double brightest;
-  if (!tally_survey_brightest(job, &plan->coding, &brightest, error))
+  if (!tally_bound_light(job, &plan->coding, ldexp(crowd, weight_bits), &brightest, error))
     return FALSE;
-  const int bits = 61 - 16 - ilogb(crowd * brightest);
+  const int bits = 61 - weight_bits - ilogb(crowd * brightest);
   plan->scale = ldexpf(1, bits);
-  plan->unit = ldexpf(1, -bits - 16);
+  plan->unit = ldexpf(1, -bits - weight_bits);
+  plan->sideways = !flow && plan->shift_y == 0;
   return TRUE;
 }
 
@@ -136,6 +146,7 @@ static gboolean warp_view(TallyJob *job, TallyWarp plan, float share, TallySourc
       .area = job->region,
       .step = 1,
       .halo = plan.travel + plan.fill_reach,
+      .sideways = plan.sideways,
       .result = {0, collector->sample_size * collector->bands, 0},
       .device_scratch = scratch,
       .cpu_scratch = scratch,

@@ -8,8 +8,9 @@
 #include "common/splat/light.h"
 
 enum {
-  TALLY_WARP_UNIT = 256,   /* positions and nearness are in these parts of a pixel */
-  TALLY_WARP_SURFACES = 2, /* the nearest, and all behind it */
+  TALLY_WARP_BITS = 6,
+  TALLY_WARP_UNIT = 1 << TALLY_WARP_BITS, /* positions and nearness are in these parts of a pixel */
+  TALLY_WARP_SURFACES = 2,                /* the nearest, and all behind it */
 };
 
 typedef struct {
@@ -20,6 +21,7 @@ typedef struct {
   float flow_x, flow_y;          /* the scale of the second map, if there is one */
   float nearness;                /* of depth 1, in pixels */
   int travel;                    /* the farthest that a source moves, and one more */
+  bool sideways;                 /* nothing leaves its row */
   int fill_reach;                /* 0 leaves holes transparent */
   float scale, unit;             /* from light to integers, and from their weighted sums back */
 } TallyWarp;
@@ -60,8 +62,8 @@ TALLY_INLINE TallyFlight tally_flight_of(const TallyWarp *plan, const TallyFrame
 TALLY_INLINE int tally_corner_weight(TallyFlight flight, int corner, TallyRect rect, int *x,
                                      int *y) {
   const int right = flight.x & (TALLY_WARP_UNIT - 1), down = flight.y & (TALLY_WARP_UNIT - 1);
-  *x = (flight.x >> 8) + (corner & 1);
-  *y = (flight.y >> 8) + (corner >> 1);
+  *x = (flight.x >> TALLY_WARP_BITS) + (corner & 1);
+  *y = (flight.y >> TALLY_WARP_BITS) + (corner >> 1);
   return tally_rect_contains(rect, *x, *y) ? (corner & 1 ? right : TALLY_WARP_UNIT - right) *
                                                  (corner >> 1 ? down : TALLY_WARP_UNIT - down)
                                            : 0;

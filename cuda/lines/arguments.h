@@ -10,7 +10,8 @@ enum {
   TALLY_EDGE_WIDTH = 64,
   TALLY_EDGE_HEIGHT = 64, /* of what one block smooths, with a pixel of halo */
   TALLY_VOTE_ANGLES = 8,  /* at most in one block, which share each point that is loaded */
-  TALLY_LINK_ROWS = 8,    /* that one thread sweeps in hysteresis */
+  TALLY_THIN_ROWS = 8,    /* for each thread */
+  TALLY_LINK_WORDS = 2,   /* for each thread */
   TALLY_SORT_RUN = TALLY_HOUGH_THREADS,
 };
 

@@ -77,15 +77,15 @@ TALLY_KERNEL(WARP) choose_thresholds(TALLY_ARGUMENTS(TallyHoughArguments) args) 
 TALLY_KERNEL(TALLY_HOUGH_THREADS) thin_edges(TALLY_ARGUMENTS(TallyHoughArguments) args) {
   const TallyEdgePlan &plan = args.hough.edges;
   const TallyHysteresis thresholds = args.state->thresholds;
-  const TallyRect rect = tally_block_of({0, 0, plan.width, plan.height}, WARP, TALLY_LINK_ROWS,
+  const TallyRect rect = tally_block_of({0, 0, plan.width, plan.height}, WARP, TALLY_THIN_ROWS,
                                         thread_in_grid() / WARP);
   if (rect.height == 0)
     return;
   const int x = tally_min(rect.x + lane_in_warp(), plan.width - 1), left = x > 0 ? -1 : 0,
             right = x + 1 < plan.width ? 1 : 0;
-  uint16_t strengths[TALLY_LINK_ROWS + 2][3], blurred[TALLY_LINK_ROWS + 2][3];
+  uint16_t strengths[TALLY_THIN_ROWS + 2][3], blurred[TALLY_THIN_ROWS + 2][3];
   TALLY_UNROLL
-  for (int row = 0; row < TALLY_LINK_ROWS + 2; row++) {
+  for (int row = 0; row < TALLY_THIN_ROWS + 2; row++) {
     const size_t at = tally_pixel_at(&plan, x, tally_clamp(rect.y + row - 1, 0, plan.height - 1));
     TALLY_UNROLL
     for (int i = 0; i < 3; i++) {
@@ -94,7 +94,7 @@ TALLY_KERNEL(TALLY_HOUGH_THREADS) thin_edges(TALLY_ARGUMENTS(TallyHoughArguments
     }
   }
   TALLY_UNROLL
-  for (int row = 1; row <= TALLY_LINK_ROWS; row++) {
+  for (int row = 1; row <= TALLY_THIN_ROWS; row++) {
     const int y = rect.y + row - 1, own = strengths[row][1];
     const bool sideways = tally_runs_across(
         tally_gradient_between(blurred[row - 1], blurred[row], blurred[row + 1], 0, 1, 2));
@@ -110,23 +110,50 @@ TALLY_KERNEL(TALLY_HOUGH_THREADS) thin_edges(TALLY_ARGUMENTS(TallyHoughArguments
   }
 }
 
-// Each thread sweeps a column of words down and up. It may see a neighbour's word before or after
-// that grows; bits are only ever set, so the rounds end at the same mask either way.
+// A warp holds a piece of the masks, a row to each lane, and grows it until nothing changes. It may
+// see a neighbour's words before or after those grow; bits are only ever set, so the rounds end at
+// the same mask either way.
 TALLY_KERNEL(TALLY_HOUGH_THREADS) link_edges(TALLY_ARGUMENTS(TallyHoughArguments) args) {
+  constexpr int WORDS = TALLY_LINK_WORDS;
   const TallyEdgePlan &plan = args.hough.edges;
-  const int word = thread_in_grid() % plan.mask_pitch,
-            top = thread_in_grid() / plan.mask_pitch * TALLY_LINK_ROWS;
-  for (int turn = 1 - TALLY_LINK_ROWS; turn < TALLY_LINK_ROWS; turn++) {
-    const int y = top + (turn < 0 ? -turn : turn);
-    const size_t at = static_cast<size_t>(y) * plan.mask_pitch + word;
-    if (y >= plan.height || args.weak[at] == args.strong[at])
-      continue;
-    const uint32_t grown = tally_grow_word(&plan, args.strong, args.weak[at], word, y);
-    if (grown != args.strong[at]) {
-      args.strong[at] = grown;
-      args.state->last_growth = args.round;
+
+  const TallyRect piece =
+      tally_block_of({0, 0, plan.mask_pitch, plan.height}, WORDS, WARP, thread_in_grid() / WARP);
+  const int lane = lane_in_warp(), y = piece.y + lane;
+  const size_t first = static_cast<size_t>(y) * plan.mask_pitch + piece.x;
+  uint32_t weak[WORDS], before[WORDS], strong[WORDS];
+  bool grew = false;
+  TALLY_UNROLL
+  for (int i = 0; i < WORDS; i++) {
+    const bool inside = tally_rect_contains(piece, piece.x + i, y);
+    weak[i] = inside ? args.weak[first + i] : 0;
+    before[i] = inside ? args.strong[first + i] : 0;
+    strong[i] = weak[i] == before[i] ? before[i]
+                                     : tally_grow_word(&plan, args.strong, weak[i], piece.x + i, y);
+    grew |= strong[i] != before[i];
+  }
+  while (warp_ballot(grew)) {
+    uint32_t near[WORDS + 2] = {};
+    TALLY_UNROLL
+    for (int i = 0; i < WORDS; i++)
+      near[i + 1] = strong[i] | warp_read(strong[i], tally_max(lane - 1, 0)) |
+                    warp_read(strong[i], tally_min(lane + 1, WARP - 1));
+    grew = false;
+    TALLY_UNROLL
+    for (int i = 0; i < WORDS; i++) {
+      const uint32_t reached = weak[i] & (near[i + 1] | near[i + 1] << 1 | near[i + 1] >> 1 |
+                                          near[i] >> 31 | near[i + 2] << 31);
+      grew |= reached != strong[i];
+      // The carry of an addition runs up along the weak bits.
+      strong[i] = reached | (weak[i] & ~(weak[i] + reached));
     }
   }
+  TALLY_UNROLL
+  for (int i = 0; i < WORDS; i++)
+    if (strong[i] != before[i]) {
+      args.strong[first + i] = strong[i];
+      args.state->last_growth = args.round;
+    }
 }
 
 // A thread for each word, since edges are sparse.

@@ -8,7 +8,7 @@ TALLY_EMBED(tally_lines_image, "cuda/lines/kernels.fatbin");
 enum {
 
   /* Looking at the device's progress costs a round trip, so it is done only this often. */
-  LINK_ROUNDS = 4,
+  LINK_ROUNDS = 6,
   LINE_ROUNDS = 16,
   LEAST_WAVES = 8,
 
@@ -55,7 +55,7 @@ void tally_launch_canny(TallyQueue *queue, TallyHoughArguments *args) {
                        args);
   tally_queue_launch(queue, "choose_thresholds", (TallyGrid){1, 1, 1, WARP, histogram_size}, args);
   tally_queue_launch(queue, "thin_edges",
-                     grid_for((size_t)WARP * tally_block_count(image, WARP, TALLY_LINK_ROWS)),
+                     grid_for((size_t)WARP * tally_block_count(image, WARP, TALLY_THIN_ROWS)),
                      args);
   TallyHoughState state;
   do {
@@ -63,7 +63,9 @@ void tally_launch_canny(TallyQueue *queue, TallyHoughArguments *args) {
       args->round++;
       tally_queue_launch(
           queue, "link_edges",
-          grid_for((size_t)plan->mask_pitch * tally_divide_up(plan->height, TALLY_LINK_ROWS)),
+          grid_for((size_t)WARP *
+                   tally_block_count((TallyRect){0, 0, plan->mask_pitch, plan->height},
+                                     TALLY_LINK_WORDS, WARP)),
           args);
     }
     tally_queue_read(queue, &state, args->state, sizeof state);

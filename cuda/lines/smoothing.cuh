@@ -13,19 +13,21 @@ public:
         pitch(tally_luma_pitch(plan.radius)), lumas(memory), across(memory + rows * pitch) {}
 
   template <typename Luma> __device__ void load(Luma luma_at) const {
-    for (int y = thread_in_block() / WARP; y < rows; y += TALLY_HOUGH_THREADS / WARP) {
-      const size_t first =
-          tally_pixel_at(&plan, 0, tally_clamp(top - plan.radius + y, 0, plan.height - 1));
+    // Each lane keeps to a column, so that its loads differ only by their row.
+    for (int x = lane_in_warp(); x < TALLY_EDGE_WIDTH + 2 * plan.radius; x += WARP) {
+      const int column = tally_clamp(left - plan.radius + x, 0, plan.width - 1);
       TALLY_UNROLL_SOME
-      for (int x = lane_in_warp(); x < TALLY_EDGE_WIDTH + 2 * plan.radius; x += WARP)
+      for (int y = thread_in_block() / WARP; y < rows; y += TALLY_HOUGH_THREADS / WARP)
         lumas[y * pitch + x] = static_cast<uint16_t>(
-            luma_at(first + tally_clamp(left - plan.radius + x, 0, plan.width - 1)));
+            luma_at(tally_clamp(top - plan.radius + y, 0, plan.height - 1) * plan.width + column));
     }
     __syncthreads();
   }
 
   // The result takes the place of the lumas.
   __device__ void smooth() const {
+    if (plan.radius == 0)
+      return;
     for (int run = thread_in_block(); run < rows * (TALLY_EDGE_WIDTH / RUN);
          run += TALLY_HOUGH_THREADS) {
       const int x = run / rows * RUN, y = run % rows;

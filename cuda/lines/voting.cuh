@@ -70,15 +70,16 @@ template <bool PLAIN> TALLY_INLINE void vote_in_block(const TallyHoughArguments 
     at += gridDim.y * blockDim.x;
     next = at < count ? __ldg(points + at) : 0;
     // Times four, the row is the sum's high word.
-    const int64_t x = static_cast<int>((point.x_and_orientation & 0xFFFFFF) * 4),
-                  y = static_cast<int>(point.y * 4);
+    const int x = static_cast<int>((point.x_and_orientation & 0xFFFFFF) * 4),
+              y = static_cast<int>(point.y * 4);
     TALLY_UNROLL
     for (int i = 0; i < TALLY_VOTE_ANGLES; i++) {
       if (i >= angles)
         continue;
       if (PLAIN) {
         histogram.add(static_cast<uint32_t>(
-            (x * static_cast<int>(cosines[i]) + (y * static_cast<int>(sines[i]) + 4 * biases[i])) >>
+            multiply_add_wide(x, static_cast<int>(cosines[i]),
+                              multiply_add_wide(y, static_cast<int>(sines[i]), 4 * biases[i])) >>
             32));
       } else if (tally_orientations_agree(static_cast<int>(point.x_and_orientation >> 24),
                                           orientations[i], hough.vote_window)) {

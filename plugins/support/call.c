@@ -70,7 +70,12 @@ static gboolean compute_and_place(TallyCall *call, TallySource *source, TallyRec
                                   GError **error) {
   g_autoptr(TallySource) selection = tally_selection_source_new(call->drawable);
   g_autoptr(TallyOptions) options = tally_options_copy(call->options);
+  g_autoptr(TallySource) cached = tally_source_cache_lazily(source);
   g_autoptr(TallyJob) job = tally_job_new(call->engine, options, source);
+  /* GIMP hands pixels over slowly, so they are fetched once, while CUDA starts. */
+  if (2 * tally_rect_area(selected) > tally_rect_area(job->region) &&
+      tally_rect_area(job->region) * tally_pixel_size(&source->info) < tally_job_memory(job) / 4)
+    job->source = cached;
   job->front = (TallyFrontEnd){.progress = show_progress, .notice = show_notice};
   if (call->plug_in->filter->flags & TALLY_FILTER_WINDOWED)
     job->region = selected;

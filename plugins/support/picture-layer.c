@@ -9,6 +9,14 @@ typedef struct {
   const TallyRaster *picture;
 } PictureLayer;
 
+TALLY_INLINE void add_alpha(const char *from, size_t size, const char *opaque, size_t alpha_size,
+                            int count, char *to) {
+  for (int x = 0; x < count; x++, from += size, to += size + alpha_size) {
+    memcpy(to, from, size);
+    memcpy(to + size, opaque, alpha_size);
+  }
+}
+
 static gboolean read_layer(TallySource *source, TallyRect rect, void *pixels,
                            GError **error G_GNUC_UNUSED) {
   const TallyRaster *picture = ((PictureLayer *)source)->picture;
@@ -17,14 +25,27 @@ static gboolean read_layer(TallySource *source, TallyRect rect, void *pixels,
                            made->height},
                   both = tally_rect_intersect(place, rect);
   const size_t from_size = tally_pixel_size(made), to_size = tally_pixel_size(&source->info);
-  memset(pixels, 0, tally_rect_area(rect) * to_size);
-  for (int y = both.y; y < both.y + both.height; y++)
-    for (int x = both.x; x < both.x + both.width; x++) {
-      char *to = (char *)pixels + tally_rect_index(rect, x, y) * to_size;
-      tally_store_share(to, made->type, source->info.alpha, 1);
-      memcpy(to, (const char *)picture->samples + tally_rect_index(place, x, y) * from_size,
-             from_size);
-    }
+  union {
+    uint8_t bytes[8];
+    uint16_t u16;
+    uint32_t u32;
+    float f32;
+    double f64;
+  } opaque = {0};
+  tally_store_share(&opaque, made->type, 0, 1);
+  if (tally_rect_area(both) < tally_rect_area(rect))
+    memset(pixels, 0, tally_rect_area(rect) * to_size);
+  for (int y = both.y; both.width > 0 && y < both.y + both.height; y++) {
+    const char *from =
+        (const char *)picture->samples + tally_rect_index(place, both.x, y) * from_size;
+    char *to = (char *)pixels + tally_rect_index(rect, both.x, y) * to_size;
+    if (to_size == from_size)
+      memcpy(to, from, both.width * to_size);
+    else if (from_size == 3)
+      add_alpha(from, 3, (const char *)&opaque, 1, both.width, to);
+    else
+      add_alpha(from, from_size, (const char *)&opaque, to_size - from_size, both.width, to);
+  }
   return TRUE;
 }
 

@@ -49,7 +49,8 @@ static Timing run_once(const Run *run, TestOutcome *outcome) {
     exit(EXIT_FAILURE);
   }
   for (guint i = 0; i < job->timings->len; i++) {
-    timing.kernel_ms += g_array_index(job->timings, TallyTiming, i).kernel_seconds * 1e3;
+    if (!g_str_equal(g_array_index(job->timings, TallyTiming, i).stage, "survey"))
+      timing.kernel_ms += g_array_index(job->timings, TallyTiming, i).kernel_seconds * 1e3;
     g_strlcpy(timing.device, g_array_index(job->timings, TallyTiming, i).device,
               sizeof timing.device);
   }
@@ -216,6 +217,8 @@ static void time_cold(Run run, const TestOutcome *expected, TallyRecord *record)
   g_autofree char *options = g_strconcat("device=", flags.cold_device, NULL);
   g_auto(TestOutcome) outcome = {0};
   run_once(&run, &outcome); /* so that the result's memory is there */
+  if (g_str_equal(flags.cold_device, "auto"))
+    add_number(record, "cpu_call_ms", run_once(&run, &outcome).call_ms);
   run.options = options;
   run.engine = tally_engine_new(tally_cuda_new());
   const Timing timing = run_once(&run, &outcome);

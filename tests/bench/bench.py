@@ -7,6 +7,7 @@ import json
 import tempfile
 from pathlib import Path
 
+import in_gimp
 import on_cpu
 import on_gpu
 from chart import chart
@@ -16,6 +17,7 @@ PARTS = {
     "gpu": on_gpu.kernels_and_calls,
     "cliffs": on_gpu.cliffs,
     "auto": on_gpu.automatic_device,
+    "gimp": in_gimp.whole_calls,
     "cpu": on_cpu.beside_peers,
     "threads": on_cpu.scaling,
 }
@@ -28,6 +30,13 @@ def main() -> None:
         "--json", type=Path, help="where to write the figures; other figures in it stay"
     )
     parser.add_argument("--chart", type=Path, help="where to draw them, as SVG")
+    parser.add_argument(
+        "--plug-ins",
+        type=Path,
+        action="append",
+        default=[],
+        help="a folder with gimp2 or gimp3 in it; may be repeated",
+    )
     parser.add_argument("--only", choices=PARTS, action="append", help="a part; may be repeated")
     parser.add_argument("workloads", nargs="*", help="all, if none is named")
     arguments = parser.parse_args()
@@ -36,7 +45,9 @@ def main() -> None:
     )
     rows = []
     with tempfile.TemporaryDirectory() as folder:
-        bench = Bench(arguments.program.resolve(), Path(folder), arguments.workloads)
+        bench = Bench(
+            arguments.program.resolve(), Path(folder), arguments.workloads, arguments.plug_ins
+        )
         for part in arguments.only or PARTS:
             try:
                 for finding in PARTS[part](bench):

@@ -54,6 +54,7 @@ class Bench:
     program: Path
     folder: Path
     wanted: list[str]
+    plug_ins: list[Path]
 
     def chosen(self, *workloads: str) -> list[str]:
         return [name for name in workloads if name in (self.wanted or workloads)]

@@ -96,14 +96,16 @@ TALLY_KERNEL(TALLY_VOTE_THREADS) baseline_pack(TALLY_ARGUMENTS(BaselineVotes) ar
 TALLY_KERNEL(TALLY_VOTE_THREADS) baseline_votes(TALLY_ARGUMENTS(BaselineVotes) args) {
   const TallyHough &hough = args.shared.hough;
   const TallyAngle angle = hough.angles[blockIdx.x];
-  const int64_t bias = 4 * tally_row_bias(hough.offset), cosine = static_cast<int>(angle.cosine),
-                sine = static_cast<int>(angle.sine);
+  const int64_t bias = 4 * tally_row_bias(hough.offset);
+  const int cosine = static_cast<int>(angle.cosine), sine = static_cast<int>(angle.sine);
   BlockHistogram histogram(shared_memory<uint32_t>(), hough.rows,
                            args.shared.accumulator + tally_cell_at(&hough, blockIdx.x, 0));
   const uint32_t count = args.shared.row_starts[hough.edges.height];
   for (uint32_t at = threadIdx.x; at < count; at += TALLY_VOTE_THREADS) {
     const int point = static_cast<int>(__ldg(args.packed + at));
-    histogram.add((4 * (point & 0xFFFF) * cosine + (4 * (point >> 16) * sine + bias)) >> 32);
+    histogram.add(multiply_add_wide(4 * (point & 0xFFFF), cosine,
+                                    multiply_add_wide(4 * (point >> 16), sine, bias)) >>
+                  32);
   }
   histogram.flush();
 }

@@ -189,10 +189,10 @@ def automatic_device(bench: Bench) -> Iterator[Finding]:
     for name in bench.chosen(*FILTERS):
         for megapixels in [0.1, 1, 10, 100]:
             side = f"--side={round(math.sqrt(megapixels * 1e6))}"
-            times = {
-                device: bench.time(f"--cold={device}", side, name)[0]["call_ms"]
-                for device in ["cuda", "cpu", "auto"]
-            }
+            (cuda,), (auto,) = (
+                bench.time(f"--cold={device}", side, name) for device in ["cuda", "auto"]
+            )
+            times = {"cuda": cuda["call_ms"], "cpu": auto["cpu_call_ms"], "auto": auto["call_ms"]}
             best, device = min((times[device], device) for device in ["cuda", "cpu"])
             least = best / max(1.5 * best, best + 200)
             yield Finding(

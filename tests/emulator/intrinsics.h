@@ -51,6 +51,10 @@ inline uint32_t __funnelshift_r(uint32_t low, uint32_t high, uint32_t shift) {
   return static_cast<uint32_t>((static_cast<uint64_t>(high) << 32 | low) >> shift % 32);
 }
 
+inline int64_t multiply_add_wide(int32_t a, int32_t b, int64_t c) {
+  return int64_t{a} * b + c;
+}
+
 inline void prefetch(const void *) {}
 
 template <typename T> T __ldg(const T *address) {

@@ -1,0 +1,8 @@
+/* Large blocks of memory. */
+#pragma once
+
+#include <stddef.h>
+
+/* Asks for huge pages under a new block, which makes touching it several times faster. Returns it.
+ */
+void *tally_with_huge_pages(void *memory, size_t size);

@@ -1,0 +1,107 @@
+"""Each filter inside GIMP at 24 MP, beside moving its layers, starting CUDA and calling the backend."""
+
+import os
+import shutil
+import statistics
+import struct
+import subprocess
+import zlib
+from collections.abc import Iterator
+from pathlib import Path
+
+from findings import Bench, Finding, Skipped
+from on_gpu import FILTERS
+
+SIDE, RUNS = 4899, 3
+
+# Each result is removed again, so that every call finds the same image.
+SCRIPT = """
+(define image (open "photo.png"))
+(define layer (top image))
+(gimp-image-undo-disable image)
+(gimp-item-set-name layer "photo")
+(define (now) (let ((time (gettimeofday))) (+ (* 1000.0 (car time)) (/ (cadr time) 1000.0))))
+(define (time key procedure options)
+  (let ((start (now)))
+    (call procedure layer options)
+    (note key (- (now) start)))
+  (if (not (= layer (top image))) (gimp-image-remove-layer image (top image))))
+"""
+
+
+def write_png(path: Path, samples: bytes) -> None:
+    def chunk(body: bytes) -> bytes:
+        return struct.pack(">I", len(body) - 4) + body + struct.pack(">I", zlib.crc32(body))
+
+    rows = b"".join(b"\0" + samples[at : at + 3 * SIDE] for at in range(0, len(samples), 3 * SIDE))
+    header = struct.pack(">IIBBBBB", SIDE, SIDE, 8, 2, 0, 0, 0)
+    bodies = [b"IHDR" + header, b"IDAT" + zlib.compress(rows, 0), b"IEND"]
+    path.write_bytes(b"\x89PNG\r\n\x1a\n" + b"".join(map(chunk, bodies)))
+
+
+def run_script(bench: Bench, script: str) -> dict[str, float]:
+    """The median of each of its notes."""
+    console = shutil.which("gimp-console")
+    version = (
+        3 if console and b"version 3" in subprocess.check_output([console, "--version"]) else 2
+    )
+    programs = [each for folder in bench.plug_ins for each in folder.glob(f"gimp{version}/*")]
+    if not console or not programs:
+        raise Skipped("GIMP or its plug-ins are not here.")
+    profile = bench.folder / "profile"
+    for program in programs:
+        shutil.copytree(program, profile / "plug-ins" / program.name)
+    prelude = (Path(__file__).parents[1] / "prelude.scm").read_text()
+    setting = f'(define gimp3? #{"t" if version == 3 else "f"}) (define folder "{bench.folder}")'
+    (bench.folder / "script.scm").write_text(
+        f"{setting}\n{prelude}{script}(close-output-port notes)"
+    )
+    ending = (
+        ["--batch-interpreter=plug-in-script-fu-eval", "--quit"]
+        if version == 3
+        else ["-b", "(gimp-quit 1)"]
+    )
+    command = [console, "-n", "-d", "-f", "-b", f'(load "{bench.folder}/script.scm")', *ending]
+    environment = os.environ | {f"GIMP{version}_DIRECTORY": str(profile)}
+    done = subprocess.run(command, env=environment, capture_output=True, text=True)
+    notes = [line.split() for line in (bench.folder / "notes.txt").read_text().splitlines()]
+    if len(notes) < script.count('(time "'):
+        raise SystemExit(done.stderr)
+    return {
+        key: statistics.median(float(time) for other, time in notes if other == key)
+        for key, _ in notes
+    }
+
+
+def whole_calls(bench: Bench) -> Iterator[Finding]:
+    backend, script = {}, SCRIPT
+    for name in bench.chosen(*FILTERS):
+        (timing,) = bench.time("--cold=cuda", f"--side={SIDE}", name)
+        backend[name] = timing["call_ms"]
+        maps = round(timing["output_mb"] / timing["megapixels"] / 4)
+        layers = {
+            "texture": f"layers={maps} bands=2",
+            "cooccurrence": "layers=0",
+            "straighten": "layers=0",
+        }
+        depth = "depth=photo" if name == "warp" else ""
+        script += RUNS * (
+            f'(time "{name}" plug-in-tally-{name} "device=cuda {depth}")\n'
+            f'(time "{name}-moving" plug-in-tally-move-layers "{layers.get(name, "")}")\n'
+        )
+    if not backend:
+        return
+    write_png(bench.folder / "photo.png", bench.input_of("texture", SIDE).read_bytes())
+    times = run_script(bench, script)
+    for name, call in backend.items():
+        parts = {"moving_ms": times[f"{name}-moving"], "start_and_call_ms": call}
+        yield Finding(
+            "gimp",
+            name,
+            times[name],
+            "ms",
+            "moving, starting and calling",
+            sum(parts.values()),
+            0.8,
+            parts,
+        )
