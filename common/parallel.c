@@ -135,6 +135,20 @@ void tally_parallel_for(TallyTeam *team, int count, TallyTask run, void *context
   g_atomic_rc_box_release_full(loop, clear_loop);
 }
 
+static void touch_page(void *memory, int page, TallyWorker *worker G_GNUC_UNUSED) {
+  ((volatile char *)memory)[(size_t)page * TALLY_HUGE_PAGE] = 0;
+}
+
+void *tally_team_scratch(TallyTeam *team, size_t size) {
+  if (size <= team->shared.scratch_size)
+    return team->shared.scratch;
+  /* With room to spare, since the first tile lacks part of its halo. */
+  void *memory = tally_worker_scratch(&team->shared, size + size / 8);
+  /* Threads that meet on a new huge page would each clear it. */
+  tally_parallel_for(team, (int)(size / TALLY_HUGE_PAGE), touch_page, memory);
+  return memory;
+}
+
 int tally_processor_count(void) {
   /* GLib before 2.80 ignores the affinity that clusters and containers set. */
   cpu_set_t allowed;

@@ -20,7 +20,7 @@ typedef struct {
   int threads;
   const int *cancelled; /* once it is set, tasks not yet begun are skipped; may be NULL */
   TallyWorker *workers;
-  TallyWorker shared; /* its scratch is for all tasks, and outlasts a tile */
+  TallyWorker shared; /* holds the scratch of the whole team */
 } TallyTeam;
 
 void tally_team_init(TallyTeam *team, int threads, const int *cancelled);
@@ -31,6 +31,9 @@ typedef void (*TallyTask)(void *context, int task, TallyWorker *worker);
 
 /* Runs tasks 0 to count − 1, the caller among the workers, and returns when all are done. */
 void tally_parallel_for(TallyTeam *team, int count, TallyTask run, void *context);
+
+/* Memory for all of a loop's tasks, which the team keeps. Its contents are undefined. */
+void *tally_team_scratch(TallyTeam *team, size_t size);
 
 /* The processors that this process may use. */
 int tally_processor_count(void);

@@ -25,6 +25,8 @@ check_PROGRAMS += tests/emulator/libcuda.so.1
 tests_emulator_libcuda_so_1_SOURCES = \
   tests/emulator/driver.c tests/emulator/intrinsics.h tests/emulator/kernels.cc \
   tests/emulator/threads.c tests/emulator/threads.h
+# Kernels see shared memory as several types.
+tests_emulator_libcuda_so_1_CXXFLAGS = $(AM_CXXFLAGS) -fno-strict-aliasing
 tests_emulator_libcuda_so_1_LDFLAGS = -shared -Wl,-soname,libcuda.so.1
 tests_emulator_libcuda_so_1_LDADD = $(GLIB_LIBS)
 

@@ -98,7 +98,7 @@ static void list_taps(Outline *outline, const Row *row, int dy) {
     const int weight = (int)tally_nearest_integer(share * steps), dx = at - outline->reach;
     if (weight != before)
       outline->taps[outline->count++] = (TallyTap){(int16_t)dx, (int16_t)dy, weight - before};
-    outline->total -= (gint64)(weight - before) * dx;
+
     before = weight;
   }
 }
@@ -112,10 +112,19 @@ static void trace_outline(void *outlines, int index, TallyWorker *worker) {
   memset(zeros, 0, side * sizeof *zeros);
   outline->reach = discs.reach;
   outline->taps = (TallyTap *)(zeros + side);
-  for (int dy = -discs.reach; dy <= discs.reach; dy++) {
+  const gboolean round = discs.count == 1;
+  for (int dy = -discs.reach; dy <= (round ? 0 : discs.reach); dy++) {
     const Row row = trace_row(&discs, dy, zeros);
     list_taps(outline, &row, dy);
   }
+  /* The lower half mirrors the upper. A row's taps may come in any order. */
+  for (int i = outline->count - 1; round && i >= 0; i--)
+    if (outline->taps[i].dy < 0) {
+      outline->taps[outline->count] = outline->taps[i];
+      outline->taps[outline->count++].dy = (int16_t)-outline->taps[i].dy;
+    }
+  for (int i = 0; i < outline->count; i++)
+    outline->total -= (gint64)outline->taps[i].weight * outline->taps[i].dx;
   /* A pixel in focus passes its light on unrounded. */
   for (int i = 0; discs.reach == 0 && i < outline->count; i++)
     outline->taps[i].weight /= (int)outline->total;

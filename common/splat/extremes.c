@@ -74,7 +74,7 @@ gboolean tally_bound_light(TallyJob *job, const TallyCoding *coding, double gain
                            GError **error) {
   const gboolean floats = tally_type_is_float(coding->type);
   float extremes[] = {0, floats ? TALLY_BRIGHTEST : 1};
-  if (floats && gain * TALLY_BRIGHTEST >= 0x1p62 * 0x1p-24 &&
+  if (floats && gain * TALLY_BRIGHTEST >= 0x1p63 * 0x1p-24 &&
       !tally_survey_extremes(job, job->source, extremes, error))
     return FALSE;
   const double stored = fmaxf(1, fmaxf(-extremes[0], extremes[1]));

@@ -51,11 +51,8 @@ void tally_scatter_tuned(const void *context, const TallyTile *tile, TallyTeam *
   TallyScatterWork work = {.plan = plan,
                            .frame = tally_tile_frame(tile),
                            .around = tally_rect_grown(tile->cells, plan->reach)};
-  /* With room to spare, since the first tile lacks part of its halo. */
-  const size_t size = lay_out(&work, whole->taps->len, NULL);
   lay_out(&work, whole->taps->len,
-          tally_worker_scratch(&team->shared,
-                               size > team->shared.scratch_size ? size + size / 8 : size));
+          tally_team_scratch(team, lay_out(&work, whole->taps->len, NULL)));
   if (plan->lens) {
     const int block_rows = tally_blur_blocks(tile->pixels).height;
     tally_parallel_for(team, tile->pixels.height, tally_simd()->read_blurs, &work);

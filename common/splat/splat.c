@@ -127,7 +127,8 @@ static gboolean plan_stamps(TallyScatterPlan *plan, const TallyJob *job, GError 
                         "one, or one map"));
   const double brightest =
       tally_type_is_float(scatter->coding.type) ? TALLY_BRIGHTEST : fmaxf(1, scatter->gain);
-  tally_finish_stamps(plan, brightest * add_stamps(plan, &kernels, reach));
+  /* With a bit to spare, for rounding and for the CPU's conversions. */
+  tally_finish_stamps(plan, 2 * brightest * add_stamps(plan, &kernels, reach));
   const gboolean sparse = scatter->threshold > 0 && reach > 2;
   scatter->gathers = scatter->sizes * scatter->angles == 1 && !sparse &&
                      tally_options_is_default(job->options, &tally_param_method);

@@ -1,6 +1,6 @@
 #include "common/splat/stamps.h"
 
-enum { SUM_BITS = 62, FINEST_BITS = 52 };
+enum { SUM_BITS = 63, FINEST_BITS = 52 };
 
 TallyKernel tally_kernel_new(int reach) {
   TallyKernel kernel = {reach, NULL};

@@ -41,7 +41,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(TallyScatterPlan, tally_scatter_plan_clear)
  * with NaN leaves their size. The kernel is left holding the weights that the stamp applies. */
 void tally_add_stamp(TallyScatterPlan *plan, TallyKernel *kernel, int steps, double total);
 
-/* Adds a stamp from its differences, in reading order. `scale` is the weight that a 1 stands for.
+/* Adds a stamp from its differences, row by row. `scale` is the weight that a 1 stands for.
  */
 void tally_add_taps(TallyScatterPlan *plan, int reach, const TallyTap *taps, int count,
                     float scale);

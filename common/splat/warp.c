@@ -72,8 +72,8 @@ static void warp_in_parallel(const void *plan, const TallyTile *tile, TallyTeam 
   Work work = {plan, tally_tile_frame(tile), {{0}, NULL, NULL}, 0};
   const TallyRect rect = tally_landing_rect(plan, &work.frame);
   const size_t sums = tally_rect_area(rect) * TALLY_WARP_SURFACES * work.plan->channels;
-  uint64_t *memory = tally_worker_scratch(
-      &team->shared, sizeof(uint64_t) * sums + sizeof(uint32_t) * tally_rect_area(rect));
+  uint64_t *memory =
+      tally_team_scratch(team, sizeof(uint64_t) * sums + sizeof(uint32_t) * tally_rect_area(rect));
   work.landing = (TallyLanding){rect, (uint32_t *)(memory + sums), memory};
   work.band_rows = work.plan->sideways
                        ? 1
@@ -121,7 +121,7 @@ static gboolean plan_motion(TallyWarp *plan, TallyJob *job, TallySource *depth, 
   const double crowd = (2.0 * plan->travel + 1) * (flow ? 2.0 * plan->travel + 1 : 4);
   const int weight_bits = 2 * TALLY_WARP_BITS;
   double brightest;
-  if (!tally_bound_light(job, &plan->coding, ldexp(crowd, weight_bits), &brightest, error))
+  if (!tally_bound_light(job, &plan->coding, ldexp(crowd, weight_bits + 2), &brightest, error))
     return FALSE;
   const int bits = 61 - weight_bits - ilogb(crowd * brightest);
   plan->scale = ldexpf(1, bits);

@@ -3,7 +3,7 @@
 #include "common/arena.h"
 #include "common/cpu.h"
 
-enum { BLOCK_BYTES = 16 << 20, TASKS_PER_THREAD = 4 };
+enum { BLOCK_BYTES = 16 << 20, TASKS_PER_THREAD = 12 };
 
 static size_t lay_out(TallyTextureBlock *block, const TallyWindowPlan *plan, TallyRect cells,
                       void *memory) {

@@ -11,7 +11,8 @@ enum {
   TALLY_EDGE_HEIGHT = 64, /* of what one block smooths, with a pixel of halo */
   TALLY_VOTE_ANGLES = 8,  /* at most in one block, which share each point that is loaded */
   TALLY_THIN_ROWS = 8,    /* for each thread */
-  TALLY_LINK_WORDS = 2,   /* for each thread */
+  TALLY_LINK_WORDS = 4,
+  TALLY_LINK_ROWS = 30, /* of the piece that a warp grows */
   TALLY_SORT_RUN = TALLY_HOUGH_THREADS,
 };
 
@@ -36,6 +37,8 @@ typedef struct {
   const void *pixels;
   const uint8_t *kept; /* or NULL */
   uint16_t *blurred, *strengths;
+  uint8_t *sideways; /* whether the gradient is nearer to the horizontal */
+  int *growths;      /* the latest round in which each piece of the mask grew */
   uint32_t *histogram, *weak, *strong, *sites;
   uint32_t *mask, *unclaimed, *row_starts;
   TallyPoint *points; /* all of them; later, the latest line's */

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cuda/lines/smoothing.cuh"
-#include "cuda/patterns/bit-mask.cuh"
+
 #include "cuda/patterns/histogram.cuh"
 
 // From pixels to the smoothed image and its gradient's strength, in one pass.
@@ -34,8 +34,10 @@ TALLY_KERNEL(TALLY_HOUGH_THREADS) measure_strengths(TALLY_ARGUMENTS(TallyHoughAr
   for (int i = 0; i < ROWS; i++, at += plan.width)
     if (top + i < rect.y + rect.height) {
       args.blurred[at] = near[i + 1][1];
-      args.strengths[at] =
-          tally_strength(tally_gradient_between(near[i], near[i + 1], near[i + 2], 0, 1, 2));
+      const TallyVector gradient =
+          tally_gradient_between(near[i], near[i + 1], near[i + 2], 0, 1, 2);
+      args.strengths[at] = tally_strength(gradient);
+      args.sideways[at] = tally_runs_across(gradient);
     }
 }
 
@@ -75,85 +77,102 @@ TALLY_KERNEL(WARP) choose_thresholds(TALLY_ARGUMENTS(TallyHoughArguments) args) 
 
 // A warp runs down a column of words. It is tally_ridge()'s test, with each value loaded once.
 TALLY_KERNEL(TALLY_HOUGH_THREADS) thin_edges(TALLY_ARGUMENTS(TallyHoughArguments) args) {
+  constexpr int ROWS = TALLY_THIN_ROWS;
   const TallyEdgePlan &plan = args.hough.edges;
   const TallyHysteresis thresholds = args.state->thresholds;
-  const TallyRect rect = tally_block_of({0, 0, plan.width, plan.height}, WARP, TALLY_THIN_ROWS,
-                                        thread_in_grid() / WARP);
+  const TallyRect rect =
+      tally_block_of({0, 0, plan.width, plan.height}, WARP, ROWS, thread_in_grid() / WARP);
   if (rect.height == 0)
     return;
-  const int x = tally_min(rect.x + lane_in_warp(), plan.width - 1), left = x > 0 ? -1 : 0,
-            right = x + 1 < plan.width ? 1 : 0;
-  uint16_t strengths[TALLY_THIN_ROWS + 2][3], blurred[TALLY_THIN_ROWS + 2][3];
+  const int x = tally_min(rect.x + lane_in_warp(), plan.width - 1);
+  const bool has_sides = x > 0 && x + 1 < plan.width;
+  int column[ROWS + 2], lefts[ROWS + 2], rights[ROWS + 2];
+  bool sideways[ROWS + 2];
   TALLY_UNROLL
-  for (int row = 0; row < TALLY_THIN_ROWS + 2; row++) {
-    const size_t at = tally_pixel_at(&plan, x, tally_clamp(rect.y + row - 1, 0, plan.height - 1));
-    TALLY_UNROLL
-    for (int i = 0; i < 3; i++) {
-      strengths[row][i] = __ldg(args.strengths + at + (i == 0 ? left : i == 2 ? right : 0));
-      blurred[row][i] = __ldg(args.blurred + at + (i == 0 ? left : i == 2 ? right : 0));
-    }
+  for (int row = 0; row < ROWS + 2; row++) {
+    const int at = tally_clamp(rect.y + row - 1, 0, plan.height - 1) * plan.width + x;
+    const uint16_t *own = args.strengths + at;
+    column[row] = __ldg(own);
+    lefts[row] = has_sides ? __ldg(own - 1) : INT32_MAX;
+    rights[row] = has_sides ? __ldg(own + 1) : INT32_MAX;
+    sideways[row] = __ldg(args.sideways + at);
   }
+  uint32_t weak = 0, strong = 0;
   TALLY_UNROLL
-  for (int row = 1; row <= TALLY_THIN_ROWS; row++) {
-    const int y = rect.y + row - 1, own = strengths[row][1];
-    const bool sideways = tally_runs_across(
-        tally_gradient_between(blurred[row - 1], blurred[row], blurred[row + 1], 0, 1, 2));
-    const bool inside =
-        lane_in_warp() < rect.width && (sideways ? left && right : y > 0 && y + 1 < plan.height);
-    const bool peak = inside && own >= thresholds.low &&
-                      tally_is_peak(own - (sideways ? strengths[row][0] : strengths[row - 1][1]),
-                                    own - (sideways ? strengths[row][2] : strengths[row + 1][1]));
-    if (row <= rect.height) {
-      pack_bits(peak, args.weak + tally_word_at(&plan, rect.x, y));
-      pack_bits(peak && own >= thresholds.high, args.strong + tally_word_at(&plan, rect.x, y));
-    }
+  for (int row = 1; row <= ROWS; row++) {
+    const int own = column[row];
+    const bool peak =
+        lane_in_warp() < rect.width && own >= thresholds.low &&
+        (sideways[row] ? tally_is_peak(own - lefts[row], own - rights[row])
+                       : rect.y + row < plan.height &&
+                             tally_is_peak(own - column[row - 1], own - column[row + 1]));
+    const uint32_t weak_bits = warp_ballot(peak),
+                   strong_bits = warp_ballot(peak && own >= thresholds.high);
+    weak = lane_in_warp() == row - 1 ? weak_bits : weak;
+    strong = lane_in_warp() == row - 1 ? strong_bits : strong;
+  }
+  if (lane_in_warp() < rect.height) {
+    args.weak[tally_word_at(&plan, rect.x, rect.y + lane_in_warp())] = weak;
+    args.strong[tally_word_at(&plan, rect.x, rect.y + lane_in_warp())] = strong;
   }
 }
 
-// A warp holds a piece of the masks, a row to each lane, and grows it until nothing changes. It may
-// see a neighbour's words before or after those grow; bits are only ever set, so the rounds end at
-// the same mask either way.
-TALLY_KERNEL(TALLY_HOUGH_THREADS) link_edges(TALLY_ARGUMENTS(TallyHoughArguments) args) {
-  constexpr int WORDS = TALLY_LINK_WORDS;
+// Whether this piece or one beside it has grown since the round before.
+TALLY_INLINE bool has_news(const TallyHoughArguments &args, int index) {
   const TallyEdgePlan &plan = args.hough.edges;
+  const TallyRect pieces = {0, 0, tally_divide_up(plan.mask_pitch, TALLY_LINK_WORDS),
+                            tally_divide_up(plan.height, TALLY_LINK_ROWS)};
+  const int x = index % pieces.width + lane_in_warp() % 3 - 1,
+            y = index / pieces.width + lane_in_warp() / 3 % 3 - 1;
+  return warp_ballot(tally_rect_contains(pieces, x, y) &&
+                     args.growths[tally_rect_index(pieces, x, y)] >= args.round - 1);
+}
 
-  const TallyRect piece =
-      tally_block_of({0, 0, plan.mask_pitch, plan.height}, WORDS, WARP, thread_in_grid() / WARP);
-  const int lane = lane_in_warp(), y = piece.y + lane;
-  const size_t first = static_cast<size_t>(y) * plan.mask_pitch + piece.x;
+// A warp holds a piece of the masks and its border, a row to each lane, and grows it until nothing
+// changes. It may see a neighbour's words before or after those grow; bits are only ever set, so
+// the rounds end at the same mask either way.
+TALLY_KERNEL(TALLY_HOUGH_THREADS) link_edges(TALLY_ARGUMENTS(TallyHoughArguments) args) {
+  constexpr int WORDS = TALLY_LINK_WORDS + 2;
+  const TallyEdgePlan &plan = args.hough.edges;
+  const int index = thread_in_grid() / WARP, lane = lane_in_warp();
+  const TallyRect all = {0, 0, plan.mask_pitch, plan.height},
+                  piece = tally_block_of(all, TALLY_LINK_WORDS, TALLY_LINK_ROWS, index);
+  if (piece.height == 0 || !has_news(args, index))
+    return;
+  const int y = piece.y + lane - 1;
+  const ptrdiff_t first = static_cast<ptrdiff_t>(y) * plan.mask_pitch + piece.x - 1;
   uint32_t weak[WORDS], before[WORDS], strong[WORDS];
-  bool grew = false;
   TALLY_UNROLL
   for (int i = 0; i < WORDS; i++) {
-    const bool inside = tally_rect_contains(piece, piece.x + i, y);
-    weak[i] = inside ? args.weak[first + i] : 0;
-    before[i] = inside ? args.strong[first + i] : 0;
-    strong[i] = weak[i] == before[i] ? before[i]
-                                     : tally_grow_word(&plan, args.strong, weak[i], piece.x + i, y);
-    grew |= strong[i] != before[i];
+    strong[i] = before[i] =
+        tally_rect_contains(all, piece.x + i - 1, y) ? args.strong[first + i] : 0;
+    weak[i] = tally_rect_contains(piece, piece.x + i - 1, y) ? args.weak[first + i] : strong[i];
   }
-  while (warp_ballot(grew)) {
-    uint32_t near[WORDS + 2] = {};
+  for (bool grew = true; warp_ballot(grew);) {
+    uint32_t near[WORDS];
     TALLY_UNROLL
     for (int i = 0; i < WORDS; i++)
-      near[i + 1] = strong[i] | warp_read(strong[i], tally_max(lane - 1, 0)) |
-                    warp_read(strong[i], tally_min(lane + 1, WARP - 1));
+      near[i] = strong[i] | warp_read(strong[i], tally_max(lane - 1, 0)) |
+                warp_read(strong[i], tally_min(lane + 1, WARP - 1));
     grew = false;
     TALLY_UNROLL
-    for (int i = 0; i < WORDS; i++) {
-      const uint32_t reached = weak[i] & (near[i + 1] | near[i + 1] << 1 | near[i + 1] >> 1 |
-                                          near[i] >> 31 | near[i + 2] << 31);
+    for (int i = 1; i < WORDS - 1; i++) {
+      const uint32_t reached =
+          weak[i] & (near[i] | near[i] << 1 | near[i] >> 1 | near[i - 1] >> 31 | near[i + 1] << 31);
       grew |= reached != strong[i];
       // The carry of an addition runs up along the weak bits.
       strong[i] = reached | (weak[i] & ~(weak[i] + reached));
     }
   }
+  bool changed = false;
   TALLY_UNROLL
-  for (int i = 0; i < WORDS; i++)
+  for (int i = 1; i < WORDS - 1; i++)
     if (strong[i] != before[i]) {
       args.strong[first + i] = strong[i];
-      args.state->last_growth = args.round;
+      changed = true;
     }
+  if (warp_ballot(changed) && lane == 0)
+    args.state->last_growth = args.growths[index] = args.round;
 }
 
 // A thread for each word, since edges are sparse.

@@ -8,9 +8,8 @@ TALLY_EMBED(tally_lines_image, "cuda/lines/kernels.fatbin");
 enum {
 
   /* Looking at the device's progress costs a round trip, so it is done only this often. */
-  LINK_ROUNDS = 6,
+  LINK_ROUNDS = 8,
   LINE_ROUNDS = 16,
-  LEAST_WAVES = 8,
 
 };
 
@@ -37,6 +36,7 @@ void tally_launch_canny(TallyQueue *queue, TallyHoughArguments *args) {
   const TallyRect image = {0, 0, plan->width, plan->height};
   args->blurred = tally_queue_scratch(queue, sizeof(uint16_t) * pixels);
   args->strengths = tally_queue_scratch(queue, sizeof(uint16_t) * pixels);
+  args->sideways = tally_queue_scratch(queue, pixels);
   args->weak = tally_queue_scratch(queue, sizeof(uint32_t) * words);
   args->strong = tally_queue_scratch(queue, sizeof(uint32_t) * words);
   args->histogram = tally_queue_zeros(queue, histogram_size);
@@ -57,16 +57,15 @@ void tally_launch_canny(TallyQueue *queue, TallyHoughArguments *args) {
   tally_queue_launch(queue, "thin_edges",
                      grid_for((size_t)WARP * tally_block_count(image, WARP, TALLY_THIN_ROWS)),
                      args);
+  const size_t pieces = tally_block_count((TallyRect){0, 0, plan->mask_pitch, plan->height},
+                                          TALLY_LINK_WORDS, TALLY_LINK_ROWS);
+  args->growths = tally_queue_zeros(queue, sizeof(int) * pieces);
+  args->round = 0;
   TallyHoughState state;
   do {
     for (int i = 0; i < LINK_ROUNDS; i++) {
       args->round++;
-      tally_queue_launch(
-          queue, "link_edges",
-          grid_for((size_t)WARP *
-                   tally_block_count((TallyRect){0, 0, plan->mask_pitch, plan->height},
-                                     TALLY_LINK_WORDS, WARP)),
-          args);
+      tally_queue_launch(queue, "link_edges", grid_for(WARP * pieces), args);
     }
     tally_queue_read(queue, &state, args->state, sizeof state);
   } while ((int)state.last_growth == args->round);
@@ -94,12 +93,21 @@ void tally_launch_listing(TallyQueue *queue, TallyHoughArguments *args) {
                      args);
 }
 
-/* So many shares of the points that the last wave of blocks is nearly full. */
-static int count_shares(const TallyGpuInfo *gpu, int blocks, size_t pixels) {
-  const int waves = tally_divide_up(blocks, gpu->multiprocessors);
-  const int shares =
-      waves > 1 ? tally_divide_up(LEAST_WAVES, waves) : gpu->multiprocessors / blocks;
-  return (int)MIN((size_t)shares, pixels / 65536 + 1);
+/* A block fills a multiprocessor. Fewer angles to a block can leave fewer of those idle at the end.
+ */
+static int choose_block_angles(const TallyGpuInfo *gpu, int angles, int most) {
+  int best = most;
+  double best_time = INFINITY;
+  for (int count = most; 4 * count >= 3 * most; count--) {
+    const int blocks = tally_divide_up(angles, count);
+    const double time = (count + 1.0) * tally_divide_up(blocks, gpu->multiprocessors) /
+                        MAX(1, gpu->multiprocessors / blocks);
+    if (time < best_time) {
+      best = count;
+      best_time = time;
+    }
+  }
+  return best;
 }
 
 void tally_launch_votes(TallyQueue *queue, TallyHoughArguments *args) {
@@ -109,7 +117,8 @@ void tally_launch_votes(TallyQueue *queue, TallyHoughArguments *args) {
   const int room = gpu->shared_bytes / (int)sizeof(uint32_t),
             windows = tally_divide_up(args->most_rows, room);
   args->window_rows = tally_divide_up(args->most_rows, windows);
-  args->block_angles = MIN(TALLY_VOTE_ANGLES, room / args->window_rows);
+  args->block_angles = choose_block_angles(gpu, hough->angle_count * windows,
+                                           MIN(TALLY_VOTE_ANGLES, room / args->window_rows));
   const gboolean plain =
       windows == 1 && hough->vote_window == TALLY_ORIENTATIONS / 2 && hough->rho_step > 0.51;
   const int most_blocks = (int)CLAMP(
@@ -118,9 +127,10 @@ void tally_launch_votes(TallyQueue *queue, TallyHoughArguments *args) {
        args->first_angle += most_blocks * args->block_angles) {
     const int blocks = MIN(
         most_blocks, tally_divide_up(hough->angle_count - args->first_angle, args->block_angles));
+    const int shares =
+        CLAMP(gpu->multiprocessors / (blocks * windows), 1, (int)(pixels / 65536 + 1));
     tally_queue_launch(queue, plain ? "vote_plainly" : "vote",
-                       (TallyGrid){blocks, count_shares(gpu, blocks * windows, pixels), windows,
-                                   TALLY_VOTE_THREADS,
+                       (TallyGrid){blocks, shares, windows, TALLY_VOTE_THREADS,
                                    sizeof(uint32_t) * args->block_angles * args->window_rows},
                        args);
   }

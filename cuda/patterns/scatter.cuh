@@ -10,10 +10,18 @@
 
 #include "cuda/kernel.cuh"
 
+// Shared atomics are 32 bits wide, so the thread whose addition wraps a low word carries.
+TALLY_INLINE void add_by_halves(uint32_t *low, uint32_t *high, uint64_t value) {
+  const auto part = static_cast<uint32_t>(value);
+  const bool wraps = atomicAdd(low, part) + part < part;
+  atomicAdd(high, static_cast<uint32_t>(value >> 32) + wraps);
+}
+
 // The sums start at zero, a plane for each channel.
 struct SumPlanes {
   TallyRect rect;
   uint64_t *sums;
+  bool in_shared_memory = false;
 
   // Adds weight × values[i] to the first `count` channels, if x,y is inside.
   template <int MOST>
@@ -23,16 +31,18 @@ struct SumPlanes {
       return;
     auto *cell = reinterpret_cast<unsigned long long *>(sums + tally_rect_index(rect, x, y));
     TALLY_UNROLL
-    for (int i = 0; i < MOST; i++)
-      if (i < count)
-        atomicAdd(cell + i * tally_rect_area(rect),
-                  static_cast<unsigned long long>(values[i]) * weight);
+    for (int i = 0; i < MOST; i++, cell += tally_rect_area(rect)) {
+      auto *halves = reinterpret_cast<uint32_t *>(cell);
+      if (i < count && in_shared_memory)
+        add_by_halves(halves, halves + 1, values[i] * weight);
+      else if (i < count)
+        atomicAdd(cell, static_cast<unsigned long long>(values[i]) * weight);
+    }
   }
 };
 
 // A block's own sums over a rectangle, in STRIDE words of shared memory for each cell.
-// They start at zero, and flush() leaves them so. Shared atomics are 32 bits wide, so the thread
-// whose addition wraps a low word carries into the high one.
+// They start at zero, and flush() leaves them so.
 template <int CHANNELS> struct BlockSums {
   TallyRect rect;
   uint32_t *words;
@@ -41,12 +51,8 @@ template <int CHANNELS> struct BlockSums {
   __device__ void add(int x, int y, int32_t weight, const uint64_t *values) const {
     uint32_t *cell = words + ((y - rect.y) * rect.width + x - rect.x) * STRIDE;
     TALLY_UNROLL
-    for (int i = 0; i < CHANNELS; i++) {
-      const uint64_t product = values[i] * static_cast<int64_t>(weight);
-      const auto low = static_cast<uint32_t>(product);
-      const bool wraps = atomicAdd(cell + i, low) + low < low;
-      atomicAdd(cell + CHANNELS + i, static_cast<uint32_t>(product >> 32) + wraps);
-    }
+    for (int i = 0; i < CHANNELS; i++)
+      add_by_halves(cell + i, cell + CHANNELS + i, values[i] * static_cast<int64_t>(weight));
   }
 
   // All threads call this. Each sum that is not zero goes to give(x, y, sums).

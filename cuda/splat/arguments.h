@@ -57,4 +57,5 @@ typedef struct {
   TallyWarp plan;
   TallyFrame frame;
   TallyLanding landing;
+  int run; /* the cells of one block of a sideways warp */
 } TallyWarpArguments;

@@ -146,11 +146,34 @@ static void launch_scatter(TallyQueue *queue, const void *context, const TallyTi
     launch_slice(queue, &args, reaches[args.slice]);
 }
 
+/* FALSE if a row's run would be mostly halo. */
+static gboolean launch_sideways(TallyQueue *queue, TallyWarpArguments *args) {
+  const TallyWarp *plan = &args->plan;
+  const int cell_size = (int)sizeof(uint32_t) +
+                        (int)sizeof(uint64_t) * TALLY_WARP_SURFACES * plan->channels,
+            halo = 2 * plan->fill_reach;
+  const int most =
+      (MIN(PATCH_BYTES, tally_queue_gpu(queue)->shared_bytes) - (int)sizeof(uint64_t)) / cell_size -
+      halo;
+  if (!plan->sideways || most < 2 * plan->travel + halo)
+    return FALSE;
+  args->run =
+      MIN(most, MAX(TALLY_SPLAT_THREADS, 2 * TALLY_SPLAT_THREADS - halo - 2 * plan->travel));
+  tally_queue_launch(queue, "warp_sideways",
+                     (TallyGrid){tally_block_count(args->frame.cells, args->run, 1), 1, 1,
+                                 TALLY_SPLAT_THREADS,
+                                 (size_t)cell_size * (args->run + halo) + sizeof(uint64_t)},
+                     args);
+  return TRUE;
+}
+
 static void launch_warp(TallyQueue *queue, const void *context, const TallyTile *tile) {
   TallyWarpArguments args = {.plan = *(const TallyWarp *)context, .frame = tally_tile_frame(tile)};
   const TallyRect rect = tally_landing_rect(&args.plan, &args.frame);
   upload_coding(queue, &args.plan.coding);
   upload_coding(queue, &args.plan.result_coding);
+  if (launch_sideways(queue, &args))
+    return;
   args.landing = (TallyLanding){
       rect, tally_queue_zeros(queue, sizeof(uint32_t) * tally_rect_area(rect)), NULL};
   args.landing.sums = tally_queue_zeros(queue, sizeof(uint64_t) * tally_rect_area(rect) *

@@ -16,33 +16,64 @@ TALLY_INLINE void for_corners(const TallyLanding &landing, TallyFlight flight, V
   }
 }
 
-TALLY_KERNEL(TALLY_SPLAT_THREADS) find_nearest(TALLY_ARGUMENTS(TallyWarpArguments) args) {
-  for_own_pixel(args.frame.pixels, [&](int, int x, int y) {
-    const TallyFlight flight = tally_flight_of(&args.plan, &args.frame, x, y);
-    for_corners(args.landing, flight, [&](int, int, int, size_t cell) {
-      atomicMax(&args.landing.nearest[cell], flight.nearness);
-    });
+TALLY_INLINE void claim_cells(const TallyWarpArguments &args, const TallyLanding &landing, int x,
+                              int y) {
+  const TallyFlight flight = tally_flight_of(&args.plan, &args.frame, x, y);
+  for_corners(landing, flight, [&](int, int, int, size_t cell) {
+    atomicMax(&landing.nearest[cell], flight.nearness);
   });
 }
 
-TALLY_KERNEL(TALLY_SPLAT_THREADS) land_sources(TALLY_ARGUMENTS(TallyWarpArguments) args) {
-  for_own_pixel(args.frame.pixels, [&](int at, int from_x, int from_y) {
-    const TallyFlight flight = tally_flight_of(&args.plan, &args.frame, from_x, from_y);
-    const TallyLight light = tally_decode(&args.plan.coding, args.frame.image, at);
-    uint64_t values[TALLY_MAX_CHANNELS];
-    TALLY_UNROLL
-    for (int i = 0; i < TALLY_MAX_CHANNELS; i++)
-      values[i] = tally_warped_value(&args.plan, light, i);
-    for_corners(args.landing, flight, [&](int x, int y, int weight, size_t cell) {
-      const SumPlanes surface = {args.landing.rect,
-                                 tally_sums_for(&args.plan, &args.landing, flight, cell) - cell};
-      surface.add(x, y, weight, values, args.plan.channels);
-    });
+TALLY_INLINE void land_source(const TallyWarpArguments &args, const TallyLanding &landing,
+                              int from_x, int from_y, bool in_shared_memory) {
+  const TallyFlight flight = tally_flight_of(&args.plan, &args.frame, from_x, from_y);
+  const TallyLight light = tally_decode(&args.plan.coding, args.frame.image,
+                                        tally_rect_index(args.frame.pixels, from_x, from_y));
+  uint64_t values[TALLY_MAX_CHANNELS];
+  TALLY_UNROLL
+  for (int i = 0; i < TALLY_MAX_CHANNELS; i++)
+    values[i] = tally_warped_value(&args.plan, light, i);
+  for_corners(landing, flight, [&](int x, int y, int weight, size_t cell) {
+    const SumPlanes surface = {
+        landing.rect, tally_sums_for(&args.plan, &landing, flight, cell) - cell, in_shared_memory};
+    surface.add(x, y, weight, values, args.plan.channels);
   });
+}
+
+TALLY_KERNEL(TALLY_SPLAT_THREADS) find_nearest(TALLY_ARGUMENTS(TallyWarpArguments) args) {
+  for_own_pixel(args.frame.pixels,
+                [&](int, int x, int y) { claim_cells(args, args.landing, x, y); });
+}
+
+TALLY_KERNEL(TALLY_SPLAT_THREADS) land_sources(TALLY_ARGUMENTS(TallyWarpArguments) args) {
+  for_own_pixel(args.frame.pixels,
+                [&](int, int x, int y) { land_source(args, args.landing, x, y, false); });
 }
 
 TALLY_KERNEL(TALLY_SPLAT_THREADS) show_warped(TALLY_ARGUMENTS(TallyWarpArguments) args) {
   for_own_pixel(args.frame.cells, [&](int, int x, int y) {
     tally_show_warped(&args.plan, &args.frame, &args.landing, x, y);
   });
+}
+
+// If nothing leaves its row, a block makes all three passes over a run of one in shared memory.
+TALLY_KERNEL(TALLY_SPLAT_THREADS) warp_sideways(TALLY_ARGUMENTS(TallyWarpArguments) args) {
+  const TallyRect cells =
+                      tally_block_of(args.frame.cells, args.run, 1, static_cast<int>(blockIdx.x)),
+                  row = {args.frame.pixels.x, cells.y, args.frame.pixels.width, 1},
+                  rect = tally_rect_intersect(tally_rect_grown(cells, args.plan.fill_reach), row),
+                  sources = tally_rect_intersect(tally_rect_grown(rect, args.plan.travel), row);
+  const int sums = rect.width * TALLY_WARP_SURFACES * args.plan.channels;
+  auto *memory = shared_memory<uint64_t>();
+  const TallyLanding landing = {rect, reinterpret_cast<uint32_t *>(memory + sums), memory};
+  const auto for_columns = [](int first, int count, auto visit) {
+    for (int x = first + thread_in_block(); x < first + count; x += TALLY_SPLAT_THREADS)
+      visit(x);
+    __syncthreads();
+  };
+  for_columns(0, sums + tally_divide_up(rect.width, 2), [&](int at) { memory[at] = 0; });
+  for_columns(sources.x, sources.width, [&](int x) { claim_cells(args, landing, x, row.y); });
+  for_columns(sources.x, sources.width, [&](int x) { land_source(args, landing, x, row.y, true); });
+  for_columns(cells.x, cells.width,
+              [&](int x) { tally_show_warped(&args.plan, &args.frame, &landing, x, row.y); });
 }

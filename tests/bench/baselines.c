@@ -85,8 +85,10 @@ static void launch_hough(TallyQueue *queue, const void *plan, const TallyTile *t
 static void launch_hough_repeatedly(TallyQueue *queue, const void *plan, const TallyTile *tile) {
   TallyHoughArguments args = tally_begin_hough(queue, plan, tile);
   const gboolean canny = args.hough.edges.kind == TALLY_EDGES_CANNY;
-  for (int i = 0; canny && i <= BENCH_REPEATS; i++)
+  for (int i = 0; canny && i <= BENCH_REPEATS; i++) {
+    tally_queue_zero(queue, args.state, sizeof *args.state);
     tally_launch_canny(queue, &args);
+  }
   tally_launch_listing(queue, &args);
   for (int i = 0; !canny && i < BENCH_REPEATS; i++) {
     TallyHoughArguments spare = args;

@@ -11,6 +11,7 @@ import statistics
 import subprocess
 import time
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 from findings import MIN_VOTES, Bench, Finding, Skipped
@@ -165,6 +166,14 @@ def scaling(bench: Bench) -> Iterator[Finding]:
         together, alone = milliseconds(cores, name), milliseconds(1, name)
         yield Finding(
             "threads", f"{name}, {cores} threads", together, "ms", "1 thread", alone, 0.75 * cores
+        )
+        # Virtual cores may share real ones, which separate processes show.
+        with ThreadPoolExecutor(cores) as pool:
+            copies = [pool.submit(milliseconds, 1, "--side=2048", name) for _ in range(cores)]
+        crowded = statistics.median(copy.result() for copy in copies) / cores
+        lone = milliseconds(1, "--side=2048", name)
+        yield Finding(
+            "threads", f"{name}, {cores} processes", crowded, "ms", "1 process", lone, None
         )
     for name in bench.chosen("T7"):
         large, small = (milliseconds(cores, f"--side={side}", name) for side in (10000, 3162))
