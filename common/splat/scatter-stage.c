@@ -24,8 +24,8 @@ gboolean tally_run_scatter(TallyJob *job, const TallyScatterPlan *plan, TallySou
       .worker_scratch =
           gathers ? tally_gather_worker_scratch(scatter) : tally_scatter_worker_scratch(scatter),
       .cpu_nanoseconds_per_cell =
-          gathers ? 15 + 0.3 * taps
-                  : 50 * scatter->layers + 0.7 * taps * (scatter->threshold > 0 ? 0.25 : 1),
+          gathers ? (tally_splat_is_plain(scatter) ? 25 : 70) + 0.5 * taps
+                  : 70 * scatter->layers + taps * (scatter->threshold > 0 ? 0.25 : 1),
       .reference = tally_scatter_reference,
       .tuned = gathers ? tally_gather_tuned : tally_scatter_tuned,
       .collect = tally_collect_picture,

@@ -76,8 +76,8 @@ def run_script(bench: Bench, script: str) -> dict[str, float]:
 def whole_calls(bench: Bench) -> Iterator[Finding]:
     backend, script = {}, SCRIPT
     for name in bench.chosen(*FILTERS):
-        (timing,) = bench.time("--cold=cuda", f"--side={SIDE}", name)
-        backend[name] = timing["call_ms"]
+        timings = [bench.time("--cold=cuda", f"--side={SIDE}", name)[0] for _ in range(RUNS)]
+        backend[name], timing = statistics.median(each["call_ms"] for each in timings), timings[0]
         maps = round(timing["output_mb"] / timing["megapixels"] / 4)
         layers = {
             "texture": f"layers={maps} bands=2",
