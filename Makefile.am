@@ -16,8 +16,16 @@ noinst_LIBRARIES =
 check_PROGRAMS =
 CLEANFILES =
 EXTRA_DIST = .clang-format .clang-tidy pyproject.toml README.md docs quickstart \
+  examples build-aux/make_pictures.py build-aux/check-packages \
   build-aux/check-in build-aux/conda-nvcc build-aux/count-tests build-aux/in-gimp3-root \
   build-aux/install-packages build-aux/lint build-aux/packages build-aux/release-check
+
+# Translations as a build folder or a drop-in folder holds them. Only installing needs po's own.
+LANGUAGES = $(shell cat $(top_srcdir)/po/LINGUAS)
+BUILT_CATALOGUES = $(LANGUAGES:%=tally-locale/%/LC_MESSAGES/$(PACKAGE).mo)
+tally-locale/%/LC_MESSAGES/$(PACKAGE).mo: $(top_srcdir)/po/%.po
+	$(AM_V_GEN)$(MKDIR_P) $(@D) && $(MSGFMT) --check -o $@ $<
+CLEANFILES += $(BUILT_CATALOGUES)
 
 include common/Makefile.inc
 include cuda/Makefile.inc

@@ -96,6 +96,8 @@ AC_DEFUN([TALLY_FOLDER], [
   AC_SUBST([$1])])
 TALLY_FOLDER([gimp3pluginsdir], [gimp3-plug-ins], [${libdir}/gimp/3.0/plug-ins])
 TALLY_FOLDER([gimp2pluginsdir], [gimp2-plug-ins], [${libdir}/gimp/2.0/plug-ins])
+TALLY_FOLDER([gimp3scriptsdir], [gimp3-scripts], [${datadir}/gimp/3.0/scripts])
+TALLY_FOLDER([gimp2scriptsdir], [gimp2-scripts], [${datadir}/gimp/2.0/scripts])
 
 # Tests
 

@@ -2,6 +2,7 @@
 
 #include "common/error.h"
 #include "common/i18n.h"
+#include "common/presets.h"
 #include "common/shared-params.h"
 
 #include <math.h>
@@ -24,7 +25,7 @@ static const char *default_text(const TallyParam *param) {
 
 static void add_params(TallyOptions *options, const TallyParam *const *params, TallyHost host) {
   const TallyParamFlags foreign =
-      host == TALLY_IN_GIMP ? TALLY_PARAM_DRIVER_ONLY : TALLY_PARAM_GIMP_ONLY;
+      host == TALLY_IN_DRIVER ? TALLY_PARAM_GIMP_ONLY : TALLY_PARAM_DRIVER_ONLY;
   for (; *params; params++) {
     if ((*params)->flags & foreign)
       continue;
@@ -101,8 +102,21 @@ gboolean tally_options_set(TallyOptions *options, const TallyParam *param, const
   g_free(options->texts[index]);
   options->texts[index] = standard;
   options->numbers[index] = number;
-  options->given[index] = options->host == TALLY_IN_DRIVER;
+  options->given[index] = options->host != TALLY_IN_GIMP;
   return TRUE;
+}
+
+void tally_options_reset(TallyOptions *options, const TallyParam *param) {
+  tally_options_set(options, param, default_text(param), NULL);
+  options->given[index_of(options, param)] = FALSE;
+}
+
+/* NULL for any other word. */
+static const char *preset_in(const TallyOptions *options, const char *word) {
+  const size_t length = strlen("preset=");
+  return options->host != TALLY_IN_PRESET && g_ascii_strncasecmp(word, "preset=", length) == 0
+             ? word + length
+             : NULL;
 }
 
 static gboolean apply_word(TallyOptions *options, const char *word, GError **error) {
@@ -123,7 +137,10 @@ gboolean tally_options_parse(TallyOptions *options, const char *string, GError *
            tally_fail(error, TALLY_ERROR_OPTION, _("The options cannot be read: %s"),
                       problem->message);
   for (char **word = words; *word; word++)
-    if (!apply_word(options, *word, error))
+    if (preset_in(options, *word) && !tally_preset_apply(options, preset_in(options, *word), error))
+      return FALSE;
+  for (char **word = words; *word; word++)
+    if (!preset_in(options, *word) && !apply_word(options, *word, error))
       return FALSE;
   return TRUE;
 }
@@ -171,9 +188,13 @@ gboolean tally_options_is_default(const TallyOptions *options, const TallyParam 
   return strcmp(tally_options_text(options, param), default_text(param)) == 0;
 }
 
-gboolean tally_options_was_given(const TallyOptions *options, const TallyParam *param) {
+gboolean tally_options_was_named(const TallyOptions *options, const TallyParam *param) {
   const int index = index_of(options, param);
-  return index >= 0 && (options->given[index] || !tally_options_is_default(options, param));
+  return index >= 0 && options->given[index];
+}
+
+gboolean tally_options_was_given(const TallyOptions *options, const TallyParam *param) {
+  return tally_options_was_named(options, param) || !tally_options_is_default(options, param);
 }
 
 char **tally_options_choices(const TallyOptions *options, const TallyParam *param) {

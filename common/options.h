@@ -3,7 +3,11 @@
 
 #include "common/filter.h"
 
-typedef enum { TALLY_IN_DRIVER, TALLY_IN_GIMP } TallyHost;
+typedef enum {
+  TALLY_IN_DRIVER,
+  TALLY_IN_GIMP,
+  TALLY_IN_PRESET /* as in GIMP, but with no preset= */
+} TallyHost;
 
 TallyOptions *tally_options_new(const TallyFilter *filter, TallyHost host);
 TallyOptions *tally_options_copy(const TallyOptions *options);
@@ -22,7 +26,9 @@ const TallyParam *tally_options_find(const TallyOptions *options, const char *na
 gboolean tally_options_set(TallyOptions *options, const TallyParam *param, const char *text,
                            GError **error);
 
-/* Applies a string such as "radius=12 depth='Depth map'". */
+void tally_options_reset(TallyOptions *options, const TallyParam *param);
+
+/* Applies a string such as "radius=12 depth='Depth map'". A preset=NAME in it is applied first. */
 gboolean tally_options_parse(TallyOptions *options, const char *string, GError **error);
 
 /* The values that differ from their defaults, as tally_options_parse reads them. */
@@ -37,6 +43,9 @@ double tally_options_real(const TallyOptions *options, const TallyParam *param);
 int tally_options_int(const TallyOptions *options, const TallyParam *param);
 gboolean tally_options_is_auto(const TallyOptions *options, const TallyParam *param);
 gboolean tally_options_is_default(const TallyOptions *options, const TallyParam *param);
+
+/* Whether it was set by name, in the driver or a preset. */
+gboolean tally_options_was_named(const TallyOptions *options, const TallyParam *param);
 
 /* Whether it differs from its default, or was set by name in the driver. GIMP passes every
  * argument. */

@@ -23,6 +23,7 @@ typedef enum {
   TALLY_PARAM_GIMP_ONLY = 1 << 4,
   TALLY_PARAM_DRIVER_ONLY = 1 << 5,
   TALLY_PARAM_INDICES = 1 << 6, /* a map whose palette indices are its values */
+  TALLY_PARAM_PLACE = 1 << 7,   /* a place in one picture, which no preset holds */
 } TallyParamFlags;
 
 typedef struct {

@@ -42,9 +42,9 @@ static double share_of(const TallyRaster *counts, double count, double highest) 
                                                   : sqrt(count / highest);
 }
 
-/* Returns the highest count. Where cells are smaller than a pixel it shows the highest, so no peak
+/* Where cells are smaller than a pixel it shows the highest, so no peak
  * is lost. */
-static double paint_cells(cairo_t *cr, const TallyRaster *counts, TallyRect plot) {
+double tally_draw_heat_cells(cairo_t *cr, const TallyRaster *counts, TallyRect plot) {
   const TallyImageInfo *image = &counts->info.image;
   const int columns = MIN(image->width, plot.width), rows = MIN(image->height, plot.height);
   const size_t cells = tally_rect_area(tally_image_bounds(image));
@@ -141,7 +141,7 @@ void tally_draw_heat_map(cairo_t *cr, const TallyRaster *counts, int width, int 
   cairo_set_source_rgb(cr, 1, 1, 1);
   cairo_paint(cr);
   cairo_set_source_rgb(cr, 0.1, 0.1, 0.1);
-  draw_key(cr, counts, plot, paint_cells(cr, counts, plot));
+  draw_key(cr, counts, plot, tally_draw_heat_cells(cr, counts, plot));
   draw_axes(cr, plot, &counts->info);
 }
 

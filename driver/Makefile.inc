@@ -11,11 +11,12 @@ tally_CPPFLAGS = $(AM_CPPFLAGS) $(DRIVER_CFLAGS)
 tally_LDADD = libtally-draw.a $(BACKEND) $(DRIVER_LIBS) $(GLIB_LIBS)
 tally_SOURCES = \
   driver/batch.c driver/batch.h driver/command.c driver/command.h driver/console.c \
-  driver/console.h driver/devices.c driver/devices.h driver/input.c driver/input.h \
-  driver/libraries.c driver/libraries.h driver/line-files.c driver/line-files.h driver/main.c \
-  driver/names.c driver/names.h driver/output.c driver/output.h driver/picture-sink.c \
-  driver/picture-sink.h driver/picture-source.c driver/picture-source.h driver/pipeline.c \
-  driver/pipeline.h driver/rotation.c driver/rotation.h driver/staged-file.c \
+  driver/console.h driver/devices.c driver/devices.h driver/flags.c driver/flags.h \
+  driver/input.c driver/input.h driver/libraries.c driver/libraries.h driver/line-files.c \
+  driver/line-files.h driver/main.c driver/names.c driver/names.h driver/output.c \
+  driver/output.h driver/picture-sink.c driver/picture-sink.h driver/picture-source.c \
+  driver/picture-source.h driver/pipeline.c driver/pipeline.h driver/reference.c \
+  driver/reference.h driver/rotation.c driver/rotation.h driver/staged-file.c \
   driver/staged-file.h driver/task.c driver/task.h driver/tiff.c driver/tiff.h
 
 tally_gdal_so_CPPFLAGS = $(AM_CPPFLAGS) $(GDAL_CFLAGS)
@@ -24,3 +25,16 @@ tally_gdal_so_LDADD = libtally.a $(GDAL_LIBS) $(GLIB_LIBS)
 tally_gdal_so_SOURCES = \
   driver/gdal/module.c driver/gdal/module.h driver/gdal/private.h driver/gdal/read.c \
   driver/gdal/write.c
+
+EXTRA_DIST += packaging/tally.bash
+if DRIVER
+completiondir = $(datadir)/bash-completion/completions
+completion_DATA = packaging/tally
+man1_MANS = tally.1
+endif
+CLEANFILES += packaging/tally tally.1
+
+packaging/tally: $(top_srcdir)/packaging/tally.bash
+	$(AM_V_GEN)$(MKDIR_P) $(@D) && cp $< $@
+tally.1: tally$(EXEEXT)
+	$(AM_V_GEN)LC_ALL=C.UTF-8 LANGUAGE= XDG_CONFIG_HOME=/nonexistent ./tally --man-page > $@.new && mv $@.new $@

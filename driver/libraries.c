@@ -1,6 +1,7 @@
 #include "driver/libraries.h"
 
 #include "common/i18n.h"
+#include "common/installed.h"
 #include "common/text.h"
 
 #include <gmodule.h>
@@ -30,21 +31,12 @@ gboolean tally_vips_handles(const char *operation, const char *format) {
   return g_regex_match_simple(format, operation, G_REGEX_CASELESS, 0);
 }
 
-/* Beside the program, as in a build folder, or else where it was installed. */
-static char *module_path(void) {
-  g_autofree char *program = g_file_read_link("/proc/self/exe", NULL);
-  g_autofree char *folder = g_path_get_dirname(program ? program : ".");
-  g_autofree char *beside = g_build_filename(folder, "tally-gdal.so", NULL);
-  return g_file_test(beside, G_FILE_TEST_EXISTS) ? g_steal_pointer(&beside)
-                                                 : g_strdup(PKGLIBDIR "/tally-gdal.so");
-}
-
 const TallyGdal *tally_gdal(GError **error) {
   static const TallyGdal *gdal;
   static char *problem;
   static gsize tried;
   if (g_once_init_enter(&tried)) {
-    g_autofree char *path = module_path();
+    g_autofree char *path = tally_beside_program("tally-gdal.so", PKGLIBDIR "/tally-gdal.so");
     GModule *module = g_module_open(path, G_MODULE_BIND_LAZY | G_MODULE_BIND_LOCAL);
     TallyGdalEntry entry;
     if (module && g_module_symbol(module, "tally_gdal_entry", (void **)&entry))

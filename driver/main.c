@@ -2,11 +2,13 @@
 #include "config.h"
 
 #include "common/i18n.h"
+#include "common/installed.h"
 #include "driver/batch.h"
 #include "driver/console.h"
 #include "driver/devices.h"
 #include "driver/libraries.h"
 #include "driver/names.h"
+#include "driver/reference.h"
 #include "driver/staged-file.h"
 
 #include <locale.h>
@@ -41,8 +43,7 @@ static int run_filter(char **arguments) {
 int main(int argc, char **argv) {
   (void)setlocale(LC_ALL, "");
   (void)setlocale(LC_NUMERIC, "C");
-  bindtextdomain(GETTEXT_PACKAGE, LOCALEDIR);
-  bind_textdomain_codeset(GETTEXT_PACKAGE, "UTF-8");
+  tally_bind_translations();
   tally_console_init();
 
   g_autofree char *help = usage();
@@ -54,6 +55,10 @@ int main(int argc, char **argv) {
     g_print("%s", help);
   else if (g_str_equal(argv[1], "--version"))
     g_print("tally %s\n", PACKAGE_VERSION);
+  else if (g_str_equal(argv[1], "--man-page"))
+    tally_print_man_page();
+  else if (g_str_equal(argv[1], "--complete"))
+    tally_print_completions(argc > 2 ? argv[2] : NULL, argc > 3 ? argv[3] : "");
   else
     return g_str_equal(argv[1], "devices") ? tally_list_devices(argv + 1) : run_filter(argv + 1);
   return 0;

@@ -12,8 +12,10 @@ SUPPORT_FILES = \
   plugins/support/form.c plugins/support/form.h plugins/support/geometry.c \
   plugins/support/geometry.h plugins/support/gimp.c plugins/support/gimp.h plugins/support/gtk.c \
   plugins/support/gtk.h plugins/support/layers.c plugins/support/layers.h \
-  plugins/support/picture-layer.c plugins/support/plug-in.h plugins/support/previewer.c \
-  plugins/support/previewer.h plugins/support/results.c plugins/support/results.h \
+  plugins/support/picture-layer.c plugins/support/plug-in.h plugins/support/preset-bar.c \
+  plugins/support/preset-bar.h plugins/support/previewer.c plugins/support/previewer.h \
+  plugins/support/results.c plugins/support/results.h plugins/support/sampled.c \
+  plugins/support/sampled.h plugins/support/screen-colours.c plugins/support/screen-colours.h \
   plugins/support/table.c plugins/support/table.h plugins/support/view.c plugins/support/view.h
 libgimp2_support_a_CPPFLAGS = $(AM_CPPFLAGS) $(GIMP2_CFLAGS)
 libgimp2_support_a_SOURCES = $(SUPPORT_FILES) plugins/support/register-2.c
@@ -29,7 +31,21 @@ if GIMP3
 GIMP3_PLUG_INS = $(call plug_ins_in,plugins/gimp3)
 endif
 CLEANFILES += $(GIMP2_PLUG_INS) $(GIMP3_PLUG_INS) $(EXTRA_LIBRARIES)
-all-local: $(GIMP2_PLUG_INS) $(GIMP3_PLUG_INS)
+
+EXTRA_DIST += plugins/tally-folders.scm
+if GIMP2
+gimp2scripts_DATA = plugins/tally-folders.scm
+endif
+if GIMP3
+gimp3scripts_DATA = plugins/tally-folders.scm
+endif
+
+# Programs look for translations beside themselves first.
+all-local: $(GIMP2_PLUG_INS) $(GIMP3_PLUG_INS) $(BUILT_CATALOGUES) \
+  $(addsuffix tally-locale,$(dir $(GIMP2_PLUG_INS) $(GIMP3_PLUG_INS)))
+plugins/%/tally-locale:
+	@$(MKDIR_P) $(@D) && ln -sfn ../../../tally-locale $@
+CLEANFILES += $(addsuffix tally-locale,$(dir $(GIMP2_PLUG_INS) $(GIMP3_PLUG_INS)))
 
 own_object = plugins/$(patsubst tally-%,libplug_ins_a-%.$(OBJEXT),$(@F))
 link_plug_in = $(MKDIR_P) $(@D) && $(LINK) $(own_object) $(filter %.a,$^) $(DRAW_LIBS) $(GLIB_LIBS)
@@ -51,3 +67,13 @@ install-exec-local: $(GIMP2_PLUG_INS) $(GIMP3_PLUG_INS)
 uninstall-local:
 	$(call uninstall_plug_ins,$(GIMP2_PLUG_INS),$(gimp2pluginsdir))
 	$(call uninstall_plug_ins,$(GIMP3_PLUG_INS),$(gimp3pluginsdir))
+
+EXTRA_DIST += packaging/org.gimp.GIMP.Plugin.Tally.metainfo.xml build-aux/make-drop-in build-aux/make-deb debian
+metainfodir = $(datadir)/metainfo
+metainfo_DATA = packaging/org.gimp.GIMP.Plugin.Tally.metainfo.xml
+
+drop-in: all
+	$(top_srcdir)/build-aux/make-drop-in $(distdir) $(wildcard plugins/gimp[23])
+deb: dist
+	NVCC='$(NVCC)' $(top_srcdir)/build-aux/make-deb $(distdir).tar.xz
+.PHONY: drop-in deb

@@ -1,12 +1,22 @@
 /* Filters ▸ Tally ▸ Lens Blur: blurs by depth, or around a subject. */
 #include "common/i18n.h"
+#include "common/splat/params.h"
 #include "plugins/support/plug-in.h"
+
+static gboolean shrink(TallyOptions *options, int factor) {
+  tally_shrink_option(options, &tally_param_lens_radius, factor);
+  tally_shrink_option(options, &tally_param_snap_edges, factor);
+  tally_shrink_option(options, &tally_param_focus_at, factor);
+  return TRUE;
+}
 
 int main(int argc, char **argv) {
   static const TallyPlugIn plug_in = {
       .filter = &tally_lens_blur_filter,
       .menu_label = N_("Lens _Blur..."),
       .place = tally_place_picture,
+      .shrink = shrink,
+      .clicked = &tally_param_focus_at,
   };
   return tally_plug_in_main(&plug_in, argc, argv);
 }

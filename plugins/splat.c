@@ -1,12 +1,22 @@
 /* Filters ▸ Tally ▸ Splat: stamps a shape at every pixel. */
 #include "common/i18n.h"
+#include "common/splat/params.h"
 #include "plugins/support/plug-in.h"
+
+static gboolean shrink(TallyOptions *options, int factor) {
+  /* Weights and kernels have a size of their own, and a stamp that is not normalized a sum. */
+  if (!tally_param_shape.applies(options) || !tally_options_int(options, &tally_param_normalize))
+    return FALSE;
+  tally_shrink_option(options, &tally_param_stamp_radius, factor);
+  return TRUE;
+}
 
 int main(int argc, char **argv) {
   static const TallyPlugIn plug_in = {
       .filter = &tally_splat_filter,
       .menu_label = N_("_Splat..."),
       .place = tally_place_picture,
+      .shrink = shrink,
   };
   return tally_plug_in_main(&plug_in, argc, argv);
 }

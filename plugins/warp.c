@@ -1,12 +1,21 @@
 /* Filters ▸ Tally ▸ Warp: moves pixels by depth or flow. */
 #include "common/i18n.h"
+#include "common/splat/params.h"
 #include "plugins/support/plug-in.h"
+
+static gboolean shrink(TallyOptions *options, int factor) {
+  tally_shrink_option(options, &tally_param_shift, factor);
+  tally_shrink_option(options, &tally_param_focus_at, factor);
+  return TRUE;
+}
 
 int main(int argc, char **argv) {
   static const TallyPlugIn plug_in = {
       .filter = &tally_warp_filter,
       .menu_label = N_("_Warp..."),
       .place = tally_place_picture,
+      .shrink = shrink,
+      .clicked = &tally_param_focus_at,
   };
   return tally_plug_in_main(&plug_in, argc, argv);
 }

@@ -40,7 +40,8 @@ CLEANFILES += $(EMULATED_TESTS)
 # The slowest come first, so that a parallel run ends evenly.
 PYTHON_TESTS = \
   tests/test_gimp.py tests/test_dialogs.py tests/test_texture.py tests/test_driver.py \
-  tests/test_lines.py tests/test_straighten.py tests/test_splat.py tests/test_files.py tests/test_docs.py
+  tests/test_lines.py tests/test_straighten.py tests/test_splat.py tests/test_files.py \
+  tests/test_scripts.py tests/test_presets.py tests/test_reference.py tests/test_docs.py
 TESTS = $(PYTHON_TESTS) $(EMULATED_TESTS) tests/conformance tests/write-conflicts tests/engine tests/options
 EXTRA_DIST += $(PYTHON_TESTS) tests/conftest.py tests/definitions.py tests/gimp_runner.py \
   tests/leaks.supp tests/prelude.scm tests/programs.py tests/run-test tests/test_huge.py
@@ -67,7 +68,13 @@ CLEANFILES += $(BENCH_PLUG_INS)
 bench: all tests/bench/bench $(BENCH_PLUG_INS)
 	$(PYTHON:no=python3) -B $(top_srcdir)/tests/bench/bench.py --program tests/bench/bench \
 	  --plug-ins plugins --plug-ins tests/bench --json bench.json --chart bench.svg
-update-docs: tests/option-reference
+update-docs: tests/option-reference tally
+	$(PYTHON) $(top_srcdir)/build-aux/make_pictures.py ./tally $(top_srcdir)/docs/pictures/filters.jpg
 	tests/option-reference > $(top_srcdir)/docs/options.md
 .PHONY: bench update-docs
 CLEANFILES += bench.json bench.svg
+
+installcheck-local:
+if DRIVER
+	printf 'P2 2 2 255 0 99 99 0\n' | $(DESTDIR)$(bindir)/tally cooccurrence - | grep -q '"status": "ok"'
+endif

@@ -27,6 +27,8 @@ class Gimp:
         stock = profile / "stock"
         stock.mkdir()
         (profile / "gradients").mkdir()
+        (profile / "scripts").mkdir()
+        shutil.copy(TOP / "plugins" / "tally-folders.scm", profile / "scripts")
         for name in STOCK_PLUG_INS:
             (stock / name).symlink_to(Path(libraries.strip()) / "plug-ins" / name)
         settings = f'(plug-in-path "{stock}:{self.plug_ins}") (color-profile-policy keep) (check-updates no)'

@@ -24,7 +24,14 @@ NO_GPU = {"CUDA_VISIBLE_DEVICES": ""}
 def environment(extra=None):
     clean = {name: value for name, value in os.environ.items() if name != "TALLY_DEVICE"}
     leaks = f"suppressions={TOP / 'tests' / 'leaks.supp'}:print_suppressions=0"
-    return {**clean, "LC_ALL": "C.UTF-8", "LANGUAGE": "", "LSAN_OPTIONS": leaks, **(extra or {})}
+    return {
+        **clean,
+        "XDG_CONFIG_HOME": str(Path.cwd() / "config"),
+        "LC_ALL": "C.UTF-8",
+        "LANGUAGE": "",
+        "LSAN_OPTIONS": leaks,
+        **(extra or {}),
+    }
 
 
 def run(*arguments, status=0, env=None, **more):
@@ -123,3 +130,9 @@ def text_page(random, columns=1, size=(1275, 1650)):
                 )
             draw.text((120 + column * (width + 50), y), words, font=font, fill=20)
     return page
+
+
+def german(folder):
+    """The variables that make a program speak German, with a locale made in `folder`."""
+    subprocess.run(["localedef", "-i", "de_DE", "-f", "UTF-8", folder / "de_DE.UTF-8"], check=True)
+    return {"LOCPATH": str(folder), "LC_ALL": "de_DE.UTF-8"}

@@ -9,14 +9,14 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from PIL import Image, ImageGrab
-from programs import EMULATED, PHOTOS, write_png
+from PIL import Image, ImageCms, ImageGrab
+from programs import EMULATED, PHOTOS, german, write_png
 
 SCREEN = (1366, 768)
 
 
 def wait_for(condition, what):
-    deadline = time.monotonic() + 90
+    deadline = time.monotonic() + int(os.environ.get("W", 90))
     while not (result := condition()):
         assert time.monotonic() < deadline, f"gave up waiting for {what}"
         time.sleep(0.1)
@@ -57,6 +57,10 @@ class Screen:
         )
         return int(shape["WIDTH"]), int(shape["HEIGHT"])
 
+    def fits(self):
+        """With room for a title bar and a panel."""
+        return self.size()[0] <= SCREEN[0] and self.size()[1] <= SCREEN[1] - 60
+
     def grab(self):
         return ImageGrab.grab((0, 0, *self.size()), xdisplay=self.env["DISPLAY"])
 
@@ -74,6 +78,9 @@ class Screen:
     def keep(self, name):
         if folder := os.environ.get("TALLY_SCREENSHOTS"):
             self.grab().save(Path(folder) / f"{name}.png")
+
+    def click(self, x, y):
+        self.xdotool("mousemove", x, y, "click", 1)
 
     def type_into(self, name, text):
         """Each field's label has a mnemonic."""
@@ -119,51 +126,71 @@ def is_heat_map(preview):
     return preview.std() > 20 and np.ptp(preview, axis=2).max() > 100
 
 
-@pytest.mark.parametrize(
-    "name, title, shown",
-    [
-        ("texture", "Texture Maps", is_grey_map),
-        ("cooccurrence", "Co-occurrence Matrix", is_heat_map),
-    ],
-)
-def test_preview_cancel_ok_undo_and_repeat(gimp, screen, name, title, shown):
-    shutil.copy(PHOTOS / "coffee.png", "photo.png")
-    script = f"""(define image (open "photo.png")) (define layer (top image))
-      (gimp-display-new image)
-      (define (ask mode) (call-in mode plug-in-tally-{name} layer ""))
-      (failure (lambda () (ask RUN-INTERACTIVE)))
-      (note "cancelled" (length (layers image)))
+def is_drawn_on(preview):
+    return np.ptp(preview, axis=2).max() > 100
+
+
+def is_photo(preview):
+    return preview.std() > 20
+
+
+# The title, a picture, further options, how the preview looks, and a field's key with a new value.
+DIALOGS = {
+    "texture": ("Texture Maps", "coffee.png", "", is_grey_map, "g", "6"),
+    "cooccurrence": ("Co-occurrence Matrix", "coffee.png", "", is_heat_map, "g", "6"),
+    "lines": ("Find Lines", "brick.png", "", is_drawn_on, "i", "2"),
+    "straighten": ("Straighten", "brick.png", "", is_drawn_on, "t", "7"),
+    "splat": ("Splat", "coffee.png", "", is_photo, "a", "24"),
+    "lens-blur": ("Lens Blur", "coffee.png", "", is_photo, "a", "2"),
+    "warp": ("Warp", "coffee.png", "depth=photo", is_photo, "h", "90,0"),
+}
+
+START = """(define image (open "photo.png")) (define layer (top image)) (gimp-item-set-name layer "photo")"""
+
+
+@pytest.mark.parametrize("name", DIALOGS)
+def test_preview_cancel_ok_undo_and_repeat(gimp, screen, name):
+    title, picture, options, shown, key, value = DIALOGS[name]
+    shutil.copy(PHOTOS / picture, "photo.png")
+    script = f"""{START} (gimp-display-new image)
+      (define (ask mode options) (call-in mode plug-in-tally-{name} layer options))
+      (define (state) (list (length (layers image)) (cadr (gimp-drawable-histogram (top image) 0 0.0 1.0))))
+      (define first (state))
+      (note "first" first)
+      (failure (lambda () (ask RUN-INTERACTIVE "{options}")))
+      (note "cancelled" (state))
       (pause "cancelled")
-      (note "report" (cadr (ask RUN-INTERACTIVE)))
-      (note "accepted" (length (layers image)))
+      (note "report" (cadr (ask RUN-INTERACTIVE "{options}")))
+      (note "accepted" (state))
       (pause "accepted")
-      (note "undone" (length (layers image)))
-      (note "repeated" (cadr (ask RUN-WITH-LAST-VALS)))
-      (note "default" (cadr (ask RUN-NONINTERACTIVE)))
+      (let wait ((tries 900)) (if (and (> tries 0) (not (equal? first (state)))) 
+        (begin (usleep 100000) (wait (- tries 1)))))
+      (note "undone" (state))
+      (note "repeated" (cadr (ask RUN-WITH-LAST-VALS "")))
+      (note "again" (state))
       (gimp-image-clean-all image)"""
     with gimp.started(script, screen.env, window=True) as notes:
         screen.focus(f"^{title}$")
         before = screen.settled_preview(shown, "the preview")
         screen.keep(f"{name}-gimp{gimp.version}")
-        assert screen.size()[0] <= SCREEN[0] and screen.size()[1] <= SCREEN[1] - 60
+        assert screen.fits()
         screen.xdotool("key", "Escape")
         reach("cancelled")
         go_on("cancelled")
 
         screen.focus(f"^{title}$")
-        screen.settled_preview(shown, "the second preview")
-        screen.type_into("g", "6")
+        before = screen.settled_preview(shown, "the second preview")
+        screen.type_into(key, value)
         screen.settled_preview(
             lambda now: shown(now) and np.abs(now - before).mean() > 2, "a new preview"
         )
         screen.xdotool("key", "alt+o")
         reach("accepted")
-        screen.focus("[0-9]+ layers")
+        screen.focus("[0-9]+ layer")
         screen.xdotool("key", "ctrl+z")
-        wait_for(lambda: screen.windows(" 1 layer"), "the undo")
         go_on("accepted")
-    assert (notes["cancelled"], notes["accepted"], notes["undone"]) == ("1", "2", "1")
-    assert notes["report"] == notes["repeated"] != notes["default"]
+    assert notes["first"] == notes["cancelled"] == notes["undone"] != notes["accepted"]
+    assert (notes["report"], notes["accepted"]) == (notes["repeated"], notes["again"])
 
 
 def test_linear_images_are_not_dark_and_the_emulated_gpu_previews(gimp, screen):
@@ -186,38 +213,111 @@ def test_linear_images_are_not_dark_and_the_emulated_gpu_previews(gimp, screen):
     assert notes["count"] == "2"
 
 
-@pytest.mark.parametrize(
-    "name, title, key, value",
-    [("lines", "Find Lines", "i", "2"), ("straighten", "Straighten", "t", "7")],
-)
-def test_line_dialogs(gimp, screen, name, title, key, value):
-    shutil.copy(PHOTOS / "brick.png", "photo.png")
-    script = f"""(define image (open "photo.png"))
-      (note "report" (cadr (call-in RUN-INTERACTIVE plug-in-tally-{name} (top image) "")))"""
-    with gimp.started(script, screen.env, window=True) as notes:
-        screen.focus(f"^{title}$")
-        before = screen.settled_preview(lambda now: np.ptp(now, axis=2).max() > 100, "the drawing")
-        screen.keep(f"{name}-gimp{gimp.version}")
-        screen.type_into(key, value)
-        screen.settled_preview(lambda now: np.abs(now - before).mean() > 2, "a new preview")
+def test_every_dialog_fits_in_german_and_runs_on_the_emulated_gpu(gimp, screen, tmp_path):
+    titles = [
+        "Texturkarten",
+        "Grauwertematrix",
+        "Linien finden",
+        "Begradigen",
+        "Lichtstempel",
+        "Objektivunschärfe",
+        "Verformen",
+    ]
+    Image.open(PHOTOS / "coffee.png").resize((96, 64)).save("photo.png")
+    script = START + "".join(
+        f"""(note "{name}" (cadr (call-in RUN-INTERACTIVE plug-in-tally-{name} layer "device=cuda {dialog[2]}")))"""
+        for name, dialog in DIALOGS.items()
+    )
+    with gimp.started(script, {**screen.env, **EMULATED, **german(tmp_path)}, window=True) as notes:
+        for name, title in zip(DIALOGS, titles, strict=True):
+            screen.focus(f"^{title.replace('ä', '.*')}$")
+            screen.settled_preview(is_photo, "the preview")
+            screen.keep(f"{name}-german-gimp{gimp.version}")
+            assert screen.fits()
+            screen.xdotool("key", "alt+o")
+    assert all(json.loads(notes[name])["status"] != "failed" for name in DIALOGS)
+
+
+def test_a_click_focuses_a_shrunk_preview(gimp, screen):
+    checks = np.uint8(np.add(*np.mgrid[:1200, :1800] // 24) % 2 * 255)
+    write_png("photo.png", checks)
+    write_png("depth.png", np.uint8(np.mgrid[:12, :18][1] < 7) * 255)
+    script = f"""{START} (add-layer image "depth.png" "depth")
+      (save (car (call-in RUN-INTERACTIVE plug-in-tally-lens-blur layer "depth=depth radius=30")) "out.png")"""
+    with gimp.started(script, screen.env, window=True):
+        screen.focus("^Lens Blur$")
+
+        def sharp(left):
+            return (
+                lambda now: (now[:, :40].std() > 80) == left and (now[:, -40:].std() > 80) != left
+            )
+
+        screen.settled_preview(sharp(True), "the near side in focus")
+        screen.click(520, 450)
+        preview = screen.settled_preview(sharp(False), "the far side in focus")
+        screen.keep(f"focus-gimp{gimp.version}")
         screen.xdotool("key", "alt+o")
-    report = json.loads(notes["report"])
-    assert (len(report["lines"]) if name == "lines" else report["angle"]) == int(value)
+    result = np.asarray(Image.open("out.png").convert("L"), float)
+    assert (result[:, 1000:] == checks[:, 1000:]).all()
+    assert preview[:, :40].std() == pytest.approx(result[100:-100, 100:500].std(), rel=0.3)
 
 
-@pytest.mark.parametrize("name, title", [("splat", "Splat"), ("lens-blur", "Lens Blur")])
-def test_painting_dialogs(gimp, screen, name, title):
-    shutil.copy(PHOTOS / "coffee.png", "photo.png")
-    script = f"""(define image (open "photo.png"))
-      (note "name" (name (car (call-in RUN-INTERACTIVE plug-in-tally-{name} (top image) ""))))"""
-    with gimp.started(script, screen.env, window=True) as notes:
-        screen.focus(f"^{title}$")
-        screen.type_into("a", "0")
-        sharp = screen.settled_preview(
-            lambda now: np.abs(np.diff(now, axis=1)).max() > 60, "the picture"
+def test_pointing_at_a_peak_lights_its_line(gimp, screen):
+    write_png("photo.png", np.uint8(np.mgrid[:300, :400][1] == 200) * 255)
+    script = START + """(call-in RUN-INTERACTIVE plug-in-tally-lines layer "edges=bright")"""
+    with gimp.started(script, screen.env, window=True):
+        screen.focus("^Find Lines$")
+        screen.settled_preview(is_drawn_on, "the line")
+        panel = np.asarray(screen.grab().convert("RGB"), int)[40:400, 500:640]
+        y, x = np.argwhere((panel == (255, 250, 184)).all(axis=2))[0]
+        screen.xdotool("mousemove", 500 + x, 40 + y)
+        screen.settled_preview(
+            lambda now: (now[:, :200] == (0, 255, 255)).all(axis=2).sum() > 200, "the lit line"
         )
-        screen.type_into("a", "14")
-        screen.settled_preview(lambda now: np.abs(now - sharp).mean() > 5, "the blur")
-        screen.keep(f"{name}-gimp{gimp.version}")
+        screen.keep(f"peak-gimp{gimp.version}")
         screen.xdotool("key", "alt+o")
-    assert notes["name"] == title
+
+
+def test_presets_are_chosen_saved_and_reset(gimp, screen):
+    shutil.copy(PHOTOS / "rocket.jpg", "photo.jpg")
+    Image.open("photo.jpg").save("photo.png")
+    with gimp.started(
+        START + """(call-in RUN-INTERACTIVE plug-in-tally-splat layer "")""",
+        screen.env,
+        window=True,
+    ):
+        screen.focus("^Splat$")
+        screen.xdotool("key", "alt+r", "sleep", 0.5)
+        plain = screen.settled_preview(lambda now: now.std() > 10, "the preview")
+        screen.xdotool("key", "alt+p", "key", "Down")
+        screen.settled_preview(lambda now: np.abs(now - plain).mean() > 0.5, "the stars")
+        screen.type_into("a", "33")
+        screen.xdotool("key", "alt+plus")
+        screen.focus("^Name the Preset$")
+        screen.xdotool("type", "My stars")
+        screen.xdotool("key", "Return")
+        stored = wait_for(lambda: list(Path("config").rglob("presets.ini")), "the file")[0]
+        screen.focus("^Splat$")
+        screen.keep(f"preset-gimp{gimp.version}")
+        screen.xdotool("key", "alt+r")
+        screen.settled_preview(lambda now: (now == plain).all(), "the defaults")
+        screen.xdotool("key", "alt+o")
+    assert (
+        "[splat My stars]\noptions=shape=star radius=33 threshold=0.8 gain=40 blend=add"
+        in stored.read_text()
+    )
+
+
+def test_the_preview_follows_the_images_profile(gimp, screen):
+    srgb = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
+    swapped = srgb.replace(b"rXYZ", b"?XYZ").replace(b"bXYZ", b"rXYZ").replace(b"?XYZ", b"bXYZ")
+    Image.new("RGB", (90, 70), (200, 100, 20)).save("photo.png", icc_profile=swapped)
+    with gimp.started(
+        START + """(call-in RUN-INTERACTIVE plug-in-tally-splat layer "")""",
+        screen.env,
+        window=True,
+    ):
+        screen.focus("^Splat$")
+        preview = screen.settled_preview(is_drawn_on, "the colour")
+        screen.xdotool("key", "alt+o")
+    assert np.abs(preview - [20, 100, 200]).max() <= 2

@@ -1,7 +1,6 @@
 """The plug-ins in batch runs of a real GIMP, including the faults that other plug-ins have shipped."""
 
 import json
-import subprocess
 
 import numpy as np
 import pytest
@@ -10,6 +9,7 @@ from programs import (
     EMULATED,
     NO_GPU,
     cooccurrence,
+    german,
     photo,
     read_bands,
     reports,
@@ -217,14 +217,11 @@ def test_failures_name_their_cause_and_change_nothing(gimp):
 
 
 def test_reports_keep_decimal_points_in_german(gimp, tmp_path):
-    subprocess.run(
-        ["localedef", "-i", "de_DE", "-f", "UTF-8", tmp_path / "de_DE.UTF-8"], check=True
-    )
     notes = gimp.run(
         f"""{OPEN}
       (note "json" (cadr (call plug-in-tally-cooccurrence layer "range=10.5,200.25")))
       (note "csv" (cadr (call plug-in-tally-cooccurrence layer "range=10.5,200.25 format=csv")))""",
-        {"LOCPATH": str(tmp_path), "LC_ALL": "de_DE.UTF-8"},
+        german(tmp_path),
     )
     assert (
         json.loads(notes["json"])["features"]

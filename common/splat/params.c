@@ -141,6 +141,7 @@ const TallyParam tally_param_invert_depth = {
 const TallyParam tally_param_focus_at = {
     .name = "focus-at",
     .type = TALLY_PARAM_TEXT,
+    .flags = TALLY_PARAM_PLACE,
     .unit = N_("px"),
     .syntax = "X,Y",
     .check = check_place,
@@ -302,7 +303,8 @@ const TallyParam tally_param_method = {
     .choices =
         (const TallyChoice[]){{"auto", N_("Automatic")}, {"scatter", N_("Scatter")}, {NULL, NULL}},
     .label = N_("Method"),
-    .help = N_("scatter keeps the GPU from gathering small kernels. The result is the same."),
+    .help = N_("scatter keeps a fixed kernel from being computed as a convolution. The result is "
+               "the same."),
     .examples = "auto|scatter",
 };
 

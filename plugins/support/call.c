@@ -21,11 +21,6 @@ gboolean tally_takes_selection(const TallyPlugIn *plug_in) {
   return (plug_in->filter->flags & (TALLY_FILTER_MEASURES | TALLY_FILTER_PAINTS)) != 0;
 }
 
-void tally_plug_in_localize(void) {
-  bindtextdomain(GETTEXT_PACKAGE, LOCALEDIR);
-  bind_textdomain_codeset(GETTEXT_PACKAGE, "UTF-8");
-}
-
 void tally_call_init(TallyCall *call, const TallyPlugIn *plug_in, GimpRunMode mode,
                      TallyItem drawable) {
   gegl_init(NULL, NULL);

@@ -26,9 +26,6 @@ const char *tally_procedure_name(const TallyPlugIn *plug_in);
 /* Whether the filter is told of the selection, beyond being limited to it. */
 gboolean tally_takes_selection(const TallyPlugIn *plug_in);
 
-/* Binds the translations. Call it before any text is looked up. */
-void tally_plug_in_localize(void);
-
 void tally_call_init(TallyCall *call, const TallyPlugIn *plug_in, GimpRunMode mode,
                      TallyItem drawable);
 void tally_call_clear(TallyCall *call);

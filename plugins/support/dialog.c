@@ -3,6 +3,7 @@
 #include "common/i18n.h"
 #include "plugins/support/drawable.h"
 #include "plugins/support/form.h"
+#include "plugins/support/preset-bar.h"
 #include "plugins/support/previewer.h"
 #include "plugins/support/table.h"
 #include "plugins/support/view.h"
@@ -11,7 +12,7 @@ enum { RESPONSE_RESET = 1, WIDTH = 1060, HEIGHT = 660, LEAST_PREVIEW = 280, MARG
 
 typedef struct {
   TallyCall *call;
-  GtkWidget *window, *canvas, *status, *bands, *table;
+  GtkWidget *window, *canvas, *status, *bands, *table, *presets;
   TallyForm *form;
   TallyView view;
   TallyPreviewer *previewer; /* NULL if the source is too large to hold */
@@ -29,6 +30,8 @@ static void update(void *context) {
   const char *problem = tally_form_problem(dialog->form);
   if (!problem && !tally_options_check(dialog->call->options, &error))
     problem = error->message;
+  if (dialog->presets)
+    tally_preset_bar_update(dialog->presets);
   gtk_dialog_set_response_sensitive(GTK_DIALOG(dialog->window), GTK_RESPONSE_OK, !problem);
   if (problem) {
     show_status(dialog, problem);
@@ -62,6 +65,7 @@ static void show_outcome(void *context, const TallyPreviewOutcome *outcome) {
   const TallyResults *results = outcome->results;
   const TallyRaster *raster = results && results->rasters->len ? results->rasters->pdata[0] : NULL;
   dialog->view.results = results;
+  dialog->view.band = dialog->call->plug_in->band_at ? -1 : dialog->view.band;
   if (raster && raster->info.kind == TALLY_OUTPUT_FEATURES)
     offer_bands(dialog, raster->info.band_names);
   if (dialog->table)
@@ -76,11 +80,8 @@ static void draw(void *context, cairo_t *cr) {
 }
 
 static void resize(GtkWidget *canvas G_GNUC_UNUSED, const GtkAllocation *size, Dialog *dialog) {
-  if (size->width == dialog->view.width && size->height == dialog->view.height)
-    return;
-  dialog->view.width = size->width;
-  dialog->view.height = size->height;
-  if (dialog->call->plug_in->filter->flags & TALLY_FILTER_WINDOWED)
+  if (tally_view_resize(&dialog->view, size->width, size->height) &&
+      (dialog->call->plug_in->filter->flags & TALLY_FILTER_WINDOWED))
     tally_previewer_request(dialog->previewer, tally_view_visible(&dialog->view),
                             tally_view_scale(&dialog->view));
 }
@@ -91,9 +92,27 @@ static gboolean press(GtkWidget *canvas G_GNUC_UNUSED, const GdkEventButton *eve
   return TRUE;
 }
 
-static gboolean drag(GtkWidget *canvas, const GdkEventMotion *event, Dialog *dialog) {
-  if (tally_view_drag(&dialog->view, event->x, event->y))
+static gboolean move(GtkWidget *canvas, const GdkEventMotion *event, Dialog *dialog) {
+  const gboolean drags = (event->state & GDK_BUTTON1_MASK) != 0;
+  if (drags && tally_view_drag(&dialog->view, event->x, event->y))
     update(dialog);
+  if (drags || tally_view_point(&dialog->view, event->x, event->y))
+    gtk_widget_queue_draw(canvas);
+  return TRUE;
+}
+
+static gboolean release(GtkWidget *canvas, const GdkEventButton *event, Dialog *dialog) {
+  const TallyParam *param = dialog->call->plug_in->clicked;
+  int spot[2];
+  if (!tally_view_release(&dialog->view, event->x, event->y, spot) || !param)
+    return TRUE;
+  if (!param->applies(dialog->call->options)) {
+    show_status(dialog, _("Choose a depth map, and then click to focus."));
+    return TRUE;
+  }
+  g_autofree char *text = g_strdup_printf("%d,%d", spot[0], spot[1]);
+  tally_options_set(dialog->call->options, param, text, NULL);
+  tally_form_refresh(dialog->form);
   gtk_widget_queue_draw(canvas);
   return TRUE;
 }
@@ -134,13 +153,15 @@ static GtkWidget *view_controls(Dialog *dialog) {
 
 static void add_preview(Dialog *dialog, GtkWidget *column, TallySource *cached) {
   const TallyCall *call = dialog->call;
-  tally_view_init(&dialog->view, call->plug_in, cached, tally_drawable_format(call->drawable));
+  tally_view_init(&dialog->view, call->plug_in, cached, call->options,
+                  tally_screen_colours_new(dialog->window, call->drawable));
   dialog->previewer = tally_previewer_new(call, cached, show_outcome, dialog);
   dialog->canvas = tally_pack(column, tally_canvas_new(draw, dialog), TRUE);
   gtk_widget_set_size_request(dialog->canvas, LEAST_PREVIEW, LEAST_PREVIEW);
   g_signal_connect(dialog->canvas, "size-allocate", G_CALLBACK(resize), dialog);
   g_signal_connect(dialog->canvas, "button-press-event", G_CALLBACK(press), dialog);
-  g_signal_connect(dialog->canvas, "motion-notify-event", G_CALLBACK(drag), dialog);
+  g_signal_connect(dialog->canvas, "motion-notify-event", G_CALLBACK(move), dialog);
+  g_signal_connect(dialog->canvas, "button-release-event", G_CALLBACK(release), dialog);
   g_autofree char *name = gimp_item_get_name(call->drawable);
   if (!call->plug_in->draw_chart)
     tally_pack(column, view_controls(dialog), FALSE);
@@ -162,7 +183,9 @@ static void build(Dialog *dialog, TallySource *cached) {
   GtkWidget *column = tally_pack(both, tally_box_new(GTK_ORIENTATION_VERTICAL), TRUE);
   gtk_container_set_border_width(GTK_CONTAINER(both), MARGIN);
   dialog->form = tally_form_new(call->options, gimp_item_get_image(call->drawable), update, dialog);
-  tally_pack(both, tally_form_widget(dialog->form), FALSE);
+  GtkWidget *side = tally_pack(both, tally_box_new(GTK_ORIENTATION_VERTICAL), FALSE);
+  dialog->presets = tally_pack(side, tally_preset_bar_new(call->options, dialog->form), FALSE);
+  tally_pack(side, tally_form_widget(dialog->form), TRUE);
   if (cached)
     add_preview(dialog, column, cached);
   dialog->status =
@@ -187,6 +210,7 @@ gboolean tally_dialog_run(TallyCall *call, TallySource *source) {
   GtkWidget *focused = gtk_window_get_focus(GTK_WINDOW(dialog.window));
   if (focused && GTK_IS_SPIN_BUTTON(focused))
     gtk_spin_button_update(GTK_SPIN_BUTTON(focused));
+  dialog.presets = NULL;
   gtk_widget_destroy(dialog.window);
   gdk_display_flush(gdk_display_get_default());
   g_clear_pointer(&dialog.previewer, tally_previewer_free);

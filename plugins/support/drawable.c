@@ -28,6 +28,10 @@ const Babl *tally_drawable_format(TallyItem drawable) {
              : stored;
 }
 
+gboolean tally_format_is_linear(const Babl *format) {
+  return !strpbrk(babl_format_get_encoding(format), "'~");
+}
+
 static TallyImageInfo describe(const Babl *format, TallyRect place) {
   const char *encoding = babl_format_get_encoding(format);
   const TallySampleType type = strstr(encoding, "u8")      ? TALLY_U8
@@ -37,7 +41,7 @@ static TallyImageInfo describe(const Babl *format, TallyRect place) {
                                                            : TALLY_F64;
   TallyImageInfo info =
       tally_picture_info(place.width, place.height, babl_format_get_n_components(format), type);
-  info.linear = !strpbrk(encoding, "'~");
+  info.linear = tally_format_is_linear(format);
   return info;
 }
 

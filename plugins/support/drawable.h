@@ -26,3 +26,5 @@ TallySource *tally_map_source_new(TallyItem drawable, const TallyParam *param, c
 
 /* The format of a source's pixels, in the colour space of another format. */
 const Babl *tally_format_of(const TallyImageInfo *info, const Babl *space);
+
+gboolean tally_format_is_linear(const Babl *format);

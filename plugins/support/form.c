@@ -137,14 +137,14 @@ static void add_number(Field *field) {
 }
 
 static void add_combo(Field *field) {
-  field->control = tally_pack(field->row, gtk_combo_box_text_new(), TRUE);
+  field->control = tally_pack(
+      field->row,
+      field->param->type == TALLY_PARAM_MAP ? tally_combo_new() : gtk_combo_box_text_new(), TRUE);
   GtkComboBoxText *combo = GTK_COMBO_BOX_TEXT(field->control);
   for (const TallyChoice *choice = field->param->choices; choice && choice->name; choice++)
     gtk_combo_box_text_append_text(combo, _(choice->label));
   if (field->param->type == TALLY_PARAM_MAP) {
     g_autoptr(GArray) drawables = tally_image_drawables(field->form->image);
-    g_autoptr(GList) cells = gtk_cell_layout_get_cells(GTK_CELL_LAYOUT(combo));
-    g_object_set(cells->data, "ellipsize", PANGO_ELLIPSIZE_MIDDLE, NULL);
     field->parts = g_ptr_array_new_with_free_func(g_free);
     g_ptr_array_add(field->parts, g_strdup(""));
     gtk_combo_box_text_append_text(combo, _("None"));
@@ -252,8 +252,8 @@ TallyForm *tally_form_new(TallyOptions *options, TallyImage image, void (*change
                       gtk_size_group_new(GTK_SIZE_GROUP_HORIZONTAL),
                       g_ptr_array_new_with_free_func(free_field),
                       /* Translators: the lower-case mnemonics of OK, Cancel, Reset, Fit, Split
-                         view, More options and Save as CSV. */
-                      g_string_new(_("ocrfvms")), FALSE, changed, context};
+                         view, More options, Save as CSV and Preset. */
+                      g_string_new(_("ocrfvmsp")), FALSE, changed, context};
   const gboolean chooses_own_target = tally_options_find(options, "turn", NULL) != NULL;
   gboolean advanced_in_use = FALSE;
   for (int shared = 0; shared < 2; shared++)
@@ -293,13 +293,15 @@ const char *tally_form_problem(const TallyForm *form) {
   return NULL;
 }
 
-void tally_form_reset(TallyForm *form) {
-  for (guint i = 0; i < form->fields->len; i++) {
-    Field *field = form->fields->pdata[i];
-    g_clear_error(&field->problem);
-    tally_options_set(form->options, field->param,
-                      field->param->initial ? field->param->initial : "", NULL);
-  }
+void tally_form_refresh(TallyForm *form) {
+  for (guint i = 0; i < form->fields->len; i++)
+    g_clear_error(&((Field *)form->fields->pdata[i])->problem);
   show_values(form, NULL);
   form->changed(form->context);
+}
+
+void tally_form_reset(TallyForm *form) {
+  for (guint i = 0; i < form->fields->len; i++)
+    tally_options_reset(form->options, ((Field *)form->fields->pdata[i])->param);
+  tally_form_refresh(form);
 }

@@ -17,4 +17,6 @@ GtkWidget *tally_form_widget(const TallyForm *form);
 /* Why something that was typed cannot be used, or NULL. */
 const char *tally_form_problem(const TallyForm *form);
 
+/* Shows options that were changed from outside. */
+void tally_form_refresh(TallyForm *form);
 void tally_form_reset(TallyForm *form);

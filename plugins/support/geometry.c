@@ -142,8 +142,7 @@ gboolean tally_apply_turn(TallyCall *call, const TallyTurn *turn, GError **error
   gimp_context_push();
   gimp_context_set_defaults();
   gimp_context_set_interpolation(GIMP_INTERPOLATION_CUBIC);
-  tally_set_background(turn->background,
-                       !strpbrk(babl_format_get_encoding(tally_drawable_format(drawable)), "'~"));
+  tally_set_background(turn->background, tally_format_is_linear(tally_drawable_format(drawable)));
   gimp_image_undo_group_start(image);
   turn_items(image, items, frame, turn,
              items->len == 1 && !tally_options_is_default(call->options, &tally_param_background));

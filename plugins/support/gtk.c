@@ -27,6 +27,13 @@ void tally_ui_init(const char *name) {
   gimp_ui_init(name);
 }
 
+GimpColorTransform *tally_monitor_transform(GtkWidget *widget, GimpColorConfig *config,
+                                            GimpColorProfile *profile, const Babl *from,
+                                            const Babl *to) {
+  return gimp_widget_get_color_transform(widget, config, profile, from, to, NULL,
+                                         GIMP_COLOR_RENDERING_INTENT_RELATIVE_COLORIMETRIC, FALSE);
+}
+
 #else
 
 #define DRAW_SIGNAL "expose-event"
@@ -52,10 +59,23 @@ void tally_ui_init(const char *name) {
   gimp_ui_init(name, TRUE);
 }
 
+GimpColorTransform *tally_monitor_transform(GtkWidget *widget, GimpColorConfig *config,
+                                            GimpColorProfile *profile, const Babl *from,
+                                            const Babl *to) {
+  return gimp_widget_get_color_transform(widget, config, profile, from, to);
+}
+
 #endif
 
 GtkWidget *tally_label_new(const char *text) {
   return g_object_new(GTK_TYPE_LABEL, "label", text, "xalign", 0.0, NULL);
+}
+
+GtkWidget *tally_combo_new(void) {
+  GtkWidget *combo = gtk_combo_box_text_new();
+  g_autoptr(GList) cells = gtk_cell_layout_get_cells(GTK_CELL_LAYOUT(combo));
+  g_object_set(cells->data, "ellipsize", PANGO_ELLIPSIZE_MIDDLE, NULL);
+  return combo;
 }
 
 GtkWidget *tally_pack(GtkWidget *box, GtkWidget *child, gboolean expand) {
@@ -78,6 +98,7 @@ GtkWidget *tally_canvas_new(void (*draw)(void *context, cairo_t *cr), void *cont
   Painter *painter = g_memdup2(&(Painter){draw, context}, sizeof *painter);
   g_object_set_data_full(G_OBJECT(canvas), "painter", painter, g_free);
   g_signal_connect(canvas, DRAW_SIGNAL, G_CALLBACK(paint), painter);
-  gtk_widget_add_events(canvas, GDK_BUTTON_PRESS_MASK | GDK_BUTTON1_MOTION_MASK);
+  gtk_widget_add_events(canvas,
+                        GDK_BUTTON_PRESS_MASK | GDK_BUTTON_RELEASE_MASK | GDK_POINTER_MOTION_MASK);
   return canvas;
 }

@@ -20,3 +20,11 @@ GtkWidget *tally_scroller_new(GtkWidget *child);
 GtkWidget *tally_canvas_new(void (*draw)(void *context, cairo_t *cr), void *context);
 
 void tally_ui_init(const char *name);
+
+/* Of text, which it shortens to fit. */
+GtkWidget *tally_combo_new(void);
+
+/* NULL if the monitor shows the profile's colours as they are. */
+GimpColorTransform *tally_monitor_transform(GtkWidget *widget, GimpColorConfig *config,
+                                            GimpColorProfile *profile, const Babl *from,
+                                            const Babl *to);

@@ -43,9 +43,21 @@ typedef struct {
   void (*prepare)(TallyJob *job, TallyOptions *options, double scale);
   void (*place)(const TallyResults *results, gboolean deep, TallyPlacement *placement);
 
+  /* Optional. Makes the options suit a picture `factor` times smaller, or is FALSE if it cannot. */
+  gboolean (*shrink)(TallyOptions *options, int factor);
+  /* Optional. The option that a click in the preview sets to its place. */
+  const TallyParam *clicked;
+  /* Optional. Further options for previews. */
+  const char *preview_options;
+
   /* The preview draws either over the picture, in its pixels, or a chart and table in its place. */
   void (*draw_over)(cairo_t *cr, const TallyResults *results, int band);
   void (*draw_chart)(cairo_t *cr, const TallyResults *results, int width, int height);
+
+  /* Optional. A panel beside the picture. What the pointer is on there, or −1, is the `band` of
+   * both drawings. */
+  void (*draw_beside)(cairo_t *cr, const TallyResults *results, TallyRect panel, int band);
+  int (*band_at)(const TallyResults *results, TallyRect panel, double x, double y);
 
   /* Optional. The degrees by which the picture under the drawing is turned clockwise. */
   double (*preview_turn)(const TallyResults *results);
@@ -58,6 +70,9 @@ void tally_placement_add(TallyPlacement *placement, char *name, TallySource *pix
 
 /* The `place` of a filter that paints. Such a filter needs no drawing for its preview. */
 void tally_place_picture(const TallyResults *results, gboolean deep, TallyPlacement *placement);
+
+/* Divides an option that is a number, or an X,Y pair, by `factor`. */
+void tally_shrink_option(TallyOptions *options, const TallyParam *param, int factor);
 
 /* Borrows the picture, and gives it alpha. */
 TallySource *tally_picture_layer_new(const TallyRaster *picture, int width, int height);

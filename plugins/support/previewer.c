@@ -3,11 +3,16 @@
 #include "common/i18n.h"
 #include "plugins/support/drawable.h"
 #include "plugins/support/results.h"
+#include "plugins/support/sampled.h"
+
+/* Smaller still, rounding would change its shape more than a map may differ. */
+enum { LEAST_SHRUNK_SIDE = 128 };
 
 typedef struct {
   TallyPreviewer *previewer;
   TallyOptions *options;
-  TallyJob *job; /* until it runs */
+  TallySource *small_source, *small_selection; /* if the picture is shrunk */
+  TallyJob *job;                               /* until it runs */
   int cancelled;
   GError *error;
   TallyPreviewOutcome outcome;
@@ -29,6 +34,8 @@ static void free_request(Request *request) {
     return;
   tally_job_free(request->job);
   tally_results_free(request->outcome.results);
+  tally_source_free(request->small_source);
+  tally_source_free(request->small_selection);
   tally_options_free(request->options);
   g_clear_error(&request->error);
   g_free(request->outcome.message);
@@ -124,6 +131,19 @@ static TallySource *open_map(void *context, const TallyParam *param, const char 
   return cached ? tally_source_borrow(cached) : NULL;
 }
 
+static void shrink(const TallyPreviewer *previewer, Request *request, double scale) {
+  const TallyImageInfo *image = &previewer->source->info;
+  const TallyPlugIn *plug_in = previewer->call->plug_in;
+  const int factor = MIN((int)(1 / scale), MIN(image->width, image->height) / LEAST_SHRUNK_SIDE);
+  if (factor < 2 || !plug_in->shrink || !plug_in->shrink(request->options, factor))
+    return;
+  TallyJob *job = request->job;
+  job->source = request->small_source = tally_sampled_source_new(job->source, factor);
+  job->region = tally_image_bounds(&job->source->info);
+  if (job->selection)
+    job->selection = request->small_selection = tally_sampled_source_new(job->selection, factor);
+}
+
 void tally_previewer_request(TallyPreviewer *previewer, TallyRect visible, double scale) {
   const TallyCall *call = previewer->call;
   Request *request = g_new0(Request, 1);
@@ -134,6 +154,9 @@ void tally_previewer_request(TallyPreviewer *previewer, TallyRect visible, doubl
   request->job->selection = previewer->selection;
   if (call->plug_in->filter->flags & TALLY_FILTER_WINDOWED)
     request->job->region = visible;
+  shrink(previewer, request, scale);
+  if (call->plug_in->preview_options)
+    tally_options_parse(request->options, call->plug_in->preview_options, NULL);
   if (call->plug_in->prepare)
     call->plug_in->prepare(request->job, request->options, scale);
   tally_job_open_maps(request->job, open_map, previewer, &request->error);

@@ -1,5 +1,6 @@
 /* Registers the procedure with GIMP 2.10, whose calls are positional. */
 #include "common/i18n.h"
+#include "common/installed.h"
 #include "plugins/support/call.h"
 
 static const TallyPlugIn *served;
@@ -22,7 +23,7 @@ static void query(void) {
     g_autofree char *description = tally_param_describe(*param);
     g_string_append_printf(help, "%s: %s\n", (*param)->name, description);
   }
-  gimp_plugin_domain_register(GETTEXT_PACKAGE, LOCALEDIR);
+  gimp_plugin_domain_register(GETTEXT_PACKAGE, tally_bind_translations());
   gimp_install_procedure(tally_procedure_name(served), served->filter->help, help->str,
                          TALLY_AUTHORS, TALLY_AUTHORS, TALLY_YEAR, served->menu_label, "*",
                          GIMP_PLUGIN, G_N_ELEMENTS(arguments), G_N_ELEMENTS(results), arguments,
@@ -68,6 +69,6 @@ static void run(const char *name, int count, const GimpParam *arguments, int *re
 int tally_plug_in_main(const TallyPlugIn *plug_in, int argc, char **argv) {
   static const GimpPlugInInfo callbacks = {NULL, NULL, query, run};
   served = plug_in;
-  tally_plug_in_localize();
+  tally_bind_translations();
   return gimp_main(&callbacks, argc, argv);
 }

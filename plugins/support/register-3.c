@@ -1,5 +1,6 @@
 /* Registers the procedure with GIMP 3, whose arguments are typed and named. */
 #include "common/i18n.h"
+#include "common/installed.h"
 #include "common/text.h"
 #include "plugins/support/call.h"
 
@@ -176,7 +177,7 @@ static void init_class(void *own_class, void *unused G_GNUC_UNUSED) {
 
 int tally_plug_in_main(const TallyPlugIn *plug_in, int argc, char **argv) {
   served = plug_in;
-  tally_plug_in_localize();
+  tally_bind_translations();
   const GType type =
       g_type_register_static_simple(GIMP_TYPE_PLUG_IN, "TallyGimpPlugIn", sizeof(GimpPlugInClass),
                                     init_class, sizeof(GimpPlugIn), NULL, 0);

@@ -1,16 +1,19 @@
 #include "plugins/support/view.h"
 
-#include "plugins/support/drawable.h"
+#include "common/text.h"
+#include "plugins/support/sampled.h"
 
 #include <math.h>
 
-enum { CHECK = 8, GRAB_REACH = 12 };
+enum { CHECK = 8, GRAB_REACH = 12, CLICK_REACH = 4, MARK_RADIUS = 9 };
 
 void tally_view_init(TallyView *view, const TallyPlugIn *plug_in, TallySource *source,
-                     const Babl *format) {
+                     const TallyOptions *options, TallyScreenColours *colours) {
   *view = (TallyView){.plug_in = plug_in,
                       .source = source,
-                      .format = format,
+                      .colours = colours,
+                      .options = options,
+                      .band = plug_in->band_at ? -1 : 0,
                       .width = 1,
                       .height = 1,
                       .fit = TRUE,
@@ -20,7 +23,17 @@ void tally_view_init(TallyView *view, const TallyPlugIn *plug_in, TallySource *s
 }
 
 void tally_view_clear(TallyView *view) {
+  g_clear_pointer(&view->colours, tally_screen_colours_free);
   g_clear_pointer(&view->original, cairo_surface_destroy);
+}
+
+gboolean tally_view_resize(TallyView *view, int width, int height) {
+  const int panel = view->plug_in->draw_beside ? width / 3 : 0;
+  const gboolean changed = width - panel != view->width || height != view->height;
+  view->width = width - panel;
+  view->height = height;
+  view->panel = (TallyRect){view->width, 0, panel, height};
+  return changed;
 }
 
 double tally_view_scale(const TallyView *view) {
@@ -47,31 +60,14 @@ static TallyRect screen_rect(const TallyView *view) {
   return (TallyRect){(view->width - width) / 2, (view->height - height) / 2, width, height};
 }
 
-/* Through babl, so that linear images and other colour spaces look as they do in GIMP. */
-static cairo_surface_t *render(TallySource *source, const Babl *format, TallyRect visible,
+static cairo_surface_t *render(const TallyView *view, TallySource *source, TallyRect rect,
                                TallyRect screen) {
-  cairo_surface_t *surface =
-      cairo_image_surface_create(CAIRO_FORMAT_ARGB32, screen.width, screen.height);
-  const Babl *conversion = babl_fish(format, babl_format("cairo-ARGB32"));
-  const size_t pixel = tally_pixel_size(&source->info);
-  g_autofree char *row = g_malloc_n(visible.width, pixel);
-  g_autofree char *picked = g_malloc_n(screen.width, pixel);
-  for (int y = 0; y < screen.height; y++) {
-    source->read(source,
-                 (TallyRect){visible.x,
-                             visible.y + (int)((y + 0.5) * visible.height / screen.height),
-                             visible.width, 1},
-                 row, NULL);
-    for (int x = 0; x < screen.width; x++)
-      memcpy(picked + x * pixel, row + (size_t)((x + 0.5) * visible.width / screen.width) * pixel,
-             pixel);
-    babl_process(conversion, picked,
-                 cairo_image_surface_get_data(surface) +
-                     (size_t)y * cairo_image_surface_get_stride(surface),
-                 screen.width);
-  }
-  cairo_surface_mark_dirty(surface);
-  return surface;
+  TallyImageInfo shown = source->info;
+  shown.width = screen.width;
+  shown.height = screen.height;
+  g_autofree void *pixels = g_malloc_n(tally_rect_area(screen), tally_pixel_size(&shown));
+  tally_sample_pixels(source, rect, screen.width, screen.height, pixels);
+  return tally_screen_surface(view->colours, &shown, pixels);
 }
 
 static void update_original(TallyView *view, TallyRect screen) {
@@ -79,8 +75,8 @@ static void update_original(TallyView *view, TallyRect screen) {
   if (!view->original || memcmp(&visible, &view->original_rect, sizeof visible) != 0 ||
       cairo_image_surface_get_width(view->original) != screen.width ||
       cairo_image_surface_get_height(view->original) != screen.height) {
-    tally_view_clear(view);
-    view->original = render(view->source, view->format, visible, screen);
+    g_clear_pointer(&view->original, cairo_surface_destroy);
+    view->original = render(view, view->source, visible, screen);
     view->original_rect = visible;
   }
 }
@@ -96,10 +92,18 @@ static void paint_checks(cairo_t *cr, TallyRect screen) {
 }
 
 static void paint_picture(const TallyView *view, cairo_t *cr, TallyRect screen) {
-  g_autoptr(TallySource) layer = tally_picture_layer_new(
-      view->results->rasters->pdata[0], view->source->info.width, view->source->info.height);
-  g_autoptr(cairo_surface_t) surface =
-      render(layer, tally_format_of(&layer->info, view->format), view->original_rect, screen);
+  /* The result may have been made from a shrunk picture. */
+  const TallyImageInfo *made = &view->results->job->source->info, *whole = &view->source->info;
+  const TallyRect visible = view->original_rect;
+  const double across = (double)made->width / whole->width,
+               down = (double)made->height / whole->height;
+  const TallyRect rect = tally_rect_intersect(
+      (TallyRect){(int)(visible.x * across), (int)(visible.y * down),
+                  (int)ceil(visible.width * across), (int)ceil(visible.height * down)},
+      tally_image_bounds(made));
+  g_autoptr(TallySource) layer =
+      tally_picture_layer_new(view->results->rasters->pdata[0], made->width, made->height);
+  g_autoptr(cairo_surface_t) surface = render(view, layer, rect, screen);
   paint_checks(cr, screen);
   cairo_set_source_surface(cr, surface, screen.x, screen.y);
   cairo_paint(cr);
@@ -147,6 +151,22 @@ static void draw_divider(const TallyView *view, cairo_t *cr, double x) {
   }
 }
 
+static void mark_spot(const TallyView *view, cairo_t *cr, TallyRect screen) {
+  const TallyRect visible = tally_view_visible(view);
+  double spot[2];
+  if (!view->plug_in->clicked ||
+      !tally_parse_numbers(tally_options_text(view->options, view->plug_in->clicked), 2, spot))
+    return;
+  for (int width = 3; width > 0; width -= 2) {
+    cairo_set_source_rgb(cr, width == 1, width == 1, width == 1);
+    cairo_set_line_width(cr, width);
+    cairo_arc(cr, screen.x + (spot[0] + 0.5 - visible.x) * screen.width / visible.width,
+              screen.y + (spot[1] + 0.5 - visible.y) * screen.height / visible.height, MARK_RADIUS,
+              0, 2 * G_PI);
+    cairo_stroke(cr);
+  }
+}
+
 void tally_view_draw(TallyView *view, cairo_t *cr) {
   const TallyRect screen = screen_rect(view);
   const double split = view->split ? round(view->split_at * view->width) : 0;
@@ -157,12 +177,15 @@ void tally_view_draw(TallyView *view, cairo_t *cr) {
       view->plug_in->draw_chart(cr, view->results, view->width, view->height);
     return;
   }
+  if (view->results && view->plug_in->draw_beside)
+    view->plug_in->draw_beside(cr, view->results, view->panel, view->band);
   cairo_rectangle(cr, screen.x, screen.y, screen.width, screen.height);
   cairo_clip(cr);
   update_original(view, screen);
   paint_original(view, cr, screen, 0);
   if (view->results)
     draw_result(view, cr, screen, split);
+  mark_spot(view, cr, screen);
   if (view->split)
     draw_divider(view, cr, split);
 }
@@ -176,18 +199,36 @@ void tally_view_press(TallyView *view, double x, double y) {
                                : TALLY_DRAG_PICTURE;
   view->pointer_x = x;
   view->pointer_y = y;
+  view->travelled = 0;
   view->centre_x = visible.x + visible.width / 2.0;
   view->centre_y = visible.y + visible.height / 2.0;
 }
 
 gboolean tally_view_drag(TallyView *view, double x, double y) {
+  const double across = x - view->pointer_x, down = y - view->pointer_y;
+  view->travelled += hypot(across, down);
+  view->pointer_x = x;
+  view->pointer_y = y;
   if (view->dragging == TALLY_DRAG_SPLIT)
     view->split_at = CLAMP(x / view->width, 0, 1);
   if (view->dragging != TALLY_DRAG_PICTURE)
     return FALSE;
-  view->centre_x -= x - view->pointer_x;
-  view->centre_y -= y - view->pointer_y;
-  view->pointer_x = x;
-  view->pointer_y = y;
+  view->centre_x -= across;
+  view->centre_y -= down;
   return TRUE;
+}
+
+gboolean tally_view_release(TallyView *view, double x, double y, int spot[2]) {
+  const TallyRect screen = screen_rect(view), visible = tally_view_visible(view);
+  view->dragging = TALLY_DRAG_NOTHING;
+  spot[0] = visible.x + (int)floor((x - screen.x) * visible.width / screen.width);
+  spot[1] = visible.y + (int)floor((y - screen.y) * visible.height / screen.height);
+  return view->travelled < CLICK_REACH && tally_rect_contains(visible, spot[0], spot[1]);
+}
+
+gboolean tally_view_point(TallyView *view, double x, double y) {
+  const int before = view->band;
+  if (view->results && view->plug_in->band_at)
+    view->band = view->plug_in->band_at(view->results, view->panel, x, y);
+  return view->band != before;
 }

@@ -71,8 +71,7 @@ TALLY_KERNEL(PATTERN_THREADS) many_sums(TALLY_ARGUMENTS(PatternArguments) args) 
     atomicAdd(static_cast<uint32_t *>(args.result) + i, sums[i]);
 }
 
-// Each pixel that is not zero adds itself to its 3×3 neighbourhood.
-// The same by way of shared memory. Adding and then taking away a large number makes words carry.
+// A 3×3 through shared memory. Adding and then taking away a large number makes words carry.
 TALLY_KERNEL(PATTERN_THREADS) crowded_neighbourhoods(TALLY_ARGUMENTS(PatternArguments) args) {
   constexpr int SIDE = 16;
   constexpr uint64_t LARGE = 0x1234FFFFFFF0;
@@ -91,6 +90,7 @@ TALLY_KERNEL(PATTERN_THREADS) crowded_neighbourhoods(TALLY_ARGUMENTS(PatternArgu
       [&](int to_x, int to_y, const uint64_t(&totals)[1]) { planes.add(to_x, to_y, 1, totals); });
 }
 
+// Each pixel that is not zero adds itself to its 3×3 neighbourhood.
 TALLY_KERNEL(PATTERN_THREADS) neighbourhoods(TALLY_ARGUMENTS(PatternArguments) args) {
   const auto *pixels = static_cast<const uint8_t *>(args.input);
   const SumPlanes planes = {{0, 0, args.width, args.height}, static_cast<uint64_t *>(args.result)};
