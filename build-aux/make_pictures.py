@@ -21,7 +21,7 @@ SHOWN = [
     ),
     ("Splat: star glare", "rocket.jpg", "splat --preset=star-glare"),
     ("Warp: red and cyan glasses", "coffee.png", f"warp {TABLE} --preset=red-cyan"),
-    ("Texture Maps", "coffee.png", "texture --window=9"),
+    ("Texture Maps: entropy", "coffee.png", "texture --window=5 --features=entropy"),
     ("Find Lines", "brick.png", "lines"),
     ("Co-occurrence Matrix", "coffee.png", "cooccurrence"),
 ]
@@ -37,7 +37,7 @@ def main(tally: Path, output: Path) -> None:
             command = [str(tally), *arguments.split(), str(PHOTOS / photo), "result.png"]
             subprocess.run(command, cwd=folder, check=True, stdout=subprocess.DEVNULL)
             result = Image.open(Path(folder, "result.png")).convert("RGB")
-            is_chart = arguments.startswith(("texture", "cooccurrence"))
+            is_chart = arguments == "cooccurrence"
             tile = (
                 ImageOps.pad(result, TILE, color="white")
                 if is_chart

@@ -14,7 +14,7 @@ _tally() {
   fi
   COMPREPLY=()
   while IFS= read -r word; do
-    [[ $word == "$current"* ]] && printf -v 'COMPREPLY[${#COMPREPLY[@]}]' %q "$word"
+    [[ $word == "$current"* ]] && COMPREPLY+=("$(printf %q "$word")")
   done < <("$1" --complete "${asked[@]}" 2>/dev/null)
   return 0
 }

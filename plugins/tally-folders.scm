@@ -56,11 +56,18 @@
            (gimp-file-load RUN-NONINTERACTIVE path)
            (gimp-file-load RUN-NONINTERACTIVE path path))))
 
+; Merging would give a lone layer alpha.
 (define (tally-merged image)
+  (let ((layers ((if (tally-gimp3?) car cadr) (gimp-image-get-layers image))))
+    (if (= (vector-length layers) 1)
+        (vector-ref layers 0)
+        (car (gimp-image-merge-visible-layers image CLIP-TO-IMAGE)))))
+
+(define (tally-prepared-layer image)
   (gimp-image-undo-disable image)
   (if (= INDEXED (car ((if (tally-gimp3?) gimp-image-get-base-type gimp-image-base-type) image)))
       (gimp-image-convert-rgb image))
-  (car (gimp-image-merge-visible-layers image CLIP-TO-IMAGE)))
+  (tally-merged image))
 
 ; Calls (work name image layer) for each image.
 (define (tally-for-each-image folder work)
@@ -71,17 +78,21 @@
        (let* ((image #f)
               (problem (tally-failure (lambda ()
                                         (set! image (tally-load (tally-path folder name)))
-                                        (work name image (tally-merged image))))))
+                                        (work name image (tally-prepared-layer image))))))
          (if image (gimp-image-delete image))
          (if problem (set! problems (string-append problems name ": " problem "\n")))))
      names)
     (if (> (string-length problems) 0) (gimp-message problems))))
 
 (define (tally-save image path)
-  (let ((layer (car (gimp-image-merge-visible-layers image CLIP-TO-IMAGE))))
-    (if (tally-gimp3?)
-        (gimp-file-save RUN-NONINTERACTIVE image path)
-        (gimp-file-save RUN-NONINTERACTIVE image layer path path))))
+  (let* ((layer (if (member (tally-extension path) '("jpeg" "jpg" "pbm" "pfm" "pgm" "pnm" "ppm"))
+                    (car (gimp-image-flatten image))
+                    (tally-merged image)))
+         (problem (tally-failure (lambda ()
+                                   (if (tally-gimp3?)
+                                       (gimp-file-save RUN-NONINTERACTIVE image path)
+                                       (gimp-file-save RUN-NONINTERACTIVE image layer path path))))))
+    (if problem (begin (file-delete path) (tally-fail problem)))))
 
 (define (tally-refuse-to-replace path)
   (if (file-exists? path) (tally-fail (string-append path " exists already, and was left as it is"))))

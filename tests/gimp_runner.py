@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from programs import BUILD, TOP, environment
 
-STOCK_PLUG_INS = ["script-fu", "file-png", "file-tiff"]
+STOCK_PLUG_INS = ["script-fu", "file-png", "file-tiff", "file-pnm"]
 COMPLAINTS = ["inconsistent state", "crashed", "fatal error", "(tally-"]
 
 
@@ -66,6 +66,8 @@ class Gimp:
         env = environment(
             {f"GIMP{self.version}_DIRECTORY": str(self.profile), "NO_AT_BRIDGE": "1", **(env or {})}
         )
+        # GIMP 3 would start a dialog from an earlier test's values.
+        shutil.rmtree(self.profile / "plug-in-settings", ignore_errors=True)
         notes = {}
         with open("gimp.log", "w") as log:
             process = subprocess.Popen(

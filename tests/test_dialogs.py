@@ -73,7 +73,11 @@ class Screen:
             time.sleep(0.3)
             return [before] if accept(before) and (before == self.preview()).all() else None
 
-        return wait_for(settled, what)[0]
+        try:
+            return wait_for(settled, what)[0]
+        except AssertionError:
+            self.keep(f"gave up on {what}")
+            raise
 
     def keep(self, name):
         if folder := os.environ.get("TALLY_SCREENSHOTS"):
@@ -268,8 +272,8 @@ def test_pointing_at_a_peak_lights_its_line(gimp, screen):
     with gimp.started(script, screen.env, window=True):
         screen.focus("^Find Lines$")
         screen.settled_preview(is_drawn_on, "the line")
-        panel = np.asarray(screen.grab().convert("RGB"), int)[40:400, 500:640]
-        y, x = np.argwhere((panel == (255, 250, 184)).all(axis=2))[0]
+        panel = np.asarray(screen.grab().convert("RGB"), int)[40:400, 500:600]
+        y, x = np.unravel_index(panel.sum(axis=2).argmax(), panel.shape[:2])
         screen.xdotool("mousemove", 500 + x, 40 + y)
         screen.settled_preview(
             lambda now: (now[:, :200] == (0, 255, 255)).all(axis=2).sum() > 200, "the lit line"

@@ -54,5 +54,7 @@ def test_straightening_a_folder(gimp):
     Path("scans").mkdir()
     page = Image.open(PHOTOS / "bw_text.png").convert("L").rotate(4, Image.BICUBIC, fillcolor=255)
     page.quantize(16).save("scans/page.png")
+    page.save("scans/page.pgm")
     gimp.run("""(script-fu-tally-straighten-folder (in-folder "scans") (in-folder "level") "")""")
-    assert abs(reports("straighten", "level/page.png")[0]["measured-angle"]) < 0.2
+    for name in ["page.png", "page.pgm"]:
+        assert abs(reports("straighten", f"level/{name}")[0]["measured-angle"]) < 0.2
