@@ -36,14 +36,9 @@ TALLY_KERNEL(TALLY_VOTE_THREADS) start_voter_rows(TALLY_ARGUMENTS(TallyHoughArgu
 }
 
 TALLY_KERNEL(TALLY_HOUGH_THREADS) list_voters(TALLY_ARGUMENTS(TallyHoughArguments) args) {
-  const auto store = [&](uint32_t place, int x, int y) {
+  list_rows(voting_mask(args), [&](uint32_t place, int x, int y) {
     args.points[place] = tally_point(&args.hough.edges, args.sites, x, y);
-  };
-  // Bands take longer to list, but the votes of a warp then fall in different banks.
-  if (args.sites)
-    list_rows(voting_mask(args), store);
-  else
-    list_bands(voting_mask(args), store);
+  });
 }
 
 // A block keeps a window of rows (z) of a few angles (x) in shared memory, and reads its share (y)

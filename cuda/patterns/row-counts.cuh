@@ -60,49 +60,17 @@ TALLY_INLINE void start_rows(const RowMask &mask, uint32_t *shared) {
   }
 }
 
-// Gives the bits of each lane's word the next places from `start`, and returns the place after
-// them.
-template <typename Store>
-TALLY_INLINE uint32_t store_hits(uint32_t bits, uint32_t start, Store store) {
-  const uint32_t through = warp_prefix_sum<uint32_t>(__popc(bits));
-  for (uint32_t place = start + through - __popc(bits); bits; bits &= bits - 1)
-    store(place++, lowest_bit(bits));
-  return start + warp_read(through, WARP - 1);
-}
-
 // Step 3, for any grid: calls store(place, x, y) for each hit.
 template <typename Store> TALLY_INLINE void list_rows(const RowMask &mask, Store store) {
   for (int y = thread_in_grid() / WARP; y < mask.height; y += grid_threads() / WARP) {
     uint32_t start = mask.counts[y];
     for (int first = 0; first < mask.pitch; first += WARP) {
       const int word = first + lane_in_warp();
-      const uint32_t bits =
-          word < mask.pitch ? mask.bits[static_cast<size_t>(y) * mask.pitch + word] : 0;
-      start = store_hits(bits, start,
-                         [&](uint32_t place, int bit) { store(place, word * WARP + bit, y); });
-    }
-  }
-}
-
-// Step 3 again, but with eight rows listed together from left to right, so that neighbours in the
-// list are near each other in both directions.
-template <typename Store> TALLY_INLINE void list_bands(const RowMask &mask, Store store) {
-  constexpr int ROWS = 8, WORDS = WARP / ROWS;
-  for (int top = thread_in_grid() / WARP * ROWS; top < mask.height;
-       top += grid_threads() / WARP * ROWS) {
-    const int y = top + lane_in_warp() % ROWS;
-    const auto load = [&](int word) {
-      return y < mask.height && word < mask.pitch
-                 ? mask.bits[static_cast<size_t>(y) * mask.pitch + word]
-                 : 0;
-    };
-    uint32_t start = mask.counts[top], next = load(lane_in_warp() / ROWS);
-    for (int first = 0; first < mask.pitch; first += WORDS) {
-      const int word = first + lane_in_warp() / ROWS;
-      const uint32_t bits = next;
-      next = load(word + WORDS);
-      start = store_hits(bits, start,
-                         [&](uint32_t place, int bit) { store(place, word * WARP + bit, y); });
+      uint32_t bits = word < mask.pitch ? mask.bits[static_cast<size_t>(y) * mask.pitch + word] : 0;
+      const uint32_t through = warp_prefix_sum<uint32_t>(__popc(bits));
+      for (uint32_t place = start + through - __popc(bits); bits; bits &= bits - 1)
+        store(place++, word * WARP + lowest_bit(bits), y);
+      start += warp_read(through, WARP - 1);
     }
   }
 }
