@@ -13,6 +13,7 @@ from PIL import Image, ImageCms, ImageGrab
 from programs import EMULATED, PHOTOS, german, write_png
 
 SCREEN = (1366, 768)
+HOTTEST = (255, 250, 184)
 
 
 def wait_for(condition, what):
@@ -272,11 +273,11 @@ def test_pointing_at_a_peak_lights_its_line(gimp, screen):
     with gimp.started(script, screen.env, window=True):
         screen.focus("^Find Lines$")
         screen.settled_preview(is_drawn_on, "the line")
-        panel = np.asarray(screen.grab().convert("RGB"), int)[40:400, 500:600]
-        y, x = np.unravel_index(panel.sum(axis=2).argmax(), panel.shape[:2])
-        screen.xdotool("mousemove", 500 + x, 40 + y)
+        panel = np.asarray(screen.grab().convert("RGB"), int)[:400, :640]
+        y, x = np.argwhere((panel == HOTTEST).all(axis=2))[0]
+        screen.xdotool("mousemove", x, y)
         screen.settled_preview(
-            lambda now: (now[:, :200] == (0, 255, 255)).all(axis=2).sum() > 200, "the lit line"
+            lambda now: (now == (0, 255, 255)).all(axis=2).sum() > 200, "the lit line"
         )
         screen.keep(f"peak-gimp{gimp.version}")
         screen.xdotool("key", "alt+o")
