@@ -1,6 +1,7 @@
 /* Prints docs/options.md from the parameter tables. */
 #include "common/filter.h"
 #include "common/shared-params.h"
+#include "common/stock-presets.h"
 
 #include <stdio.h>
 
@@ -16,6 +17,13 @@ static void print_table(const TallyParam *const *params) {
   }
 }
 
+static void print_presets(const TallyFilter *filter) {
+  printf("\n| Preset | Options |\n|---|---|\n");
+  for (size_t i = 0; i < G_N_ELEMENTS(stock_presets); i++)
+    if (g_str_equal(stock_presets[i].filter, filter->name))
+      printf("| `%s` | `%s` |\n", stock_presets[i].name, stock_presets[i].options);
+}
+
 int main(void) {
   printf("# Options\n\n<!-- Made from the parameter tables by `make update-docs`. -->\n\n"
          "An option is `--name VALUE` to `tally`, `name=VALUE` in a script's options string, and\n"
@@ -24,6 +32,7 @@ int main(void) {
   for (const TallyFilter *const *filter = tally_filters; *filter; filter++) {
     printf("\n## %s\n\n%s.\n\n", (*filter)->name, (*filter)->help);
     print_table((*filter)->params);
+    print_presets(*filter);
   }
   return 0;
 }

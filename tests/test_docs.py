@@ -3,6 +3,7 @@
 import re
 import shutil
 import subprocess
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -55,7 +56,17 @@ def test_shell_examples_run(sample_files):
 
 
 def test_script_examples_run(gimp, sample_files):
-    blocks = [block for block in examples("scheme") if f"; GIMP {gimp.version}" in block]
+    blocks = [block for block in examples("scheme") if f"GIMP {gimp.version}" in block]
     start = '(define image (open "photo.png")) (define layer (top image))\n'
     notes = gimp.run(start + "\n".join(blocks) + '(note "count" (length (layers image)))')
-    assert int(notes["count"]) > len(blocks) > 0
+    assert int(notes["count"]) > 2 and len(Path("features.csv").read_text().splitlines()) == 3
+    assert all(Path(folder, "b.png").exists() for folder in ["level", "stars"])
+
+
+def test_the_preset_example_runs(sample_files):
+    file = Path("config/gimp-tally/presets.ini")
+    file.parent.mkdir(parents=True)
+    file.write_text(examples("ini")[0])
+    run("lens-blur", "--preset=soft portrait", "photo.png", "a.png")
+    run("lens-blur", "--radius=18", "--highlights=2", "photo.png", "b.png")
+    assert Path("a.png").read_bytes() == Path("b.png").read_bytes()

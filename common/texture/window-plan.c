@@ -115,6 +115,13 @@ static void build_terms(TallyWindowPlan *plan) {
   }
 }
 
+static void pair_terms(TallyWindowPlan *plan) {
+  const size_t entries = tally_cell_count(plan->layout.levels) + 1;
+  plan->paired_terms = g_new(uint64_t, 2 * entries);
+  for (size_t i = 0; i < 2 * entries; i++)
+    plan->paired_terms[i] = plan->terms[i % 2 * entries + i / 2];
+}
+
 static TallyHistogramPass new_pass(const TallyWindowPlan *plan, int sum) {
   const int levels = plan->layout.levels;
   TallyHistogramPass pass = {TALLY_BIN_CELL, tally_cell_count(levels), levels, 1, 0, 0, NULL};
@@ -221,6 +228,8 @@ void tally_window_plan_init(TallyWindowPlan *plan, const TallyTextureSetup *setu
     pack_sums(plan, kept, sum, sum + 1);
 
   build_terms(plan);
+  if (plan->plain_words == 2 && plan->shape.step == 1 && plan->shape.group_size == 1)
+    pair_terms(plan);
   build_passes(plan);
   if (kept & (KEEP(TALLY_SUM_CELL_LOGS) | KEEP(TALLY_SUM_S_LOGS) | KEEP(TALLY_SUM_D_LOGS)))
     build_count_logs(plan);
@@ -228,6 +237,7 @@ void tally_window_plan_init(TallyWindowPlan *plan, const TallyTextureSetup *setu
 
 void tally_window_plan_clear(TallyWindowPlan *plan) {
   g_free(plan->terms);
+  g_free(plan->paired_terms);
   g_free((void *)plan->layout.count_logs);
   for (int i = 0; i < plan->pass_count; i++)
     g_free((void *)plan->passes[i].increments);

@@ -16,6 +16,7 @@ typedef struct {
   /* The first words are plain sums. Each has a term for every cell, then a 0 for invalid pairs. */
   int plain_words;
   uint64_t *terms;
+  uint64_t *paired_terms; /* the same, cell by cell, if the CPU slides two words together */
   int pass_count, most_taps;
   TallyHistogramPass passes[TALLY_MAX_PASSES];
 } TallyWindowPlan;

@@ -25,7 +25,7 @@ static size_t lay_out(TallyTextureBlock *block, const TallyWindowPlan *plan, Tal
                                  sizeof(uint16_t));
   block->words = tally_arena_take(
       &arena, tally_rect_area(cells) * shape->groups * plan->layout.words, sizeof(uint64_t));
-  block->columns = tally_arena_take(&arena, block->plane.width, sizeof(uint64_t));
+  block->columns = tally_arena_take(&arena, block->plane.width, 2 * sizeof(uint64_t));
   block->counters = tally_arena_take(&arena, counters * TALLY_BLOCK_COLUMNS, sizeof(uint32_t));
   block->row = tally_arena_take(&arena, (size_t)block->pitch * tally_window_bands(&plan->layout),
                                 sizeof(float));

@@ -20,7 +20,7 @@ typedef struct {
   uint16_t *levels;
   uint16_t *bins;     /* a plane for each tap of each member of a group */
   uint64_t *words;    /* a plane of pitch × height for each word of each group */
-  uint64_t *columns;  /* a sum for each column of the plane */
+  uint64_t *columns;  /* one or two sums for each column of the plane */
   uint32_t *counters; /* TALLY_BLOCK_COLUMNS interleaved histograms */
   float *row;         /* one row of each band */
 } TallyTextureBlock;

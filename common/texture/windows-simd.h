@@ -81,6 +81,40 @@ static __attribute__((noinline)) void slide_terms(const TallyTextureBlock *block
   }
 }
 
+typedef uint64_t TwoWords __attribute__((vector_size(16), aligned(8), may_alias));
+
+/* The usual features have two words, which slide together in one pass, a pixel at a time. */
+static __attribute__((noinline)) void slide_two_terms(const TallyTextureBlock *block,
+                                                      const TallyPairSpan *span,
+                                                      const TwoWords *terms, uint64_t *out,
+                                                      size_t plane) {
+  const size_t pitch = block->plane.width;
+  const int width = span->width, height = span->height, count = block->pitch;
+  TwoWords *columns = memset(block->columns, 0, pitch * sizeof(TwoWords));
+  for (int y = 0; y < height; y++)
+    for (int x = 0; x < count + width - 1; x++)
+      columns[x] += terms[block->bins[y * pitch + x]];
+  for (int row = 0; row < block->cells.height; row++, out += count) {
+    /* The last row has no next, and moves by nothing. */
+    const uint16_t *leaving = block->bins + row * pitch,
+                   *entering = leaving + (row + 1 < block->cells.height ? height * pitch : 0);
+    TwoWords sum = {0};
+    for (int x = 0; x < width - 1; x++)
+      sum += columns[x];
+    TALLY_UNROLL_SOME
+    for (int x = 0; x < count; x++) {
+      const TwoWords first = columns[x];
+      sum += columns[x + width - 1];
+      out[x] = sum[0];
+      out[plane + x] = sum[1];
+      sum -= first;
+      columns[x] = first + terms[entering[x]] - terms[leaving[x]];
+    }
+    for (int x = count; x < count + width - 1; x++)
+      columns[x] += terms[entering[x]] - terms[leaving[x]];
+  }
+}
+
 typedef struct {
   uint32_t *counters, *reached;
   const uint64_t *increments;
@@ -191,7 +225,10 @@ static void sum_group(const TallyWindowPlan *plan, const TallyTextureBlock *bloc
   uint64_t *words = block->words + plane * group * plan->layout.words;
 
   bin_group(plan, block, spans, TALLY_BIN_CELL, 1, cells);
-  for (int word = 0; word < plan->plain_words; word++)
+  const bool paired = plan->paired_terms && spans->width > 0;
+  if (paired)
+    slide_two_terms(block, spans, (const TwoWords *)plan->paired_terms, words, plane);
+  for (int word = 0; !paired && word < plan->plain_words; word++)
     for (int member = 0; member < shape->group_size; member++)
       slide_terms(block, shape->step, &spans[member],
                   block->bins + member * tally_rect_area(block->plane),

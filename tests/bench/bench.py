@@ -5,13 +5,14 @@ import argparse
 import dataclasses
 import json
 import tempfile
+from collections.abc import Iterator
 from pathlib import Path
 
 import in_gimp
 import on_cpu
 import on_gpu
 from chart import chart
-from findings import Bench, Skipped
+from findings import Bench, Finding, Skipped, Timing
 
 PARTS = {
     "gpu": on_gpu.kernels_and_calls,
@@ -21,6 +22,19 @@ PARTS = {
     "cpu": on_cpu.beside_peers,
     "threads": on_cpu.scaling,
 }
+
+
+def key_of(row: Timing) -> tuple[str, ...]:
+    """Only a kernel is compared with more than one thing."""
+    return row["section"], row["name"], row["against"] if row["section"] == "kernels" else ""
+
+
+def findings_of(bench: Bench, parts: list[str]) -> Iterator[Finding]:
+    for part in parts:
+        try:
+            yield from PARTS[part](bench)
+        except Skipped as why:
+            print(f"{part}: skipped. {why}")
 
 
 def main() -> None:
@@ -40,27 +54,22 @@ def main() -> None:
     parser.add_argument("--only", choices=PARTS, action="append", help="a part; may be repeated")
     parser.add_argument("workloads", nargs="*", help="all, if none is named")
     arguments = parser.parse_args()
-    earlier = (
-        json.loads(arguments.json.read_text()) if arguments.json and arguments.json.exists() else []
-    )
-    rows = []
+    file = arguments.json
+    earlier = json.loads(file.read_text()) if file and file.exists() else []
+    rows = {key_of(row): row for row in earlier}
     with tempfile.TemporaryDirectory() as folder:
         bench = Bench(
             arguments.program.resolve(), Path(folder), arguments.workloads, arguments.plug_ins
         )
-        for part in arguments.only or PARTS:
-            try:
-                for finding in PARTS[part](bench):
-                    print(finding, flush=True)
-                    rows.append(dataclasses.asdict(finding) | {"ratio": finding.ratio})
-            except Skipped as why:
-                print(f"{part}: skipped. {why}")
-    renewed = {(each["section"], each["name"]) for each in rows}
-    rows += [each for each in earlier if (each["section"], each["name"]) not in renewed]
-    if arguments.json:
-        arguments.json.write_text("[\n" + ",\n".join(map(json.dumps, rows)) + "\n]\n")
+        for finding in findings_of(bench, arguments.only or list(PARTS)):
+            print(finding, flush=True)
+            row = dataclasses.asdict(finding) | {"ratio": finding.ratio}
+            rows[key_of(row)] = row
+            # At once, since a long run may be cut short.
+            if file:
+                file.write_text("[\n" + ",\n".join(map(json.dumps, rows.values())) + "\n]\n")
     if arguments.chart:
-        arguments.chart.write_text(chart(rows))
+        arguments.chart.write_text(chart(list(rows.values())))
 
 
 if __name__ == "__main__":
