@@ -22,17 +22,17 @@ libtally_a_SOURCES = \
   common/splat/params.c common/splat/params.h common/splat/pictures.c common/splat/pictures.h \
   common/splat/quads.h common/splat/scatter-cpu.c common/splat/scatter-cpu.h \
   common/splat/scatter-reference.c common/splat/scatter-simd.h common/splat/scatter-stage.c \
-  common/splat/scatter-stage.h common/splat/scatter.h common/splat/splat.c common/splat/stamps.c \
-  common/splat/stamps.h common/splat/warp.c common/splat/warp.h common/texture/cooccurrence.c \
-  common/texture/formulas.h common/texture/labels.c common/texture/labels.h \
-  common/texture/levels.h common/texture/matching-simd.h common/texture/matrix.c \
-  common/texture/matrix.h common/texture/mcc.c common/texture/pairs.c common/texture/pairs.h \
-  common/texture/params.c common/texture/params.h common/texture/quantizer.c \
-  common/texture/quantizer.h common/texture/setup.c common/texture/setup.h \
-  common/texture/survey.c common/texture/survey.h common/texture/texture.c \
-  common/texture/window-plan.c common/texture/window-plan.h common/texture/windows-cpu.c \
-  common/texture/windows-cpu.h common/texture/windows-reference.c common/texture/windows-simd.h \
-  common/texture/windows.h
+  common/splat/scatter-stage.h common/splat/scatter.h common/splat/sources-simd.h \
+  common/splat/splat.c common/splat/stamps.c common/splat/stamps.h common/splat/warp.c \
+  common/splat/warp.h common/texture/cooccurrence.c common/texture/formulas.h \
+  common/texture/labels.c common/texture/labels.h common/texture/levels.h \
+  common/texture/matching-simd.h common/texture/matrix.c common/texture/matrix.h \
+  common/texture/mcc.c common/texture/pairs.c common/texture/pairs.h common/texture/params.c \
+  common/texture/params.h common/texture/quantizer.c common/texture/quantizer.h \
+  common/texture/setup.c common/texture/setup.h common/texture/survey.c common/texture/survey.h \
+  common/texture/texture.c common/texture/window-plan.c common/texture/window-plan.h \
+  common/texture/windows-cpu.c common/texture/windows-cpu.h common/texture/windows-reference.c \
+  common/texture/windows-simd.h common/texture/windows.h
 libtally_a_LIBADD = $(libsimd_baseline_a_OBJECTS)
 
 # The inner loops, once for each instruction set.

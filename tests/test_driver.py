@@ -238,3 +238,29 @@ def test_signals_leave_nothing(ending):
         assert b"Interrupted" in process.stderr.read()
     assert process.returncode == -ending
     assert listing() == ["a.png", "b.png"]
+
+
+@pytest.mark.parametrize("device", ["cpu", "cuda"])
+def test_files_in_company_give_what_they_give_alone(device):
+    """The large one does not fit its share of the memory, and the bad ones keep their own errors."""
+    names = [f"{index}.png" for index in range(9)]
+    for index, name in enumerate(names):
+        write_png(name, photo(*((400, 400) if index == 4 else (20 + index, 30))))
+    Path("2.png").write_bytes(Path("2.png").read_bytes()[:-90])
+    Path("6.png").write_text("not a picture")
+    seen = []
+    for threads in [1, 5]:
+        options = [f"--threads={threads}", f"--device={device}", "--memory=20", "--radius=1"]
+        done = run(
+            "splat",
+            *options,
+            "--batch",
+            *names,
+            "-o",
+            f"{threads}/{{stem}}.png",
+            status=1,
+            env=EMULATED,
+        )
+        made = {path.name: path.read_bytes() for path in Path(str(threads)).iterdir()}
+        seen.append((done.stdout, done.stderr, made))
+    assert seen[0] == seen[1] and len(seen[0][2]) == 7

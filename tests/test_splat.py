@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from PIL import Image
-from programs import PHOTOS, flags, photo, read_bands, run, write_png, write_tiff
+from programs import EMULATED, PHOTOS, flags, photo, read_bands, run, write_png, write_tiff
 from scipy import ndimage
 
 
@@ -288,3 +288,27 @@ def test_netpbm_files_are_upright_and_undated(name):
 def test_floats_are_encoded_for_an_8_bit_file():
     run("splat", write_tiff("a.tif", np.full((9, 9), 0.5, np.float32)), "a.png")
     assert Image.open("a.png").getpixel((4, 4)) == 188
+
+
+@pytest.mark.parametrize("kernel", ["--weights=1,2,0;3,4,2;1,0,7", "--radius=11"])
+def test_plain_float_rgba_gathers_what_scattering_gives(kernel):
+    random = np.random.default_rng(2)
+    pixels = np.float32(random.normal(0.5, 0.5, (37, 301, 4)))
+    pixels[random.random(pixels.shape) < 0.02] = 7e4
+    pixels[::5, ::7, 1], pixels[::7, ::5, 3], pixels[3, ::9] = np.nan, np.nan, -np.inf
+    write_tiff("in.tif", pixels, "PHOTOMETRIC=RGB", "ALPHA=YES")
+    results = set()
+    for way in ["--method=scatter", "--device=cpu", "--device=cuda"]:
+        run("splat", kernel, way, "in.tif", "out.tif", env=EMULATED)
+        results.add(Path("out.tif").read_bytes())
+    assert len(results) == 1
+
+
+@pytest.mark.parametrize("radius", [3, 100, 120])
+def test_dim_light_survives_beside_the_brightest(radius):
+    """The fixed point has to hold both, whether the picture was surveyed or not."""
+    pixels = np.full((4, 600), 3e-4, np.float32)
+    pixels[:, :150] = 65504
+    result = paint("lens-blur", pixels, radius=radius)
+    assert result[0, 0] == pytest.approx(65504, rel=1e-6)
+    assert result[0, -1] == pytest.approx(3e-4, abs=2**-24)

@@ -142,7 +142,7 @@ TALLY_INLINE void move_rows(Histograms *h, bool peaks, bool add, const uint16_t 
                             size_t step, int width, int first_row, int end_row) {
   for (int y = first_row; y < end_row; y++)
     for (const uint16_t *bin = bins + y * pitch, *end = bin + width; bin < end; bin++) {
-      /* Read first: in many virtual machines a load waits for the addresses of earlier stores. */
+      /* Read first, so that no load waits for an earlier store. */
       size_t four[TALLY_BLOCK_COLUMNS];
       TALLY_UNROLL
       for (int column = 0; column < TALLY_BLOCK_COLUMNS; column++)
