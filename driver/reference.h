@@ -3,6 +3,6 @@
 
 void tally_print_man_page(void);
 
-/* What may follow the word `previous` in a command for this filter, one to a line; nothing where a
- * file's name is wanted. With a NULL filter, the first words. */
-void tally_print_completions(const char *filter, const char *previous);
+/* What may follow the word `previous` in a command for the filter of this name, one to a line;
+ * nothing where a file's name is wanted. With a NULL name, the first words. */
+void tally_print_completions(const char *name, const char *previous);

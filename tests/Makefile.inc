@@ -39,7 +39,7 @@ CLEANFILES += $(EMULATED_TESTS)
 
 # The slowest come first, so that a parallel run ends evenly.
 PYTHON_TESTS = \
-  tests/test_gimp.py tests/test_dialogs.py tests/test_texture.py tests/test_driver.py \
+  tests/test_dialogs.py tests/test_gimp.py tests/test_texture.py tests/test_driver.py \
   tests/test_lines.py tests/test_straighten.py tests/test_splat.py tests/test_files.py \
   tests/test_scripts.py tests/test_presets.py tests/test_reference.py tests/test_docs.py
 TESTS = $(PYTHON_TESTS) $(EMULATED_TESTS) tests/conformance tests/write-conflicts tests/engine tests/options

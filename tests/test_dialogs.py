@@ -17,7 +17,7 @@ HOTTEST = (255, 250, 184)
 
 
 def wait_for(condition, what):
-    deadline = time.monotonic() + int(os.environ.get("W", 90))
+    deadline = time.monotonic() + 90
     while not (result := condition()):
         assert time.monotonic() < deadline, f"gave up waiting for {what}"
         time.sleep(0.1)

@@ -29,4 +29,4 @@ typedef struct {
 } TallyGatherWork;
 
 size_t tally_gather_worker_scratch(const TallyScatter *plan);
-void tally_gather_tuned(const void *plan, const TallyTile *tile, TallyTeam *team);
+void tally_gather_tuned(const void *context, const TallyTile *tile, TallyTeam *team);

@@ -6,7 +6,7 @@
 
 static void *build_curve(void *full_scale) {
   const int top = GPOINTER_TO_INT(full_scale), padded = top + 1 + TALLY_CURVE_REACH;
-  float *lights = g_new(float, padded), *thresholds = g_new(float, padded);
+  float *lights = g_new(float, padded), *thresholds = g_new0(float, padded);
   uint16_t *first_codes = g_new(uint16_t, TALLY_CURVE_STEPS);
   for (int code = 0; code < padded; code++) {
     lights[code] = (float)tally_from_srgb((double)code / top);

@@ -35,4 +35,4 @@ typedef struct {
 } TallyScatterWork;
 
 size_t tally_scatter_worker_scratch(const TallyScatter *plan);
-void tally_scatter_tuned(const void *plan, const TallyTile *tile, TallyTeam *team);
+void tally_scatter_tuned(const void *context, const TallyTile *tile, TallyTeam *team);

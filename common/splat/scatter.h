@@ -138,14 +138,14 @@ TALLY_INLINE int16_t tally_snap_between(int step, const int16_t *above, const in
   int16_t lowest = own, highest = own, equal = 0;
   TALLY_UNROLL
   for (int i = 0; i < 8; i++) {
-    lowest = others[i] < lowest ? others[i] : lowest;
-    highest = others[i] > highest ? others[i] : highest;
+    lowest = (int16_t)tally_min(others[i], lowest);
+    highest = (int16_t)tally_max(others[i], highest);
     equal = (int16_t)(equal + (others[i] == own));
   }
   /* One with several equals is on a surface of its own, between two others. */
-  const int16_t nearer = own - lowest < highest - own ? lowest : highest;
-  const int16_t on_step = highest - lowest < step ? own : nearer;
-  return equal > 2 ? own : on_step;
+  const int nearer = own - lowest < highest - own ? lowest : highest;
+  const int on_step = highest - lowest < step ? own : nearer;
+  return (int16_t)(equal > 2 ? own : on_step);
 }
 
 TALLY_INLINE int16_t tally_snapped_blur(const TallyScatter *plan, const TallyFrame *frame,

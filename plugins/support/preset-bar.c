@@ -41,16 +41,17 @@ static gboolean amounts_to(const TallyOptions *options, const TallyPreset *prese
 
 void tally_preset_bar_update(GtkWidget *widget) {
   Bar *bar = g_object_get_data(G_OBJECT(widget), "bar");
-  int index = (int)bar->presets->len - 1;
-  if (!chosen(bar) || !amounts_to(bar->options, chosen(bar))) {
-    while (index >= 0 &&
-           !amounts_to(bar->options, &g_array_index(bar->presets, TallyPreset, index)))
+  const TallyPreset *presets = (TallyPreset *)bar->presets->data;
+  int index = gtk_combo_box_get_active(GTK_COMBO_BOX(bar->combo));
+  if (index < 0 || !amounts_to(bar->options, &presets[index])) {
+    index = (int)bar->presets->len - 1;
+    while (index >= 0 && !amounts_to(bar->options, &presets[index]))
       index--;
     bar->showing = TRUE;
     gtk_combo_box_set_active(GTK_COMBO_BOX(bar->combo), index);
     bar->showing = FALSE;
   }
-  gtk_widget_set_sensitive(bar->delete, chosen(bar) && !chosen(bar)->label);
+  gtk_widget_set_sensitive(bar->delete, index >= 0 && !presets[index].label);
 }
 
 static void list_presets(Bar *bar) {
@@ -68,12 +69,13 @@ static void list_presets(Bar *bar) {
 }
 
 static void choose(GtkComboBox *combo G_GNUC_UNUSED, Bar *bar) {
-  if (bar->showing || !chosen(bar))
+  const TallyPreset *preset = chosen(bar);
+  if (bar->showing || !preset)
     return;
   g_autoptr(TallyOptions) trial = tally_options_copy(bar->options);
   g_autoptr(GError) error = NULL;
-  if (apply_afresh(trial, chosen(bar), &error))
-    apply_afresh(bar->options, chosen(bar), NULL);
+  if (apply_afresh(trial, preset, &error))
+    apply_afresh(bar->options, preset, NULL);
   else
     complain(bar, error);
   tally_form_refresh(bar->form);

@@ -80,7 +80,7 @@ TALLY_KERNEL(BASELINE_THREADS) baseline_splats(TALLY_ARGUMENTS(BaselineLens) arg
   const float values[] = {args.pixels[3 * at], args.pixels[3 * at + 1], args.pixels[3 * at + 2], 1};
   for (int corner = 0; corner < 4; corner++) {
     const int x = static_cast<int>(to) + corner % 2, y = at / args.width + corner / 2;
-    const float weight = nearness * (corner % 2 ? right : 1 - right) * (corner < 2);
+    const float weight = nearness * (corner % 2 ? right : 1 - right) * (corner < 2 ? 1.0F : 0.0F);
     for (int i = 0; x < args.width && y < args.height && i < 4; i++)
       atomicAdd(&args.sums[i * area + y * args.width + x], weight * values[i]);
   }
