@@ -16,7 +16,7 @@ noinst_LIBRARIES =
 check_PROGRAMS =
 CLEANFILES =
 EXTRA_DIST = .clang-format .clang-tidy pyproject.toml README.md docs quickstart \
-  examples build-aux/make_pictures.py build-aux/check-packages \
+  examples build-aux/make_pictures.py build-aux/check-packages build-aux/fuzz \
   build-aux/check-in build-aux/conda-nvcc build-aux/count-tests build-aux/in-gimp3-root \
   build-aux/install-packages build-aux/lint build-aux/packages build-aux/release-check
 

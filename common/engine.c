@@ -93,8 +93,7 @@ char *tally_engine_problem(TallyEngine *engine) {
 
 char *tally_engine_take_failure(TallyEngine *engine) {
   g_mutex_lock(&engine->lock);
-  const gboolean news =
-      !engine->failure_told && g_error_matches(engine->problem, TALLY_ERROR, TALLY_ERROR_DEVICE);
+  const gboolean news = !engine->failure_told && tally_error_is_gpu_failure(engine->problem);
   engine->failure_told |= news;
   g_mutex_unlock(&engine->lock);
   return news ? tally_engine_problem(engine) : NULL;

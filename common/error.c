@@ -13,3 +13,8 @@ void tally_set_error(GError **error, TallyErrorCode code, const char *format, ..
   g_autofree char *text = g_utf8_make_valid(message, -1);
   g_set_error_literal(error, TALLY_ERROR, (int)code, text);
 }
+
+gboolean tally_error_is_gpu_failure(const GError *error) {
+  return g_error_matches(error, TALLY_ERROR, TALLY_ERROR_DEVICE) ||
+         g_error_matches(error, TALLY_ERROR, TALLY_ERROR_DEVICE_FULL);
+}

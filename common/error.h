@@ -13,12 +13,15 @@ typedef enum {
   TALLY_ERROR_NO_DEVICE, /* there is no GPU to try */
   TALLY_ERROR_DEVICE,    /* there is a GPU, and it failed */
   TALLY_ERROR_CANCELLED,
+  TALLY_ERROR_DEVICE_FULL, /* the GPU failed for lack of memory */
 } TallyErrorCode;
 
 GQuark tally_error_quark(void);
 
 void tally_set_error(GError **error, TallyErrorCode code, const char *format, ...)
     G_GNUC_PRINTF(3, 4);
+
+gboolean tally_error_is_gpu_failure(const GError *error);
 
 /* Sets the error and is FALSE, for `return tally_fail(…)`. */
 #define tally_fail(...) (tally_set_error(__VA_ARGS__), FALSE)

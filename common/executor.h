@@ -27,7 +27,7 @@ TallyExecutor *tally_cpu_executor_new(const TallyStage *stage, int threads, gboo
  * a NULL buffer it only counts. */
 size_t tally_tile_place(const TallyStage *stage, TallyTile *tile, void *buffer);
 
-/* A kind of GPU. It fails with TALLY_ERROR_NO_DEVICE or TALLY_ERROR_DEVICE. */
+/* A kind of GPU. It fails with TALLY_ERROR_NO_DEVICE, _DEVICE or _DEVICE_FULL. */
 typedef struct TallyAccelerator TallyAccelerator;
 struct TallyAccelerator {
   /* Slow the first time for each device, and safe to call from any thread. */

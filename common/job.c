@@ -4,6 +4,7 @@
 #include "common/i18n.h"
 #include "common/shared-params.h"
 
+#include <sys/resource.h>
 #include <unistd.h>
 
 static void clear_timing(void *timing) {
@@ -74,9 +75,17 @@ int tally_job_threads(const TallyJob *job) {
   return tally_threads_allowed(job->options);
 }
 
+static size_t usable_memory(void) {
+  struct rlimit addresses, data;
+  getrlimit(RLIMIT_AS, &addresses);
+  getrlimit(RLIMIT_DATA, &data);
+  return MIN((size_t)sysconf(_SC_PHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE),
+             MIN(addresses.rlim_cur, data.rlim_cur));
+}
+
 size_t tally_job_memory(const TallyJob *job) {
   if (tally_options_is_auto(job->options, &tally_param_memory))
-    return (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE) / 2;
+    return usable_memory() / 2;
   return (size_t)tally_options_int(job->options, &tally_param_memory) << 20;
 }
 

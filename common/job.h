@@ -20,6 +20,7 @@ typedef struct {
 typedef struct {
   gboolean reference; /* run the plain reference on the CPU */
   int tile_width, tile_height;
+  gboolean small_work_on_gpu; /* under device=auto, once it has started */
 } TallyOverrides;
 
 typedef struct {

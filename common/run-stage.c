@@ -13,14 +13,13 @@ typedef struct {
   const TallyStage *stage;
   TallyTiling tiling;
   TallyTile tiles[TALLY_MAX_SLOTS];
-  gint64 delivered; /* a new backend resumes from here, so no tile counts twice */
+  TallyRect last_delivered; /* a new backend resumes from here, so no cell counts twice */
+  size_t cells_left;
   gboolean wants_gpu;
 } StageRun;
 
-static gboolean start_tile(StageRun *run, TallyExecutor *executor, gint64 index, GError **error) {
-  const int slot = (int)(index % executor->slots);
+static gboolean start_tile(StageRun *run, TallyExecutor *executor, int slot, GError **error) {
   TallyTile *tile = &run->tiles[slot];
-  *tile = tally_tiling_tile(&run->tiling, index);
   if (!tally_job_check_cancelled(run->job, error) ||
       !executor->prepare(executor, slot, tile, error))
     return FALSE;
@@ -36,14 +35,15 @@ static gboolean start_tile(StageRun *run, TallyExecutor *executor, gint64 index,
   return executor->submit(executor, slot, tile, error);
 }
 
-static gboolean deliver_tile(StageRun *run, TallyExecutor *executor, GError **error) {
+static gboolean deliver_tile(StageRun *run, TallyExecutor *executor, int slot, GError **error) {
   const TallyJob *job = run->job;
   const TallyStage *stage = run->stage;
-  const int slot = (int)(run->delivered % executor->slots);
   if (!executor->wait(executor, slot, error) || !tally_job_check_cancelled(job, error) ||
       (stage->collect && !stage->collect(stage->collector, &run->tiles[slot], error)))
     return FALSE;
-  const double done = (double)++run->delivered / (double)run->tiling.count;
+  run->last_delivered = run->tiles[slot].cells;
+  run->cells_left -= tally_rect_area(run->last_delivered);
+  const double done = 1 - (double)run->cells_left / (double)tally_rect_area(stage->area);
   if (job->front.progress)
     job->front.progress(job->front.context,
                         job->progress_from + done * (job->progress_to - job->progress_from));
@@ -52,19 +52,22 @@ static gboolean deliver_tile(StageRun *run, TallyExecutor *executor, GError **er
 
 static gboolean pump_tiles(StageRun *run, TallyExecutor *executor, gboolean until_gpu,
                            GError **error) {
-  for (gint64 started = run->delivered; run->delivered < run->tiling.count;) {
+  TallyTile next = tally_tiling_next(&run->tiling, run->last_delivered);
+  for (gint64 started = 0, delivered = 0;;) {
     const gboolean more =
-        started < run->tiling.count && !(until_gpu && tally_engine_gpu_ready(run->job->engine));
-    if (more && started - run->delivered < executor->slots) {
-      if (!start_tile(run, executor, started++, error))
+        tally_rect_area(next.cells) > 0 && !(until_gpu && tally_engine_gpu_ready(run->job->engine));
+    if (more && started - delivered < executor->slots) {
+      const int slot = (int)(started++ % executor->slots);
+      run->tiles[slot] = next;
+      next = tally_tiling_next(&run->tiling, next.cells);
+      if (!start_tile(run, executor, slot, error))
         return FALSE;
-    } else if (started == run->delivered) {
-      break;
-    } else if (!deliver_tile(run, executor, error)) {
+    } else if (started == delivered) {
+      return TRUE;
+    } else if (!deliver_tile(run, executor, (int)(delivered++ % executor->slots), error)) {
       return FALSE;
     }
   }
-  return TRUE;
 }
 
 static void add_timing(TallyJob *job, const char *stage, const TallyExecutor *executor,
@@ -82,9 +85,10 @@ static void add_timing(TallyJob *job, const char *stage, const TallyExecutor *ex
 
 static gboolean run_and_close(StageRun *run, TallyExecutor *executor, gboolean until_gpu,
                               GError **error) {
-  const gint64 start = g_get_monotonic_time(), before = run->delivered;
+  const gint64 start = g_get_monotonic_time();
+  const size_t before = run->cells_left;
   const gboolean ok = pump_tiles(run, executor, until_gpu, error);
-  if (run->delivered > before)
+  if (run->cells_left < before)
     add_timing(run->job, run->stage->name, executor,
                (double)(g_get_monotonic_time() - start) / G_USEC_PER_SEC);
   executor->close(executor);
@@ -106,10 +110,21 @@ static gboolean touch_inputs(const TallyStage *stage, GError **error) {
   return TRUE;
 }
 
+/* A card that is short of memory gets smaller tiles. Even one tile is worth a second try, since a
+ * failure frees what earlier work left behind. */
 static gboolean run_on_gpu(StageRun *run, int ordinal, GError **error) {
   TallyAccelerator *accelerator = tally_engine_accelerator(run->job->engine);
-  TallyExecutor *gpu = accelerator->open(accelerator, ordinal, run->stage, error);
-  return gpu && run_and_close(run, gpu, FALSE, error);
+  for (gboolean first_try = TRUE;; first_try = FALSE) {
+    g_autoptr(GError) problem = NULL;
+    TallyExecutor *gpu = accelerator->open(accelerator, ordinal, run->stage, &problem);
+    if (gpu && run_and_close(run, gpu, FALSE, &problem))
+      return TRUE;
+    if (!g_error_matches(problem, TALLY_ERROR, TALLY_ERROR_DEVICE_FULL) ||
+        !(tally_tiling_shrink(&run->tiling) || first_try)) {
+      g_propagate_error(error, g_steal_pointer(&problem));
+      return FALSE;
+    }
+  }
 }
 
 static void tell_of_failure(const TallyJob *job) {
@@ -125,21 +140,21 @@ static gboolean run_automatically(StageRun *run, GError **error) {
   TallyEngine *engine = run->job->engine;
   const double seconds = (double)tally_rect_area(run->stage->area) *
                          run->stage->cpu_nanoseconds_per_cell / 1e9 / run->tiling.threads;
-  run->wants_gpu = seconds > LEAST_GPU_SECONDS;
+  run->wants_gpu = seconds > LEAST_GPU_SECONDS || run->job->overrides.small_work_on_gpu;
   const gboolean worth_a_start = run->wants_gpu && tally_engine_expect(engine, seconds);
   /* One tile cannot change device midway. */
-  if (worth_a_start && run->tiling.count == 1) {
+  if (worth_a_start && (size_t)run->tiling.width * run->tiling.height == run->cells_left) {
     if (!touch_inputs(run->stage, error))
       return FALSE;
     tally_engine_await_gpu(engine);
   }
-  while (run->delivered < run->tiling.count) {
+  while (run->cells_left > 0) {
     g_autoptr(GError) problem = NULL;
     if (!run->wants_gpu || !tally_engine_gpu_ready(engine)) {
       if (!run_on_cpu(run, error))
         return FALSE;
     } else if (!run_on_gpu(run, 0, &problem)) {
-      if (!g_error_matches(problem, TALLY_ERROR, TALLY_ERROR_DEVICE) &&
+      if (!tally_error_is_gpu_failure(problem) &&
           !g_error_matches(problem, TALLY_ERROR, TALLY_ERROR_NO_DEVICE)) {
         g_propagate_error(error, g_steal_pointer(&problem));
         return FALSE;
@@ -152,8 +167,8 @@ static gboolean run_automatically(StageRun *run, GError **error) {
 }
 
 gboolean tally_job_run_stage(TallyJob *job, const TallyStage *stage, GError **error) {
-  StageRun run = {.job = job, .stage = stage};
-  if (tally_rect_area(stage->area) == 0)
+  StageRun run = {.job = job, .stage = stage, .cells_left = tally_rect_area(stage->area)};
+  if (run.cells_left == 0)
     return TRUE;
   if (!tally_tiling_plan(&run.tiling, stage, tally_job_memory(job), tally_job_threads(job), error))
     return FALSE;

@@ -10,6 +10,7 @@ enum {
   /* Tile edges fall on the blocks of tiled TIFFs and of GIMP's buffers. */
   GRID = 256,
   SMALLEST_SIDE = 16,
+  SMALLEST_SHRUNK_SIDE = 64,
 };
 
 /* Pinning memory is slow, so a tile's transfers stay small. */
@@ -120,16 +121,27 @@ void tally_tiling_force(TallyTiling *tiling, int width, int height) {
   const TallyRect area = tiling->stage->area;
   tiling->width = MIN(width, area.width);
   tiling->height = MIN(height, area.height);
-  tiling->columns = tally_divide_up(area.width, tiling->width);
-  tiling->count = tiling->columns * tally_divide_up(area.height, tiling->height);
 }
 
-TallyTile tally_tiling_tile(const TallyTiling *tiling, gint64 index) {
+gboolean tally_tiling_shrink(TallyTiling *tiling) {
   const TallyStage *stage = tiling->stage;
-  const TallyRect whole = {stage->area.x + (int)(index % tiling->columns) * tiling->width,
-                           stage->area.y + (int)(index / tiling->columns) * tiling->height,
-                           tiling->width, tiling->height};
-  TallyTile tile = {.cells = tally_rect_intersect(whole, stage->area)};
+  int *longer = tiling->width > tiling->height ? &tiling->width : &tiling->height;
+  if (stage->whole || *longer == 1 ||
+      *longer * stage->step <= MAX(SMALLEST_SHRUNK_SIDE, stage->halo))
+    return FALSE;
+  *longer = halve(*longer);
+  return TRUE;
+}
+
+TallyTile tally_tiling_next(const TallyTiling *tiling, TallyRect cells) {
+  const TallyStage *stage = tiling->stage;
+  const TallyRect area = stage->area;
+  TallyRect whole = {cells.x + cells.width, cells.y, tiling->width, cells.height};
+  if (cells.width == 0)
+    whole = (TallyRect){area.x, area.y, tiling->width, tiling->height};
+  else if (whole.x == area.x + area.width)
+    whole = (TallyRect){area.x, cells.y + cells.height, tiling->width, tiling->height};
+  TallyTile tile = {.cells = tally_rect_intersect(whole, area)};
   tile.pixels = tally_rect_intersect(pixels_for(stage, tile.cells),
                                      tally_image_bounds(&stage->inputs[0]->info));
   return tile;

@@ -6,8 +6,7 @@
 typedef struct {
   const TallyStage *stage;
   int width, height; /* of a whole tile, in cells */
-  gint64 columns, count;
-  int threads; /* as many of those on offer as the budget has room for */
+  int threads;       /* as many of those on offer as the budget has room for */
 } TallyTiling;
 
 /* Fails, naming the memory needed, if not even the smallest sensible tile fits `budget` bytes. */
@@ -17,8 +16,12 @@ gboolean tally_tiling_plan(TallyTiling *tiling, const TallyStage *stage, size_t 
 /* Tiles of a given size, whatever they cost. */
 void tally_tiling_force(TallyTiling *tiling, int width, int height);
 
-/* The tile's rectangles, with no buffers yet. Tiles run left to right, then down. */
-TallyTile tally_tiling_tile(const TallyTiling *tiling, gint64 index);
+/* Halves the tiles that are still to come. FALSE if smaller ones would save too little. */
+gboolean tally_tiling_shrink(TallyTiling *tiling);
+
+/* The tile after these cells, or after none the first, with no buffers yet. Tiles run left to
+ * right, then down, and the one after the last is empty. */
+TallyTile tally_tiling_next(const TallyTiling *tiling, TallyRect cells);
 
 /* Fails with the figures unless `needed` bytes are within `budget`. */
 gboolean tally_check_memory(double needed, size_t budget, GError **error);

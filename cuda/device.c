@@ -3,7 +3,7 @@
 #include "common/error.h"
 #include "common/i18n.h"
 
-enum { MOST_RINGS = 2 };
+enum { MOST_RINGS = 2, USUAL_SHARED_BYTES = 48 * 1024 };
 
 static gboolean describe(const TallyDriver *cu, int ordinal, TallyGpuInfo *info, GError **error) {
   CUdevice handle;
@@ -47,6 +47,8 @@ TallyDevice *tally_device_open(int ordinal, GError **error) {
   g_autofree TallyDevice *device = g_new0(TallyDevice, 1);
   device->driver = tally_driver_load(NULL);
   device->info = g_array_index(devices, TallyGpuInfo, ordinal);
+  /* Only cards from Volta on have a larger limit to opt in to. */
+  device->info.shared_bytes = MAX(device->info.shared_bytes, USUAL_SHARED_BYTES);
   if (!TALLY_CUDA(device->driver, error, device_get, &device->handle, ordinal) ||
       !TALLY_CUDA(device->driver, error, primary_ctx_retain, &device->context, device->handle))
     return NULL;
@@ -146,12 +148,16 @@ static void free_ring(const TallyDriver *cu, TallyRing *ring) {
   g_free(ring);
 }
 
-static void end_loan(TallyDevice *device, TallyRing *ring, gboolean keep) {
-  if (!keep)
+static void free_idle_rings(TallyDevice *device) {
+  for (TallyRing *ring; (ring = g_queue_pop_head(&device->idle_rings));)
     free_ring(device->driver, ring);
+}
+
+static void end_loan(TallyDevice *device, TallyRing *ring, gboolean keep) {
   g_mutex_lock(&device->lock);
-  if (keep)
-    g_queue_push_head(&device->idle_rings, ring);
+  g_queue_push_head(&device->idle_rings, ring);
+  if (!keep)
+    free_idle_rings(device);
   device->rings_lent--;
   g_cond_signal(&device->ring_returned);
   g_mutex_unlock(&device->lock);
@@ -193,8 +199,7 @@ void tally_device_return_ring(TallyDevice *device, TallyRing *ring, gboolean hea
 void tally_device_close(TallyDevice *device) {
   const TallyDriver *cu = device->driver;
   tally_device_enter(device, NULL);
-  for (TallyRing *ring; (ring = g_queue_pop_head(&device->idle_rings));)
-    free_ring(cu, ring);
+  free_idle_rings(device);
   GHashTableIter modules;
   g_hash_table_iter_init(&modules, device->modules);
   for (void *module; g_hash_table_iter_next(&modules, NULL, &module);)

@@ -46,7 +46,7 @@ CUfunction tally_device_function(TallyDevice *device, const void *image, const c
 
 /* Two rings keep a GPU busy, so further jobs wait here for their turn. */
 TallyRing *tally_device_take_ring(TallyDevice *device, GError **error);
-/* Waits for the ring's work. A ring that has seen a failure is freed. */
+/* Waits for the ring's work. After a failure it is freed, and so is any idle one. */
 void tally_device_return_ring(TallyDevice *device, TallyRing *ring, gboolean healthy);
 
 gboolean tally_ring_wait(const TallyDevice *device, const TallyRing *ring, GError **error);

@@ -50,9 +50,11 @@ G_STATIC_ASSERT(G_N_ELEMENTS(entries) * sizeof(void *) == sizeof(TallyDriver));
 static const char *remedy_for(CUresult result) {
   switch (result) {
   case CUDA_ERROR_OUT_OF_MEMORY:
-    return _("Close other programs that use the GPU, lower the memory option, or use device=cpu");
+  case CUDA_ERROR_DEVICE_UNAVAILABLE: /* in exclusive mode */
+    return _("Close other programs that use the GPU, or use device=cpu");
   case CUDA_ERROR_INSUFFICIENT_DRIVER:
   case CUDA_ERROR_INVALID_IMAGE:
+  case CUDA_ERROR_INVALID_PTX:
   case CUDA_ERROR_UNSUPPORTED_PTX_VERSION:
     return _("Update the NVIDIA driver, or build Tally with an older CUDA toolkit");
   case CUDA_ERROR_NO_BINARY_FOR_GPU:
@@ -73,8 +75,10 @@ gboolean tally_driver_check(const TallyDriver *driver, CUresult result, const ch
                       _("There is no CUDA device: the NVIDIA driver finds no GPU"));
   const char *text = NULL;
   driver->get_error_string(result, &text);
-  return tally_fail(error, TALLY_ERROR_DEVICE, _("The GPU failed: %s (CUDA error %d in %s). %s"),
-                    text ? text : "?", result, call, remedy_for(result));
+  return tally_fail(
+      error, result == CUDA_ERROR_OUT_OF_MEMORY ? TALLY_ERROR_DEVICE_FULL : TALLY_ERROR_DEVICE,
+      _("The GPU failed: %s (CUDA error %d in %s). %s"), text ? text : "?", result, call,
+      remedy_for(result));
 }
 
 static gboolean load(TallyDriver *driver, GError **error) {

@@ -17,7 +17,8 @@ tally_SOURCES = \
   driver/output.h driver/picture-sink.c driver/picture-sink.h driver/picture-source.c \
   driver/picture-source.h driver/pipeline.c driver/pipeline.h driver/reference.c \
   driver/reference.h driver/rotation.c driver/rotation.h driver/staged-file.c \
-  driver/staged-file.h driver/task.c driver/task.h driver/tiff.c driver/tiff.h
+  driver/staged-file.h driver/task.c driver/task.h driver/tiff.c driver/tiff.h \
+  driver/typed-names.c driver/typed-names.h
 
 tally_gdal_so_CPPFLAGS = $(AM_CPPFLAGS) $(GDAL_CFLAGS)
 tally_gdal_so_LDFLAGS = -shared

@@ -6,36 +6,16 @@
 #include "common/shared-params.h"
 #include "driver/flags.h"
 #include "driver/staged-file.h"
+#include "driver/typed-names.h"
 
 enum { DEFAULT_QUALITY = 95 };
 
 static gboolean read_list(TallyCommand *command, const char *name, GError **error) {
   g_autofree char *bytes = NULL;
   gsize size;
-  if (!g_file_get_contents(tally_is_standard_stream(name) ? "/dev/stdin" : name, &bytes, &size,
-                           error))
-    return FALSE;
-  /* Windows PowerShell writes lists as UTF-16. */
-  const gboolean wide = g_str_has_prefix(bytes, "\xFF\xFE") || g_str_has_prefix(bytes, "\xFE\xFF");
-  g_autofree char *text = wide
-                              ? g_convert(bytes, (gssize)size, "UTF-8", "UTF-16", NULL, NULL, error)
-                              : g_steal_pointer(&bytes);
-  if (!text)
-    return FALSE;
-  if (!wide && strlen(text) != size)
-    return tally_fail(error, TALLY_ERROR_OPTION,
-                      _("“%s” is not a text file with a name on each line"), name);
-  g_auto(GStrv) lines =
-      g_strsplit_set(text + (g_str_has_prefix(text, "\xEF\xBB\xBF") ? 3 : 0), "\r\n", -1);
-  for (char **line = lines; *line; line++) {
-    /* Spaces and quotes around a name are part of it only if such a file exists. */
-    if (!g_file_test(*line, G_FILE_TEST_EXISTS) &&
-        g_regex_match_simple("^\".+\"$", g_strstrip(*line), G_REGEX_RAW, 0))
-      g_ptr_array_add(command->inputs, g_strndup(*line + 1, strlen(*line) - 2));
-    else if (**line)
-      g_ptr_array_add(command->inputs, g_strdup(*line));
-  }
-  return TRUE;
+  return g_file_get_contents(tally_is_standard_stream(name) ? "/dev/stdin" : name, &bytes, &size,
+                             error) &&
+         tally_read_names(bytes, size, name, command->inputs, error);
 }
 
 static gboolean take_files(TallyCommand *command, const TallyFlags *flags, GError **error) {

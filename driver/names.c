@@ -3,33 +3,14 @@
 #include "common/error.h"
 #include "common/i18n.h"
 #include "driver/staged-file.h"
+#include "driver/typed-names.h"
 
 #include <stdlib.h>
 
 char *tally_expand_name(const TallyCommand *command, const char *pattern, const char *input) {
   if (!pattern || !*pattern)
     return NULL;
-  g_autofree char *folder = g_path_get_dirname(input);
-  g_autofree char *stem = g_path_get_basename(input);
-  char *dot = strrchr(stem + 1, '.');
-  if (dot)
-    *dot = '\0';
-  const char *const parts[][2] = {
-      {"{dir}", folder}, {"{stem}", stem}, {"{ext}", dot ? dot + 1 : ""}};
-  GString *name = g_string_new(NULL);
-  /* One pass, so that braces in a file's own name stay as they are. */
-  while (*pattern) {
-    size_t part = command->batch ? 0 : G_N_ELEMENTS(parts);
-    while (part < G_N_ELEMENTS(parts) && !g_str_has_prefix(pattern, parts[part][0]))
-      part++;
-    if (part < G_N_ELEMENTS(parts)) {
-      g_string_append(name, parts[part][1]);
-      pattern += strlen(parts[part][0]);
-    } else {
-      g_string_append_c(name, *pattern++);
-    }
-  }
-  return g_string_free(name, FALSE);
+  return command->batch ? tally_fill_pattern(pattern, input) : g_strdup(pattern);
 }
 
 char *tally_output_name(const TallyCommand *command, const TallyParam *param, const char *input) {

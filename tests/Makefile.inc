@@ -1,4 +1,4 @@
-check_LIBRARIES = libtest-support.a
+check_LIBRARIES = libtest-support.a libfuzz-replay.a
 libtest_support_a_SOURCES = \
   tests/support/gpu-test.c tests/support/gpu-test.h tests/support/outcome.c \
   tests/support/outcome.h tests/support/pictures.c tests/support/pictures.h
@@ -30,9 +30,21 @@ tests_emulator_libcuda_so_1_CXXFLAGS = $(AM_CXXFLAGS) -fno-strict-aliasing
 tests_emulator_libcuda_so_1_LDFLAGS = -shared -Wl,-soname,libcuda.so.1
 tests_emulator_libcuda_so_1_LDADD = $(GLIB_LIBS)
 
-check_PROGRAMS += tests/engine tests/options tests/option-reference
+check_PROGRAMS += tests/engine tests/faults tests/options tests/option-reference
 
-EMULATED_TESTS = tests/conformance.emulated tests/write-conflicts.emulated tests/engine.emulated
+# build-aux/fuzz links libFuzzer in place of the replay.
+FUZZ_MAIN = libfuzz-replay.a
+libfuzz_replay_a_SOURCES = tests/fuzz/replay.c tests/fuzz/target.h
+check_PROGRAMS += tests/fuzz/filters tests/fuzz/parsers
+tests_fuzz_filters_SOURCES = tests/fuzz/filters.c tests/fuzz/mutator.c
+tests_fuzz_filters_LDADD = $(FUZZ_MAIN) $(LDADD)
+tests_fuzz_parsers_SOURCES = tests/fuzz/parsers.c driver/typed-names.c
+tests_fuzz_parsers_LDADD = $(FUZZ_MAIN) $(LDADD)
+EXTRA_DIST += tests/fuzz/inputs
+
+EMULATED_TESTS = \
+  tests/conformance.emulated tests/faults.emulated tests/write-conflicts.emulated \
+  tests/engine.emulated tests/fuzz/filters.emulated
 $(EMULATED_TESTS): tests/emulator/libcuda.so.1
 	@touch $@
 CLEANFILES += $(EMULATED_TESTS)
@@ -42,13 +54,14 @@ PYTHON_TESTS = \
   tests/test_dialogs.py tests/test_gimp.py tests/test_texture.py tests/test_driver.py \
   tests/test_lines.py tests/test_straighten.py tests/test_splat.py tests/test_files.py \
   tests/test_scripts.py tests/test_presets.py tests/test_reference.py tests/test_docs.py
-TESTS = $(PYTHON_TESTS) $(EMULATED_TESTS) tests/conformance tests/write-conflicts tests/engine tests/options
+TESTS = $(PYTHON_TESTS) $(EMULATED_TESTS) tests/conformance tests/write-conflicts tests/engine \
+  tests/options tests/fuzz/parsers
 EXTRA_DIST += $(PYTHON_TESTS) tests/conftest.py tests/definitions.py tests/gimp_runner.py \
   tests/leaks.supp tests/prelude.scm tests/programs.py tests/run-test tests/test_huge.py
 EXTRA_DIST += tests/bench/ceilings.cu tests/bench/npp.cu tests/bench/timer.cuh tests/bench/bench.py \
   tests/bench/chart.py tests/bench/findings.py tests/bench/in_gimp.py tests/bench/on_cpu.py tests/bench/on_gpu.py
 
-AM_TESTS_ENVIRONMENT = export TALLY_BUILD='$(abs_builddir)' PYTHON='$(PYTHON)';
+AM_TESTS_ENVIRONMENT = export TALLY_BUILD='$(abs_builddir)' G_TEST_SRCDIR='$(abs_top_srcdir)/tests/fuzz' PYTHON='$(PYTHON)';
 LOG_COMPILER = $(top_srcdir)/tests/run-test
 LOG_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(top_srcdir)/build-aux/autotools/tap-driver.sh
 

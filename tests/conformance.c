@@ -123,7 +123,8 @@ static TallyOverrides draw_tiles(GRand *random, const Case *test) {
   const int across = draw(random, 1, 3), down = draw(random, 1, 3);
   if (across == 1 && down == 1)
     return (TallyOverrides){0};
-  return (TallyOverrides){FALSE, test->info.width / across + 1, test->info.height / down + 1};
+  return (TallyOverrides){.tile_width = test->info.width / across + 1,
+                          .tile_height = test->info.height / down + 1};
 }
 
 static void check_cpu(GRand *random, const Case *test) {

@@ -16,7 +16,7 @@ static void run(TallyEngine *engine, const char *filter, const char *string, Tal
   g_autoptr(TallyEngine) own = engine ? NULL : tally_engine_new(tally_cuda_new());
   g_autoptr(TallyOptions) options = test_options_new(filter, "%s", string);
   g_autoptr(TallyJob) job = tally_job_new(engine ? engine : own, options, source);
-  job->overrides = (TallyOverrides){FALSE, tile, tile};
+  job->overrides = (TallyOverrides){.tile_width = tile, .tile_height = tile};
   test_outcome_run(outcome, job);
 }
 
@@ -41,8 +41,10 @@ static void test_tiles_cover_the_area(void) {
     TallyTiling tiling;
     g_assert_true(tally_tiling_plan(&tiling, &stage, budget, 4, NULL));
     size_t cells = 0;
-    for (gint64 index = 0; index < tiling.count; index++) {
-      TallyTile tile = tally_tiling_tile(&tiling, index);
+    for (TallyTile tile = tally_tiling_next(&tiling, (TallyRect){0});
+         tally_rect_area(tile.cells) > 0; tile = tally_tiling_next(&tiling, tile.cells)) {
+      if (g_rand_int_range(random, 0, 50) == 0)
+        tally_tiling_shrink(&tiling);
       cells += tally_rect_area(tile.cells);
       g_assert_cmpuint(TALLY_MAX_SLOTS * (tally_tile_size(stage.result, &tile) +
                                           tally_tile_input_size(&stage, &tile, 0)),
@@ -102,7 +104,7 @@ static void test_cancelling(void) {
   int tiles = 0;
   job->front =
       (TallyFrontEnd){.context = &tiles, .progress = count_and_cancel, .cancelled = &tiles};
-  job->overrides = (TallyOverrides){FALSE, 10, 10};
+  job->overrides = (TallyOverrides){.tile_width = 10, .tile_height = 10};
   g_assert_false(tally_job_run(job, &error));
   g_assert_error(error, TALLY_ERROR, TALLY_ERROR_CANCELLED);
   g_assert_cmpint(tiles, ==, 1);
@@ -117,53 +119,11 @@ static void test_small_jobs_stay_on_the_cpu(const void *unused G_GNUC_UNUSED) {
   g_assert_false(tally_engine_gpu_ready(engine));
 }
 
-/* Runs with the driver's Nth call failing, and is FALSE if there were not that many calls. */
-static gboolean survives_failure(const char *plan, TallySource *source,
-                                 const TestOutcome *expected) {
-  g_autoptr(TallyEngine) engine = tally_engine_new(tally_cuda_new());
-  g_auto(TestOutcome) automatic = {0};
-  g_autofree char *problem = NULL;
-  setenv("TALLY_EMULATE_FAILURE", plan, TRUE);
-  tally_engine_warm_up(engine, 0);
-  while (!tally_engine_gpu_ready(engine) && !(problem = tally_engine_problem(engine)))
-    g_usleep(100);
-  run(engine, "cooccurrence", "device=auto threads=1", source, 400, &automatic);
-  assert_same(expected, &automatic);
-  const int notices = automatic.notices;
-  run(engine, "cooccurrence", "device=auto threads=1", source, 400, &automatic);
-  g_autofree char *afterwards = tally_engine_problem(engine);
-  g_assert_cmpint(automatic.notices, ==, afterwards != NULL);
-  return notices > 0;
-}
-
-static void test_failing_gpu(const void *unused G_GNUC_UNUSED) {
-  g_autoptr(TallySource) source = photo(1300, 400);
-  g_auto(TestOutcome) expected = {0};
-  run(NULL, "cooccurrence", "device=cpu", source, 0, &expected);
-  int failures = 0;
-  for (int call = 1, quiet = 0; quiet < 6; call++) {
-    g_autofree char *plan = g_strdup_printf("%d:%s", call, call % 2 ? "719+" : "2");
-    const gboolean failed = survives_failure(plan, source, &expected);
-    failures += failed;
-    quiet = failed ? 0 : quiet + 1;
-  }
-  g_assert_cmpint(failures, >, 50);
-
-  g_auto(TestOutcome) strict = {0};
-  setenv("TALLY_EMULATE_FAILURE", "25:2+", TRUE);
-  run(NULL, "cooccurrence", "device=cuda", source, 0, &strict);
-  unsetenv("TALLY_EMULATE_FAILURE");
-  g_assert_error(strict.error, TALLY_ERROR, TALLY_ERROR_DEVICE);
-  g_assert_nonnull(strstr(strict.error->message, "out of memory"));
-}
-
 int main(int argc, char **argv) {
   g_test_init(&argc, &argv, NULL);
   test_add_gpu("tiny-tiles", "cuda", test_tiny_tiles);
   test_add_gpu("small-jobs-stay-on-the-cpu", NULL, test_small_jobs_stay_on_the_cpu);
-  if (test_is_emulated()) {
-    test_add_gpu("auto-survives-each-failing-call", NULL, test_failing_gpu);
-  } else {
+  if (!test_is_emulated()) {
     g_test_add_func("/engine/tiles-cover-the-area", test_tiles_cover_the_area);
     g_test_add_data_func("/engine/tiny-tiles", "cpu", test_tiny_tiles);
     g_test_add_func("/engine/memory-budget", test_memory_budget);

@@ -1,5 +1,6 @@
 #include "cuda/lines/launch.h"
 
+#include "common/arena.h"
 #include "cuda/embed.h"
 #include "cuda/launchers.h"
 
@@ -34,9 +35,11 @@ void tally_launch_canny(TallyQueue *queue, TallyHoughArguments *args) {
   const size_t pixels = tally_pixel_at(plan, 0, plan->height), words = tally_mask_words(plan);
   const size_t histogram_size = sizeof(uint32_t) * TALLY_STRENGTH_BINS;
   const TallyRect image = {0, 0, plan->width, plan->height};
-  args->blurred = tally_queue_scratch(queue, sizeof(uint16_t) * pixels);
-  args->strengths = tally_queue_scratch(queue, sizeof(uint16_t) * pixels);
-  args->sideways = tally_queue_scratch(queue, pixels);
+  /* These are done with before the points are listed, so they borrow that memory. */
+  TallyArena planes = {args->points, 0};
+  args->blurred = tally_arena_take(&planes, pixels, sizeof(uint16_t));
+  args->strengths = tally_arena_take(&planes, pixels, sizeof(uint16_t));
+  args->sideways = tally_arena_take(&planes, pixels, 1);
   args->weak = tally_queue_scratch(queue, sizeof(uint32_t) * words);
   args->strong = tally_queue_scratch(queue, sizeof(uint32_t) * words);
   args->histogram = tally_queue_zeros(queue, histogram_size);
@@ -82,8 +85,6 @@ void tally_launch_listing(TallyQueue *queue, TallyHoughArguments *args) {
                    ? args->result.mask
                    : tally_queue_scratch(queue, sizeof(uint32_t) * tally_mask_words(plan));
   args->row_starts = tally_queue_zeros(queue, sizeof(uint32_t) * (plan->height + 1));
-  args->points =
-      tally_queue_scratch(queue, sizeof(TallyPoint) * tally_pixel_at(plan, 0, plan->height));
   tally_queue_launch(queue, "mark_voters", filling_grid(queue, tally_mask_words(plan) * WARP, 0),
                      args);
   tally_queue_launch(
@@ -192,6 +193,9 @@ TallyHoughArguments tally_begin_hough(TallyQueue *queue, const TallyHoughPlan *p
     args.most_rows = MAX(args.most_rows, hough->angles[i].rows);
   args.accumulator =
       tally_queue_zeros(queue, sizeof(uint32_t) * tally_cell_at(hough, hough->angle_count, 0));
+  /* With room for the padding of Canny's planes in a tiny image. */
+  args.points = tally_queue_scratch(
+      queue, sizeof(TallyPoint) * MAX(64, tally_pixel_at(&hough->edges, 0, hough->edges.height)));
   tally_queue_zero(queue, tile->result, result_size);
   return args;
 }

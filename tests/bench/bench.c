@@ -172,7 +172,8 @@ static void check_against_reference(Run run, TestContent content) {
 }
 
 /* With the whole picture as one tile, the kernels' time is that of data already on the device. */
-static const TallyOverrides one_tile = {FALSE, TALLY_MAX_SIDE, TALLY_MAX_SIDE};
+static const TallyOverrides one_tile = {.tile_width = TALLY_MAX_SIDE,
+                                        .tile_height = TALLY_MAX_SIDE};
 
 static double time_baseline(Run run, TestContent content) {
   const int side = MIN(run.workload->baseline_side, run.source->info.width);

@@ -2,13 +2,15 @@
  * rules.
  *
  * TALLY_EMULATE_FAILURE=N:CODE makes the Nth call that can fail return CODE; with N:CODE+ every
- * later one does too, as after a lost device. A release of the last context aborts if anything has
- * leaked. */
+ * later one does too, as after a lost device; and NAME:CODE fails every call of that function.
+ * TALLY_EMULATE_MEMORY_KB is the device memory that is free. A release of the last context aborts
+ * if anything has leaked. */
 #define _GNU_SOURCE
 #include "cuda/driver.h"
 #include "tests/emulator/threads.h"
 
 #include <dlfcn.h>
+#include <malloc.h>
 #include <string.h>
 
 #define EXPORTED __attribute__((visibility("default")))
@@ -23,6 +25,7 @@ enum { SHARED_BYTES = 99 * 1024, DEFAULT_SHARED_BYTES = 48 * 1024, UNDEFINED_BYT
 
 struct CUctx_st {
   int users, resources;
+  gssize allocated;
 };
 
 struct CUevent_st {
@@ -49,11 +52,15 @@ static _Thread_local CUcontext current;
 static int calls;
 static GMutex launch_lock;
 
-static CUresult planned_failure(void) {
+static CUresult planned_failure(const char *function) {
   const char *plan = g_getenv("TALLY_EMULATE_FAILURE");
   char *end;
   if (!plan)
     return CUDA_SUCCESS;
+  if (!g_ascii_isdigit(*plan))
+    return g_str_has_prefix(plan, function)
+               ? (CUresult)g_ascii_strtoll(strchr(plan, ':') + 1, NULL, 10)
+               : CUDA_SUCCESS;
   /* A new plan counts from its own first call. */
   static GQuark counted_plan;
   if (counted_plan != g_quark_from_string(plan))
@@ -64,8 +71,8 @@ static CUresult planned_failure(void) {
   return call == failing || (call > failing && *end == '+') ? code : CUDA_SUCCESS;
 }
 
-static CUresult in_context(void) {
-  return current ? planned_failure() : CUDA_ERROR_INVALID_CONTEXT;
+static CUresult in_context(const char *function) {
+  return current ? planned_failure(function) : CUDA_ERROR_INVALID_CONTEXT;
 }
 
 static void *acquire(size_t size, int fill) {
@@ -85,7 +92,7 @@ static CUresult release(void *resource) {
 }
 
 EXPORTED CUresult cuInit(unsigned flags) {
-  return flags ? CUDA_ERROR_INVALID_VALUE : planned_failure();
+  return flags ? CUDA_ERROR_INVALID_VALUE : planned_failure(__func__);
 }
 
 EXPORTED CUresult cuGetErrorString(CUresult result, const char **text) {
@@ -95,17 +102,17 @@ EXPORTED CUresult cuGetErrorString(CUresult result, const char **text) {
 
 EXPORTED CUresult cuDeviceGetCount(int *count) {
   *count = 1;
-  return planned_failure();
+  return planned_failure(__func__);
 }
 
 EXPORTED CUresult cuDeviceGet(CUdevice *device, int ordinal) {
   *device = ordinal;
-  return ordinal == 0 ? planned_failure() : CUDA_ERROR_INVALID_VALUE;
+  return ordinal == 0 ? planned_failure(__func__) : CUDA_ERROR_INVALID_VALUE;
 }
 
 EXPORTED CUresult cuDeviceGetName(char *name, int size, CUdevice device G_GNUC_UNUSED) {
   g_strlcpy(name, "Emulated GPU", size);
-  return planned_failure();
+  return planned_failure(__func__);
 }
 
 EXPORTED CUresult cuDeviceGetAttribute(int *value, int attribute, CUdevice device G_GNUC_UNUSED) {
@@ -113,16 +120,16 @@ EXPORTED CUresult cuDeviceGetAttribute(int *value, int attribute, CUdevice devic
            : attribute == CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT            ? 2
            : attribute == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR        ? 8
                                                                               : 6;
-  return planned_failure();
+  return planned_failure(__func__);
 }
 
 EXPORTED CUresult cuDeviceTotalMem_v2(size_t *bytes, CUdevice device G_GNUC_UNUSED) {
   *bytes = (size_t)4 << 30;
-  return planned_failure();
+  return planned_failure(__func__);
 }
 
 EXPORTED CUresult cuDevicePrimaryCtxRetain(CUcontext *retained, CUdevice device G_GNUC_UNUSED) {
-  OR_FAIL(planned_failure());
+  OR_FAIL(planned_failure(__func__));
   g_atomic_int_inc(&context.users);
   *retained = &context;
   return CUDA_SUCCESS;
@@ -135,13 +142,13 @@ EXPORTED CUresult cuDevicePrimaryCtxRelease_v2(CUdevice device G_GNUC_UNUSED) {
 }
 
 EXPORTED CUresult cuCtxSetCurrent(CUcontext wanted) {
-  OR_FAIL(planned_failure());
+  OR_FAIL(planned_failure(__func__));
   current = wanted;
   return CUDA_SUCCESS;
 }
 
 EXPORTED CUresult cuModuleLoadData(CUmodule *module, const void *image G_GNUC_UNUSED) {
-  OR_FAIL(in_context());
+  OR_FAIL(in_context(__func__));
   *module = acquire(sizeof **module, 0);
   (*module)->functions = g_ptr_array_new_with_free_func(g_free);
   return CUDA_SUCCESS;
@@ -153,7 +160,7 @@ EXPORTED CUresult cuModuleUnload(CUmodule module) {
 }
 
 EXPORTED CUresult cuModuleGetFunction(CUfunction *function, CUmodule module, const char *name) {
-  OR_FAIL(in_context());
+  OR_FAIL(in_context(__func__));
   void *library = dlopen("libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD);
   const struct CUfunc_st found = {(EmulatedKernel)dlsym(library, name), DEFAULT_SHARED_BYTES};
   dlclose(library);
@@ -168,20 +175,28 @@ EXPORTED CUresult cuFuncSetAttribute(CUfunction function, int attribute, int val
   if (attribute != CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES || value > SHARED_BYTES)
     return CUDA_ERROR_INVALID_VALUE;
   function->shared_limit = value;
-  return in_context();
+  return in_context(__func__);
 }
 
 EXPORTED CUresult cuMemAlloc_v2(void **memory, size_t size) {
-  OR_FAIL(size ? in_context() : CUDA_ERROR_INVALID_VALUE);
+  OR_FAIL(size ? in_context(__func__) : CUDA_ERROR_INVALID_VALUE);
+  const char *kilobytes = g_getenv("TALLY_EMULATE_MEMORY_KB");
+  if (kilobytes && (size_t)g_atomic_pointer_add(&context.allocated, 0) + size >
+                       g_ascii_strtoull(kilobytes, NULL, 10) * 1024)
+    return CUDA_ERROR_OUT_OF_MEMORY;
   *memory = acquire(size, UNDEFINED_BYTE);
+  g_atomic_pointer_add(&context.allocated, malloc_usable_size(*memory));
   return CUDA_SUCCESS;
 }
 
 EXPORTED CUresult cuMemHostAlloc(void **memory, size_t size, unsigned flags G_GNUC_UNUSED) {
-  return cuMemAlloc_v2(memory, size);
+  OR_FAIL(size ? in_context(__func__) : CUDA_ERROR_INVALID_VALUE);
+  *memory = acquire(size, UNDEFINED_BYTE);
+  return CUDA_SUCCESS;
 }
 
 EXPORTED CUresult cuMemFree_v2(void *memory) {
+  g_atomic_pointer_add(&context.allocated, -malloc_usable_size(memory));
   return release(memory);
 }
 
@@ -191,7 +206,7 @@ EXPORTED CUresult cuMemFreeHost(void *memory) {
 
 EXPORTED CUresult cuMemcpyHtoDAsync_v2(void *device, const void *host, size_t size,
                                        CUstream stream G_GNUC_UNUSED) {
-  OR_FAIL(in_context());
+  OR_FAIL(in_context(__func__));
   memcpy(device, host, size);
   return CUDA_SUCCESS;
 }
@@ -209,7 +224,7 @@ static void finish_download(CUstream stream) {
 
 EXPORTED CUresult cuMemcpyDtoHAsync_v2(void *host, const void *device, size_t size,
                                        CUstream stream) {
-  OR_FAIL(in_context());
+  OR_FAIL(in_context(__func__));
   finish_download(stream);
   *stream = (struct CUstream_st){host, g_bytes_new(device, size)};
   return CUDA_SUCCESS;
@@ -217,13 +232,13 @@ EXPORTED CUresult cuMemcpyDtoHAsync_v2(void *host, const void *device, size_t si
 
 EXPORTED CUresult cuMemsetD8Async(void *device, unsigned char value, size_t size,
                                   CUstream stream G_GNUC_UNUSED) {
-  OR_FAIL(in_context());
+  OR_FAIL(in_context(__func__));
   memset(device, value, size);
   return CUDA_SUCCESS;
 }
 
 EXPORTED CUresult cuStreamCreate(CUstream *stream, unsigned flags G_GNUC_UNUSED) {
-  OR_FAIL(in_context());
+  OR_FAIL(in_context(__func__));
   *stream = acquire(sizeof **stream, 0);
   return CUDA_SUCCESS;
 }
@@ -234,18 +249,18 @@ EXPORTED CUresult cuStreamDestroy_v2(CUstream stream) {
 }
 
 EXPORTED CUresult cuStreamSynchronize(CUstream stream) {
-  OR_FAIL(in_context());
+  OR_FAIL(in_context(__func__));
   finish_download(stream);
   return CUDA_SUCCESS;
 }
 
 EXPORTED CUresult cuStreamWaitEvent(CUstream stream G_GNUC_UNUSED, CUevent event G_GNUC_UNUSED,
                                     unsigned flags G_GNUC_UNUSED) {
-  return in_context();
+  return in_context(__func__);
 }
 
 EXPORTED CUresult cuEventCreate(CUevent *event, unsigned flags G_GNUC_UNUSED) {
-  OR_FAIL(in_context());
+  OR_FAIL(in_context(__func__));
   *event = acquire(sizeof **event, 0);
   return CUDA_SUCCESS;
 }
@@ -256,19 +271,19 @@ EXPORTED CUresult cuEventDestroy_v2(CUevent event) {
 
 EXPORTED CUresult cuEventRecord(CUevent event, CUstream stream G_GNUC_UNUSED) {
   event->time = g_get_monotonic_time();
-  return in_context();
+  return in_context(__func__);
 }
 
 EXPORTED CUresult cuEventElapsedTime(float *milliseconds, CUevent start, CUevent end) {
   *milliseconds = (float)(end->time - start->time) / 1000;
-  return in_context();
+  return in_context(__func__);
 }
 
 EXPORTED CUresult cuLaunchKernel(CUfunction function, unsigned grid_x, unsigned grid_y,
                                  unsigned grid_z, unsigned block_x, unsigned block_y,
                                  unsigned block_z, unsigned shared_bytes,
                                  CUstream stream G_GNUC_UNUSED, void **arguments, void **extra) {
-  OR_FAIL(in_context());
+  OR_FAIL(in_context(__func__));
   if (grid_x < 1 || grid_x > G_MAXINT || grid_y < 1 || grid_y > G_MAXUINT16 || grid_z < 1 ||
       grid_z > G_MAXUINT16 || block_x < 1 || block_x > EMULATED_MAX_THREADS || block_y != 1 ||
       block_z != 1 || shared_bytes > (unsigned)function->shared_limit || extra)
