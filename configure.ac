@@ -82,6 +82,8 @@ AC_DEFUN([TALLY_PART], [
 
 TALLY_PART([DRIVER], [driver], [vips >= 8.12 pangocairo gio-unix-2.0 libtiff-4], [the tally program])
 TALLY_PART([GDAL], [gdal], [gdal >= 3.4], [TIFF, JPEG 2000 and VRT rasters])
+TALLY_PART([OPENEXR], [openexr], [OpenEXR >= 3.1], [the EXR reader])
+AM_COND_IF([OPENEXR], [AC_DEFINE([HAVE_OPENEXR], [1], [Whether EXR files can be read])])
 TALLY_PART([GIMP3], [gimp3], [gimpui-3.0], [the GIMP 3 plug-ins])
 TALLY_PART([GIMP2], [gimp2], [gimpui-2.0 >= 2.10], [the GIMP 2.10 plug-ins])
 AM_COND_IF([DRIVER], [draws=yes])
@@ -122,6 +124,7 @@ Tally $PACKAGE_VERSION, to be installed under $prefix
   CUDA kernels         $cuda_summary
   tally program        $driver_summary
   GDAL rasters         $gdal_summary
+  EXR files            $openexr_summary
   GIMP 3 plug-ins      $gimp3_summary
   GIMP 2.10 plug-ins   $gimp2_summary
   End-to-end tests     $python_summary

@@ -16,6 +16,7 @@ typedef struct {
   gboolean linear; /* samples are linear light, not sRGB-encoded */
   gboolean has_nodata;
   double nodata;
+  const double *band_nodata; /* if the bands differ in it: one each, NaN for none; else NULL */
 } TallyImageInfo;
 
 /* A picture of one to four bands: grey, grey and alpha, RGB or RGBA. */

@@ -92,8 +92,8 @@ static size_t band_size(const TallyRaster *raster) {
   return tally_rect_area(tally_image_bounds(image)) * tally_type_size(image->type);
 }
 
-static gboolean write_raster(TallySink *sink, const TallyBlock *block,
-                             GError **error G_GNUC_UNUSED) {
+gboolean tally_raster_write(TallySink *sink, const TallyBlock *block,
+                            GError **error G_GNUC_UNUSED) {
   const TallyRaster *raster = (TallyRaster *)sink;
   const TallyImageInfo *image = &raster->info.image;
   const gboolean interleaved = raster->info.kind == TALLY_OUTPUT_PICTURE;
@@ -134,7 +134,7 @@ TallyRaster *tally_raster_new(const TallyOutputInfo *info, GError **error) {
   if (!samples)
     return NULL;
   TallyRaster *raster = g_new0(TallyRaster, 1);
-  raster->sink.write = write_raster;
+  raster->sink.write = tally_raster_write;
   raster->samples = samples;
   tally_output_info_copy(&raster->info, info);
   return raster;

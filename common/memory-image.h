@@ -24,6 +24,7 @@ typedef struct {
 } TallyRaster;
 
 TallyRaster *tally_raster_new(const TallyOutputInfo *info, GError **error);
+gboolean tally_raster_write(TallySink *sink, const TallyBlock *block, GError **error);
 size_t tally_raster_size(const TallyRaster *raster);
 void *tally_raster_band(const TallyRaster *raster, int band);
 void tally_raster_free(TallyRaster *raster);

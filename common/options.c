@@ -128,10 +128,23 @@ static gboolean apply_word(TallyOptions *options, const char *word, GError **err
   return param && tally_options_set(options, param, parts[1], error);
 }
 
+/* Line ends part words as spaces do, but in quotes they belong to a name. */
+static char *without_line_ends(const char *string) {
+  char *line = g_strdup(string), quote = 0;
+  for (char *at = line; *at; at++)
+    if (*at == '\\' && quote != '\'' && at[1])
+      at++;
+    else if (quote ? *at == quote : *at == '\'' || *at == '"')
+      quote = (char)(quote ? 0 : *at);
+    else if (!quote && (*at == '\r' || *at == '\n'))
+      *at = ' ';
+  return line;
+}
+
 gboolean tally_options_parse(TallyOptions *options, const char *string, GError **error) {
   g_auto(GStrv) words = NULL;
   g_autoptr(GError) problem = NULL;
-  g_autofree char *one_line = g_strdelimit(g_strdup(string), "\r\n", ' ');
+  g_autofree char *one_line = without_line_ends(string);
   if (!g_shell_parse_argv(one_line, NULL, &words, &problem))
     return g_error_matches(problem, G_SHELL_ERROR, G_SHELL_ERROR_EMPTY_STRING) ||
            tally_fail(error, TALLY_ERROR_OPTION, _("The options cannot be read: %s"),
@@ -151,7 +164,7 @@ char *tally_options_to_string(const TallyOptions *options) {
     if (tally_options_is_default(options, options->params[i]))
       continue;
     const char *text = options->texts[i];
-    g_autofree char *value = strpbrk(text, " \t\n'\"\\#") ? g_shell_quote(text) : g_strdup(text);
+    g_autofree char *value = strpbrk(text, " \t\r\n'\"\\#") ? g_shell_quote(text) : g_strdup(text);
     g_string_append_printf(string, "%s%s=%s", string->len ? " " : "", options->params[i]->name,
                            value);
   }

@@ -7,8 +7,8 @@ module_PROGRAMS = tally-gdal.so
 endif
 endif
 
-tally_CPPFLAGS = $(AM_CPPFLAGS) $(DRIVER_CFLAGS)
-tally_LDADD = libtally-draw.a $(BACKEND) $(DRIVER_LIBS) $(GLIB_LIBS)
+tally_CPPFLAGS = $(AM_CPPFLAGS) $(DRIVER_CFLAGS) $(OPENEXR_CFLAGS)
+tally_LDADD = libtally-draw.a $(BACKEND) $(DRIVER_LIBS) $(OPENEXR_LIBS) $(GLIB_LIBS)
 tally_SOURCES = \
   driver/batch.c driver/batch.h driver/command.c driver/command.h driver/console.c \
   driver/console.h driver/devices.c driver/devices.h driver/flags.c driver/flags.h \
@@ -18,6 +18,7 @@ tally_SOURCES = \
   driver/picture-source.h driver/pipeline.c driver/pipeline.h driver/reference.c \
   driver/reference.h driver/rotation.c driver/rotation.h driver/staged-file.c \
   driver/staged-file.h driver/task.c driver/task.h driver/tiff.c driver/tiff.h \
+  driver/exr.c driver/exr.h driver/spill.c driver/spill.h driver/signals.c driver/signals.h \
   driver/typed-names.c driver/typed-names.h
 
 tally_gdal_so_CPPFLAGS = $(AM_CPPFLAGS) $(GDAL_CFLAGS)
@@ -25,7 +26,7 @@ tally_gdal_so_LDFLAGS = -shared
 tally_gdal_so_LDADD = libtally.a $(GDAL_LIBS) $(GLIB_LIBS)
 tally_gdal_so_SOURCES = \
   driver/gdal/module.c driver/gdal/module.h driver/gdal/private.h driver/gdal/read.c \
-  driver/gdal/write.c
+  driver/gdal/location.c driver/gdal/write.c
 
 EXTRA_DIST += packaging/tally.bash
 if DRIVER

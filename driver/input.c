@@ -5,6 +5,7 @@
 
 #include <errno.h>
 #include <glib/gstdio.h>
+#include <tiffio.h>
 
 static gboolean locate(TallyInput *input, const char *name, GError **error) {
   GStatBuf file = {0};
@@ -21,13 +22,32 @@ static gboolean locate(TallyInput *input, const char *name, GError **error) {
          tally_fail(error, TALLY_ERROR_INPUT, _("It is empty"));
 }
 
-/* Only GDAL reads every kind of TIFF right, and only it gives a PNG's palette indices. */
-static gboolean suits_gdal(const TallyInput *input) {
+/* GDAL leaves these as stored, or makes other colours of them than any other format gives. */
+static gboolean needs_converting(const TallyTiffPage *page, TallyReading reading) {
+  return page->turned || page->premultiplied || page->photometric == PHOTOMETRIC_SEPARATED ||
+         page->photometric == PHOTOMETRIC_CIELAB ||
+         (page->photometric == PHOTOMETRIC_PALETTE && page->bits <= 8 &&
+          reading != TALLY_READ_INDICES);
+}
+
+/* Only GDAL reads every layout of TIFF right, and only it gives a PNG's palette indices. */
+static gboolean suits_gdal(const TallyInput *input, int page) {
+  const TallyTiffPage *tiff = tally_input_tiff_page(input, page);
   if (input->reading == TALLY_READ_PICTURE)
     return FALSE;
-  return !input->loader || tally_vips_handles(input->loader, "Tiff") ||
-         tally_vips_handles(input->loader, "Jp2k") || g_str_has_suffix(input->path, ".vrt") ||
+  if (tiff)
+    return tiff->measured || !needs_converting(tiff, input->reading);
+  return !*input->loader || tally_vips_handles(input->loader, "Jp2k") ||
          (input->reading == TALLY_READ_INDICES && tally_vips_handles(input->loader, "Png"));
+}
+
+static const char *find_loader(const char *path) {
+  /* ImageMagick would take a VRT for a drawing. */
+  if (g_regex_match_simple("\\.vrt$", path, G_REGEX_CASELESS | G_REGEX_RAW, 0))
+    return "";
+  const char *loader = vips_foreign_find_load(path);
+  vips_error_clear();
+  return loader ? loader : "";
 }
 
 TallyInput *tally_input_new(const char *name, TallyReading reading, GError **error) {
@@ -35,14 +55,15 @@ TallyInput *tally_input_new(const char *name, TallyReading reading, GError **err
   input->reading = reading;
   if (!locate(input, name, error))
     return NULL;
-  input->loader = vips_foreign_find_load(input->path);
-  vips_error_clear();
-  if (suits_gdal(input)) {
-    input->loader = NULL;
-  } else if (!input->loader) {
+  input->loader = find_loader(input->path);
+  if (!*input->loader && reading == TALLY_READ_PICTURE) {
     tally_set_error(error, TALLY_ERROR_INPUT, _("It is not an image in a format that Tally reads"));
     return NULL;
   }
+  if (tally_vips_handles(input->loader, "Tiff") &&
+      !(input->tiff_pages = tally_tiff_pages(input->path, error)))
+    return NULL;
+  input->pages = input->tiff_pages ? (int)input->tiff_pages->len : 1;
   return g_steal_pointer(&input);
 }
 
@@ -50,15 +71,22 @@ void tally_input_free(TallyInput *input) {
   if (!input)
     return;
   tally_staged_file_free(input->spool);
+  if (input->tiff_pages)
+    g_array_unref(input->tiff_pages);
   g_free(input->path);
   g_free(input);
 }
 
 TallySource *tally_input_open(TallyInput *input, int page, GError **error) {
-  if (input->loader)
-    return tally_picture_open(input->loader, input->path, page, &input->pages, error);
+  if (!suits_gdal(input, page))
+    return tally_picture_open(input, page, error);
+  const TallyTiffPage *tiff = tally_input_tiff_page(input, page);
   const TallyGdal *gdal = tally_gdal(error);
-  return gdal ? gdal->open(input->path, page, input->reading == TALLY_READ_INDICES, &input->pages,
-                           error)
+  return gdal ? gdal->open(input->path, tiff ? tiff->directory : 0,
+                           input->reading == TALLY_READ_INDICES, error)
               : NULL;
+}
+
+const TallyTiffPage *tally_input_tiff_page(const TallyInput *input, int page) {
+  return input->tiff_pages ? &g_array_index(input->tiff_pages, TallyTiffPage, page) : NULL;
 }

@@ -9,8 +9,31 @@
 static void ignore_log(const char *domain G_GNUC_UNUSED, GLogLevelFlags level G_GNUC_UNUSED,
                        const char *message G_GNUC_UNUSED, void *unused G_GNUC_UNUSED) {}
 
+static _Thread_local gboolean loading, out_of_range;
+
+static void note_range(const char *domain, GLogLevelFlags level, const char *message, void *data) {
+  out_of_range = TRUE;
+  if (!loading)
+    g_log_default_handler(domain, level, message, data);
+}
+
+/* By default libvips fills a truncated file out with grey. A size beyond its range only draws a
+ * warning from GObject, and leaves an image of one pixel. */
+VipsImage *tally_vips_load(const char *loader, const char *path, int page) {
+  VipsImage *image = NULL;
+  loading = TRUE;
+  out_of_range = FALSE;
+  const int status = vips_call(loader, path, &image, "fail_on", VIPS_FAIL_ON_ERROR,
+                               page < 0 ? NULL : "page", page, NULL);
+  loading = FALSE;
+  if (status == 0 && out_of_range)
+    g_clear_object(&image);
+  return image;
+}
+
 gboolean tally_vips_start(GError **error) {
   g_log_set_handler("VIPS", G_LOG_LEVEL_WARNING, ignore_log, NULL);
+  g_log_set_handler("GLib-GObject", G_LOG_LEVEL_WARNING | G_LOG_LEVEL_CRITICAL, note_range, NULL);
   if (VIPS_INIT("tally"))
     return tally_vips_fail(TALLY_ERROR_INPUT, error);
   /* The cache would keep a batch's files open, and take a rewritten file for its old self. */

@@ -12,6 +12,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(VipsImage, g_object_unref)
 
 gboolean tally_vips_start(GError **error);
 
+/* `page` is negative for a format that has none. It fails as libvips does. */
+VipsImage *tally_vips_load(const char *loader, const char *path, int page);
+
 /* Sets the error from libvips's own, and is FALSE. */
 gboolean tally_vips_fail(TallyErrorCode code, GError **error);
 

@@ -9,7 +9,7 @@
 #include "driver/libraries.h"
 #include "driver/names.h"
 #include "driver/reference.h"
-#include "driver/staged-file.h"
+#include "driver/signals.h"
 
 #include <locale.h>
 

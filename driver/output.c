@@ -2,12 +2,15 @@
 
 #include "common/i18n.h"
 #include "common/lines/found.h"
+#include "common/shared-params.h"
 #include "common/tiling.h"
 #include "draw/heat-map.h"
 #include "draw/sheet.h"
 #include "driver/line-files.h"
 #include "driver/picture-source.h"
 #include "driver/rotation.h"
+
+enum { LARGEST_PICTURE_IN_MEMORY = 256 << 20 };
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TallyOutput, tally_output_free)
 
@@ -39,6 +42,7 @@ void tally_output_free(TallyOutput *output) {
   if (output->tiff)
     tally_gdal(NULL)->finish(output->tiff, NULL);
   tally_raster_free(output->raster);
+  tally_spill_free(output->spill);
   tally_staged_file_free(output->file);
   g_free(output);
 }
@@ -53,14 +57,45 @@ gboolean tally_output_begin_page(TallyOutput *output, const TallyInput *input, c
                     input->pages);
 }
 
+static TallyTiffPlace tiff_place_of(const TallyOutput *output) {
+  const TallyTiffPage *page = tally_input_tiff_page(output->input, output->page);
+  return (TallyTiffPlace){
+      .path = output->file->path,
+      .page = output->page,
+      .pages = output->input->pages,
+      .input = tally_picture_was_turned(output->job->source) ? NULL : output->input->path,
+      .input_directory = page ? page->directory : 0,
+      .is_part = !tally_options_is_default(output->job->options, &tally_param_region),
+  };
+}
+
+static gboolean name_failure(const TallyOutput *output, gboolean ok, GError **error) {
+  if (!ok)
+    g_prefix_error(error, _("Cannot write “%s”: "), output->file->name);
+  return ok;
+}
+
+static gboolean write_to_tiff(TallySink *sink, const TallyBlock *block, GError **error) {
+  const TallyOutput *output = (TallyOutput *)sink;
+  return name_failure(output, output->tiff->write(output->tiff, block, error), error);
+}
+
 TallySink *tally_output_open(TallyOutput *output, const TallyOutputInfo *info, GError **error) {
   if ((info->kind == TALLY_OUTPUT_FEATURES || info->kind == TALLY_OUTPUT_ACCUMULATOR) &&
       tally_is_tiff(output->file)) {
     const TallyGdal *gdal = tally_gdal(error);
-    const TallyTiffPlace place = {output->file->path, output->page, output->input->pages,
-                                  output->input->loader ? NULL : output->job->source};
+    TallyTiffPlace place = tiff_place_of(output);
+    if (info->kind != TALLY_OUTPUT_FEATURES)
+      place.input = NULL;
     output->tiff = gdal ? gdal->create(&place, info, error) : NULL;
-    return output->tiff;
+    output->sink.write = write_to_tiff;
+    return name_failure(output, output->tiff != NULL, error) ? &output->sink : NULL;
+  }
+  if (info->kind == TALLY_OUTPUT_PICTURE &&
+      tally_rect_area(tally_image_bounds(&info->image)) * tally_pixel_size(&info->image) >
+          MIN(LARGEST_PICTURE_IN_MEMORY, tally_job_memory(output->job) / 2)) {
+    output->spill = tally_spill_new(output->file, info, error);
+    return name_failure(output, output->spill != NULL, error) ? &output->spill->sink : NULL;
   }
   const double samples =
       (double)tally_rect_area(tally_image_bounds(&info->image)) * info->image.bands;
@@ -92,11 +127,32 @@ static gboolean save_drawing(const TallyOutput *output, const TallyRaster *raste
                : tally_vips_fail(TALLY_ERROR_OUTPUT, error);
 }
 
-static gboolean save_painted(const TallyOutput *output, const TallyRaster *raster, GError **error) {
+/* GDAL is loaded only if there is something to record. */
+static gboolean locate_painted(const TallyOutput *output, GError **error) {
+  const TallyTiffPlace place = tiff_place_of(output);
+  const TallyTiffPage *page = tally_input_tiff_page(output->input, output->page);
+  if (!tally_is_tiff(output->file) || place.pages > 1 ||
+      !(place.is_part || (page && page->measured)))
+    return TRUE;
+  const TallyGdal *gdal = tally_gdal(error);
+  const TallyRect region = output->job->region;
+  return gdal &&
+         gdal->locate(&place,
+                      &(TallyOutputInfo){.origin_x = region.x, .origin_y = region.y, .step = 1},
+                      error);
+}
+
+static gboolean save_painted(const TallyOutput *output, const TallyRaster *raster,
+                             const TallySpill *spill, GError **error) {
   const TallyPicturePlace place = place_of(output, output->input);
-  g_autoptr(VipsImage) image =
-      tally_picture_like(output->job->source, &raster->info.image, raster->samples);
-  return image ? tally_save_picture(&place, image, error)
+  const TallyImageInfo *info = spill ? &spill->mapped.info.image : &raster->info.image;
+  g_autoptr(VipsImage) bytes =
+      spill ? tally_spill_bytes(spill)
+            : vips_image_new_from_memory(raster->samples, tally_raster_size(raster), info->width,
+                                         info->height, (int)tally_pixel_size(info),
+                                         VIPS_FORMAT_UCHAR);
+  g_autoptr(VipsImage) image = bytes ? tally_picture_like(output->job->source, info, bytes) : NULL;
+  return image ? tally_save_picture(&place, image, error) && locate_painted(output, error)
                : tally_vips_fail(TALLY_ERROR_OUTPUT, error);
 }
 
@@ -130,16 +186,20 @@ static gboolean save_turned(TallyOutput *output, GError **error) {
          (turn.degrees == 0 ? tally_save_unchanged : tally_save_picture)(&place, image, error);
 }
 
-gboolean tally_output_end_page(TallyOutput *output, GError **error) {
+static gboolean save_page(TallyOutput *output, GError **error) {
   g_autoptr(TallyRaster) raster = g_steal_pointer(&output->raster);
-  const gboolean ok =
-      output->tiff ? tally_gdal(NULL)->finish(g_steal_pointer(&output->tiff), error)
-      : raster     ? (raster->info.kind == TALLY_OUTPUT_PICTURE ? save_painted
-                                                                : save_drawing)(output, raster, error)
-      : tally_options_filter(output->job->options) == &tally_lines_filter
-          ? save_lines(output, error)
-          : save_turned(output, error);
-  if (!ok)
-    g_prefix_error(error, _("Cannot write “%s”: "), output->file->name);
-  return ok;
+  g_autoptr(TallySpill) spill = g_steal_pointer(&output->spill);
+  if (output->tiff)
+    return tally_gdal(NULL)->finish(g_steal_pointer(&output->tiff), error);
+  if (spill || (raster && raster->info.kind == TALLY_OUTPUT_PICTURE))
+    return save_painted(output, raster, spill, error);
+  if (raster)
+    return save_drawing(output, raster, error);
+  return tally_options_filter(output->job->options) == &tally_lines_filter
+             ? save_lines(output, error)
+             : save_turned(output, error);
+}
+
+gboolean tally_output_end_page(TallyOutput *output, GError **error) {
+  return name_failure(output, save_page(output, error), error);
 }

@@ -4,8 +4,10 @@
 #include "common/job.h"
 #include "common/memory-image.h"
 #include "driver/picture-sink.h"
+#include "driver/spill.h"
 
 typedef struct {
+  TallySink sink;
   TallyStagedFile *file;
   int quality;
   int unchanged_pages;
@@ -15,6 +17,7 @@ typedef struct {
   int page;
   TallySink *tiff;     /* if its result goes straight to the file */
   TallyRaster *raster; /* if its result is drawn once it is whole */
+  TallySpill *spill;   /* in place of that, for a large picture */
 } TallyOutput;
 
 /* Fails at once if the file cannot be made or its format is unknown. `vectors` allows SVG and MVG.

@@ -1,7 +1,6 @@
 #include "driver/picture-sink.h"
 
 #include "common/i18n.h"
-#include "driver/tiff.h"
 
 #include <stdio.h>
 #include <tiffio.h>
@@ -56,15 +55,14 @@ static VipsForeignTiffCompression compression_like(const TallyTiffPage *original
   }
 }
 
-static gboolean describe_original(const TallyPicturePlace *place, TallyTiffPage *original,
-                                  GError **error) {
-  *original = (TallyTiffPage){.bits = place->like && is_bilevel_png(place->like) ? 1 : 8,
-                              .photometric = PHOTOMETRIC_MINISBLACK};
-  return !place->like || !tally_vips_handles(place->like->loader, "Tiff") ||
-         tally_tiff_describe(place->like->path, place->page, original, error);
+static TallyTiffPage describe_original(const TallyPicturePlace *place) {
+  const TallyTiffPage *page = place->like ? tally_input_tiff_page(place->like, place->page) : NULL;
+  return page ? *page
+              : (TallyTiffPage){.bits = place->like && is_bilevel_png(place->like) ? 1 : 8,
+                                .photometric = PHOTOMETRIC_MINISBLACK};
 }
 
-/* libvips would store floats of 0 to 1 in an 8-bit file  as they are. */
+/* libvips would store floats of 0 to 1 in an 8-bit file as they are. */
 static int prepare_samples(const char *saver, VipsImage *image, VipsImage **ready) {
   const gboolean real = !vips_band_format_isint(vips_image_get_format(image));
   if (!real || !tally_vips_handles(saver, "Png|Jpeg|Webp|Heif|Gif"))
@@ -104,9 +102,7 @@ static gboolean save_image(const TallyPicturePlace *place, VipsImage *image, con
                : tally_fail(error, TALLY_ERROR_OUTPUT,
                             _("PFM holds only 32-bit floats with no alpha. Use .tif"));
   const char *saver = vips_foreign_find_save(path);
-  TallyTiffPage original;
-  if (!describe_original(place, &original, error))
-    return FALSE;
+  const TallyTiffPage original = describe_original(place);
   const gboolean bilevel = original.bits == 1 && vips_image_get_bands(image) == 1;
   g_autoptr(VipsImage) ready = NULL;
   if (bilevel ? vips_moreeq_const1(image, &ready, 128, NULL)
@@ -146,12 +142,9 @@ gboolean tally_save_picture(const TallyPicturePlace *place, VipsImage *image, GE
 }
 
 gboolean tally_save_unchanged(const TallyPicturePlace *place, VipsImage *image, GError **error) {
-  TallyTiffPage original;
-
-  if (!describe_original(place, &original, error))
-    return FALSE;
+  const TallyTiffPage original = describe_original(place);
   /* Every other compression loses nothing when it is applied again. */
   return original.compression == COMPRESSION_JPEG && tally_is_tiff(place->file)
-             ? tally_tiff_append(place->like->path, place->page, place->file->path, error)
+             ? tally_tiff_append(place->like->path, original.directory, place->file->path, error)
              : tally_save_picture(place, image, error);
 }

@@ -2,7 +2,7 @@
 
 #include "common/i18n.h"
 #include "common/srgb.h"
-#include "driver/tiff.h"
+#include "driver/exr.h"
 
 #include <math.h>
 #include <tiffio.h>
@@ -12,6 +12,7 @@ enum { STRIP_ROWS = 64 };
 typedef struct {
   TallySource source;
   VipsImage *image;
+  gboolean turned;
 } Picture;
 
 static gboolean read_picture(TallySource *source, TallyRect rect, void *pixels, GError **error) {
@@ -89,35 +90,44 @@ static gboolean describe(VipsImage *image, TallyImageInfo *info, GError **error)
                     _("It holds complex numbers. Convert it to amplitude or intensity first"));
 }
 
-/* libvips 8.14 misreads such strips without a word. */
-static gboolean check_layout(const char *path, int page, GError **error) {
-  TallyTiffPage facts;
-  return tally_tiff_describe(path, page, &facts, error) &&
-         (!facts.band_separate || facts.samples == 1 || facts.photometric == PHOTOMETRIC_RGB ||
-          tally_fail(error, TALLY_ERROR_INPUT,
-                     _("This filter cannot read a TIFF whose grey bands are stored apart. Save it "
-                       "pixel-interleaved")));
+static VipsImage *load(TallyInput *input, int page) {
+  const TallyTiffPage *tiff = tally_input_tiff_page(input, page);
+  const gboolean framed = tally_vips_handles(input->loader, "Gif|Webp|Heif|Pdf");
+  if (tally_vips_handles(input->loader, "Openexr"))
+    return tally_exr_load(input, page);
+  VipsImage *image = tally_vips_load(input->loader, input->path,
+                                     tiff     ? tiff->directory
+                                     : framed ? page
+                                              : -1);
+  if (image && framed)
+    input->pages = vips_image_get_n_pages(image);
+  return image;
 }
 
-TallySource *tally_picture_open(const char *loader, const char *path, int page, int *pages,
-                                GError **error) {
-  const gboolean paged = tally_vips_handles(loader, "Tiff");
-  g_autoptr(VipsImage) image = NULL;
-  if (paged && !check_layout(path, page, error))
+TallySource *tally_picture_open(TallyInput *input, int page, GError **error) {
+  const TallyTiffPage *tiff = tally_input_tiff_page(input, page);
+  /* libvips 8.14 misreads such strips without a word. */
+  if (tiff && tiff->band_separate && tiff->samples > 1 && tiff->photometric != PHOTOMETRIC_RGB) {
+    tally_set_error(error, TALLY_ERROR_INPUT,
+                    _("This filter cannot read a TIFF whose grey bands are stored apart. Save it "
+                      "pixel-interleaved"));
     return NULL;
-  /* By default libvips fills a truncated file out with grey. */
-  if (vips_call(loader, path, &image, "fail_on", VIPS_FAIL_ON_ERROR, paged ? "page" : NULL, page,
-                NULL) != 0 ||
-      !to_plain_samples(loader, &image)) {
+  }
+  g_autoptr(VipsImage) image = load(input, page);
+  const gboolean turned = image && vips_image_get_orientation(image) != 1;
+  if (!image || !to_plain_samples(input->loader, &image)) {
     tally_vips_fail(TALLY_ERROR_INPUT, error);
     return NULL;
   }
-  *pages = paged ? vips_image_get_n_pages(image) : 1;
-  Picture picture = {{.read = read_picture, .free = free_picture}, image};
+  Picture picture = {{.read = read_picture, .free = free_picture}, image, turned};
   if (!describe(image, &picture.source.info, error))
     return NULL;
   g_object_ref(image);
   return g_memdup2(&picture, sizeof picture);
+}
+
+gboolean tally_picture_was_turned(const TallySource *source) {
+  return source->read == read_picture && ((const Picture *)source)->turned;
 }
 
 double tally_white_of(VipsImage *image) {
@@ -157,19 +167,15 @@ void tally_colour_samples(VipsImage *image, const double rgba[4], double samples
     samples[i] = white > 1 ? round(white * shares[i]) : shares[i];
 }
 
-VipsImage *tally_picture_like(TallySource *picture, const TallyImageInfo *info, void *pixels) {
+VipsImage *tally_picture_like(TallySource *picture, const TallyImageInfo *info, VipsImage *bytes) {
   g_autoptr(VipsImage) model = tally_picture_with(picture, info->bands > 2, FALSE);
-  VipsImage *image = vips_image_new_from_memory(
-      pixels, tally_rect_area(tally_image_bounds(info)) * tally_pixel_size(info), info->width,
-      info->height, info->bands, vips_image_get_format(model));
-  if (!image)
-    return NULL;
-  const VipsInterpretation space = vips_image_get_interpretation(model);
   const gboolean light = tally_type_is_float(info->type) && info->bands > 2;
-  vips_image_init_fields(image, info->width, info->height, info->bands,
-                         vips_image_get_format(model), VIPS_CODING_NONE,
-                         light ? VIPS_INTERPRETATION_scRGB : space, vips_image_get_xres(model),
-                         vips_image_get_yres(model));
+  VipsImage *image;
+  if (vips_copy(bytes, &image, "bands", info->bands, "format", vips_image_get_format(model),
+                "interpretation",
+                light ? VIPS_INTERPRETATION_scRGB : vips_image_get_interpretation(model), "xres",
+                vips_image_get_xres(model), "yres", vips_image_get_yres(model), NULL) != 0)
+    return NULL;
   g_auto(GStrv) fields = vips_image_get_fields(model);
   for (char **field = fields; *field; field++) {
     g_auto(GValue) value = G_VALUE_INIT;

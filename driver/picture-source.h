@@ -1,17 +1,21 @@
 /* Pictures read by libvips, upright and in RGB or grey. */
 #pragma once
 
+#include "driver/input.h"
 #include "driver/libraries.h"
 
-/* `loader` is the libvips operation that reads the file. */
-TallySource *tally_picture_open(const char *loader, const char *path, int page, int *pages,
-                                GError **error);
+/* It counts the input's pages too. */
+TallySource *tally_picture_open(TallyInput *input, int page, GError **error);
+
+/* Whether a source came from tally_picture_open() and was turned upright. */
+gboolean tally_picture_was_turned(const TallySource *source);
 
 /* The image of a source from tally_picture_open(), made RGB or given alpha if asked. */
 VipsImage *tally_picture_with(TallySource *picture, gboolean colour, gboolean alpha);
 
-/* Borrowed pixels, with the metadata of a source from tally_picture_open(). */
-VipsImage *tally_picture_like(TallySource *picture, const TallyImageInfo *info, void *pixels);
+/* Pixels given as bands of bytes, with the type and metadata of a source from tally_picture_open().
+ */
+VipsImage *tally_picture_like(TallySource *picture, const TallyImageInfo *info, VipsImage *bytes);
 
 double tally_white_of(VipsImage *image);
 

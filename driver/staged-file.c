@@ -2,7 +2,6 @@
 
 #include "common/error.h"
 #include "common/i18n.h"
-#include "driver/console.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -10,7 +9,7 @@
 #include <gio/gunixinputstream.h>
 #include <gio/gunixoutputstream.h>
 #include <glib/gstdio.h>
-#include <signal.h>
+
 #include <stdlib.h>
 
 static GMutex lock;
@@ -91,13 +90,24 @@ gboolean tally_staged_file_fill(const TallyStagedFile *file, const char *from, G
              : tally_fail(error, TALLY_ERROR_OUTPUT, "%s", g_strerror(errno));
 }
 
+/* Or a power cut after the rename could lose both files. Network disks report failed writes here.
+ */
+static gboolean reaches_disk(const char *path) {
+  const int descriptor = open(path, O_WRONLY | O_CLOEXEC);
+  const gboolean ok = descriptor >= 0 && (fsync(descriptor) == 0 || errno == EINVAL);
+  if (descriptor >= 0)
+    close(descriptor);
+  return ok;
+}
+
 gboolean tally_staged_file_commit(TallyStagedFile *file, GError **error) {
   g_autoptr(GError) problem = NULL;
   if (file->copied) {
     copy_bytes(file->path, file->target, &problem);
     return !problem || cannot_write(file->name, problem->message, error);
   }
-  return g_rename(file->path, file->target) == 0 ||
+  const gboolean replaces = g_file_test(file->target, G_FILE_TEST_EXISTS);
+  return ((!replaces || reaches_disk(file->path)) && g_rename(file->path, file->target) == 0) ||
          cannot_write(file->name, g_strerror(errno), error);
 }
 
@@ -123,32 +133,10 @@ TallyStagedFile *tally_spool(const char *name, GError **error) {
                                                                        : NULL;
 }
 
-static void *await_signal(void *signals) {
-  int caught;
-  sigwait(signals, &caught);
-  g_mutex_lock(&lock); /* for good, so that no new file appears */
+void tally_remove_staged_files(gboolean crashed) {
+  /* For good, so that no new file appears. A crashed thread may hold it already. */
+  if (!crashed)
+    g_mutex_lock(&lock);
   for (const GSList *path = temporary_paths; path; path = path->next)
-    g_unlink(path->data);
-  tally_say("%s", _("Interrupted"));
-  /* Dying of the signal lets a calling shell stop its own loop. */
-  pthread_sigmask(SIG_UNBLOCK, signals, NULL);
-  (void)raise(caught);
-  return NULL;
-}
-
-void tally_clean_up_on_signals(void) {
-  static const int ending[] = {SIGINT, SIGTERM, SIGHUP};
-  static sigset_t signals;
-  sigemptyset(&signals);
-  for (size_t i = 0; i < G_N_ELEMENTS(ending); i++) {
-    struct sigaction action;
-    if (sigaction(ending[i], NULL, &action) == 0 &&
-        action.sa_handler != SIG_IGN) /* as under nohup */
-      sigaddset(&signals, ending[i]);
-  }
-  pthread_sigmask(SIG_BLOCK, &signals, NULL);
-  /* A closed pipe or a size limit then shows as a failed write. */
-  (void)signal(SIGPIPE, SIG_IGN);
-  (void)signal(SIGXFSZ, SIG_IGN);
-  g_thread_unref(g_thread_new("signals", await_signal, &signals));
+    unlink(path->data);
 }

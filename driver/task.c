@@ -55,9 +55,8 @@ static void show_notice(void *context, const char *message) {
 static TallyReading reading_for(const TallyCommand *command, const TallyParam *param) {
   if (param && (param->flags & TALLY_PARAM_INDICES))
     return TALLY_READ_INDICES;
-  /* Depth and flow are measurements, which GDAL reads in more layouts. */
   if (param == &tally_param_depth || param == &tally_param_flow)
-    return TALLY_READ_RASTER;
+    return param == &tally_param_depth ? TALLY_READ_DEPTH : TALLY_READ_FLOW;
   return tally_options_filter(command->options)->flags & TALLY_FILTER_RASTERS ? TALLY_READ_RASTER
                                                                               : TALLY_READ_PICTURE;
 }
@@ -104,6 +103,16 @@ static gboolean join_company(const FileRun *run, const TallyJob *job, GError **e
           tally_source_touch(job->source, error));
 }
 
+/* The main output comes last, since --skip-existing takes it to mean that all are done. */
+static gboolean commit_outputs(const FileRun *run, const GList *outputs, GError **error) {
+  const TallyOutput *last = g_hash_table_lookup(run->outputs, NULL);
+  for (; outputs; outputs = outputs->next)
+    if (outputs->data != last &&
+        !tally_staged_file_commit(((TallyOutput *)outputs->data)->file, error))
+      return FALSE;
+  return !last || tally_staged_file_commit(last->file, error);
+}
+
 static gboolean run_page(FileRun *run, TallyPageResult *result) {
   const TallyCommand *command = run->task->command;
   GError **error = &result->error;
@@ -122,16 +131,14 @@ static gboolean run_page(FileRun *run, TallyPageResult *result) {
   for (const GList *output = outputs; output; output = output->next)
     if (!tally_output_end_page(output->data, error))
       return FALSE;
-  for (const GList *output = outputs; output && run->page + 1 == run->input->pages;
-       output = output->next)
-    if (!tally_staged_file_commit(((TallyOutput *)output->data)->file, error))
-      return FALSE;
+  if (run->page + 1 == run->input->pages && !commit_outputs(run, outputs, error))
+    return FALSE;
   keep_results(command, job, result);
   return TRUE;
 }
 
 static void run_pages(FileRun *run, GPtrArray *results) {
-  for (run->page = 0; run->page < MAX(run->input->pages, 1); run->page++)
+  for (run->page = 0; run->page < run->input->pages; run->page++)
     if (!run_page(run, add_page_result(results, run->page)) &&
         g_hash_table_size(run->outputs) > 0) {
       g_ptr_array_remove_range(results, 0, results->len - 1);

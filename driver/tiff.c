@@ -7,9 +7,9 @@
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TIFF, TIFFClose)
 
 /* libvips has taken over libtiff's error handler, so the messages are there. */
-static TIFF *open_page(const char *path, int page, GError **error) {
-  g_autoptr(TIFF) tiff = TIFFOpen(path, "rm");
-  if (tiff && TIFFSetDirectory(tiff, page))
+static TIFF *open_directory(const char *path, int directory, GError **error) {
+  g_autoptr(TIFF) tiff = TIFFOpen(path, "rmO");
+  if (tiff && (directory == 0 || TIFFSetDirectory(tiff, directory)))
     return g_steal_pointer(&tiff);
   tally_vips_fail(TALLY_ERROR_INPUT, error);
   return NULL;
@@ -21,14 +21,57 @@ static int short_field(TIFF *tiff, uint32_t tag) {
   return value;
 }
 
-gboolean tally_tiff_describe(const char *path, int page, TallyTiffPage *facts, GError **error) {
-  g_autoptr(TIFF) tiff = open_page(path, page, error);
-  if (tiff)
-    *facts = (TallyTiffPage){
-        short_field(tiff, TIFFTAG_COMPRESSION), short_field(tiff, TIFFTAG_PHOTOMETRIC),
-        short_field(tiff, TIFFTAG_BITSPERSAMPLE), short_field(tiff, TIFFTAG_SAMPLESPERPIXEL),
-        short_field(tiff, TIFFTAG_PLANARCONFIG) == PLANARCONFIG_SEPARATE};
-  return tiff != NULL;
+/* Once GDAL is loaded libtiff knows these tags, and gives other values for them. Two fit either
+ * way. */
+static gboolean has_foreign_tag(TIFF *tiff, uint32_t tag) {
+  uint64_t first, second;
+  return TIFFFindField(tiff, tag, TIFF_ANY) && TIFFGetField(tiff, tag, &first, &second);
+}
+
+static TallyTiffPage describe(TIFF *tiff, int directory) {
+  enum { TIE_POINTS = 33922, TRANSFORMATION = 34264, NODATA = 42113 };
+  uint16_t extras = 0, *meanings;
+  TIFFGetField(tiff, TIFFTAG_EXTRASAMPLES, &extras, &meanings);
+  return (TallyTiffPage){
+      .directory = directory,
+      .compression = short_field(tiff, TIFFTAG_COMPRESSION),
+      .photometric = short_field(tiff, TIFFTAG_PHOTOMETRIC),
+      .bits = short_field(tiff, TIFFTAG_BITSPERSAMPLE),
+      .samples = short_field(tiff, TIFFTAG_SAMPLESPERPIXEL),
+      .band_separate = short_field(tiff, TIFFTAG_PLANARCONFIG) == PLANARCONFIG_SEPARATE,
+      .turned = short_field(tiff, TIFFTAG_ORIENTATION) > ORIENTATION_TOPLEFT,
+      .premultiplied = extras > 0 && meanings[0] == EXTRASAMPLE_ASSOCALPHA,
+      .measured = has_foreign_tag(tiff, TIE_POINTS) || has_foreign_tag(tiff, TRANSFORMATION) ||
+                  has_foreign_tag(tiff, NODATA),
+  };
+}
+
+static gboolean is_page(TIFF *tiff) {
+  uint32_t kind = 0;
+  TIFFGetField(tiff, TIFFTAG_SUBFILETYPE, &kind);
+  return !(kind & (FILETYPE_REDUCEDIMAGE | FILETYPE_MASK));
+}
+
+GArray *tally_tiff_pages(const char *path, GError **error) {
+  g_autoptr(TIFF) tiff = open_directory(path, 0, error);
+  if (!tiff)
+    return NULL;
+  g_autoptr(GArray) pages = g_array_new(FALSE, FALSE, sizeof(TallyTiffPage));
+  const TallyTiffPage first = describe(tiff, 0);
+  for (int directory = 0;; directory++) {
+    const TallyTiffPage page = describe(tiff, directory);
+    if (is_page(tiff))
+      g_array_append_val(pages, page);
+    if (TIFFLastDirectory(tiff))
+      break;
+    if (!TIFFReadDirectory(tiff)) {
+      tally_vips_fail(TALLY_ERROR_INPUT, error);
+      return NULL;
+    }
+  }
+  if (pages->len == 0) /* a file of overviews */
+    g_array_append_val(pages, first);
+  return g_steal_pointer(&pages);
 }
 
 static void copy_plain_tags(TIFF *in, TIFF *out) {
@@ -84,8 +127,8 @@ static gboolean copy_pixels(TIFF *in, TIFF *out) {
   return TRUE;
 }
 
-gboolean tally_tiff_append(const char *from, int page, const char *to, GError **error) {
-  g_autoptr(TIFF) in = open_page(from, page, error);
+gboolean tally_tiff_append(const char *from, int directory, const char *to, GError **error) {
+  g_autoptr(TIFF) in = open_directory(from, directory, error);
   if (!in)
     return FALSE;
   g_autoptr(TIFF) out = TIFFOpen(to, "a");

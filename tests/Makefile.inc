@@ -53,6 +53,7 @@ CLEANFILES += $(EMULATED_TESTS)
 PYTHON_TESTS = \
   tests/test_dialogs.py tests/test_gimp.py tests/test_texture.py tests/test_driver.py \
   tests/test_lines.py tests/test_straighten.py tests/test_splat.py tests/test_files.py \
+  tests/test_damage.py tests/test_places.py \
   tests/test_scripts.py tests/test_presets.py tests/test_reference.py tests/test_docs.py
 TESTS = $(PYTHON_TESTS) $(EMULATED_TESTS) tests/conformance tests/write-conflicts tests/engine \
   tests/options tests/fuzz/parsers

@@ -2,7 +2,9 @@
 
 import json
 import os
+import struct
 import subprocess
+import zlib
 from pathlib import Path
 
 import numpy as np
@@ -75,6 +77,45 @@ def write_tiff(path, pixels, *options, nodata=None, transform=None):
 
 def write_png(path, pixels):
     Image.fromarray(np.asarray(pixels)).save(path)
+    return path
+
+
+def png_file(width, height, layout, data):
+    """The bytes of a PNG, from the last five of its header and its compressed rows."""
+    chunks = [b"IHDR" + struct.pack(">II", width, height) + bytes(layout), b"IDAT" + data, b"IEND"]
+    return b"\x89PNG\r\n\x1a\n" + b"".join(
+        struct.pack(">I", len(chunk) - 4) + chunk + struct.pack(">I", zlib.crc32(chunk))
+        for chunk in chunks
+    )
+
+
+def write_exr(path, channels, margin=0):
+    """Halves or floats by name, in order of name, with an empty margin around them."""
+    if "define HAVE_OPENEXR" not in (BUILD / "config.h").read_text():
+        pytest.skip("built without OpenEXR")
+    height, width = next(iter(channels.values())).shape
+    listed = b"".join(
+        name.encode() + struct.pack("<xi4xii", plane.itemsize // 2, 1, 1)
+        for name, plane in channels.items()
+    )
+    shown = [-margin, -margin, width - 1 + margin, height - 1 + margin]
+    attributes = {
+        "channels\0chlist": listed + b"\0",
+        "compression\0compression": b"\0",
+        "dataWindow\0box2i": struct.pack("<4i", 0, 0, width - 1, height - 1),
+        "displayWindow\0box2i": struct.pack("<4i", *shown),
+        "lineOrder\0lineOrder": b"\0",
+        "pixelAspectRatio\0float": struct.pack("<f", 1),
+        "screenWindowCenter\0v2f": bytes(8),
+        "screenWindowWidth\0float": struct.pack("<f", 1),
+    }
+    header = b"v/1\x01\x02\0\0\0"
+    for name, value in attributes.items():
+        header += name.encode() + struct.pack("<xi", len(value)) + value
+    rows = [b"".join(plane[y].tobytes() for plane in channels.values()) for y in range(height)]
+    chunks = [struct.pack("<ii", y, len(row)) + row for y, row in enumerate(rows)]
+    offsets = len(header) + 1 + 8 * height + len(chunks[0]) * np.arange(height)
+    Path(path).write_bytes(header + b"\0" + offsets.astype("<u8").tobytes() + b"".join(chunks))
     return path
 
 

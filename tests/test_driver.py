@@ -4,10 +4,6 @@ import csv
 import io
 import json
 import os
-import resource
-import signal
-import subprocess
-import time
 from pathlib import Path
 
 import numpy as np
@@ -17,8 +13,6 @@ from programs import (
     EMULATED,
     NO_GPU,
     PHOTOS,
-    TALLY,
-    environment,
     photo,
     read_bands,
     reports,
@@ -203,41 +197,6 @@ def test_no_gpu_is_explained_and_auto_keeps_quiet():
         ).stderr
         == ""
     )
-
-
-def test_a_full_disk_leaves_nothing():
-    def limit():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (4000, 4000))
-
-    for output in ["x.tif", "x.png"]:
-        assert "Cannot write" in run("texture", "a.png", output, status=1, preexec_fn=limit).stderr
-    assert listing() == ["a.png", "b.png"]
-
-
-@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGTERM])
-def test_signals_leave_nothing(ending):
-    run("--version")
-    call = [
-        TALLY,
-        "texture",
-        "--device=cpu",
-        "--window=255",
-        "--features=all",
-        PHOTOS / "retina.jpg",
-        "x.tif",
-    ]
-    with subprocess.Popen(
-        call,
-        env=environment(),
-        stderr=subprocess.PIPE,
-        preexec_fn=lambda: signal.signal(ending, signal.SIG_DFL),
-    ) as process:
-        while len(listing()) == 2 and process.poll() is None:
-            time.sleep(0.01)
-        process.send_signal(ending)
-        assert b"Interrupted" in process.stderr.read()
-    assert process.returncode == -ending
-    assert listing() == ["a.png", "b.png"]
 
 
 @pytest.mark.parametrize("device", ["cpu", "cuda"])

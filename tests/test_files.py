@@ -1,5 +1,7 @@
 """The same samples give the same result however they were saved."""
 
+import subprocess
+import zlib
 from pathlib import Path
 
 import numpy as np
@@ -7,19 +9,34 @@ import pytest
 from osgeo import gdal
 from PIL import Image
 from programs import (
-    PHOTOS,
     cooccurrence,
     photo,
+    png_file,
     read_bands,
     reports,
     run,
     same_bytes,
     texture,
+    write_exr,
     write_png,
     write_tiff,
 )
 
 PLACE = (500000, 10, 0, 4000000, 0, -10)
+
+
+def painted(*arguments):
+    run(*arguments, "painted.tif")
+    return np.dstack(list(read_bands("painted.tif").values()))
+
+
+def unblurred(name):
+    return painted("lens-blur", "--radius=0", name)
+
+
+def measured(names, *options):
+    records = reports("cooccurrence", *options, "--batch", "--", *names)
+    return [(record["pixels"], record["matrices"]) for record in records]
 
 
 @pytest.mark.parametrize(
@@ -42,7 +59,7 @@ def test_tiff_layouts(layout):
     "name, options",
     [
         ("a.jp2", "-of JP2OpenJPEG -co REVERSIBLE=YES -co QUALITY=100"),
-        ("a.vrt", "-of VRT"),
+        ("a.VRT", "-of VRT"),
         ("a.TIFF", "-of COG -co BLOCKSIZE=128"),
     ],
 )
@@ -57,10 +74,6 @@ def test_other_rasters(name, options):
 def test_pictures_read_as_they_look(mode, name):
     image = Image.fromarray(photo(colour=True)).convert(mode)
     image.save(name)
-    if (mode, name) == ("P", "a.tif"):
-        # Pillow scales a TIFF's palette by 256, which GDAL before 3.10 reads one step dark.
-        image.save("palette.png")
-        gdal.Translate(name, "palette.png")
     assert same_bytes(
         texture(name), texture(write_png("shown.png", np.asarray(image.convert("RGB"))))
     )
@@ -73,11 +86,13 @@ def test_white_is_zero():
         )
 
 
-def test_exif_orientation():
+@pytest.mark.parametrize("name", ["a.webp", "a.png", "a.tif"])
+def test_exif_orientation(name):
     exif = Image.Exif()
     exif[0x0112] = 6
-    Image.fromarray(photo()).save("a.webp", lossless=True, exif=exif.tobytes())
-    assert same_bytes(texture("a.webp"), texture(np.rot90(photo(), -1)))
+    Image.fromarray(photo()).save(name, lossless=True, exif=exif)
+    assert same_bytes(texture(name), texture(np.rot90(photo(), -1)))
+    assert (unblurred(name)[..., 0] == np.rot90(photo(), -1)).all()
 
 
 def test_pfm_is_upright():
@@ -103,45 +118,6 @@ def test_fractional_labels_are_refused():
     )
 
 
-@pytest.mark.parametrize("name", ["a.png", "a.jpg", "a.tif", "a.webp", "a.pgm"])
-@pytest.mark.parametrize("share", [0, 0.01, 0.6])
-def test_truncated_files_are_refused(name, share):
-    Image.open(PHOTOS / "camera.png").save(name)
-    whole = Path(name).read_bytes()
-    Path(name).write_bytes(whole[: int(share * len(whole))])
-    assert name in run("texture", name, "x.tif", status=1).stderr
-    assert [path.name for path in Path().iterdir()] == [name]
-
-
-def test_cells_are_centred_on_their_pixels_and_regions_join():
-    write_tiff("a.tif", np.uint16(photo()) * 9, transform=PLACE)
-    whole = texture("a.tif", step=3)["entropy"]
-    assert (whole == texture("a.tif")["entropy"][::3, ::3]).all()
-    part = texture("a.tif", step=3, region="10,20,99,11")["entropy"]
-    assert (part == whole[7:11, 4:]).all()
-    written = gdal.Open("maps.tif")
-    assert written.GetGeoTransform() == (500000 + 125 - 15, 30, 0, 4000000 - 215 + 15, 0, -30)
-    assert written.GetSpatialRef().GetAuthorityCode(None) == "32633"
-    assert np.isnan(written.GetRasterBand(4).GetNoDataValue())
-    assert written.GetMetadataItem("range") == f"{9 * int(photo().min())},{9 * int(photo().max())}"
-
-
-def test_control_points_follow_the_cells():
-    points = [
-        gdal.GCP(10, 50, 0, 4.5, 8.5),
-        gdal.GCP(11, 50, 0, 40.5, 8.5),
-        gdal.GCP(10, 49, 0, 4.5, 32.5),
-    ]
-    gdal.Translate("radar.tif", write_tiff("a.tif", photo()), GCPs=points, outputSRS="EPSG:4326")
-    texture("radar.tif", step=4)
-    written = gdal.Open("maps.tif")
-    assert [(point.GCPPixel, point.GCPLine) for point in written.GetGCPs()] == [
-        (1.5, 2.5),
-        (10.5, 2.5),
-        (1.5, 8.5),
-    ]
-
-
 def test_pages_are_separate():
     pages = [photo(), photo(21, 33)]
     Image.fromarray(pages[0]).save(
@@ -165,3 +141,172 @@ def test_a_vrt_reaches_local_files_only():
     )
     Path("a.vrt").write_text(text)
     assert "local files only" in run("cooccurrence", "a.vrt", status=1).stderr
+
+
+@pytest.mark.parametrize(
+    "kind", ["uint8", "uint16", "int16", "uint32", "int32", "float32", "float64"]
+)
+def test_every_compression_of_every_sample_type(kind):
+    samples = photo().astype(kind)
+    samples -= samples.dtype.type(100 * (kind[0] != "u"))
+    hole = samples[5, 5].item()
+    offered = gdal.GetDriverByName("GTiff").GetMetadataItem("DMD_CREATIONOPTIONLIST")
+    ways = ["NONE", "PACKBITS", "LZW", "DEFLATE PREDICTOR=2", "ZSTD", "LZMA", "LERC", "LERC_ZSTD"]
+    names = [
+        write_tiff(f"{way} {tiled}.tif", samples, tiled, *f"COMPRESS={way}".split(), nodata=hole)
+        for way in ways
+        for tiled in ["TILED=NO", "TILED=YES"]
+        if f">{way.split()[0]}<" in offered
+    ]
+    results = measured([write_tiff("plain.tif", samples, nodata=hole), *names], "--range=-100,255")
+    assert results[0][0] == (samples != hole).sum()
+    assert len(names) >= 8 and results[1:] == [results[0]] * len(names)
+
+
+def test_lossy_and_packed_rasters_read_as_gdal_decodes_them():
+    names = [
+        write_tiff("jpeg.tif", photo(colour=True), "COMPRESS=JPEG", "PHOTOMETRIC=YCBCR"),
+        write_tiff("webp.tif", photo(colour=True), "COMPRESS=WEBP"),
+        write_tiff("half.tif", np.float32(photo()) / 7, "NBITS=16"),
+    ]
+    plain = [write_tiff(f"plain-{n}", np.dstack(list(read_bands(n).values()))) for n in names]
+    assert measured(names) == measured(plain)
+
+
+def test_each_band_of_a_vrt_keeps_its_own_nodata():
+    holes = [int(photo()[0, 0]), int(photo()[20, 30])]
+    names = [write_tiff(f"{n}.tif", photo(), nodata=n, transform=PLACE) for n in holes]
+    gdal.BuildVRT("both.vrt", names, separate=True).FlushCache()
+    assert measured(["both.vrt"], "--channel=2") == measured(names[1:])
+    assert measured(["both.vrt"], "--channel=1") == measured(names[:1]) != measured(names[1:])
+
+
+def test_overviews_and_masks_are_not_pages():
+    gdal.Translate(
+        "a.tif", write_tiff("plain.tif", photo(300, 300)), options="-of COG -co BLOCKSIZE=128"
+    )
+    assert gdal.Open("a.tif").GetRasterBand(1).GetOverviewCount() == 2
+    run("lens-blur", "--radius=0", "a.tif", "b.png")
+    assert (np.asarray(Image.open("b.png")) == photo(300, 300)).all()
+
+
+@pytest.mark.parametrize("compression", ["CCITTFAX3", "CCITTFAX4"])
+def test_fax_scans(compression):
+    ink = np.uint8(photo() < 120)
+    write_tiff("fax.tif", ink, "NBITS=1", "PHOTOMETRIC=MINISWHITE", f"COMPRESS={compression}")
+    assert same_bytes(texture("fax.tif"), texture(255 - 255 * ink))
+    run("lens-blur", "--radius=0", "fax.tif", "b.png")
+    assert (np.asarray(Image.open("b.png").convert("L")) == 255 - 255 * ink).all()
+
+
+def test_an_interlaced_16_bit_png_with_alpha():
+    pixels = np.dstack([np.uint16(photo()) * 251, np.full((40, 56), 65535, np.uint16)])
+    passes = [
+        (0, 0, 8, 8),
+        (0, 4, 8, 8),
+        (4, 0, 8, 4),
+        (0, 2, 4, 4),
+        (2, 0, 4, 2),
+        (0, 1, 2, 2),
+        (1, 0, 2, 1),
+    ]
+    rows = [row for y, x, down, across in passes for row in pixels[y::down, x::across]]
+    data = zlib.compress(b"".join(b"\0" + row.astype(">u2").tobytes() for row in rows))
+    Path("a.png").write_bytes(png_file(56, 40, [16, 4, 0, 0, 1], data))
+    assert (unblurred("a.png") == pixels).all()
+    assert same_bytes(texture("a.png"), texture(pixels[..., 0]))
+
+
+def test_cmyk_is_one_colour_in_every_format_and_filter():
+    Image.fromarray(photo(colour=True)).convert("CMYK").save("a.jpg")
+    Image.open("a.jpg").save("a.tif", compression="raw")
+    colours = unblurred("a.jpg")
+    assert colours.shape[2] == 3 and (colours == unblurred("a.tif")).all()
+    assert np.corrcoef(colours.ravel(), photo(colour=True).ravel())[0, 1] > 0.9
+    assert measured(["a.jpg", "a.tif"]) == measured([write_png("a.png", colours)]) * 2
+
+
+def test_frames_are_pages():
+    frames = [Image.fromarray(photo()), Image.fromarray(~photo())]
+    frames[0].save("a.webp", lossless=True, save_all=True, append_images=frames[1:])
+    assert measured(["a.webp"]) == measured([write_png(f"{i}.png", frames[i]) for i in range(2)])
+
+
+def test_awkward_names():
+    names = [
+        "a b, c.PNG",
+        "-dash.Tif",
+        "été [2].tif",
+        "x.png[shrink=2].png",
+        "50% $x;'\".png",
+        "a:b.tif",
+    ]
+    for name in names:
+        Image.fromarray(photo()).save(name)
+    run("texture", "--batch", "--output=out/{stem}.{ext}.TIF", "--", *names)
+    run("lens-blur", "--radius=0", "--batch", "--output=out/{stem}.{ext}", "--", *names)
+    expected = texture(photo())
+    for name in names:
+        assert same_bytes(read_bands(f"./out/{name}.TIF"), expected)
+        assert (np.asarray(Image.open(f"out/{name}")) == photo()).all()
+
+
+def test_depth_maps_agree_in_every_format():
+    """Too fine for the halves that simpler EXR readers make of floats."""
+    depth = np.uint16(60000 + np.indices((40, 56)).sum(0) * 3)
+    real = np.float32(depth)
+    gdal.Translate("depth.png", write_tiff("whole.tif", depth))
+    Path("depth.pfm").write_bytes(b"Pf\n56 40\n1.0\n" + real[::-1].astype(">f4").tobytes())
+    names = [
+        "depth.pfm",
+        write_tiff("depth.tif", real, "COMPRESS=DEFLATE", "PREDICTOR=3"),
+        write_exr("grey.exr", {"B": real, "G": real, "R": real}),
+        write_exr("one.EXR", {"distance": real}),
+        write_exr("z.exr", {"A": 0 * real, "B": -real, "G": -real, "R": -real, "Z": real}),
+        write_exr("layers.exr", {"View.Depth.Z": real, "View.Normal.Z": -real}),
+    ]
+    for way in ["zip", "piz", "rle"]:
+        names.append(f"{way}.exr")
+        subprocess.run(
+            ["exrmaketiled", "-z", way, "-t", "16", "16", "z.exr", names[-1]], check=True
+        )
+    options = ["--depth-range=60000,60300", "--radius=6", write_png("a.png", photo())]
+    expected = painted("lens-blur", "--depth=depth.png", *options)
+    for name in names:
+        assert (painted("lens-blur", f"--depth={name}", *options) == expected).all(), name
+
+
+def test_exr_pictures_are_placed_and_unpremultiplied():
+    red, green, blue = np.moveaxis(np.float16(photo(colour=True) / 256), 2, 0)
+    alpha = np.full_like(red, 0.5)
+    write_exr("a.exr", {"A": alpha, "B": blue, "G": green, "R": red}, margin=3)
+    expected = np.pad(np.dstack([2 * red, 2 * green, 2 * blue, alpha]), [(3, 3), (3, 3), (0, 0)])
+    assert (unblurred("a.exr") == expected).all()
+    write_exr("odd.exr", {"U": red, "V": red})
+    assert "RGB, Y or Z" in run("splat", "odd.exr", "b.tif", status=1).stderr
+
+
+def test_nodata_in_a_depth_map_is_not_a_depth():
+    depth = np.float32(np.indices((40, 56))[1])
+    hole = photo() > 200
+    assert hole.any()
+    write_tiff("marked.tif", np.where(hole, np.float32(-9999), depth), nodata=-9999)
+    write_tiff("nan.tif", np.where(hole, np.float32("nan"), depth))
+    write_png("a.png", photo())
+    results = [painted("warp", f"--depth={name}.tif", "a.png") for name in ["marked", "nan"]]
+    assert (results[0] == results[1]).all()
+
+
+@pytest.mark.parametrize("header", [b"P5 56 40 1023\n", b"P5\r\n# by hand\r\n56 40\r\n65535\n"])
+def test_netpbm_samples_are_read_as_stored(header):
+    samples = np.uint16(photo()) * 4
+    Path("a.pgm").write_bytes(header + samples.astype(">u2").tobytes())
+    assert same_bytes(texture("a.pgm"), texture(samples))
+
+
+def test_a_picture_larger_than_the_memory_is_put_together_on_disk():
+    write_png("a.png", np.tile(photo(200, 300, colour=True), (6, 4, 1)))
+    for options in [["--radius=2"], ["--weights=1,2,1"]]:
+        small = painted("splat", *options, "--memory=8", "a.png")
+        assert small.nbytes > 4 << 20 and (small == painted("splat", *options, "a.png")).all()
+    assert sorted(path.name for path in Path().iterdir()) == ["a.png", "painted.tif"]

@@ -14,9 +14,9 @@ typedef struct {
   int threads;
 } FloatMap;
 
-static float finite_sample(const void *pixels, TallySampleType type, size_t index) {
-  const float value = (float)tally_load_sample(pixels, type, index);
-  return isfinite(value) ? value : NAN;
+static float valid_sample(const TallyImageInfo *info, const void *pixels, size_t index) {
+  const float value = (float)tally_load_sample(pixels, info->type, index);
+  return isfinite(value) && !(info->has_nodata && value == (float)info->nodata) ? value : NAN;
 }
 
 static float map_value(const TallyImageInfo *info, const void *pixels, size_t index, int bands,
@@ -29,10 +29,10 @@ static float map_value(const TallyImageInfo *info, const void *pixels, size_t in
                                          tally_full_scale(info->type);
   }
   if (bands == 2 || info->red == info->green)
-    return finite_sample(pixels, info->type, first + band);
-  return (float)tally_luma_of(finite_sample(pixels, info->type, first + info->red),
-                              finite_sample(pixels, info->type, first + info->green),
-                              finite_sample(pixels, info->type, first + info->blue));
+    return valid_sample(info, pixels, first + band);
+  return (float)tally_luma_of(valid_sample(info, pixels, first + info->red),
+                              valid_sample(info, pixels, first + info->green),
+                              valid_sample(info, pixels, first + info->blue));
 }
 
 /* The stored pixel before this one's centre, and the share of the next. */
@@ -63,7 +63,7 @@ static void convert_row(void *context, int row, TallyWorker *worker G_GNUC_UNUSE
   const int bands = work->own->bands;
   const size_t width = work->rect.width, first = row * width;
   float *out = work->values + first * bands;
-  if (bands == 1 && info->type == TALLY_U8 && info->red == info->green) {
+  if (bands == 1 && info->type == TALLY_U8 && info->red == info->green && !info->has_nodata) {
     for (size_t i = 0, stride = info->bands; i < width; i++)
       out[i] = ((const uint8_t *)work->samples)[(first + i) * stride];
     return;
@@ -100,7 +100,7 @@ static gboolean read_map(TallySource *source, TallyRect rect, void *pixels, GErr
   TallySource *stored = map->stored;
   const TallyImageInfo *own = &source->info, *info = &stored->info;
   const gboolean same_size = is_same_size(own, info);
-  if (same_size && info->type == TALLY_F32 && info->bands == own->bands)
+  if (same_size && info->type == TALLY_F32 && info->bands == own->bands && !info->has_nodata)
     return stored->read(stored, rect, pixels, error);
   float share;
   TallyRect from = {locate(rect.x, own->width, info->width, &share),

@@ -56,21 +56,23 @@ static gboolean choose_bands(const TallyImageInfo *image, const char *name, Tall
   return TRUE;
 }
 
-static TallyChannel describe_samples(const TallyJob *job) {
+/* Completes a channel whose bands have been chosen. */
+static void describe_samples(const TallyJob *job, TallyChannel *channel) {
   const TallyImageInfo *image = &job->source->info;
   const char *typed = tally_options_text(job->options, &tally_param_nodata);
-  double nodata = image->has_nodata ? image->nodata : NAN;
+  double nodata = image->band_nodata  ? image->band_nodata[channel->red]
+                  : image->has_nodata ? image->nodata
+                                      : NAN;
   if (*typed && !tally_parse_number(typed, &nodata))
     nodata = NAN;
-  return (TallyChannel){
-      .type = image->type,
-      .bands = image->bands,
-      .alpha = image->alpha,
-      .positive_only = tally_options_int(job->options, &tally_param_quantize) == TALLY_QUANTIZE_LOG,
-      .nodata = image->type == TALLY_F32 ? (float)nodata : nodata,
-      .integer_nodata =
-          nodata == floor(nodata) && fabs(nodata) < 0x1p40 ? (int64_t)nodata : INT64_MAX,
-  };
+  channel->type = image->type;
+  channel->bands = image->bands;
+  channel->alpha = image->alpha;
+  channel->positive_only =
+      tally_options_int(job->options, &tally_param_quantize) == TALLY_QUANTIZE_LOG;
+  channel->nodata = image->type == TALLY_F32 ? (float)nodata : nodata;
+  channel->integer_nodata =
+      nodata == floor(nodata) && fabs(nodata) < 0x1p40 ? (int64_t)nodata : INT64_MAX;
 }
 
 static uint64_t nearest_rank(const void *context, int index, uint64_t count) {
@@ -180,9 +182,10 @@ gboolean tally_texture_setup_init(TallyTextureSetup *setup, TallyJob *job,
     TallyMeasuredChannel *measured = &setup->channels[setup->channel_count++];
     measured->name = g_strdup(*name);
     measured->prefix = names[1] ? g_strconcat(*name, "_", NULL) : g_strdup("");
-    measured->quantizer.channel = describe_samples(job);
+
     if (!choose_bands(&job->source->info, *name, &measured->quantizer.channel, error))
       return FALSE;
+    describe_samples(job, &measured->quantizer.channel);
   }
   return tally_job_open_mask(job, &setup->mask, error) && survey_channels(setup, job, error);
 }

@@ -53,7 +53,8 @@ static void allow_local_files_only(void) {
 }
 
 G_MODULE_EXPORT const TallyGdal *tally_gdal_entry(void) {
-  static const TallyGdal functions = {tally_gdal_open, tally_gdal_create, tally_gdal_finish};
+  static const TallyGdal functions = {tally_gdal_open, tally_gdal_create, tally_gdal_finish,
+                                      tally_gdal_locate};
   CPLSetErrorHandler(CPLQuietErrorHandler);
   GDALAllRegister();
   allow_local_files_only();

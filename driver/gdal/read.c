@@ -1,17 +1,16 @@
 #include "driver/gdal/private.h"
 
+#include <math.h>
+
 typedef struct {
   TallySource source;
   GDALDatasetH dataset;
   GDALRasterBandH mask;  /* read as a last, alpha band; or NULL */
   uint8_t (*palette)[4]; /* the RGBA that the first band's values show, or NULL */
   int palette_size;
+  double *band_nodata;
   gboolean white_is_zero; /* in 16 bits, where a palette would lose precision */
 } Raster;
-
-GDALDatasetH tally_gdal_dataset(TallySource *source) {
-  return ((Raster *)source)->dataset;
-}
 
 static gboolean read_band(GDALRasterBandH band, TallyRect rect, void *samples, GDALDataType type,
                           GSpacing pixel_size) {
@@ -57,6 +56,7 @@ static gboolean read_raster(TallySource *source, TallyRect rect, void *pixels, G
 static void free_raster(TallySource *source) {
   GDALClose(((Raster *)source)->dataset);
   g_free(((Raster *)source)->palette);
+  g_free(((Raster *)source)->band_nodata);
   g_free(source);
 }
 
@@ -72,6 +72,23 @@ static TallySampleType sample_type(GDALDatasetH dataset, GDALDataType stored) {
   while (type < TALLY_F64 && tally_gdal_type((TallySampleType)type) != stored)
     type++;
   return (TallySampleType)type;
+}
+
+/* The bands of a VRT may come from files with different values. */
+static void describe_nodata(Raster *raster) {
+  TallyImageInfo *info = &raster->source.info;
+  double *values = raster->band_nodata = g_new(double, info->bands + 1);
+  values[info->bands] = NAN; /* for a mask */
+  for (int i = 0; i < info->bands; i++) {
+    int has_one;
+    const double value =
+        GDALGetRasterNoDataValue(GDALGetRasterBand(raster->dataset, i + 1), &has_one);
+    values[i] = has_one ? value : NAN;
+    if (values[i] != values[0] && !(isnan(values[i]) && isnan(values[0])))
+      info->band_nodata = values;
+  }
+  info->nodata = values[0];
+  info->has_nodata = !isnan(values[0]);
 }
 
 static gboolean describe_bands(Raster *raster, GError **error) {
@@ -96,7 +113,7 @@ static gboolean describe_bands(Raster *raster, GError **error) {
                       _("It holds complex numbers. Convert it to amplitude or intensity first"));
   info->type = sample_type(dataset, stored);
   info->linear = tally_type_is_float(info->type);
-  info->nodata = GDALGetRasterNoDataValue(GDALGetRasterBand(dataset, 1), &info->has_nodata);
+  describe_nodata(raster);
   if (info->red == TALLY_NO_BAND || info->green == TALLY_NO_BAND || info->blue == TALLY_NO_BAND)
     info->red = info->green = info->blue =
         info->bands == 1 + (info->alpha != TALLY_NO_BAND) ? 0 : TALLY_NO_BAND;
@@ -159,30 +176,17 @@ static void add_dataset_mask(Raster *raster) {
   }
 }
 
-static GDALDatasetH open_dataset(const char *name) {
-  return GDALOpenEx(name, GDAL_OF_RASTER | GDAL_OF_VERBOSE_ERROR, NULL, NULL, NULL);
-}
-
-static GDALDatasetH open_page(const char *path, int page, int *pages) {
+GDALDatasetH tally_gdal_open_dataset(const char *path, int directory) {
+  g_autofree char *name =
+      directory ? g_strdup_printf("GTIFF_DIR:%d:%s", directory + 1, path) : g_strdup(path);
   CPLErrorReset();
-  GDALDatasetH first = GDALIdentifyDriver(path, NULL) ? open_dataset(path) : NULL;
-  if (!first)
-    return NULL;
-  /* A name and a description for each page; overviews and masks are not listed. */
-  CSLConstList listed = GDALGetMetadata(first, "SUBDATASETS");
-  *pages = MAX(1, CSLCount(listed) / 2);
-  const gboolean damaged = CPLGetLastErrorType() == CE_Failure;
-  if (page == 0 && !damaged)
-    return first;
-  GDALDatasetH dataset =
-      page < *pages && !damaged ? open_dataset(strchr(listed[(ptrdiff_t)2 * page], '=') + 1) : NULL;
-  GDALClose(first);
-  return dataset;
+  return GDALIdentifyDriver(path, NULL)
+             ? GDALOpenEx(name, GDAL_OF_RASTER | GDAL_OF_VERBOSE_ERROR, NULL, NULL, NULL)
+             : NULL;
 }
 
-TallySource *tally_gdal_open(const char *path, int page, gboolean indices, int *pages,
-                             GError **error) {
-  GDALDatasetH dataset = open_page(path, page, pages);
+TallySource *tally_gdal_open(const char *path, int directory, gboolean indices, GError **error) {
+  GDALDatasetH dataset = tally_gdal_open_dataset(path, directory);
   if (!dataset) {
     tally_gdal_fail(TALLY_ERROR_INPUT, error);
     return NULL;

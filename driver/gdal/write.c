@@ -1,4 +1,3 @@
-#include "common/text.h"
 #include "driver/gdal/private.h"
 
 #include <cpl_conv.h>
@@ -36,54 +35,6 @@ static gboolean write_block(TallySink *sink, const TallyBlock *block, GError **e
   return TRUE;
 }
 
-/* Where a result's corner lies among the input's pixels, when each cell is centred on its pixel. */
-static double corner(int origin, int step) {
-  return origin + 0.5 - 0.5 * step;
-}
-
-static void copy_control_points(GDALDatasetH from, GDALDatasetH to, const TallyOutputInfo *info) {
-  const int count = GDALGetGCPCount(from);
-  g_autofree GDAL_GCP *points = g_memdup2(GDALGetGCPs(from), count * sizeof *points);
-  for (int i = 0; i < count; i++) {
-    points[i].dfGCPPixel = (points[i].dfGCPPixel - corner(info->origin_x, info->step)) / info->step;
-    points[i].dfGCPLine = (points[i].dfGCPLine - corner(info->origin_y, info->step)) / info->step;
-  }
-  if (count > 0)
-    GDALSetGCPs2(to, count, points, GDALGetGCPSpatialRef(from));
-}
-
-/* Sets `key` to (its value in `from` − offset)/scale, if it has one. */
-static void rescale_item(GDALDatasetH from, GDALDatasetH to, const char *domain, const char *key,
-                         double offset, double scale) {
-  const char *text = GDALGetMetadataItem(from, key, domain);
-  if (text)
-    GDALSetMetadataItem(to, key, tally_number_text((CPLAtof(text) - offset) / scale).text, domain);
-}
-
-static void copy_location(GDALDatasetH from, GDALDatasetH to, const TallyOutputInfo *info) {
-  double transform[6];
-  if (GDALGetGeoTransform(from, transform) == CE_None) {
-    double moved[6] = {0, transform[1] * info->step, transform[2] * info->step,
-                       0, transform[4] * info->step, transform[5] * info->step};
-    GDALApplyGeoTransform(transform, corner(info->origin_x, info->step),
-                          corner(info->origin_y, info->step), &moved[0], &moved[3]);
-    GDALSetGeoTransform(to, moved);
-    GDALSetSpatialRef(to, GDALGetSpatialRef(from));
-  } else {
-    copy_control_points(from, to, info);
-  }
-  if (GDALGetMetadata(from, "RPC")) {
-    GDALSetMetadata(to, GDALGetMetadata(from, "RPC"), "RPC");
-    rescale_item(from, to, "RPC", "SAMP_OFF", info->origin_x, info->step);
-    rescale_item(from, to, "RPC", "LINE_OFF", info->origin_y, info->step);
-    rescale_item(from, to, "RPC", "SAMP_SCALE", 0, info->step);
-    rescale_item(from, to, "RPC", "LINE_SCALE", 0, info->step);
-  }
-  rescale_item(from, to, NULL, "TIFFTAG_XRESOLUTION", 0, info->step);
-  rescale_item(from, to, NULL, "TIFFTAG_YRESOLUTION", 0, info->step);
-  rescale_item(from, to, NULL, "TIFFTAG_RESOLUTIONUNIT", 0, 1);
-}
-
 static void describe(GDALDatasetH dataset, const TallyOutputInfo *info) {
   for (char **note = info->notes; note && *note; note++) {
     g_auto(GStrv) parts = g_strsplit(*note, "=", 2);
@@ -95,6 +46,14 @@ static void describe(GDALDatasetH dataset, const TallyOutputInfo *info) {
     if (tally_type_is_float(info->image.type))
       GDALSetRasterNoDataValue(band, NAN);
   }
+}
+
+static gboolean has_room(const char *path, double bytes, GError **error) {
+  const double room = (double)VSIGetDiskFreeSpace(path), megabyte = 1 << 20;
+  /* Some network file systems report nothing. */
+  return room <= 0 || bytes <= room ||
+         tally_fail(error, TALLY_ERROR_OUTPUT, _("It needs %.0f MB, and the disk has %.0f MB free"),
+                    ceil(bytes / megabyte), floor(room / megabyte));
 }
 
 /* A side file would be left behind under the temporary name. */
@@ -111,7 +70,11 @@ TallySink *tally_gdal_create(const TallyTiffPlace *place, const TallyOutputInfo 
                        (double)tally_round_up(image->height, block_height) *
                        (double)tally_pixel_size(image);
   const double least_size = file_size(place->path) + bytes;
+  if (!has_room(place->path, bytes, error))
+    return NULL;
+  /* With these first two, closing after a failure does not fill the missing tiles. */
   g_autofree char *text = g_strdup_printf(
+      "SPARSE_OK=YES @WRITE_EMPTY_TILES_SYNCHRONOUSLY=YES "
       "TILED=YES BLOCKXSIZE=%zu BLOCKYSIZE=%zu INTERLEAVE=BAND PHOTOMETRIC=MINISBLACK BIGTIFF=%s%s",
       block_width, block_height, bytes * place->pages > 3e9 ? "YES" : "NO",
       place->page > 0 ? " APPEND_SUBDATASET=YES" : "");
@@ -129,8 +92,8 @@ TallySink *tally_gdal_create(const TallyTiffPlace *place, const TallyOutputInfo 
   else
     tally_gdal_fail(TALLY_ERROR_OUTPUT, error);
   allow_side_files(TRUE);
-  if (tiff.dataset && place->located_by)
-    copy_location(tally_gdal_dataset(place->located_by), tiff.dataset, info);
+  if (tiff.dataset)
+    tally_gdal_copy_location(place, info, tiff.dataset);
   return tiff.dataset ? g_memdup2(&tiff, sizeof tiff) : NULL;
 }
 
@@ -148,4 +111,14 @@ gboolean tally_gdal_finish(TallySink *sink, GError **error) {
   return close_written(tiff->dataset, error) &&
          (file_size(tiff->path) >= tiff->least_size ||
           tally_fail(error, TALLY_ERROR_OUTPUT, _("It was cut short; the disk may be full")));
+}
+
+gboolean tally_gdal_locate(const TallyTiffPlace *place, const TallyOutputInfo *info,
+                           GError **error) {
+  CPLErrorReset();
+  GDALDatasetH dataset = GDALOpen(place->path, GA_Update);
+  if (!dataset)
+    return tally_gdal_fail(TALLY_ERROR_OUTPUT, error);
+  tally_gdal_copy_location(place, info, dataset);
+  return close_written(dataset, error);
 }
