@@ -87,19 +87,30 @@ static gboolean describe(Exr *exr, TallyInput *input) {
                       : exr_get_scanlines_per_chunk(exr->file, exr->part, &exr->chunk_height));
 }
 
+/* OpenEXR 3.1 mixes up channels that it interleaves itself. */
 static gboolean decode(const Exr *exr, exr_decode_pipeline_t *decoder, VipsRegion *out) {
+  const VipsRect rect = out->valid;
+  const size_t width = rect.width, area = width * rect.height;
+  g_autofree float *planes = g_new(float, area * exr->bands);
   for (int band = 0; band < exr->bands; band++) {
     exr_coding_channel_info_t *channel = &decoder->channels[exr->channels[band]];
-    if (channel->width != out->valid.width || channel->height != out->valid.height)
+    if (channel->width != rect.width || channel->height != rect.height)
       return FALSE;
-    channel->decode_to_ptr = VIPS_REGION_ADDR_TOPLEFT(out) + band * sizeof(float);
+    channel->decode_to_ptr = (uint8_t *)(planes + band * area);
     channel->user_data_type = EXR_PIXEL_FLOAT;
-    channel->user_bytes_per_element = sizeof(float);
-    channel->user_pixel_stride = (int32_t)VIPS_IMAGE_SIZEOF_PEL(out->im);
-    channel->user_line_stride = (int32_t)VIPS_REGION_LSKIP(out);
+    channel->user_bytes_per_element = channel->user_pixel_stride = sizeof(float);
+    channel->user_line_stride = (int32_t)(width * sizeof(float));
   }
-  return !exr_decoding_choose_default_routines(exr->file, exr->part, decoder) &&
-         !exr_decoding_run(exr->file, exr->part, decoder);
+  if (exr_decoding_choose_default_routines(exr->file, exr->part, decoder) ||
+      exr_decoding_run(exr->file, exr->part, decoder))
+    return FALSE;
+  for (int y = 0; y < rect.height; y++) {
+    float *row = (float *)VIPS_REGION_ADDR(out, rect.left, rect.top + y);
+    for (size_t x = 0; x < width; x++)
+      for (int band = 0; band < exr->bands; band++)
+        *row++ = planes[band * area + y * width + x];
+  }
+  return TRUE;
 }
 
 /* The tile cache asks for one whole chunk at a time. */

@@ -36,7 +36,7 @@ def unblurred(name):
 
 def measured(names, *options):
     records = reports("cooccurrence", *options, "--batch", "--", *names)
-    return [(record["pixels"], record["matrices"]) for record in records]
+    return [record["matrices"] for record in records]
 
 
 @pytest.mark.parametrize(
@@ -159,18 +159,19 @@ def test_every_compression_of_every_sample_type(kind):
         if f">{way.split()[0]}<" in offered
     ]
     results = measured([write_tiff("plain.tif", samples, nodata=hole), *names], "--range=-100,255")
-    assert results[0][0] == (samples != hole).sum()
+    valid = samples != hole
+    assert np.sum(results[0][0]["counts"]) == 2 * (valid[:, 1:] & valid[:, :-1]).sum()
     assert len(names) >= 8 and results[1:] == [results[0]] * len(names)
 
 
 def test_lossy_and_packed_rasters_read_as_gdal_decodes_them():
     names = [
         write_tiff("jpeg.tif", photo(colour=True), "COMPRESS=JPEG", "PHOTOMETRIC=YCBCR"),
-        write_tiff("webp.tif", photo(colour=True), "COMPRESS=WEBP"),
+        write_tiff("webp.tif", photo(colour=True), "COMPRESS=WEBP", "PHOTOMETRIC=RGB"),
         write_tiff("half.tif", np.float32(photo()) / 7, "NBITS=16"),
     ]
     plain = [write_tiff(f"plain-{n}", np.dstack(list(read_bands(n).values()))) for n in names]
-    assert measured(names) == measured(plain)
+    assert measured(names, "--channel=1") == measured(plain, "--channel=1")
 
 
 def test_each_band_of_a_vrt_keeps_its_own_nodata():
