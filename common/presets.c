@@ -149,7 +149,7 @@ static char *held_options(const TallyOptions *options) {
 gboolean tally_preset_store(const TallyFilter *filter, const char *name,
                             const TallyOptions *options, GError **error) {
   g_autofree char *trimmed = g_strstrip(g_utf8_make_valid(name, -1));
-  if (!g_regex_match_simple("^[^\\[\\][:cntrl:]]+$", trimmed, 0, 0))
+  if (!g_regex_match_simple("^[^\\[\\][:cntrl:]]+\\z", trimmed, 0, 0))
     return tally_fail(error, TALLY_ERROR_OPTION,
                       _("A preset needs a name, with no square brackets"));
   g_autofree char *path = file_path();

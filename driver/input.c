@@ -43,7 +43,7 @@ static gboolean suits_gdal(const TallyInput *input, int page) {
 
 static const char *find_loader(const char *path) {
   /* ImageMagick would take a VRT for a drawing. */
-  if (g_regex_match_simple("\\.vrt$", path, G_REGEX_CASELESS | G_REGEX_RAW, 0))
+  if (g_regex_match_simple("\\.vrt\\z", path, G_REGEX_CASELESS | G_REGEX_RAW, 0))
     return "";
   const char *loader = vips_foreign_find_load(path);
   vips_error_clear();

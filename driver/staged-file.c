@@ -16,7 +16,7 @@ static GMutex lock;
 static GSList *temporary_paths;
 
 gboolean tally_is_standard_stream(const char *name) {
-  return g_regex_match_simple("^([[:alnum:]]+:)?-$", name, G_REGEX_RAW, 0);
+  return g_regex_match_simple("^([[:alnum:]]+:)?-\\z", name, G_REGEX_RAW, 0);
 }
 
 static char *extension_of(const char *name, const char *fallback) {

@@ -17,7 +17,7 @@ gboolean tally_read_names(const char *bytes, size_t size, const char *title, GPt
   for (char **line = lines; *line; line++) {
     /* Spaces and quotes around a name are part of it only if such a file exists. */
     if (!g_file_test(*line, G_FILE_TEST_EXISTS) &&
-        g_regex_match_simple("^\".+\"$", g_strstrip(*line), G_REGEX_RAW, 0))
+        g_regex_match_simple("^\".+\"\\z", g_strstrip(*line), G_REGEX_RAW | G_REGEX_DOTALL, 0))
       g_ptr_array_add(names, g_strndup(*line + 1, strlen(*line) - 2));
     else if (**line)
       g_ptr_array_add(names, g_strdup(*line));

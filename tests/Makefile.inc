@@ -62,6 +62,7 @@ TESTS = $(PYTHON_TESTS) $(EMULATED_TESTS) tests/conformance tests/write-conflict
 EXTRA_DIST += $(PYTHON_TESTS) tests/conftest.py tests/definitions.py tests/gimp_runner.py \
   tests/leaks.supp tests/prelude.scm tests/programs.py tests/run-test tests/test_huge.py
 EXTRA_DIST += tests/bench/ceilings.cu tests/bench/npp.cu tests/bench/timer.cuh tests/bench/bench.py \
+  tests/bench/at_scale.py \
   tests/bench/chart.py tests/bench/findings.py tests/bench/in_gimp.py tests/bench/on_cpu.py tests/bench/on_gpu.py
 
 AM_TESTS_ENVIRONMENT = export TALLY_BUILD='$(abs_builddir)' G_TEST_SRCDIR='$(abs_top_srcdir)/tests/fuzz' PYTHON='$(PYTHON)';

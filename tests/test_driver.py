@@ -120,6 +120,12 @@ def test_lists_masks_and_resuming():
     assert same_bytes(read_bands("b.tif"), texture("b.png", mask="b-mask.png"))
 
 
+def test_a_quoted_name_in_a_list_may_hold_any_letter():
+    os.rename("a.png", "Ångström.png")
+    Path("list.txt").write_text('"Ångström.png"\n', encoding="utf-8")
+    assert reports("cooccurrence", "--files-from=list.txt")[0]["file"] == "Ångström.png"
+
+
 def test_names_stay_text():
     names = ["=SUM(A1).png", 'a "b", é\n.PNG', "-dash[1].png", "{stem}%s.png"]
     for name in names:

@@ -216,6 +216,17 @@ def test_failures_name_their_cause_and_change_nothing(gimp):
     assert notes["count"] == "1"
 
 
+def test_what_gimp_cannot_hold_is_refused(gimp):
+    write_png("wide.png", np.zeros((1, 270000), np.uint8))
+    notes = gimp.run(f"""{OPEN}
+      (define loose (car (gimp-layer-new-from-drawable layer image)))
+      (note "loose" (failure (lambda () (call plug-in-tally-texture loose ""))))
+      (define wide (top (open "wide.png")))
+      (gimp-item-set-name wide "wide")
+      (note "wide" (failure (lambda () (call plug-in-tally-warp wide "depth=wide stereo=side-by-side"))))""")
+    assert "not been added" in notes["loose"] and "540000×1" in notes["wide"]
+
+
 def test_reports_keep_decimal_points_in_german(gimp, tmp_path):
     notes = gimp.run(
         f"""{OPEN}

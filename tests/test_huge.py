@@ -3,22 +3,23 @@
 import json
 import os
 import subprocess
+from pathlib import Path
 
 import numpy as np
+import pytest
 from osgeo import gdal
-from programs import TALLY, environment, photo, run, texture, write_png
+from programs import EMULATED, TALLY, environment, photo, run, texture, write_png, write_tiff
 
 SIDE = 32768
 
 
-def peak_megabytes(*arguments):
+def peak_megabytes(*arguments, status=0, env=None):
+    """Through GNU time, since a fork's peak would begin at this process's own."""
     run("--version")
-    process = subprocess.Popen(
-        [TALLY, *map(str, arguments)], env=environment(), stdout=subprocess.DEVNULL
-    )
-    _, status, usage = os.wait4(process.pid, 0)
-    assert status == 0
-    return usage.ru_maxrss / 1024
+    call = ["/usr/bin/time", "--format=%M", TALLY, *map(str, arguments)]
+    done = subprocess.run(call, env=environment(env), capture_output=True, text=True)
+    assert done.returncode == status, done.stderr
+    return int(done.stderr.split()[-1]) / 1024
 
 
 def test_a_gigapixel_stays_under_a_gigabyte():
@@ -67,3 +68,33 @@ def test_a_large_lens_blur_needs_little_more_than_its_pictures():
     write_png("a.ppm", np.tile(photo(200, 300, colour=True), (20, 20, 1)))
     write_png("depth.pgm", np.uint8(np.indices((400, 600))[0] * 0.63))
     assert peak_megabytes("lens-blur", "--radius=100", "--depth=depth.pgm", "a.ppm", "b.ppm") < 2000
+
+
+@pytest.mark.parametrize(
+    "name, device", [("texture", "cpu"), ("lens-blur", "cpu"), ("cooccurrence", "cuda")]
+)
+def test_a_long_batch_does_not_grow(name, device):
+    """The emulated GPU's memory is the process's own, and it refuses to hold more than 4 MB."""
+    write_png("a.png", photo(16, 16))
+    write_tiff("a.tif", photo(16, 16))
+    Path("a.jpg").write_text("damaged")
+    names = [
+        f"{index}.{'jpg' if index % 50 == 0 else ['png', 'tif'][index % 2]}"
+        for index in range(10000)
+    ]
+    for link in names:
+        os.symlink(f"a{Path(link).suffix}", link)
+    peaks = []
+    for count in [1000, 10000]:
+        Path("list.txt").write_text("\n".join(names[:count]))
+        call = [
+            name,
+            f"--device={device}",
+            "--files-from=list.txt",
+            f"--output={count}/{{stem}}.tif",
+        ]
+        peaks.append(
+            peak_megabytes(*call, status=1, env={**EMULATED, "TALLY_EMULATE_MEMORY_KB": "4096"})
+        )
+        assert len(os.listdir(str(count))) == count * 49 // 50
+    assert peaks[1] - peaks[0] < 8, peaks  # the names themselves take a little

@@ -35,7 +35,7 @@ gboolean tally_parse_colour(const char *text, double rgba[4]) {
   for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
     if (g_ascii_strcasecmp(text, names[i][0]) == 0)
       text = names[i][1];
-  if (!g_regex_match_simple("^#([[:xdigit:]]{2}){3,4}$", text, 0, 0))
+  if (!g_regex_match_simple("^#([[:xdigit:]]{2}){3,4}\\z", text, 0, 0))
     return FALSE;
   const guint64 digits = g_ascii_strtoull(text + 1, NULL, 16),
                 value = strlen(text) == 7 ? digits << 8 | 0xFF : digits;

@@ -52,8 +52,8 @@ TALLY_INLINE void sum_row(const TallyScatter *plan, const TallyFrame *frame, boo
 
 TALLY_INLINE void gather_run(const TallyGatherWork *work, const Quad *centre, Quad *totals) {
   int tap = 0;
-  for (const TallyTapGroup *group = work->groups; group < work->groups + work->group_count;
-       group++) {
+  for (int index = 0; index < work->group_count; index++) {
+    const TallyTapGroup *group = &work->groups[index];
     Quad sums[TALLY_GATHER_RUN] = {{0}};
     for (; tap < group->added_end; tap++) {
       TALLY_UNROLL

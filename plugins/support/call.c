@@ -114,8 +114,11 @@ gboolean tally_call_run(TallyCall *call, GError **error) {
   if (!source)
     return FALSE;
   TallyRect selected;
-  if (!gimp_drawable_mask_intersect(AS_DRAWABLE(call->drawable), &selected.x, &selected.y,
-                                    &selected.width, &selected.height))
+  const gboolean meets = gimp_drawable_mask_intersect(
+      AS_DRAWABLE(call->drawable), &selected.x, &selected.y, &selected.width, &selected.height);
+  if (!meets && gimp_selection_is_empty(gimp_item_get_image(call->drawable)))
+    return tally_fail(error, TALLY_ERROR_INPUT, _("“%s” has not been added to an image"), name);
+  if (!meets)
     leave_unchanged(call);
   else if (call->mode == GIMP_RUN_INTERACTIVE && !tally_dialog_run(call, source))
     return tally_fail(error, TALLY_ERROR_CANCELLED, _("Cancelled"));

@@ -126,8 +126,12 @@ static void add_to_image(const Delivery *delivery, gboolean in_its_place) {
   gimp_image_undo_group_end(delivery->image);
 }
 
-static void make_image(const Delivery *delivery) {
+static gboolean make_image(const Delivery *delivery, GError **error) {
   const TallyImageInfo *info = &layer_at(delivery, 0)->pixels->info;
+  if (MAX(info->width, info->height) > GIMP_MAX_IMAGE_SIZE)
+    return tally_fail(error, TALLY_ERROR_LIMIT,
+                      _("The result is %d×%d pixels, and GIMP's limit is %d a side"), info->width,
+                      info->height, GIMP_MAX_IMAGE_SIZE);
   const gboolean measured = delivery->placement.measured;
   /* GIMP 3 would apply the sRGB curve to linear measurements when it exports them. */
   TallyImage image = gimp_image_new_with_precision(
@@ -143,6 +147,7 @@ static void make_image(const Delivery *delivery) {
   gimp_image_undo_enable(image);
   if (delivery->call->mode != GIMP_RUN_NONINTERACTIVE)
     gimp_display_new(image);
+  return TRUE;
 }
 
 /* One picture is painted over the source. Anything else takes the place of its layer. */
@@ -187,14 +192,13 @@ gboolean tally_place_results(TallyCall *call, const TallyResults *results, Tally
     return TRUE;
   if (layers->len > 0 &&
       (destination == TALLY_TO_IMAGE || delivery.placement.measured || delivery.placement.apart))
-    make_image(&delivery);
-  else if (layers->len > 0 && destination == TALLY_TO_REPLACE)
+    return make_image(&delivery, error);
+  if (layers->len > 0 && destination == TALLY_TO_REPLACE)
     return replace_source(&delivery, error);
-  else if (gimp_image_get_base_type(delivery.image) == GIMP_INDEXED)
+  if (gimp_image_get_base_type(delivery.image) == GIMP_INDEXED)
     return tally_fail(error, TALLY_ERROR_INPUT,
                       _("Tally cannot add layers to indexed images. Convert it with Image ▸ Mode ▸ "
                         "RGB or Grayscale"));
-  else
-    add_to_image(&delivery, FALSE);
+  add_to_image(&delivery, FALSE);
   return TRUE;
 }

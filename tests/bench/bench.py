@@ -8,6 +8,7 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
+import at_scale
 import in_gimp
 import on_cpu
 import on_gpu
@@ -21,6 +22,7 @@ PARTS = {
     "gimp": in_gimp.whole_calls,
     "cpu": on_cpu.beside_peers,
     "threads": on_cpu.scaling,
+    "scale": at_scale.files,
 }
 
 

@@ -57,7 +57,7 @@ static char *change_line(GRand *random, const char *line) {
   tally_options_parse(options, parts[1] ? parts[1] : "", NULL);
   const TallyParam *param = filter->params[below(random, g_strv_length((char **)filter->params))];
   g_autofree char *value = any_value(random, param);
-  if (tally_options_find(options, param->name, NULL) &&
+  if (tally_options_find(options, param->name, NULL) == param &&
       (below(random, 6) == 0 || !tally_options_set(options, param, value, NULL)))
     tally_options_reset(options, param);
   g_autofree char *string = tally_options_to_string(options);
