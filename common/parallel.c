@@ -57,7 +57,7 @@ static void take_tasks(Loop *loop) {
   const int worker = g_atomic_int_add(&loop->next_worker, 1);
   int done = 0;
   for (int task; (task = g_atomic_int_add(&loop->next_task, 1)) < loop->count; done++)
-    if (!loop->team->cancelled || !g_atomic_int_get(loop->team->cancelled))
+    if (!tally_team_is_cancelled(loop->team))
       loop->run(loop->context, task, &loop->team->workers[worker]);
   if (done > 0 && g_atomic_int_add(&loop->unfinished, -done) == done) {
     g_mutex_lock(&loop->lock);

@@ -27,6 +27,10 @@ void tally_team_init(TallyTeam *team, int threads, const int *cancelled);
 void tally_team_clear(TallyTeam *team);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(TallyTeam, tally_team_clear)
 
+static inline gboolean tally_team_is_cancelled(const TallyTeam *team) {
+  return team->cancelled && g_atomic_int_get(team->cancelled);
+}
+
 typedef void (*TallyTask)(void *context, int task, TallyWorker *worker);
 
 /* Runs tasks 0 to count − 1, the caller among the workers, and returns when all are done. */

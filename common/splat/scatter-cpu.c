@@ -49,6 +49,7 @@ void tally_scatter_tuned(const void *context, const TallyTile *tile, TallyTeam *
   const TallyScatterPlan *whole = context;
   const TallyScatter *plan = &whole->scatter;
   TallyScatterWork work = {.plan = plan,
+                           .team = team,
                            .frame = tally_tile_frame(tile),
                            .around = tally_rect_grown(tile->cells, plan->reach)};
   lay_out(&work, whole->taps->len,

@@ -32,6 +32,7 @@ typedef struct {
   TallySourceRow *rows;
   TallyPlacedTap *taps;
   int block_width;
+  const TallyTeam *team;
 } TallyScatterWork;
 
 size_t tally_scatter_worker_scratch(const TallyScatter *plan);

@@ -158,7 +158,8 @@ static __attribute__((noinline)) void add_slice(const TallyScatterWork *work,
   if (left > right)
     return;
   RunningSums running = {.x = left - reach};
-  for (int x = left; x <= right; x += STRIDE_COLUMNS) {
+  /* One block of a huge soft kernel can take minutes. */
+  for (int x = left; x <= right && !tally_team_is_cancelled(work->team); x += STRIDE_COLUMNS) {
     for (Cursor *cursor = block->cursors; cursor < last; cursor++)
       if (cursor->next < cursor->end && cursor->next->x < x + STRIDE_COLUMNS)
         add_sources(work, block, cursor, x + STRIDE_COLUMNS);

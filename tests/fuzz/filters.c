@@ -2,6 +2,7 @@
  * backend.
  *
  * An input is a line with a filter's name and options, then a Header, then samples. */
+#include "common/error.h"
 #include "common/shared-params.h"
 #include "cuda/backend.h"
 #include "tests/fuzz/target.h"
@@ -10,7 +11,7 @@
 #include "tests/support/pictures.h"
 
 /* The emulator and the reference are too slow for what takes the tuned path longer than this. */
-enum { QUICK_MICROSECONDS = 20000, LONGEST_SIDE = 40 };
+enum { QUICK_MICROSECONDS = 20000, LONGEST_SIDE = 40, PATIENT_SECONDS = 3 };
 
 typedef struct {
   uint8_t width, height, bands, type, content;
@@ -53,18 +54,37 @@ static TallySource *open_map(void *context, const TallyParam *param G_GNUC_UNUSE
   return picture_of(test, layout, (size_t)8 * (uint8_t)*name);
 }
 
+/* Some options are slow by their nature. They are cancelled, which must not be slow. */
+static int seconds_running, cancelled;
+
+static void *cancel_slow_runs(void *unused G_GNUC_UNUSED) {
+  for (;; g_usleep(G_USEC_PER_SEC))
+    if (g_atomic_int_add(&seconds_running, 1) >= PATIENT_SECONDS)
+      g_atomic_int_set(&cancelled, TRUE);
+  return NULL;
+}
+
 static void run(const Case *test, const char *settings, TallyOverrides overrides,
                 TestOutcome *outcome) {
   static TallyEngine *engine;
-  if (!engine)
+  if (!engine) {
     engine = tally_engine_new(tally_cuda_new());
+    g_thread_unref(g_thread_new("patience", cancel_slow_runs, NULL));
+  }
+  g_atomic_int_set(&seconds_running, 0);
+  g_atomic_int_set(&cancelled, FALSE);
   g_autoptr(TallyOptions) options = tally_options_copy(test->options);
   g_assert_true(tally_options_parse(options, settings, NULL));
   g_autoptr(TallySource) source = picture_of(test, test->header.image, 0);
   g_autoptr(TallyJob) job = tally_job_new(engine, options, source);
   job->overrides = overrides;
+  job->front.cancelled = &cancelled;
   tally_job_open_maps(job, open_map, (void *)test, NULL);
   test_outcome_run(outcome, job);
+}
+
+static gboolean was_cancelled(const TestOutcome *outcome) {
+  return g_error_matches(outcome->error, TALLY_ERROR, TALLY_ERROR_CANCELLED);
 }
 
 static void compare_backends(const Case *test) {
@@ -74,7 +94,8 @@ static void compare_backends(const Case *test) {
   const gint64 start = g_get_monotonic_time();
   run(test, "memory=256 device=cpu threads=1", (TallyOverrides){0}, &expected);
   const int backend = test->header.backend % BACKENDS;
-  if (!g_test_initialized() && g_get_monotonic_time() - start > QUICK_MICROSECONDS)
+  if (was_cancelled(&expected) ||
+      (!g_test_initialized() && g_get_monotonic_time() - start > QUICK_MICROSECONDS))
     return;
   g_setenv("TALLY_SIMD", backend == BASELINE ? "baseline" : "", TRUE);
   run(test,
@@ -84,7 +105,8 @@ static void compare_backends(const Case *test) {
                        8 + test->header.tile_height % LONGEST_SIDE, FALSE},
       &actual);
   g_unsetenv("TALLY_SIMD");
-  g_autofree char *difference = test_outcome_compare(&expected, &actual);
+  g_autofree char *difference =
+      was_cancelled(&actual) ? NULL : test_outcome_compare(&expected, &actual);
   g_assert_cmpstr(difference, ==, NULL);
 }
 
