@@ -123,6 +123,7 @@ def test_glare_and_maps():
     "call, status, named",
     [
         ("splat --weights=1,2;3", 2, "ragged"),
+        ("splat --weights=1;2\n3;4", 2, "commas or spaces"),
         ("splat --weights=1 --shape=disc", 2, "only one"),
         ("splat --weights=1,-1", 1, "sums to zero"),
         ("lens-blur --depth=wide.png", 1, "90×30 pixels, another shape than the image's 56×40"),
@@ -133,7 +134,9 @@ def test_glare_and_maps():
 )
 def test_refusals(call, status, named, tmp_path):
     write_png("wide.png", photo(30, 90))
-    assert named in run(*call.split(), write_png("a.png", photo()), "x.png", status=status).stderr
+    assert (
+        named in run(*call.split(" "), write_png("a.png", photo()), "x.png", status=status).stderr
+    )
     assert not (tmp_path / "x.png").exists()
 
 

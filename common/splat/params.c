@@ -6,7 +6,24 @@
 
 #include <math.h>
 
+/* As spreadsheets save them where a comma is the decimal point. */
+static gboolean has_semicolons_within_lines(const char *text) {
+  g_auto(GStrv) lines = tally_split_list(text, "\r\n");
+  for (char **line = lines; *line && lines[1]; line++) {
+    g_auto(GStrv) parts = tally_split_list(*line, ";");
+    if (g_strv_length(parts) > 1)
+      return TRUE;
+  }
+  return FALSE;
+}
+
 GArray *tally_parse_weights(const char *text, int *width, GError **error) {
+  if (has_semicolons_within_lines(text)) {
+    tally_set_error(
+        error, TALLY_ERROR_OPTION,
+        _("semicolons and line ends both end rows. Put commas or spaces between a row's weights"));
+    return NULL;
+  }
   g_autoptr(GArray) weights = g_array_new(FALSE, FALSE, sizeof(float));
   g_auto(GStrv) rows =
       tally_split_list(text + (g_str_has_prefix(text, "\xEF\xBB\xBF") ? 3 : 0), ";\r\n");
