@@ -67,6 +67,16 @@ static gboolean choose_channels(Exr *exr, const exr_attr_chlist_t *list, TallyRe
   return list->num_channels == 1;
 }
 
+/* OpenEXR 3.1 reads these wrong without a word. */
+static gboolean has_floats_in_b44(const Exr *exr, const exr_attr_chlist_t *list) {
+  exr_compression_t compression = EXR_COMPRESSION_NONE;
+  exr_get_compression(exr->file, exr->part, &compression);
+  for (int i = 0; i < list->num_channels; i++)
+    if (list->entries[i].pixel_type != EXR_PIXEL_HALF)
+      return compression == EXR_COMPRESSION_B44 || compression == EXR_COMPRESSION_B44A;
+  return FALSE;
+}
+
 static gboolean describe(Exr *exr, TallyInput *input) {
   const exr_attr_chlist_t *list;
   exr_storage_t storage;
@@ -76,9 +86,9 @@ static gboolean describe(Exr *exr, TallyInput *input) {
       exr_get_channels(exr->file, exr->part, &list))
     return FALSE;
   exr->tiled = storage == EXR_STORAGE_TILED;
-  if ((!exr->tiled && storage != EXR_STORAGE_SCANLINE) ||
+  if ((!exr->tiled && storage != EXR_STORAGE_SCANLINE) || has_floats_in_b44(exr, list) ||
       !choose_channels(exr, list, input->reading)) {
-    vips_error("OpenEXR", "%s", _("Save it with plain RGB, Y or Z channels"));
+    vips_error("OpenEXR", "%s", _("Save it with plain RGB, Y or Z channels and ZIP compression"));
     return FALSE;
   }
   exr->chunk_width = exr->stored.max.x - exr->stored.min.x + 1;

@@ -62,18 +62,38 @@ static TallyTiffPage describe_original(const TallyPicturePlace *place) {
                                 .photometric = PHOTOMETRIC_MINISBLACK};
 }
 
-/* libvips would store floats of 0 to 1 in an 8-bit file as they are. */
+/* Colour and alpha go apart, since versions of libvips disagree on a float's opaque. */
+static int encode_floats(VipsImage *image, VipsImage **ready) {
+  const int bands = vips_image_get_bands(image), colours = bands > 2 ? 3 : 1;
+  g_autoptr(VipsImage) owner = vips_image_new();
+  VipsImage **steps = (VipsImage **)vips_object_local_array(VIPS_OBJECT(owner), 5);
+  if (vips_extract_band(image, &steps[0], 0, "n", colours, NULL) ||
+      (colours == 3
+           ? vips_scRGB2sRGB(steps[0], &steps[2], NULL)
+           : vips_bandjoin((VipsImage *[]){steps[0], steps[0], steps[0]}, &steps[1], 3, NULL) ||
+                 vips_scRGB2BW(steps[1], &steps[2], NULL)))
+    return -1;
+  if (bands == colours)
+    return vips_copy(steps[2], ready, NULL);
+  return vips_extract_band(image, &steps[3], colours, NULL) ||
+         vips_linear1(steps[3], &steps[4], UINT8_MAX, 0.5, "uchar", TRUE, NULL) ||
+         vips_bandjoin2(steps[2], steps[4], ready, NULL);
+}
+
+/* libvips would clip samples that a format has no room for, whatever their white. */
 static int prepare_samples(const char *saver, VipsImage *image, VipsImage **ready) {
-  const gboolean real = !vips_band_format_isint(vips_image_get_format(image));
-  if (!real || !tally_vips_handles(saver, "Png|Jpeg|Webp|Heif|Gif"))
+  const VipsBandFormat format = vips_image_get_format(image);
+  if (vips_format_sizeof(format) <= 2 ||
+      !tally_vips_handles(saver, "Png|Jpeg|Webp|Heif|Gif|Jp2k|P[pgbn]m"))
     return vips_copy(image, ready, NULL);
-  g_autoptr(VipsImage) grey = NULL;
-  g_autoptr(VipsImage) colour = NULL;
-  if (vips_image_get_bands(image) > 2)
-    return vips_scRGB2sRGB(image, ready, NULL);
-  return vips_extract_band(image, &grey, 0, NULL) ||
-         vips_bandjoin((VipsImage *[]){grey, grey, image}, &colour, 3, NULL) ||
-         vips_scRGB2BW(colour, ready, NULL);
+  if (!vips_band_format_isint(format))
+    return encode_floats(image, ready);
+  g_autoptr(VipsImage) shorts = NULL;
+  return vips_cast(image, &shorts, VIPS_FORMAT_USHORT, "shift", TRUE, NULL) ||
+         vips_copy(shorts, ready, "interpretation",
+                   vips_image_get_bands(image) > 2 ? VIPS_INTERPRETATION_RGB16
+                                                   : VIPS_INTERPRETATION_GREY16,
+                   NULL);
 }
 
 /* libvips turns PFM upside down, and some versions change its values. */

@@ -55,6 +55,55 @@ static gboolean turns_pfm_over(void) {
   return rows && rows[0] > rows[1];
 }
 
+/* Multiplies the first bands, and keeps the type. */
+static gboolean scale_bands(VipsImage **image, int bands, double factor) {
+  g_autoptr(VipsImage) original = g_steal_pointer(image);
+  g_autoptr(VipsImage) scaled = NULL;
+  const int count = vips_image_get_bands(original);
+  const VipsBandFormat format = vips_image_get_format(original);
+  g_autofree double *factors = g_new(double, count);
+  g_autofree double *offsets = g_new(double, count);
+  for (int i = 0; i < count; i++) {
+    factors[i] = i < bands ? factor : 1;
+    offsets[i] = vips_band_format_isint(format) ? 0.5 : 0;
+  }
+  return vips_linear(original, &scaled, factors, offsets, count, NULL) == 0 &&
+         vips_cast(scaled, image, format, NULL) == 0;
+}
+
+/* What libvips takes for opaque when it unpremultiplies this: 255 even for some floats. */
+static double assumed_opaque(VipsImage *image) {
+  g_autoptr(VipsImage) ones =
+      vips_image_new_from_image(image, (double[]){1, 1, 1, 1}, MIN(4, vips_image_get_bands(image)));
+  g_autofree double *pixel = NULL;
+  int bands;
+  return ones && apply("unpremultiply", &ones) &&
+                 vips_getpoint(ones, &pixel, &bands, 0, 0, NULL) == 0
+             ? pixel[0]
+             : 1;
+}
+
+/* Deep measurements keep their stored values, as they do in a 12-bit TIFF. */
+static gboolean correct_white(const TallyInput *input, int page, VipsImage **image) {
+  const TallyTiffPage *tiff = tally_input_tiff_page(input, page);
+  const VipsBandFormat format = vips_image_get_format(*image);
+  const int bands = vips_image_get_bands(*image);
+  double white = 0;
+  if (!vips_band_format_isint(format))
+    return !tiff || !tiff->premultiplied ||
+           scale_bands(image, bands - 1, 1 / assumed_opaque(*image));
+  if (vips_image_get_typeof(*image, "ppm-max-value"))
+    vips_image_get_double(*image, "ppm-max-value", &white);
+  const gboolean shown = input->reading == TALLY_READ_PICTURE ||
+                         (format == VIPS_FORMAT_UCHAR && input->reading != TALLY_READ_INDICES);
+  if (!shown || white < 1 || white == tally_white_of(*image))
+    return TRUE;
+  const gboolean ok = scale_bands(image, bands, tally_white_of(*image) / white);
+  if (ok)
+    vips_image_remove(*image, "ppm-max-value");
+  return ok;
+}
+
 static gboolean to_plain_samples(const char *loader, VipsImage **image) {
   if (vips_image_get_coding(*image) == VIPS_CODING_RAD && !apply("rad2float", image))
     return FALSE;
@@ -115,7 +164,7 @@ TallySource *tally_picture_open(TallyInput *input, int page, GError **error) {
   }
   g_autoptr(VipsImage) image = load(input, page);
   const gboolean turned = image && vips_image_get_orientation(image) != 1;
-  if (!image || !to_plain_samples(input->loader, &image)) {
+  if (!image || !correct_white(input, page, &image) || !to_plain_samples(input->loader, &image)) {
     tally_vips_fail(TALLY_ERROR_INPUT, error);
     return NULL;
   }

@@ -285,6 +285,9 @@ def test_exr_pictures_are_placed_and_unpremultiplied():
     assert (unblurred("a.exr") == expected).all()
     write_exr("odd.exr", {"U": red, "V": red})
     assert "RGB, Y or Z" in run("splat", "odd.exr", "b.tif", status=1).stderr
+    write_exr("real.exr", {"Y": np.float32(red)})
+    subprocess.run(["exrmaketiled", "-z", "b44", "real.exr", "b44.exr"], check=True)
+    assert "ZIP" in run("splat", "b44.exr", "b.tif", status=1).stderr
 
 
 def test_nodata_in_a_depth_map_is_not_a_depth():
@@ -303,6 +306,39 @@ def test_netpbm_samples_are_read_as_stored(header):
     samples = np.uint16(photo()) * 4
     Path("a.pgm").write_bytes(header + samples.astype(">u2").tobytes())
     assert same_bytes(texture("a.pgm"), texture(samples))
+
+
+@pytest.mark.parametrize("white, kind", [(15, "u1"), (1023, ">u2")])
+def test_a_netpbm_picture_keeps_its_brightness(white, kind):
+    samples = np.rint(photo() / 255 * white).astype(kind)
+    Path("a.pgm").write_bytes(b"P5 56 40 %d\n" % white + samples.tobytes())
+    expected = np.rint(samples / white * np.iinfo(kind).max)
+    assert (unblurred("a.pgm")[..., 0] == expected).all()
+    run("lens-blur", "--radius=0", "a.pgm", "b.pgm")
+    assert (unblurred("b.pgm")[..., 0] == expected).all()
+
+
+@pytest.mark.parametrize("colours", [1, 3])
+def test_premultiplied_floats(colours):
+    pixels = np.float32(np.dstack([photo(colour=True)[..., :colours], 0 * photo() + 128])) / 256
+    stored = pixels * np.float32([0.5] * colours + [1])
+    model = "RGB" if colours == 3 else "MINISBLACK"
+    write_tiff("a.tif", stored, f"PHOTOMETRIC={model}", "ALPHA=PREMULTIPLIED")
+    assert unblurred("a.tif") == pytest.approx(pixels, rel=1e-6)
+    run("lens-blur", "--radius=0", "a.tif", "b.png")
+    assert np.abs(np.asarray(Image.open("b.png"))[..., -1] - 127.5).max() < 1
+
+
+@pytest.mark.parametrize("kind", ["uint16", "uint32", "float32"])
+def test_deep_pictures_keep_their_look_in_plainer_formats(kind):
+    shown = photo(colour=True) / 255
+    light = np.where(shown > 0.04045, ((shown + 0.055) / 1.055) ** 2.4, shown / 12.92)
+    samples = light if kind == "float32" else shown * np.iinfo(kind).max
+    write_tiff("a.tif", samples.astype(kind), "PHOTOMETRIC=RGB")
+    for name in ["b.png", "b.jpg", "b.webp", "b.ppm"]:
+        run("lens-blur", "--radius=0", "a.tif", name)
+        saved = np.dstack(list(read_bands(name).values()))
+        assert np.abs(saved / np.iinfo(saved.dtype).max - shown).mean() < 0.02, name
 
 
 def test_a_picture_larger_than_the_memory_is_put_together_on_disk():
