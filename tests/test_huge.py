@@ -70,9 +70,7 @@ def test_a_large_lens_blur_needs_little_more_than_its_pictures():
     assert peak_megabytes("lens-blur", "--radius=100", "--depth=depth.pgm", "a.ppm", "b.ppm") < 2000
 
 
-@pytest.mark.parametrize(
-    "name, device", [("texture", "cpu"), ("lens-blur", "cpu"), ("cooccurrence", "cuda")]
-)
+@pytest.mark.parametrize("name, device", [("texture", "cpu"), ("warp", "cuda")])
 def test_a_long_batch_does_not_grow(name, device):
     """The emulated GPU's memory is the process's own, and it refuses to hold more than 4 MB."""
     write_png("a.png", photo(16, 16))
@@ -93,6 +91,7 @@ def test_a_long_batch_does_not_grow(name, device):
             "--files-from=list.txt",
             f"--output={count}/{{stem}}.tif",
         ]
+        call += ["--depth=a.png"] * (name == "warp")
         peaks.append(
             peak_megabytes(*call, status=1, env={**EMULATED, "TALLY_EMULATE_MEMORY_KB": "4096"})
         )

@@ -8,8 +8,7 @@
 #include <glib/gstdio.h>
 #include <stdlib.h>
 
-static char config_folder[] = "/tmp/tally-fuzz-XXXXXX";
-static char *presets_file;
+static char *config_folder, *presets_file;
 
 static void remove_config(void) {
   g_autofree char *folder = g_path_get_dirname(presets_file);
@@ -20,7 +19,8 @@ static void remove_config(void) {
 
 static void set_presets_file(const char *bytes, size_t size) {
   if (!presets_file) {
-    g_setenv("XDG_CONFIG_HOME", g_mkdtemp(config_folder), TRUE);
+    config_folder = g_dir_make_tmp("tally-fuzz-XXXXXX", NULL);
+    g_setenv("XDG_CONFIG_HOME", config_folder, TRUE);
     g_assert_cmpstr(g_get_user_config_dir(), ==, config_folder);
     g_autofree char *folder = g_build_filename(config_folder, "gimp-tally", NULL);
     g_mkdir(folder, 0700);
