@@ -101,14 +101,15 @@ static gboolean describe(Exr *exr, TallyInput *input) {
 static gboolean decode(const Exr *exr, exr_decode_pipeline_t *decoder, VipsRegion *out) {
   const VipsRect rect = out->valid;
   const size_t width = rect.width, area = width * rect.height;
-  g_autofree float *planes = g_new(float, area * exr->bands);
+  g_autofree float *planes = g_new0(float, area * exr->bands);
   for (int band = 0; band < exr->bands; band++) {
     exr_coding_channel_info_t *channel = &decoder->channels[exr->channels[band]];
     if (channel->width != rect.width || channel->height != rect.height)
       return FALSE;
     channel->decode_to_ptr = (uint8_t *)(planes + band * area);
     channel->user_data_type = EXR_PIXEL_FLOAT;
-    channel->user_bytes_per_element = channel->user_pixel_stride = sizeof(float);
+    channel->user_bytes_per_element = sizeof(float);
+    channel->user_pixel_stride = sizeof(float);
     channel->user_line_stride = (int32_t)(width * sizeof(float));
   }
   if (exr_decoding_choose_default_routines(exr->file, exr->part, decoder) ||

@@ -57,7 +57,7 @@ PYTHON_TESTS = \
   tests/test_lines.py tests/test_straighten.py tests/test_splat.py tests/test_files.py \
   tests/test_damage.py tests/test_places.py \
   tests/test_scripts.py tests/test_presets.py tests/test_reference.py tests/test_docs.py
-TESTS = $(PYTHON_TESTS) $(EMULATED_TESTS) tests/conformance tests/write-conflicts tests/engine \
+TESTS = $(EMULATED_TESTS) $(PYTHON_TESTS) tests/conformance tests/write-conflicts tests/engine \
   tests/options tests/fuzz/parsers
 EXTRA_DIST += $(PYTHON_TESTS) tests/conftest.py tests/definitions.py tests/gimp_runner.py \
   tests/leaks.supp tests/prelude.scm tests/programs.py tests/run-test tests/test_huge.py

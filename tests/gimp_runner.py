@@ -9,6 +9,17 @@ import pytest
 from programs import BUILD, TOP, environment
 
 STOCK_PLUG_INS = ["script-fu", "file-png", "file-tiff", "file-pnm"]
+# GIMP and every plug-in load these; the others bring in video and camera libraries, which is slow.
+GEGL_MODULES = [
+    "gegl-*",
+    "transformops*",
+    "text*",
+    "vector-*",
+    "path*",
+    "npd*",
+    "seamless-*",
+    "png-*",
+]
 COMPLAINTS = ["inconsistent state", "crashed", "fatal error", "(tally-"]
 
 
@@ -31,6 +42,13 @@ class Gimp:
         shutil.copy(TOP / "plugins" / "tally-folders.scm", profile / "scripts")
         for name in STOCK_PLUG_INS:
             (stock / name).symlink_to(Path(libraries.strip()) / "plug-ins" / name)
+        modules = subprocess.check_output(
+            ["pkg-config", "--variable=pluginsdir", "gegl-0.4"], text=True
+        )
+        (profile / "gegl").mkdir()
+        for pattern in GEGL_MODULES:
+            for module in Path(modules.strip()).glob(pattern):
+                (profile / "gegl" / module.name).symlink_to(module)
         settings = f'(plug-in-path "{stock}:{self.plug_ins}") (color-profile-policy keep) (check-updates no)'
         if version == 3:
             release = subprocess.check_output(["pkg-config", "--modversion", "gimp-3.0"], text=True)
@@ -64,7 +82,12 @@ class Gimp:
         """Yields the script's notes, which are filled in once GIMP has ended."""
         program = self.console.replace("-console", "") if window else self.console
         env = environment(
-            {f"GIMP{self.version}_DIRECTORY": str(self.profile), "NO_AT_BRIDGE": "1", **(env or {})}
+            {
+                f"GIMP{self.version}_DIRECTORY": str(self.profile),
+                "NO_AT_BRIDGE": "1",
+                "GEGL_PATH": str(self.profile / "gegl"),
+                **(env or {}),
+            }
         )
         # GIMP 3 would start a dialog from an earlier test's values.
         shutil.rmtree(self.profile / "plug-in-settings", ignore_errors=True)

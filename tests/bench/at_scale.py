@@ -29,7 +29,7 @@ def write_inputs(folder: Path, width: int, height: int) -> None:
     except ImportError as error:
         raise Skipped(str(error)) from error
     photo = np.moveaxis(skimage.data.rocket()[:400, :600], 2, 0)
-    slope = np.uint8(np.indices((1, 400, 600))[1] * 0.63)
+    slope = (np.indices((1, 400, 600))[1] * 0.63).astype(np.uint8)
     for name, patch in [("picture", photo), ("depth", slope)]:
         file = gdal.GetDriverByName("GTiff").Create(
             str(folder / f"{name}.tif"), width, height, len(patch), options=["TILED=YES"]
