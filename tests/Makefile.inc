@@ -5,13 +5,15 @@ libtest_support_a_SOURCES = \
 
 LDADD = libtest-support.a $(BACKEND) $(GLIB_LIBS)
 
-check_PROGRAMS += tests/conformance tests/write-conflicts tests/bench/bench
+check_PROGRAMS += tests/conformance tests/write-conflicts tests/crowd tests/bench/bench \
+  tests/bench/launches
 tests_write_conflicts_SOURCES = \
   tests/patterns/arguments.h tests/patterns/repeat.c tests/patterns/repeat.h \
   tests/patterns/write-conflicts.c
 tests_bench_bench_SOURCES = \
   tests/bench/arguments.h tests/bench/baselines.c tests/bench/baselines.h tests/bench/bench.c \
   tests/bench/timer.cuh tests/bench/workloads.c tests/bench/workloads.h
+tests_bench_launches_SOURCES = tests/bench/launches.c tests/bench/workloads.c
 
 FATBINS += tests/patterns/kernels.fatbin tests/bench/kernels.fatbin
 EXTRA_DIST += tests/patterns/kernels.cu tests/bench/kernels.cu 
@@ -82,7 +84,7 @@ tests/bench/gimp%/move-layers/move-layers: libmove-layers.a libgimp%-support.a l
 	$(AM_V_CCLD)$(MKDIR_P) $(@D) && $(LINK) $^ $(DRAW_LIBS) $(GLIB_LIBS) $(GIMP$*_LIBS) $(LIBS)
 CLEANFILES += $(BENCH_PLUG_INS)
 
-bench: all tests/bench/bench $(BENCH_PLUG_INS)
+bench: all tests/bench/bench tests/bench/launches $(BENCH_PLUG_INS)
 	$(PYTHON:no=python3) -B $(top_srcdir)/tests/bench/bench.py --program tests/bench/bench \
 	  --plug-ins plugins --plug-ins tests/bench --json bench.json --chart bench.svg
 update-docs: tests/option-reference tally

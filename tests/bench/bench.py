@@ -18,6 +18,7 @@ from findings import Bench, Finding, Skipped, Timing
 PARTS = {
     "gpu": on_gpu.kernels_and_calls,
     "cliffs": on_gpu.cliffs,
+    "launches": on_gpu.longest_launches,
     "auto": on_gpu.automatic_device,
     "gimp": in_gimp.whole_calls,
     "cpu": on_cpu.beside_peers,

@@ -41,7 +41,7 @@ class Finding:
             )
         share = self.details.get("share_of_ceiling")
         return (
-            f"{self.section:<8}{self.name:<26}{self.tally:>8.4g} {self.unit:<7}"
+            f"{self.section:<9}{self.name:<26}{self.tally:>8.4g} {self.unit:<7}"
             f"{self.against:<32}{self.other:>9.4g}{self.ratio:>9.3f}×  {verdict}"
             + (f"  {share:.0%} of {self.details['ceiling']}" if share else "")
         )

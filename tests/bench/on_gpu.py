@@ -1,5 +1,6 @@
 """Tally's kernels and whole calls beside NPP, glcm-cupy, the baselines and the card's ceilings."""
 
+import dataclasses
 import json
 import math
 import shutil
@@ -182,6 +183,12 @@ def cliffs(bench: Bench) -> Iterator[Finding]:
         for change in [change for change, nearest in CHANGES.items() if nearest == name]:
             (timing,) = kernels_only(bench, change)
             yield per_update(change, timing, name, photo, 10 if "256" in change else 4)
+
+
+def longest_launches(bench: Bench) -> Iterator[Finding]:
+    for timing in dataclasses.replace(bench, program=bench.program.with_name("launches")).time():
+        name = f"{timing['workload']}, {timing['input']}"
+        yield Finding("launches", name, timing["longest_ms"], "ms", "the limit", 50, 1, timing)
 
 
 def automatic_device(bench: Bench) -> Iterator[Finding]:
