@@ -60,8 +60,9 @@ static gboolean fits(const TallyTiling *tiling, int width, int height, size_t bu
   const TileCost cost = cost_of(stage, width, height);
   /* Below the size of its halo, a smaller tile saves little memory and repeats much work. */
   const gboolean mostly_halo = (MAX(width, height) - 1) * stage->step < 2 * stage->halo;
+  const size_t fixed_scratch = MAX(stage->device_scratch.fixed, stage->cpu_scratch.fixed);
   const gboolean small = cost.transfer - (double)stage->result.fixed <= TRANSFER_BYTES &&
-                         cost.scratch - (double)stage->device_scratch.fixed <= SCRATCH_BYTES;
+                         cost.scratch - (double)fixed_scratch <= SCRATCH_BYTES;
   return (small || mostly_halo) && cost.work <= TILE_CPU_NANOSECONDS &&
          memory_of(stage, width, height, tiling->threads) <= (double)budget;
 }

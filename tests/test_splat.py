@@ -91,6 +91,20 @@ def test_splat_is_a_convolution():
     )
 
 
+@pytest.mark.parametrize("simd", ["baseline", "avx2"])
+@pytest.mark.parametrize("bands", [1, 4])
+def test_a_kernel_wider_than_the_part_asked_for(bands, simd, monkeypatch):
+    monkeypatch.setenv("TALLY_SIMD", simd)
+    random = np.random.default_rng(2)
+    pixels = np.float32(random.uniform(0.1, 1, (50, 90, bands))).squeeze()
+    kernel = random.uniform(-0.2, 1, (61, 61))
+    kernel[::7] = kernel[20:30, :40] = 0
+    gathered = paint("splat", pixels, kernel=kernel)
+    for x, width in [(0, 90), (0, 2), (33, 9), (70, 20)]:
+        part = paint("splat", pixels, kernel=kernel, method="scatter", region=f"{x},5,{width},40")
+        assert (part == gathered[5:45, x : x + width]).all()
+
+
 def test_light_mixes_linearly():
     checks = np.uint8(np.indices((8, 8))[1] % 2 * 255)
     assert paint("splat", checks, weights="1,1")[4, 4] == 188

@@ -5,6 +5,9 @@
 #include "common/stage.h"
 
 enum { TALLY_SCATTER_ROWS = 32, TALLY_SCATTER_COLUMNS = 4096 /* at most */ };
+/* Finding the part of a stamp's row that falls in a block takes as long as adding this many taps.
+ */
+enum { TALLY_CLIPPING_TAPS = 16 };
 
 typedef struct {
   uint64_t values[4];
@@ -23,6 +26,10 @@ typedef struct {
   int32_t offset, weight;
 } TallyPlacedTap;
 
+TALLY_INLINE int32_t tally_tap_offset(int dx, int dy) {
+  return (dx * TALLY_SCATTER_ROWS + dy) * (int)sizeof(uint64_t);
+}
+
 typedef struct {
   const TallyScatter *plan;
   TallyFrame frame;
@@ -31,6 +38,7 @@ typedef struct {
   TallyListed *sources;
   TallySourceRow *rows;
   TallyPlacedTap *taps;
+  int32_t *running_weights; /* each tap's sum along its row, if rows are long enough to clip */
   int block_width;
   const TallyTeam *team;
 } TallyScatterWork;

@@ -18,7 +18,7 @@ typedef struct {
 
 typedef struct {
   TallyRect cells;
-  int left; /* the first column of the sums, which have margins so that no tap is clipped */
+  int left; /* the first column of the sums, which have margins so that taps need no clipping */
   Quad *sums;
   uint64_t *fifths; /* the coverage of RGBA */
   TallyExposure *exposures;
@@ -40,8 +40,50 @@ TALLY_INLINE void add_batch(const TallyPlacedTap *taps, int count, const Factor 
   }
 }
 
+TALLY_INLINE void add_run(const TallyPlacedTap *tap, const TallyPlacedTap *last,
+                          const Factor *factor, char *sums, char *fifths, bool five,
+                          uint64_t coverage) {
+  for (; last - tap >= TAP_BATCH; tap += TAP_BATCH)
+    add_batch(tap, TAP_BATCH, factor, sums, fifths, five, coverage);
+  for (; last - tap >= 2; tap += 2)
+    add_batch(tap, 2, factor, sums, fifths, five, coverage);
+  if (tap < last)
+    add_batch(tap, 1, factor, sums, fifths, five, coverage);
+}
+
+/* Of `count` taps in order, how many lie before `offset`. No branch depends on the taps. */
+TALLY_INLINE int count_before(const TallyPlacedTap *taps, int count, int32_t offset) {
+  const TallyPlacedTap *first = taps;
+  for (; count > 1; count -= count / 2)
+    first += first[count / 2].offset < offset ? count / 2 : 0;
+  return (int)(first - taps) + (count > 0 && first->offset < offset);
+}
+
+/* Adds rows `top` to `end` of a kernel, between columns `left` and `right` of its own. The
+ * differences further left count as one, their sum, and those further right show nowhere. */
+TALLY_INLINE void add_clipped(const TallyScatterWork *work, const Factor *factor,
+                              const int32_t *rows, char *sums, int top, int end, int left,
+                              int right) {
+  for (int dy = top; dy < end; dy++) {
+    const TallyPlacedTap *taps = work->taps + rows[dy];
+    const int count = rows[dy + 1] - rows[dy],
+              first = count_before(taps, count, tally_tap_offset(left, dy)),
+              last = count_before(taps, count, tally_tap_offset(right, dy));
+    if (first > 0)
+      add_product((Quad *)(sums + 4 * (ptrdiff_t)tally_tap_offset(left, dy)), factor,
+                  work->running_weights[rows[dy] + first - 1]);
+    add_run(taps + first, taps + last, factor, sums, sums, false, 0);
+  }
+}
+
+TALLY_INLINE bool clipping_pays(int taps, int rows, int reach, int left, int right) {
+  const int outside = MAX(left + reach, 0) + MAX(reach + 1 - right, 0);
+  return (int64_t)taps * outside > (int64_t)TALLY_CLIPPING_TAPS * rows * (2 * reach + 1);
+}
+
 TALLY_INLINE void add_taps(const TallyScatterWork *work, const ScatterBlock *block,
-                           const Quad *values, const TallyStamp *stamp, bool five, int x, int y) {
+                           const Quad *values, const TallyStamp *stamp, bool five, bool clips,
+                           int x, int y) {
   const int top = MAX(block->cells.y - y, -stamp->reach),
             end = MIN(block->cells.y + block->cells.height - y, stamp->reach + 1);
   if (top >= end)
@@ -49,39 +91,44 @@ TALLY_INLINE void add_taps(const TallyScatterWork *work, const ScatterBlock *blo
   Factor factor;
   split_factor(&factor, values);
   const uint64_t coverage = five ? (uint64_t)tally_round_wide(stamp->scale) : 0;
-  const ptrdiff_t centre =
-      (ptrdiff_t)sizeof(uint64_t) * ((x - block->left) * TALLY_SCATTER_ROWS + y - block->cells.y);
+  const ptrdiff_t centre = tally_tap_offset(x - block->left, y - block->cells.y);
   const int32_t *rows = work->plan->row_starts + stamp->rows + stamp->reach;
   char *sums = (char *)block->sums + 4 * centre, *fifths = (char *)block->fifths + centre;
   __asm__("" : "+r"(sums)); /* or the compiler adds up its parts again for every tap */
-  const TallyPlacedTap *tap = work->taps + rows[top], *last = work->taps + rows[end];
-  for (; last - tap >= TAP_BATCH; tap += TAP_BATCH)
-    add_batch(tap, TAP_BATCH, &factor, sums, fifths, five, coverage);
-  for (; last - tap >= 2; tap += 2)
-    add_batch(tap, 2, &factor, sums, fifths, five, coverage);
-  if (tap < last)
-    add_batch(tap, 1, &factor, sums, fifths, five, coverage);
+  const int left = block->cells.x - x, right = left + block->cells.width;
+  if (clips && clipping_pays(rows[end] - rows[top], end - top, stamp->reach, left, right))
+    add_clipped(work, &factor, rows, sums, top, end, left, right);
+  else
+    add_run(work->taps + rows[top], work->taps + rows[end], &factor, sums, fifths, five, coverage);
 }
 
-static void add_sources(const TallyScatterWork *work, const ScatterBlock *block, Cursor *cursor,
-                        int end_x) {
+TALLY_INLINE void add_sources(const TallyScatterWork *work, const ScatterBlock *block,
+                              Cursor *cursor, int end_x, bool clips) {
   const TallyScatter *plan = work->plan;
   const TallyListed *source = cursor->next;
   for (; source < cursor->end && source->x < end_x; source++) {
     const TallyStamp *stamp = &plan->stamps[source->stamp];
     __builtin_prefetch(source + STRIDE_COLUMNS);
     if (plan->channels > 4)
-      add_taps(work, block, (const Quad *)source->values, stamp, true, source->x, cursor->y);
+      add_taps(work, block, (const Quad *)source->values, stamp, true, false, source->x, cursor->y);
     else if (plan->planes == 1)
-      add_taps(work, block, (const Quad *)source->values, stamp, false, source->x, cursor->y);
+      add_taps(work, block, (const Quad *)source->values, stamp, false, clips, source->x,
+               cursor->y);
     else
       for (int plane = 0; plane < plan->planes; plane++) {
         Quad values = *(const Quad *)source->values;
         keep_plane(&values, plane);
-        add_taps(work, block, &values, stamp + plane, false, source->x, cursor->y);
+        add_taps(work, block, &values, stamp + plane, false, clips, source->x, cursor->y);
       }
   }
   cursor->next = source;
+}
+
+/* Apart from add_slice(), whose loop for short rows has no register to spare. */
+static __attribute__((noinline)) void add_soft_sources(const TallyScatterWork *work,
+                                                       const ScatterBlock *block, Cursor *cursor,
+                                                       int end_x) {
+  add_sources(work, block, cursor, end_x, true);
 }
 
 static const TallyListed *first_from(const TallyListed *first, const TallyListed *end, int x) {
@@ -160,9 +207,14 @@ static __attribute__((noinline)) void add_slice(const TallyScatterWork *work,
   RunningSums running = {.x = left - reach};
   /* One block of a huge soft kernel can take minutes. */
   for (int x = left; x <= right && !tally_team_is_cancelled(work->team); x += STRIDE_COLUMNS) {
-    for (Cursor *cursor = block->cursors; cursor < last; cursor++)
-      if (cursor->next < cursor->end && cursor->next->x < x + STRIDE_COLUMNS)
-        add_sources(work, block, cursor, x + STRIDE_COLUMNS);
+    for (Cursor *cursor = block->cursors; cursor < last; cursor++) {
+      if (cursor->next == cursor->end || cursor->next->x >= x + STRIDE_COLUMNS)
+        continue;
+      if (work->running_weights)
+        add_soft_sources(work, block, cursor, x + STRIDE_COLUMNS);
+      else
+        add_sources(work, block, cursor, x + STRIDE_COLUMNS, false);
+    }
     expose_columns_before(work->plan, block, &running, x - reach);
   }
   expose_columns_before(work->plan, block, &running, right + reach + 2);

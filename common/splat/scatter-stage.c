@@ -19,7 +19,7 @@ gboolean tally_run_scatter(TallyJob *job, const TallyScatterPlan *plan, TallySou
       .result = {0, tally_pixel_size(&job->source->info), 0},
       .device_scratch = {0, sizeof(int64_t) * scatter->channels + sizeof(TallyExposure),
                          2 * sizeof(int16_t) + (sizeof(TallyEmitter) + 1) * scatter->layers},
-      .cpu_scratch = {0, 0,
+      .cpu_scratch = {gathers ? 0 : (sizeof(TallyPlacedTap) + sizeof(int32_t)) * plan->taps->len, 0,
                       gathers ? 0 : 2 * sizeof(int16_t) + sizeof(TallyListed) * scatter->layers},
       .worker_scratch =
           gathers ? tally_gather_worker_scratch(scatter) : tally_scatter_worker_scratch(scatter),
