@@ -100,6 +100,7 @@ def screen(gimp):
     reader, writer = os.pipe()
     call = [
         "Xvfb",
+        "-noreset",  # or it restarts after each xdotool call, and drops a GIMP that is connecting
         "-displayfd",
         str(writer),
         "-nolisten",
