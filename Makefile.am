@@ -17,7 +17,8 @@ check_PROGRAMS =
 CLEANFILES =
 EXTRA_DIST = .clang-format .clang-tidy pyproject.toml README.md docs quickstart \
   examples build-aux/make_pictures.py build-aux/check-packages build-aux/fuzz \
-  build-aux/check-in build-aux/conda-nvcc build-aux/count-tests build-aux/in-gimp3-root \
+  build-aux/check-in build-aux/check-sanitized build-aux/conda-nvcc build-aux/count-tests \
+  build-aux/in-gimp3-root \
   build-aux/install-packages build-aux/lint build-aux/packages build-aux/release-check
 
 # Translations as a build folder or a drop-in folder holds them. Only installing needs po's own.
