@@ -85,6 +85,8 @@ class Gimp:
             {
                 f"GIMP{self.version}_DIRECTORY": str(self.profile),
                 "NO_AT_BRIDGE": "1",
+                # Every plug-in's start fills babl's tables, at a page fault for each 4 KB.
+                "GLIBC_TUNABLES": "glibc.malloc.hugetlb=1",
                 "GEGL_PATH": str(self.profile / "gegl"),
                 **(env or {}),
             }
