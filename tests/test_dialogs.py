@@ -140,14 +140,19 @@ def is_photo(preview):
     return preview.std() > 20
 
 
+def is_blurred(preview):
+    """A dialog shows the sharp original until its first result arrives."""
+    return is_photo(preview) and np.abs(np.diff(preview, axis=1)).max() < 80
+
+
 # The title, a picture, further options, how the preview looks, and a field's key with a new value.
 DIALOGS = {
     "texture": ("Texture Maps", "coffee.png", "", is_grey_map, "g", "6"),
     "cooccurrence": ("Co-occurrence Matrix", "coffee.png", "", is_heat_map, "g", "6"),
     "lines": ("Find Lines", "brick.png", "", is_drawn_on, "i", "2"),
     "straighten": ("Straighten", "brick.png", "", is_drawn_on, "t", "7"),
-    "splat": ("Splat", "coffee.png", "", is_photo, "a", "24"),
-    "lens-blur": ("Lens Blur", "coffee.png", "", is_photo, "a", "2"),
+    "splat": ("Splat", "coffee.png", "", is_blurred, "a", "24"),
+    "lens-blur": ("Lens Blur", "coffee.png", "", is_blurred, "a", "60"),
     "warp": ("Warp", "coffee.png", "depth=photo", is_photo, "h", "90,0"),
 }
 
@@ -294,7 +299,7 @@ def test_presets_are_chosen_saved_and_reset(gimp, screen):
     ):
         screen.focus("^Splat$")
         screen.xdotool("key", "alt+r", "sleep", 0.5)
-        plain = screen.settled_preview(lambda now: now.std() > 10, "the preview")
+        plain = screen.settled_preview(is_blurred, "the preview")
         screen.xdotool("key", "alt+p", "key", "Down")
         screen.settled_preview(lambda now: np.abs(now - plain).mean() > 0.5, "the stars")
         screen.type_into("a", "33")
