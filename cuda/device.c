@@ -82,6 +82,7 @@ static CUfunction load_function(TallyDevice *device, const void *image, const ch
       !TALLY_CUDA(cu, error, func_set_attribute, function,
                   CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, device->info.shared_bytes))
     return NULL;
+  g_debug("Loaded kernel %s", name);
   g_hash_table_insert(device->functions, (void *)g_intern_string(name), function);
   return function;
 }

@@ -1,6 +1,6 @@
 #include "cuda/executor.h"
 
-enum { ALIGNMENT = 256, LEAST_SHARED_KB = 16, READ_BYTES = 64 };
+enum { ALIGNMENT = 256, LEAST_SHARED_KB = 16, READ_BYTES = 64, LAUNCH_MICROSECONDS = 20000 };
 
 typedef struct {
   const void *host;
@@ -11,6 +11,7 @@ struct TallyQueue {
   TallyExecutor executor;
   TallyDevice *device;
   TallyGpuInfo gpu;
+  int launch_microseconds;
   const TallyStage *stage;
   const TallyLauncher *launcher;
   TallyRing *ring;
@@ -31,6 +32,12 @@ static void *address(const TallyBuffer *buffer, size_t offset) {
 
 const TallyGpuInfo *tally_queue_gpu(const TallyQueue *queue) {
   return &queue->gpu;
+}
+
+int tally_queue_share(const TallyQueue *queue, double nanoseconds, int count) {
+  const double fitting =
+      1e3 * queue->launch_microseconds * queue->gpu.multiprocessors / nanoseconds;
+  return (int)MAX(1, MIN(fitting, count));
 }
 
 void *tally_queue_scratch(TallyQueue *queue, size_t size) {
@@ -180,6 +187,13 @@ static void close_executor(TallyExecutor *executor) {
   g_free(queue);
 }
 
+static int lowered_by(const char *variable, int least, int usual) {
+  const char *text = g_getenv(variable);
+  guint64 value;
+  return text && g_ascii_string_to_unsigned(text, 10, least, usual, &value, NULL) ? (int)value
+                                                                                  : usual;
+}
+
 TallyExecutor *tally_cuda_executor_new(TallyDevice *device, const TallyStage *stage,
                                        const TallyLauncher *launcher, GError **error) {
   TallyRing *ring =
@@ -197,10 +211,8 @@ TallyExecutor *tally_cuda_executor_new(TallyDevice *device, const TallyStage *st
       .ring = ring,
       .tables = g_array_new(FALSE, FALSE, sizeof(Table)),
   };
-  const char *limit = g_getenv("TALLY_CUDA_SHARED_KB");
-  guint64 kilobytes;
-  if (limit && g_ascii_string_to_unsigned(limit, 10, LEAST_SHARED_KB,
-                                          queue->gpu.shared_bytes / 1024, &kilobytes, NULL))
-    queue->gpu.shared_bytes = (int)kilobytes * 1024;
+  queue->gpu.shared_bytes =
+      1024 * lowered_by("TALLY_CUDA_SHARED_KB", LEAST_SHARED_KB, queue->gpu.shared_bytes / 1024);
+  queue->launch_microseconds = lowered_by("TALLY_CUDA_LAUNCH_US", 1, LAUNCH_MICROSECONDS);
   return &queue->executor;
 }

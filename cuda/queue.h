@@ -21,6 +21,11 @@ typedef struct {
 /* The device's limits. TALLY_CUDA_SHARED_KB lowers the shared memory, to test for smaller cards. */
 const TallyGpuInfo *tally_queue_gpu(const TallyQueue *queue);
 
+/* How many of `count` pieces of work one launch may take, if a multiprocessor of an H100 needs this
+ * long for each. Short launches keep a desktop alive. TALLY_CUDA_LAUNCH_US shortens them, for
+ * tests. */
+int tally_queue_share(const TallyQueue *queue, double nanoseconds, int count);
+
 /* Device memory until the launcher returns. Its contents are undefined. */
 void *tally_queue_scratch(TallyQueue *queue, size_t size);
 

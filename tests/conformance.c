@@ -144,6 +144,9 @@ static void check_gpu(GRand *random, const Case *test) {
                     &(Variant){"cuda", 2, draw_tiles(random, test),
                                g_getenv("TALLY_CUDA_SHARED_KB") ? NULL : "TALLY_CUDA_SHARED_KB",
                                kilobytes[i]});
+  if (!test_is_emulated() || test->seed % 4 == 0)
+    check_variant(test,
+                  &(Variant){"cuda", 2, draw_tiles(random, test), "TALLY_CUDA_LAUNCH_US", "1"});
 }
 
 /* FALSE if the drawn options were refused, as some combinations should be. */

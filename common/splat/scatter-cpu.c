@@ -17,13 +17,9 @@ static void place_taps(void *context, int index, TallyWorker *worker G_GNUC_UNUS
   const TallyScatter *plan = work->plan;
   const TallyStamp *stamp = &plan->stamps[index];
   const int32_t *rows = plan->row_starts + stamp->rows;
-  /* Each row's differences add up to zero, so the sum needs no fresh start. */
-  int32_t running = 0;
   for (int i = rows[0]; i < rows[2 * stamp->reach + 1]; i++) {
     const TallyTap tap = plan->taps[i];
     work->taps[i] = (TallyPlacedTap){tally_tap_offset(tap.dx, tap.dy), tap.weight};
-    if (work->running_weights)
-      work->running_weights[i] = running += tap.weight;
   }
 }
 
@@ -32,11 +28,8 @@ static size_t lay_out(TallyScatterWork *work, const TallyScatterPlan *whole, voi
   const size_t taps = whole->taps->len,
                pixels = plan->lens ? tally_rect_area(work->frame.pixels) : 0,
                blocks = tally_rect_area(tally_blur_blocks(work->frame.pixels));
-  /* Clipping searches a row, and an aperture's taps are in no order. */
-  const gboolean clips = !plan->lens && taps > (size_t)TALLY_CLIPPING_TAPS * whole->row_starts->len;
   TallyArena arena = {memory, 0};
   work->taps = tally_arena_take(&arena, taps, sizeof *work->taps);
-  work->running_weights = clips ? tally_arena_take(&arena, taps, sizeof(int32_t)) : NULL;
   work->blurs.rect = work->frame.pixels;
   work->blurs.raw = tally_arena_take(&arena, pixels, sizeof(int16_t));
   work->blurs.snapped = tally_arena_take(&arena, pixels, sizeof(int16_t));

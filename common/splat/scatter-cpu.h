@@ -5,9 +5,6 @@
 #include "common/stage.h"
 
 enum { TALLY_SCATTER_ROWS = 32, TALLY_SCATTER_COLUMNS = 4096 /* at most */ };
-/* Finding the part of a stamp's row that falls in a block takes as long as adding this many taps.
- */
-enum { TALLY_CLIPPING_TAPS = 16 };
 
 typedef struct {
   uint64_t values[4];
@@ -38,7 +35,6 @@ typedef struct {
   TallyListed *sources;
   TallySourceRow *rows;
   TallyPlacedTap *taps;
-  int32_t *running_weights; /* each tap's sum along its row, if rows are long enough to clip */
   int block_width;
   const TallyTeam *team;
 } TallyScatterWork;

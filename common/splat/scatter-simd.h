@@ -71,7 +71,7 @@ TALLY_INLINE void add_clipped(const TallyScatterWork *work, const Factor *factor
               last = count_before(taps, count, tally_tap_offset(right, dy));
     if (first > 0)
       add_product((Quad *)(sums + 4 * (ptrdiff_t)tally_tap_offset(left, dy)), factor,
-                  work->running_weights[rows[dy] + first - 1]);
+                  work->plan->running_weights[rows[dy] + first - 1]);
     add_run(taps + first, taps + last, factor, sums, sums, false, 0);
   }
 }
@@ -210,7 +210,7 @@ static __attribute__((noinline)) void add_slice(const TallyScatterWork *work,
     for (Cursor *cursor = block->cursors; cursor < last; cursor++) {
       if (cursor->next == cursor->end || cursor->next->x >= x + STRIDE_COLUMNS)
         continue;
-      if (work->running_weights)
+      if (work->plan->running_weights)
         add_soft_sources(work, block, cursor, x + STRIDE_COLUMNS);
       else
         add_sources(work, block, cursor, x + STRIDE_COLUMNS, false);

@@ -13,6 +13,8 @@ enum {
   TALLY_NO_STAMP = -1,
   TALLY_GATHER_REACH = 7,
   TALLY_GATHER_SIDE = 2 * TALLY_GATHER_REACH + 1,
+  /* Finding the part of a stamp's row that falls in a block takes as long as adding these taps. */
+  TALLY_CLIPPING_TAPS = 16,
 };
 
 typedef struct {
@@ -43,6 +45,8 @@ typedef struct {
   const TallyStamp *stamps;
   const int32_t *row_starts;
   const TallyTap *taps;
+  const int32_t
+      *running_weights; /* each tap's sum along its row, if rows are long enough to clip */
 
   /* `splat`: its maps are size and angle. */
   float threshold, gain;

@@ -34,6 +34,7 @@ void tally_scatter_plan_clear(TallyScatterPlan *plan) {
   g_array_unref(plan->taps);
   g_array_unref(plan->stamp_by_blur);
   g_free(plan->weights);
+  g_free(plan->running_weights);
 }
 
 void tally_add_taps(TallyScatterPlan *plan, int reach, const TallyTap *taps, int count,
@@ -77,6 +78,14 @@ void tally_add_stamp(TallyScatterPlan *plan, TallyKernel *kernel, int steps, dou
   tally_add_taps(plan, reach, (const TallyTap *)taps->data, (int)taps->len, scale);
 }
 
+/* Each row's differences add up to zero, so the sum needs no fresh start. */
+static int32_t *running_weights_new(const GArray *taps) {
+  int32_t *sums = g_new(int32_t, taps->len), running = 0;
+  for (guint i = 0; i < taps->len; i++)
+    sums[i] = running += g_array_index(taps, TallyTap, i).weight;
+  return sums;
+}
+
 void tally_finish_stamps(TallyScatterPlan *plan, double most) {
   const int bits = MIN(FINEST_BITS, SUM_BITS - 1 - ilogb(fmax(most, 1)));
   for (guint i = 0; i < plan->stamps->len; i++) {
@@ -87,5 +96,8 @@ void tally_finish_stamps(TallyScatterPlan *plan, double most) {
   plan->scatter.stamps = (const TallyStamp *)plan->stamps->data;
   plan->scatter.row_starts = (const int32_t *)plan->row_starts->data;
   plan->scatter.taps = (const TallyTap *)plan->taps->data;
+  /* Clipping searches a row, and an aperture's taps are in no order. */
+  if (!plan->scatter.lens && plan->taps->len > (size_t)TALLY_CLIPPING_TAPS * plan->row_starts->len)
+    plan->scatter.running_weights = plan->running_weights = running_weights_new(plan->taps);
   plan->scatter.stamp_by_blur = (const int16_t *)plan->stamp_by_blur->data;
 }

@@ -29,8 +29,7 @@ double tally_kernel_sum(const TallyKernel *kernel);
 typedef struct {
   TallyScatter scatter;
   GArray *stamps, *row_starts, *taps, *stamp_by_blur;
-  int32_t *weights;
-
+  int32_t *weights, *running_weights;
 } TallyScatterPlan;
 
 void tally_scatter_plan_init(TallyScatterPlan *plan);

@@ -7,15 +7,12 @@
 TALLY_EMBED(tally_lines_image, "cuda/lines/kernels.fatbin");
 
 enum {
-
   /* Looking at the device's progress costs a round trip, so it is done only this often. */
   LINK_ROUNDS = 8,
   LINE_ROUNDS = 16,
-
 };
 
-/* Pixels times angles in one launch: some 20 ms on a large GPU, even if every pixel votes. */
-#define VOTES_PER_LAUNCH 3.2e10
+#define NANOSECONDS_PER_VOTE 0.0825
 
 static TallyGrid grid_for(size_t threads) {
   return (TallyGrid){.blocks_x =
@@ -122,8 +119,10 @@ void tally_launch_votes(TallyQueue *queue, TallyHoughArguments *args) {
                                            MIN(TALLY_VOTE_ANGLES, room / args->window_rows));
   const gboolean plain =
       windows == 1 && hough->vote_window == TALLY_ORIENTATIONS / 2 && hough->rho_step > 0.51;
-  const int most_blocks = (int)CLAMP(
-      VOTES_PER_LAUNCH / (double)pixels / windows / args->block_angles, 1, hough->angle_count);
+  /* Every pixel might vote. */
+  const int most_blocks =
+      tally_queue_share(queue, NANOSECONDS_PER_VOTE * (double)pixels * windows * args->block_angles,
+                        hough->angle_count);
   for (args->first_angle = 0; args->first_angle < hough->angle_count;
        args->first_angle += most_blocks * args->block_angles) {
     const int blocks = MIN(

@@ -14,6 +14,7 @@ enum {
   TALLY_PATCH_WIDTH = 32,
   TALLY_PATCH_HEIGHT = 16, /* of the sources that one block stamps */
   TALLY_PATCH_THREADS = TALLY_PATCH_WIDTH * TALLY_PATCH_HEIGHT,
+  TALLY_CLIPPING_MARGIN = TALLY_PATCH_WIDTH - 1, /* beside the cells, where clipped taps may fall */
   TALLY_NO_SLICE = 255,
 };
 
@@ -43,6 +44,7 @@ typedef struct {
   TallyPatch *patches; /* a list for each slice */
   int patch_count;     /* in all layers */
   int slice;
+  int first_patch, most_patches; /* this launch's part of the slice's list */
   int shared_words;
   int band_rows, bands; /* that a patch's stamps are added up in, one at a time */
 } TallyScatterArguments;

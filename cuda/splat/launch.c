@@ -7,6 +7,8 @@ TALLY_EMBED(tally_splat_image, "cuda/splat/kernels.fatbin");
 
 enum { PATCH_BYTES = 44 * 1024, STAMP_BLOCKS_PER_MULTIPROCESSOR = 8 };
 
+#define NANOSECONDS_PER_ADDITION 0.09
+
 static TallyGrid grid_over(TallyRect rect, int layers) {
   return (TallyGrid){tally_divide_up((int)tally_rect_area(rect), TALLY_SPLAT_THREADS), layers, 1,
                      TALLY_SPLAT_THREADS, 0};
@@ -90,23 +92,52 @@ static void launch_emitters(TallyQueue *queue, TallyScatterArguments *args) {
       args);
 }
 
-static void launch_slice(TallyQueue *queue, TallyScatterArguments *args, int reach) {
+typedef struct {
+  int reach, taps;
+} LargestStamp;
+
+static void find_largest_stamps(const TallyScatterPlan *host, LargestStamp *by_slice) {
+  for (guint i = 0; i < host->stamps->len; i++) {
+    const TallyStamp *stamp = &host->scatter.stamps[i];
+    const int32_t *rows = host->scatter.row_starts + stamp->rows;
+    LargestStamp *largest = &by_slice[stamp->slice];
+    largest->reach = MAX(largest->reach, stamp->reach);
+    largest->taps = MAX(largest->taps, rows[2 * stamp->reach + 1] - rows[0]);
+  }
+}
+
+static void launch_stamps(TallyQueue *queue, TallyScatterArguments *args, LargestStamp stamp) {
   static const char *const kernels[] = {"stamp_1", "stamp_2", "stamp_3", "stamp_4", "stamp_5"};
   const TallyGpuInfo *gpu = tally_queue_gpu(queue);
+  const TallyRect cells = args->frame.cells;
+  const gboolean clips = args->plan.running_weights != NULL;
   const int channels = args->plan.planes > 1 ? 1 : args->plan.channels,
-            rows = TALLY_PATCH_HEIGHT + 2 * reach,
-            row_bytes =
-                (TALLY_PATCH_WIDTH + 2 * reach + 1) * (2 * channels + 1) * (int)sizeof(uint32_t);
+            rows = MIN(TALLY_PATCH_HEIGHT + 2 * stamp.reach, cells.height),
+            columns = MIN(TALLY_PATCH_WIDTH + 2 * stamp.reach + 1,
+                          clips ? cells.width + 2 * TALLY_CLIPPING_MARGIN : INT_MAX),
+            row_bytes = columns * (2 * channels + 1) * (int)sizeof(uint32_t);
   const int fitting =
       MIN(gpu->shared_bytes, MAX(PATCH_BYTES, gpu->shared_bytes / 3 - 1024)) / row_bytes;
   args->bands = fitting ? tally_divide_up(rows, fitting) : 1;
   args->band_rows = fitting ? tally_divide_up(rows, args->bands) : 0;
   args->shared_words = row_bytes / (int)sizeof(uint32_t) * args->band_rows;
-  const int blocks = (int)MIN((gint64)args->patch_count * args->bands,
+
+  /* Only the device knows how many patches a slice has, so later launches may find none. */
+  const double additions =
+      ((double)TALLY_PATCH_THREADS * MIN(stamp.taps, rows * columns) + rows * columns) *
+      args->plan.channels;
+  args->most_patches =
+      tally_queue_share(queue, additions * NANOSECONDS_PER_ADDITION, args->patch_count);
+  const int blocks = (int)MIN((gint64)args->most_patches * args->bands,
                               gpu->multiprocessors * STAMP_BLOCKS_PER_MULTIPROCESSOR);
-  tally_queue_launch(
-      queue, kernels[channels - 1],
-      (TallyGrid){blocks, 1, 1, TALLY_PATCH_THREADS, (size_t)row_bytes * args->band_rows}, args);
+  for (args->first_patch = 0; args->first_patch < args->patch_count;
+       args->first_patch += args->most_patches)
+    tally_queue_launch(
+        queue, kernels[channels - 1],
+        (TallyGrid){blocks, 1, 1, TALLY_PATCH_THREADS, (size_t)row_bytes * args->band_rows}, args);
+}
+
+static void launch_exposure(TallyQueue *queue, const TallyScatterArguments *args) {
   tally_queue_launch(
       queue, "expose_slice",
       (TallyGrid){args->frame.cells.height, 1, 1, TALLY_SPLAT_THREADS,
@@ -129,6 +160,8 @@ static void launch_scatter(TallyQueue *queue, const void *context, const TallyTi
     return;
   plan->row_starts = upload_array(queue, host->row_starts);
   plan->taps = upload_array(queue, host->taps);
+  plan->running_weights =
+      tally_queue_table(queue, plan->running_weights, sizeof(int32_t) * host->taps->len);
   plan->stamp_by_blur = upload_array(queue, host->stamp_by_blur);
 
   const size_t cells = tally_rect_area(tile->cells);
@@ -138,12 +171,12 @@ static void launch_scatter(TallyQueue *queue, const void *context, const TallyTi
   if (plan->lens)
     launch_blurs(queue, &args);
   launch_emitters(queue, &args);
-  int reaches[TALLY_MAX_SLICES] = {0};
-  for (const TallyStamp *stamp = host->scatter.stamps;
-       stamp < host->scatter.stamps + host->stamps->len; stamp++)
-    reaches[stamp->slice] = MAX(reaches[stamp->slice], stamp->reach);
-  for (args.slice = plan->slices - 1; args.slice >= 0; args.slice--)
-    launch_slice(queue, &args, reaches[args.slice]);
+  LargestStamp largest[TALLY_MAX_SLICES] = {{0}};
+  find_largest_stamps(host, largest);
+  for (args.slice = plan->slices - 1; args.slice >= 0; args.slice--) {
+    launch_stamps(queue, &args, largest[args.slice]);
+    launch_exposure(queue, &args);
+  }
 }
 
 /* FALSE if a row's run would be mostly halo. */

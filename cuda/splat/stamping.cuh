@@ -10,7 +10,31 @@
 
 constexpr int CROWD = 48; // sources in a patch
 
+TALLY_INLINE TallyTap load_tap(const TallyScatter &plan, int index) {
+  const uint64_t bits = __ldg(reinterpret_cast<const uint64_t *>(plan.taps) + index);
+  TallyTap tap;
+  memcpy(&tap, &bits, sizeof tap);
+  return tap;
+}
+
+TALLY_INLINE int first_tap_from(const TallyScatter &plan, int first, int last, int dx) {
+  while (first < last) {
+    const int middle = first + (last - first) / 2;
+    if (load_tap(plan, middle).dx < dx)
+      first = middle + 1;
+    else
+      last = middle;
+  }
+  return first;
+}
+
+// Only a lens has every channel, and it never clips. Saying so here saves that kernel's registers.
+template <int CHANNELS> TALLY_INLINE bool clips(const TallyScatter &plan) {
+  return CHANNELS < TALLY_MAX_CHANNELS && plan.running_weights;
+}
+
 // Calls add(x, y, weight, values) for taps first, first + stride… of those that fall in `rows`.
+// If it clips, those left of the cells come as one, and those right of them not at all.
 template <int CHANNELS, typename Add>
 TALLY_INLINE void for_taps(const TallyScatterArguments &args, const TallyPatch &patch, int source,
                            int plane, TallyRect rows, int first, int stride, Add add) {
@@ -29,14 +53,25 @@ TALLY_INLINE void for_taps(const TallyScatterArguments &args, const TallyPatch &
   for (int i = 0; i < CHANNELS; i++)
     values[i] = tally_emitted(&plan, emitter.light, plane + i, stamp.scale);
   const int32_t *starts = plan.row_starts + stamp.rows + stamp.reach;
-  const auto *taps = reinterpret_cast<const uint64_t *>(plan.taps);
-  const int last = __ldg(starts + end);
-  TALLY_UNROLL_SOME
-  for (int i = __ldg(starts + top) + first; i < last; i += stride) {
-    const uint64_t bits = __ldg(taps + i);
-    TallyTap tap;
-    memcpy(&tap, &bits, sizeof tap);
-    add(x + tap.dx, y + tap.dy, tap.weight, values);
+  const auto add_run = [&](int from, int to) {
+    TALLY_UNROLL_SOME
+    for (int i = from + first; i < to; i += stride) {
+      const TallyTap tap = load_tap(plan, i);
+      add(x + tap.dx, y + tap.dy, tap.weight, values);
+    }
+  };
+  // The whole patch clips alike, so that its lanes stay on one tap and in different banks.
+  const TallyRect cells = args.frame.cells;
+  const int left = cells.x - (rect.x + rect.width - 1), right = cells.x + cells.width - rect.x;
+  const bool clipped = clips<CHANNELS>(plan) && (left > -stamp.reach || right <= stamp.reach + 1);
+  if (!clipped)
+    add_run(__ldg(starts + top), __ldg(starts + end));
+  for (int dy = top; clipped && dy < end; dy++) {
+    const int row = __ldg(starts + dy), next_row = __ldg(starts + dy + 1),
+              from = first_tap_from(plan, row, next_row, left);
+    if (from > row && first == 0)
+      add(x + left, y + dy, __ldg(plan.running_weights + from - 1), values);
+    add_run(from, first_tap_from(plan, from, next_row, right));
   }
 }
 
@@ -66,8 +101,11 @@ TALLY_INLINE void stamp_band(const TallyScatterArguments &args, TallyPatch patch
             end = tally_min(reached.y + reached.height, cells.y + cells.height);
   if (top >= end)
     return;
+  const TallyRect rows = {reached.x, top, reached.width + 1, tally_min(args.band_rows, end - top)};
   const BlockSums<CHANNELS> sums = {
-      {reached.x, top, reached.width + 1, tally_min(args.band_rows, end - top)},
+      clips<CHANNELS>(args.plan)
+          ? tally_rect_intersect(rows, tally_rect_grown(cells, TALLY_CLIPPING_MARGIN))
+          : rows,
       shared_memory<uint32_t>()};
   if (has_source())
     for_taps<CHANNELS>(args, patch, thread_in_block(), plane, sums.rect, 0, 1,
@@ -79,7 +117,9 @@ TALLY_INLINE void stamp_band(const TallyScatterArguments &args, TallyPatch patch
 }
 
 template <int CHANNELS> TALLY_INLINE void stamp_slice(const TallyScatterArguments &args) {
-  const uint32_t patches = args.extents[args.slice].patches, tasks = patches * args.bands;
+  const int left = static_cast<int>(args.extents[args.slice].patches) - args.first_patch;
+  const uint32_t patches = tally_max(0, tally_min(left, args.most_patches)),
+                 tasks = patches * args.bands;
   if (blockIdx.x >= tasks)
     return;
   for (int word = thread_in_block(); word < args.shared_words; word += block_threads())
@@ -87,9 +127,10 @@ template <int CHANNELS> TALLY_INLINE void stamp_slice(const TallyScatterArgument
   __syncthreads();
   for (uint32_t task = blockIdx.x; task < tasks; task += gridDim.x)
     for (int plane = 0; plane < args.plan.planes; plane++)
-      stamp_band<CHANNELS>(
-          args, args.patches[static_cast<size_t>(args.slice) * args.patch_count + task % patches],
-          static_cast<int>(task / patches), plane);
+      stamp_band<CHANNELS>(args,
+                           args.patches[static_cast<size_t>(args.slice) * args.patch_count +
+                                        args.first_patch + task % patches],
+                           static_cast<int>(task / patches), plane);
 }
 
 // For that many channels.

@@ -9,8 +9,15 @@
 
 #include <stdlib.h>
 
+enum { LONGEST_FLOW = 999 };
+
 #define LARGEST_MATRIX "levels=256 features=all "
 #define FINEST_STEPS "angle-step=0.01 rho-step=0.25 gradient-window=0 min-votes=1 max-lines=10000 "
+
+#define EIGHT_OFFSETS(y) "1," y ";2," y ";3," y ";4," y ";5," y ";6," y ";7," y ";8," y
+#define MOST_OFFSETS                                                                               \
+  "offsets='" EIGHT_OFFSETS("1") ";" EIGHT_OFFSETS("2") ";" EIGHT_OFFSETS("3") ";" EIGHT_OFFSETS(  \
+      "4") ";" EIGHT_OFFSETS("5") ";" EIGHT_OFFSETS("6") ";" EIGHT_OFFSETS("7") ";" EIGHT_OFFSETS("8") "' "
 
 static const struct {
   const char *name, *filter, *options;
@@ -18,7 +25,10 @@ static const struct {
     {"largest window", "texture", LARGEST_MATRIX "window=255"},
     {"largest window, merged", "texture", LARGEST_MATRIX "window=255 combine=merge"},
     {"windows apart", "texture", LARGEST_MATRIX "window=255 step=255"},
+    {"most offsets", "texture", LARGEST_MATRIX MOST_OFFSETS "window=255"},
+    {"most offsets, merged", "texture", LARGEST_MATRIX MOST_OFFSETS "window=127 combine=merge"},
     {"largest matrix", "cooccurrence", LARGEST_MATRIX "distance=1024"},
+    {"most matrices", "cooccurrence", LARGEST_MATRIX MOST_OFFSETS "labels=patches"},
     {"every pixel votes", "lines", "edges=bright threshold=0 min-votes=1 max-lines=10000"},
     {"finest steps", "lines", FINEST_STEPS "edges=bright"},
     {"finest steps, Canny", "lines", FINEST_STEPS "smoothing=10 edge-low=0"},
@@ -26,9 +36,15 @@ static const struct {
     {"widest search, photo", "straighten", "mode=photo max-angle=45"},
     {"largest disc", "splat", "radius=500"},
     {"largest Gaussian", "splat", "radius=500 shape=gaussian"},
+    {"largest Gaussian, mixed sizes", "splat", "radius=500 shape=gaussian size-map=noise"},
+    {"largest Gaussian, few lights", "splat", "radius=500 shape=gaussian threshold=0.95"},
+    {"largest disc, few lights", "splat", "radius=500 threshold=0.95"},
     {"largest star", "splat", "radius=500 shape=star points=32 size-map=ramp"},
     {"largest blur", "lens-blur", "radius=500"},
     {"largest blur, by depth", "lens-blur", "radius=500 depth=disc snap-edges=32 highlights=100"},
+    {"largest blur, mixed depths", "lens-blur", "radius=500 depth=noise focus=0.5 blades=32"},
+    {"largest shift, mixed depths", "warp", "depth=noise focus=0 shift=1000,0"},
+    {"all flow to one place", "warp", "flow=inward"},
     {"largest shift", "warp", "depth=disc focus=0 shift=1000,1000 stereo=anaglyph"},
 };
 
@@ -36,7 +52,8 @@ static const struct {
 static struct {
   int side;
   double seconds;
-} flags = {4900, 2};
+  const char *contents;
+} flags = {4900, 0.5, "photo,constant,noise"};
 
 static TallyDriver real;
 static GHashTable *kernel_names;
@@ -87,7 +104,7 @@ static CUresult time_launch(CUfunction function, unsigned grid_x, unsigned grid_
   return CUDA_SUCCESS;
 }
 
-static void print_longest(const char *name, TestContent content) {
+static void print_longest(const char *name, TestContent content, double done) {
   g_autoptr(TallyRecord) record = tally_record_new();
   tally_record_add(record, "workload", g_variant_new_string(name), TALLY_IN_JSON);
   tally_record_add(record, "input", g_variant_new_string(test_content_names[content]),
@@ -97,28 +114,54 @@ static void print_longest(const char *name, TestContent content) {
                    TALLY_IN_JSON);
   tally_record_add(record, "longest_ms", g_variant_new_double(watch.longest_ms), TALLY_IN_JSON);
   tally_record_add(record, "launches", g_variant_new_double(watch.count), TALLY_IN_JSON);
+  tally_record_add(record, "kernel_ms", g_variant_new_double(watch.total_ms), TALLY_IN_JSON);
+  tally_record_add(record, "share_done", g_variant_new_double(done), TALLY_IN_JSON);
   g_autoptr(GString) line = g_string_new(NULL);
   tally_json_append_record(line, record);
   g_print("%s\n", line->str);
 }
 
-static void measure(TallyEngine *engine, TestContent content) {
+/* Within the longest flow of the centre, every pixel lands there. */
+static TallySource *inward_flow(int side) {
+  const TallyImageInfo info = tally_raster_info(side, side, 2, TALLY_F32);
+  float *flow = g_new(float, 2 * (size_t)side * side), *next = flow;
+  for (int y = 0; y < side; y++)
+    for (int x = 0; x < side; x++) {
+      *next++ = (float)CLAMP(side / 2 - x, -LONGEST_FLOW, LONGEST_FLOW) + 0.5F;
+      *next++ = (float)CLAMP(side / 2 - y, -LONGEST_FLOW, LONGEST_FLOW) + 0.5F;
+    }
+  return tally_memory_source_new(&info, flow, g_free);
+}
+
+static TallySource *open_map(void *source, const TallyParam *param, const char *name,
+                             GError **error) {
+  const TallyImageInfo grey = tally_picture_info(flags.side, flags.side, 1, TALLY_U8);
+  if (g_str_equal(name, "inward"))
+    return inward_flow(flags.side);
+  if (g_str_equal(name, "noise") || g_str_equal(name, "patches"))
+    return test_picture_new(&grey, *name == 'n' ? TEST_NOISE : TEST_PATCHES, 2);
+  return bench_open_map(source, param, name, error);
+}
+
+static void measure(TallyEngine *engine, TestContent content, const char *const *filters) {
   const TallyImageInfo info = tally_picture_info(flags.side, flags.side, 4, TALLY_U8);
   g_autoptr(TallySource) source = test_picture_new(&info, content, 1);
   for (size_t i = 0; i < G_N_ELEMENTS(jobs); i++) {
+    if (*filters && !g_strv_contains(filters, jobs[i].filter))
+      continue;
     g_autoptr(TallyOptions) options =
         test_options_new(jobs[i].filter, "%s device=cuda", jobs[i].options);
     g_autoptr(TallyJob) job = tally_job_new(engine, options, source);
     g_auto(TestOutcome) outcome = {0};
     memset(&watch, 0, sizeof watch);
     job->front.cancelled = &watch.cancelled;
-    tally_job_open_maps(job, bench_open_map, source, NULL);
+    tally_job_open_maps(job, open_map, source, NULL);
     test_outcome_run(&outcome, job);
     if (outcome.error && !watch.cancelled) {
       g_printerr("%s: %s\n", jobs[i].name, outcome.error->message);
       exit(EXIT_FAILURE);
     }
-    print_longest(jobs[i].name, content);
+    print_longest(jobs[i].name, content, outcome.progress);
   }
 }
 
@@ -126,10 +169,12 @@ int main(int argc, char **argv) {
   const GOptionEntry entries[] = {
       {"side", 0, 0, G_OPTION_ARG_INT, &flags.side, "The square picture's size (4900)", "N"},
       {"seconds", 0, 0, G_OPTION_ARG_DOUBLE, &flags.seconds,
-       "Cancel a job once its kernels have taken this long (2)", "S"},
+       "Cancel a job once its kernels have taken this long (0.5)", "S"},
+      {"inputs", 0, 0, G_OPTION_ARG_STRING, &flags.contents, "Any of photo,constant,noise (all)",
+       "LIST"},
       G_OPTION_ENTRY_NULL,
   };
-  g_autoptr(GOptionContext) context = g_option_context_new(NULL);
+  g_autoptr(GOptionContext) context = g_option_context_new("[FILTER...]");
   g_autoptr(GError) error = NULL;
   g_option_context_add_main_entries(context, entries, NULL);
   /* The backend calls through this table, so two of its entries are wrapped. */
@@ -145,7 +190,8 @@ int main(int argc, char **argv) {
   driver->launch_kernel = time_launch;
   kernel_names = g_hash_table_new(NULL, NULL);
   g_autoptr(TallyEngine) engine = tally_engine_new(tally_cuda_new());
-  measure(engine, TEST_NOISE);
-  measure(engine, TEST_PHOTO);
+  for (int content = 0; content < TEST_CONTENTS; content++)
+    if (strstr(flags.contents, test_content_names[content]))
+      measure(engine, (TestContent)content, (const char *const *)argv + 1);
   return EXIT_SUCCESS;
 }
