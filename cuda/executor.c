@@ -34,10 +34,12 @@ const TallyGpuInfo *tally_queue_gpu(const TallyQueue *queue) {
   return &queue->gpu;
 }
 
+int tally_queue_series(const TallyQueue *queue, double nanoseconds, int count) {
+  return (int)MAX(1, MIN(1e3 * queue->launch_microseconds / MAX(nanoseconds, 1e-3), count));
+}
+
 int tally_queue_share(const TallyQueue *queue, double nanoseconds, int count) {
-  const double fitting =
-      1e3 * queue->launch_microseconds * queue->gpu.multiprocessors / nanoseconds;
-  return (int)MAX(1, MIN(fitting, count));
+  return tally_queue_series(queue, nanoseconds / queue->gpu.multiprocessors, count);
 }
 
 void *tally_queue_scratch(TallyQueue *queue, size_t size) {

@@ -21,10 +21,11 @@ typedef struct {
 /* The device's limits. TALLY_CUDA_SHARED_KB lowers the shared memory, to test for smaller cards. */
 const TallyGpuInfo *tally_queue_gpu(const TallyQueue *queue);
 
-/* How many of `count` pieces of work one launch may take, if a multiprocessor of an H100 needs this
- * long for each. Short launches keep a desktop alive. TALLY_CUDA_LAUNCH_US shortens them, for
- * tests. */
+/* Long launches freeze a desktop. These say how many of `count` pieces of work fit in one launch,
+ * at least 1, if each takes an H100's multiprocessor this long: shared out among all of them, or
+ * done one after another. TALLY_CUDA_LAUNCH_US shortens launches, for tests. */
 int tally_queue_share(const TallyQueue *queue, double nanoseconds, int count);
+int tally_queue_series(const TallyQueue *queue, double nanoseconds, int count);
 
 /* Device memory until the launcher returns. Its contents are undefined. */
 void *tally_queue_scratch(TallyQueue *queue, size_t size);

@@ -47,9 +47,10 @@ typedef struct {
   TallyHoughState *state;
   TallyHoughResult result;
 
-  int round;       /* of hysteresis; or the length of the sorted runs being merged */
-  int first_angle; /* of this launch */
-  int most_rows;   /* that any angle can reach */
+  int round;              /* of hysteresis; or the length of the sorted runs being merged */
+  int first_angle;        /* of this launch */
+  int most_rows;          /* that any angle can reach */
+  uint32_t most_searched; /* peaks, in one launch */
   int block_angles;
   int window_rows; /* of each angle, that a block holds in shared memory */
 } TallyHoughArguments;

@@ -45,13 +45,14 @@ TALLY_KERNEL(TALLY_VOTE_THREADS) count_strengths(TALLY_ARGUMENTS(TallyHoughArgum
   const size_t count = tally_pixel_at(&args.hough.edges, 0, args.hough.edges.height);
   BlockHistogram histogram(shared_memory<uint32_t>(), TALLY_STRENGTH_BINS, args.histogram);
   TALLY_UNROLL_SOME
-  for (size_t at = thread_in_grid(); at < (count + 3) / 4; at += grid_threads()) {
+  for (size_t at = thread_in_grid(); at < count / 4; at += grid_threads()) {
     const uint64_t four = __ldg(reinterpret_cast<const uint64_t *>(args.strengths) + at);
     TALLY_UNROLL
     for (int i = 0; i < 4; i++)
-      if (4 * at + i < count)
-        histogram.add((four >> 16 * i & 0xFFFF) >> TALLY_STRENGTH_SHIFT);
+      histogram.add((four >> 16 * i & 0xFFFF) >> TALLY_STRENGTH_SHIFT);
   }
+  if (static_cast<size_t>(thread_in_grid()) < count % 4)
+    histogram.add(args.strengths[count - 1 - thread_in_grid()] >> TALLY_STRENGTH_SHIFT);
   histogram.flush();
 }
 

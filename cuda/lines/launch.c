@@ -12,7 +12,7 @@ enum {
   LINE_ROUNDS = 16,
 };
 
-#define NANOSECONDS_PER_VOTE 0.0825
+#define NANOSECONDS_PER_PEAK 5
 
 static TallyGrid grid_for(size_t threads) {
   return (TallyGrid){.blocks_x =
@@ -108,6 +108,24 @@ static int choose_block_angles(const TallyGpuInfo *gpu, int angles, int most) {
   return best;
 }
 
+static int blocks_per_launch(TallyQueue *queue, const TallyHoughArguments *args, gboolean plain,
+                             int windows) {
+  const TallyEdgePlan *edges = &args->hough.edges;
+  const int blocks = tally_divide_up(args->hough.angle_count, args->block_angles),
+            wave = MAX(1, tally_queue_gpu(queue)->multiprocessors / windows);
+  const double nanoseconds_per_point =
+      windows * (plain ? 0.0825 * MAX(4, args->block_angles) : 0.6 + 0.3 * args->block_angles);
+  /* Counting the points costs a round trip, which is spared if every pixel could vote. */
+  if (tally_queue_share(queue,
+                        nanoseconds_per_point * (double)tally_pixel_at(edges, 0, edges->height),
+                        blocks) == blocks)
+    return blocks;
+  uint32_t points;
+  tally_queue_read(queue, &points, args->row_starts + edges->height, sizeof points);
+  const int most = tally_queue_share(queue, nanoseconds_per_point * points, blocks);
+  return most > wave && most < blocks ? most / wave * wave : most;
+}
+
 void tally_launch_votes(TallyQueue *queue, TallyHoughArguments *args) {
   const TallyHough *hough = &args->hough;
   const TallyGpuInfo *gpu = tally_queue_gpu(queue);
@@ -119,10 +137,7 @@ void tally_launch_votes(TallyQueue *queue, TallyHoughArguments *args) {
                                            MIN(TALLY_VOTE_ANGLES, room / args->window_rows));
   const gboolean plain =
       windows == 1 && hough->vote_window == TALLY_ORIENTATIONS / 2 && hough->rho_step > 0.51;
-  /* Every pixel might vote. */
-  const int most_blocks =
-      tally_queue_share(queue, NANOSECONDS_PER_VOTE * (double)pixels * windows * args->block_angles,
-                        hough->angle_count);
+  const int most_blocks = blocks_per_launch(queue, args, plain, windows);
   for (args->first_angle = 0; args->first_angle < hough->angle_count;
        args->first_angle += most_blocks * args->block_angles) {
     const int blocks = MIN(
@@ -163,19 +178,22 @@ static void launch_picking(TallyQueue *queue, TallyHoughArguments *args, int pea
   const int most = MIN(peaks, args->hough.max_lines);
   args->unclaimed = tally_queue_scratch(queue, mask_size);
   tally_queue_copy(queue, args->unclaimed, args->mask, mask_size);
-  for (int lines = 1; lines <= most; lines++) {
-    tally_queue_launch(queue, "take_line",
-                       (TallyGrid){1, 1, 1, TALLY_LINE_THREADS,
-                                   sizeof(int64_t) * TALLY_FIT_SUMS * TALLY_LINE_THREADS / WARP},
-                       args);
-    if (lines < most)
-      tally_queue_launch(queue, "take_votes_back",
-                         grid_for((size_t)args->hough.angle_count * TALLY_HOUGH_THREADS), args);
-    TallyHoughCounts counts = {.lines = lines};
-    if (lines % LINE_ROUNDS == 0)
-      tally_queue_read(queue, &counts, args->result.counts, sizeof counts);
-    if ((int)counts.lines < lines)
+  args->most_searched = tally_queue_series(queue, NANOSECONDS_PER_PEAK, peaks);
+  TallyHoughCounts counts = {.peaks = peaks};
+  for (int round = 0; (int)counts.lines < most && counts.next_peak < counts.peaks;) {
+    for (int left = MIN(LINE_ROUNDS, most - (int)counts.lines); left > 0; left--, round++) {
+      if (round > 0)
+        tally_queue_launch(queue, "take_votes_back",
+                           grid_for((size_t)args->hough.angle_count * TALLY_HOUGH_THREADS), args);
+      tally_queue_launch(queue, "take_line",
+                         (TallyGrid){1, 1, 1, TALLY_LINE_THREADS,
+                                     sizeof(int64_t) * TALLY_FIT_SUMS * TALLY_LINE_THREADS / WARP},
+                         args);
+    }
+    /* If no search can stop short, each round took a line or there is none left. */
+    if (round == most && (int)args->most_searched == peaks)
       break;
+    tally_queue_read(queue, &counts, args->result.counts, sizeof counts);
   }
 }
 

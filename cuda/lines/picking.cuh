@@ -5,19 +5,21 @@
 #include "cuda/patterns/bit-mask.cuh"
 #include "cuda/patterns/sums.cuh"
 
-// The first peak from `start` on that still has enough votes, or `count`.
-TALLY_INLINE uint32_t next_peak(const TallyHoughArguments &args, uint32_t start, uint32_t count) {
+// The first peak from `start` on that still has enough votes, or `end`.
+TALLY_INLINE uint32_t next_peak(const TallyHoughArguments &args, uint32_t start, uint32_t end) {
   auto *first = shared_memory<uint32_t>();
   if (thread_in_block() == 0)
-    *first = count;
+    *first = end;
   __syncthreads();
-  uint32_t at = start + thread_in_block();
-  while (at < count && !tally_peak_survives(&args.hough, args.accumulator, &args.peaks[at]))
-    at += block_threads();
-  atomicMin(first, at);
-  __syncthreads();
-  const uint32_t found = *first;
-  __syncthreads();
+  uint32_t found = end;
+  for (; start < end && found == end; start += block_threads()) {
+    const uint32_t at = start + thread_in_block();
+    if (at < end && tally_peak_survives(&args.hough, args.accumulator, &args.peaks[at]))
+      atomicMin(first, at);
+    __syncthreads();
+    found = *first;
+    __syncthreads();
+  }
   return found;
 }
 
@@ -48,15 +50,17 @@ TALLY_INLINE void claim_pixels(const TallyHoughArguments &args, const TallyWalk 
   }
 }
 
-// One block.
+// One block. It takes no line if none of the peaks that it may search has survived.
 TALLY_KERNEL(TALLY_LINE_THREADS) take_line(TALLY_ARGUMENTS(TallyHoughArguments) args) {
   const TallyHoughCounts counts = *args.result.counts;
   if (thread_in_block() == 0)
     args.state->claimed = 0;
-  const uint32_t peak = next_peak(args, counts.next_peak, counts.peaks);
+  const uint32_t left = counts.peaks - counts.next_peak,
+                 end = counts.next_peak + (left < args.most_searched ? left : args.most_searched),
+                 peak = next_peak(args, counts.next_peak, end);
   if (thread_in_block() == 0)
-    args.result.counts->next_peak = peak + (peak < counts.peaks);
-  if (peak == counts.peaks)
+    args.result.counts->next_peak = peak + (peak < end);
+  if (peak == end)
     return;
   TallyLine line = tally_line_of(&args.hough, args.peaks[peak]);
   if (args.hough.refine)

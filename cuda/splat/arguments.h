@@ -59,5 +59,6 @@ typedef struct {
   TallyWarp plan;
   TallyFrame frame;
   TallyLanding landing;
-  int run; /* the cells of one block of a sideways warp */
+  TallyRect shown; /* this launch's part of the cells */
+  int run;         /* the cells of one block of a sideways warp */
 } TallyWarpArguments;

@@ -8,6 +8,7 @@ TALLY_EMBED(tally_splat_image, "cuda/splat/kernels.fatbin");
 enum { PATCH_BYTES = 44 * 1024, STAMP_BLOCKS_PER_MULTIPROCESSOR = 8 };
 
 #define NANOSECONDS_PER_ADDITION 0.09
+#define NANOSECONDS_PER_FILLING_STEP 0.2
 
 static TallyGrid grid_over(TallyRect rect, int layers) {
   return (TallyGrid){tally_divide_up((int)tally_rect_area(rect), TALLY_SPLAT_THREADS), layers, 1,
@@ -107,7 +108,9 @@ static void find_largest_stamps(const TallyScatterPlan *host, LargestStamp *by_s
 }
 
 static void launch_stamps(TallyQueue *queue, TallyScatterArguments *args, LargestStamp stamp) {
-  static const char *const kernels[] = {"stamp_1", "stamp_2", "stamp_3", "stamp_4", "stamp_5"};
+  static const char *const kernels[][TALLY_MAX_CHANNELS] = {
+      {"stamp_1", "stamp_2", "stamp_3", "stamp_4", "stamp_5"},
+      {"stamp_clipped_1", "stamp_clipped_2", "stamp_clipped_3", "stamp_clipped_4"}};
   const TallyGpuInfo *gpu = tally_queue_gpu(queue);
   const TallyRect cells = args->frame.cells;
   const gboolean clips = args->plan.running_weights != NULL;
@@ -133,7 +136,7 @@ static void launch_stamps(TallyQueue *queue, TallyScatterArguments *args, Larges
   for (args->first_patch = 0; args->first_patch < args->patch_count;
        args->first_patch += args->most_patches)
     tally_queue_launch(
-        queue, kernels[channels - 1],
+        queue, kernels[clips][channels - 1],
         (TallyGrid){blocks, 1, 1, TALLY_PATCH_THREADS, (size_t)row_bytes * args->band_rows}, args);
 }
 
@@ -213,7 +216,15 @@ static void launch_warp(TallyQueue *queue, const void *context, const TallyTile 
                                                    TALLY_WARP_SURFACES * args.plan.channels);
   tally_queue_launch(queue, "find_nearest", grid_over(tile->pixels, 1), &args);
   tally_queue_launch(queue, "land_sources", grid_over(tile->pixels, 1), &args);
-  tally_queue_launch(queue, "show_warped", grid_over(tile->cells, 1), &args);
+  /* Every cell might be a hole that searches four ways. */
+  const TallyRect cells = tile->cells;
+  const int rows = tally_queue_share(
+      queue, NANOSECONDS_PER_FILLING_STEP * (4 * args.plan.fill_reach + 1) * cells.width,
+      cells.height);
+  for (int top = cells.y; top < cells.y + cells.height; top += rows) {
+    args.shown = tally_rect_intersect((TallyRect){cells.x, top, cells.width, rows}, cells);
+    tally_queue_launch(queue, "show_warped", grid_over(args.shown, 1), &args);
+  }
 }
 
 const TallyLauncher tally_scatter_launcher = {"scatter", tally_splat_image, launch_scatter};

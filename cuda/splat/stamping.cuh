@@ -28,14 +28,9 @@ TALLY_INLINE int first_tap_from(const TallyScatter &plan, int first, int last, i
   return first;
 }
 
-// Only a lens has every channel, and it never clips. Saying so here saves that kernel's registers.
-template <int CHANNELS> TALLY_INLINE bool clips(const TallyScatter &plan) {
-  return CHANNELS < TALLY_MAX_CHANNELS && plan.running_weights;
-}
-
 // Calls add(x, y, weight, values) for taps first, first + stride… of those that fall in `rows`.
-// If it clips, those left of the cells come as one, and those right of them not at all.
-template <int CHANNELS, typename Add>
+// With CLIPS, those left of the cells come as one, and those right of them not at all.
+template <int CHANNELS, bool CLIPS, typename Add>
 TALLY_INLINE void for_taps(const TallyScatterArguments &args, const TallyPatch &patch, int source,
                            int plane, TallyRect rows, int first, int stride, Add add) {
   const TallyScatter &plan = args.plan;
@@ -63,7 +58,7 @@ TALLY_INLINE void for_taps(const TallyScatterArguments &args, const TallyPatch &
   // The whole patch clips alike, so that its lanes stay on one tap and in different banks.
   const TallyRect cells = args.frame.cells;
   const int left = cells.x - (rect.x + rect.width - 1), right = cells.x + cells.width - rect.x;
-  const bool clipped = clips<CHANNELS>(plan) && (left > -stamp.reach || right <= stamp.reach + 1);
+  const bool clipped = CLIPS && (left > -stamp.reach || right <= stamp.reach + 1);
   if (!clipped)
     add_run(__ldg(starts + top), __ldg(starts + end));
   for (int dy = top; clipped && dy < end; dy++) {
@@ -75,7 +70,7 @@ TALLY_INLINE void for_taps(const TallyScatterArguments &args, const TallyPatch &
   }
 }
 
-template <int CHANNELS>
+template <int CHANNELS, bool CLIPS>
 TALLY_INLINE void stamp_band(const TallyScatterArguments &args, TallyPatch patch, int band,
                              int plane) {
   const TallyRect cells = args.frame.cells;
@@ -91,8 +86,8 @@ TALLY_INLINE void stamp_band(const TallyScatterArguments &args, TallyPatch patch
   if (patch.sources < CROWD || args.band_rows == 0) {
     if (band == 0)
       share_sparse_stamps(has_source(), [&](int lane, int first, int stride) {
-        for_taps<CHANNELS>(args, patch, thread_in_block() - lane_in_warp() + lane, plane, cells,
-                           first, stride, add_globally);
+        for_taps<CHANNELS, CLIPS>(args, patch, thread_in_block() - lane_in_warp() + lane, plane,
+                                  cells, first, stride, add_globally);
       });
     return;
   }
@@ -103,20 +98,19 @@ TALLY_INLINE void stamp_band(const TallyScatterArguments &args, TallyPatch patch
     return;
   const TallyRect rows = {reached.x, top, reached.width + 1, tally_min(args.band_rows, end - top)};
   const BlockSums<CHANNELS> sums = {
-      clips<CHANNELS>(args.plan)
-          ? tally_rect_intersect(rows, tally_rect_grown(cells, TALLY_CLIPPING_MARGIN))
-          : rows,
+      CLIPS ? tally_rect_intersect(rows, tally_rect_grown(cells, TALLY_CLIPPING_MARGIN)) : rows,
       shared_memory<uint32_t>()};
   if (has_source())
-    for_taps<CHANNELS>(args, patch, thread_in_block(), plane, sums.rect, 0, 1,
-                       [&](int x, int y, int32_t weight, const uint64_t *values) {
-                         sums.add(x, y, weight, values);
-                       });
+    for_taps<CHANNELS, CLIPS>(args, patch, thread_in_block(), plane, sums.rect, 0, 1,
+                              [&](int x, int y, int32_t weight, const uint64_t *values) {
+                                sums.add(x, y, weight, values);
+                              });
   sums.flush(
       [&](int x, int y, const uint64_t(&totals)[CHANNELS]) { add_globally(x, y, 1, totals); });
 }
 
-template <int CHANNELS> TALLY_INLINE void stamp_slice(const TallyScatterArguments &args) {
+template <int CHANNELS, bool CLIPS>
+TALLY_INLINE void stamp_slice(const TallyScatterArguments &args) {
   const int left = static_cast<int>(args.extents[args.slice].patches) - args.first_patch;
   const uint32_t patches = tally_max(0, tally_min(left, args.most_patches)),
                  tasks = patches * args.bands;
@@ -127,29 +121,24 @@ template <int CHANNELS> TALLY_INLINE void stamp_slice(const TallyScatterArgument
   __syncthreads();
   for (uint32_t task = blockIdx.x; task < tasks; task += gridDim.x)
     for (int plane = 0; plane < args.plan.planes; plane++)
-      stamp_band<CHANNELS>(args,
-                           args.patches[static_cast<size_t>(args.slice) * args.patch_count +
-                                        args.first_patch + task % patches],
-                           static_cast<int>(task / patches), plane);
+      stamp_band<CHANNELS, CLIPS>(args,
+                                  args.patches[static_cast<size_t>(args.slice) * args.patch_count +
+                                               args.first_patch + task % patches],
+                                  static_cast<int>(task / patches), plane);
 }
 
-// For that many channels.
-TALLY_KERNEL(TALLY_PATCH_THREADS) stamp_1(TALLY_ARGUMENTS(TallyScatterArguments) args) {
-  stamp_slice<1>(args);
-}
+#define STAMP_KERNEL(name, channels, clips)                                                        \
+  TALLY_KERNEL(TALLY_PATCH_THREADS) name(TALLY_ARGUMENTS(TallyScatterArguments) args) {            \
+    stamp_slice<channels, clips>(args);                                                            \
+  }
 
-TALLY_KERNEL(TALLY_PATCH_THREADS) stamp_2(TALLY_ARGUMENTS(TallyScatterArguments) args) {
-  stamp_slice<2>(args);
-}
-
-TALLY_KERNEL(TALLY_PATCH_THREADS) stamp_3(TALLY_ARGUMENTS(TallyScatterArguments) args) {
-  stamp_slice<3>(args);
-}
-
-TALLY_KERNEL(TALLY_PATCH_THREADS) stamp_4(TALLY_ARGUMENTS(TallyScatterArguments) args) {
-  stamp_slice<4>(args);
-}
-
-TALLY_KERNEL(TALLY_PATCH_THREADS) stamp_5(TALLY_ARGUMENTS(TallyScatterArguments) args) {
-  stamp_slice<5>(args);
-}
+// Even unused, clipping would slow a lens by 3%. Only a lens has five channels.
+STAMP_KERNEL(stamp_1, 1, false)
+STAMP_KERNEL(stamp_2, 2, false)
+STAMP_KERNEL(stamp_3, 3, false)
+STAMP_KERNEL(stamp_4, 4, false)
+STAMP_KERNEL(stamp_5, 5, false)
+STAMP_KERNEL(stamp_clipped_1, 1, true)
+STAMP_KERNEL(stamp_clipped_2, 2, true)
+STAMP_KERNEL(stamp_clipped_3, 3, true)
+STAMP_KERNEL(stamp_clipped_4, 4, true)

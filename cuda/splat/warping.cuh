@@ -51,7 +51,7 @@ TALLY_KERNEL(TALLY_SPLAT_THREADS) land_sources(TALLY_ARGUMENTS(TallyWarpArgument
 }
 
 TALLY_KERNEL(TALLY_SPLAT_THREADS) show_warped(TALLY_ARGUMENTS(TallyWarpArguments) args) {
-  for_own_pixel(args.frame.cells, [&](int, int x, int y) {
+  for_own_pixel(args.shown, [&](int, int x, int y) {
     tally_show_warped(&args.plan, &args.frame, &args.landing, x, y);
   });
 }

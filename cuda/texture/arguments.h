@@ -9,6 +9,7 @@ enum {
   TALLY_COUNT_THREADS = 512,
   TALLY_SUM_THREADS = 512,
   TALLY_DESCRIBE_THREADS = 128,
+  TALLY_SLIDE_BATCH = 8, /* pairs that a lane has in flight */
   /* A counter's code is its word's byte offset times 32, plus its shift within the word. A step
    * shifted by this code's 31 is 0, and what it reads is below every real counter. */
   TALLY_NO_COUNTER = 31,
@@ -49,8 +50,9 @@ typedef struct {
   int warp_columns;  /* histograms in a warp, interleaved word by word */
   int counter_words; /* of one histogram; counts of counters reached come after them */
   int histogram_words;
-  uint32_t *codes; /* a plane for each tap of each offset */
-  uint32_t *spill; /* every block's histograms, if shared memory is too small */
+  int first_task, end_task; /* of this launch; a task is one warp's strip of one group */
+  uint32_t *codes;          /* a plane for each tap of each offset */
+  uint32_t *spill;          /* every block's histograms, if shared memory is too small */
 } TallySlideArguments;
 
 typedef struct {

@@ -1,12 +1,14 @@
 #include "cuda/texture/launch.h"
 
 enum {
-
   /* With this much shared memory each, a multiprocessor still holds enough warps to hide latency.
    */
   WARP_HISTOGRAM_BYTES = 20 * 1024,
   SPILL_BYTES = 64 << 20,
   MATCHES_PER_WARP_UPDATE = 400,
+  MOST_RESIDENT_WARPS = 32, /* in blocks of one */
+  /* A warp fills its first windows in one launch, however many pairs they hold. */
+  MOST_PAIRS_PER_LANE = 1 << 16,
 };
 
 /* Long strips waste less on filling their first window, but the GPU needs enough of them. */
@@ -48,9 +50,39 @@ static TallySlideArguments lay_out_histograms(const TallyQueue *queue,
       args.counter_words +
       (pass->increments ? 0 : tally_divide_up(pass->counter_limit, 32 / args.counter_bits));
   const int room = MIN(tally_queue_gpu(queue)->shared_bytes, WARP_HISTOGRAM_BYTES);
-  while (args.warp_columns > 1 && args.warp_columns * args.histogram_words * 4 > room)
+  const int pairs = pass->counter_limit / TALLY_COUNTER_STEP;
+  while (args.warp_columns > 1 && (args.warp_columns * args.histogram_words * 4 > room ||
+                                   pairs / WARP * args.warp_columns > MOST_PAIRS_PER_LANE))
     args.warp_columns /= 2;
   return args;
+}
+
+/* A warp waits for each batch of atomics, so its time is a count of those. */
+static void launch_slides(TallyQueue *queue, TallySlideArguments *args, const char *kernel,
+                          size_t shared_bytes, int wave) {
+  TallyWindowGrid *windows = &args->windows;
+  const TallyWindowShape *shape = &windows->shape;
+  const double batch_nanoseconds =
+      args->spill ? 3000 : 500 + 50.0 * wave / tally_queue_gpu(queue)->multiprocessors;
+  const double row_nanoseconds =
+      batch_nanoseconds * shape->group_size * args->pass.taps *
+      tally_divide_up(shape->window * args->warp_columns, TALLY_SLIDE_BATCH * WARP);
+  const double step_nanoseconds = 2 * MIN(shape->step, shape->window) * row_nanoseconds;
+  const int across = tally_divide_up(windows->columns, args->warp_columns) * shape->groups;
+  windows->strip_rows =
+      tally_queue_series(queue, step_nanoseconds, strip_rows(queue, windows, across, 48));
+
+  const int tasks = across * tally_divide_up(windows->rows, windows->strip_rows);
+  const int most_tasks =
+      wave * tally_queue_series(queue,
+                                shape->window * row_nanoseconds +
+                                    MIN(windows->rows, windows->strip_rows) * step_nanoseconds,
+                                tally_divide_up(tasks, wave));
+  for (args->first_task = 0; args->first_task < tasks; args->first_task = args->end_task) {
+    args->end_task = MIN(tasks, args->first_task + most_tasks);
+    const int blocks = MIN(args->end_task - args->first_task, args->spill ? wave : INT_MAX);
+    tally_queue_launch(queue, kernel, (TallyGrid){blocks, 1, 1, WARP, shared_bytes}, args);
+  }
 }
 
 static void launch_pass(TallyQueue *queue, const TallyHistogramPass *pass,
@@ -62,9 +94,7 @@ static void launch_pass(TallyQueue *queue, const TallyHistogramPass *pass,
       pass->increments && pass->taps * shape->group_size == 1 && args.warp_columns < WARP &&
       shape->window * shape->window * args.warp_columns <= MATCHES_PER_WARP_UPDATE;
   args.warp_columns = matches ? WARP : args.warp_columns;
-  const int across = tally_divide_up(windows->columns, args.warp_columns) * shape->groups;
   args.windows = *windows;
-  args.windows.strip_rows = strip_rows(queue, windows, across, 48);
   args.codes = codes;
   args.pass.increments =
       tally_queue_table(queue, pass->increments, sizeof(uint64_t) * pass->counter_limit);
@@ -75,18 +105,20 @@ static void launch_pass(TallyQueue *queue, const TallyHistogramPass *pass,
   tally_queue_launch(queue, "code_pairs", coding, &args);
 
   const size_t bytes = sizeof(uint32_t) * args.warp_columns * args.histogram_words;
-  TallyGrid grid = {.blocks_x = across * tally_divide_up(windows->rows, args.windows.strip_rows),
-                    .threads = WARP};
+  const TallyGpuInfo *gpu = tally_queue_gpu(queue);
   if (matches) {
-    tally_queue_launch(queue, "slide_matches", grid, &args);
-  } else if (bytes <= (size_t)tally_queue_gpu(queue)->shared_bytes) {
-    grid.shared_bytes = bytes;
-    tally_queue_launch(queue, pass->increments ? "slide_histograms" : "slide_peaks", grid, &args);
+    launch_slides(queue, &args, "slide_matches", 0, gpu->multiprocessors * MOST_RESIDENT_WARPS);
+  } else if (bytes <= (size_t)gpu->shared_bytes) {
+    /* The driver keeps a kilobyte for each block. */
+    const int resident = MIN(MOST_RESIDENT_WARPS, (gpu->shared_bytes + 1024) / ((int)bytes + 1024));
+    launch_slides(queue, &args, pass->increments ? "slide_histograms" : "slide_peaks", bytes,
+                  gpu->multiprocessors * resident);
   } else {
-    grid.blocks_x = MIN(grid.blocks_x, (int)(SPILL_BYTES / bytes));
-    args.spill = tally_queue_scratch(queue, bytes * grid.blocks_x);
-    tally_queue_launch(queue, pass->increments ? "slide_spilled_histograms" : "slide_spilled_peaks",
-                       grid, &args);
+    const int wave =
+        (int)MIN(SPILL_BYTES / bytes, (size_t)windows->columns * windows->rows * shape->groups);
+    args.spill = tally_queue_scratch(queue, bytes * wave);
+    launch_slides(queue, &args,
+                  pass->increments ? "slide_spilled_histograms" : "slide_spilled_peaks", 0, wave);
   }
 }
 

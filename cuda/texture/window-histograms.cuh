@@ -88,7 +88,7 @@ public:
   __device__ bool leads() const { return part == 0; }
 
 private:
-  static constexpr int BATCH = 8;
+  static constexpr int BATCH = TALLY_SLIDE_BATCH;
 
   // Returns the counter as it was.
   __device__ uint32_t change(uint32_t code, int by) {
@@ -154,7 +154,7 @@ public:
   __device__ static bool leads() { return true; }
 
 private:
-  static constexpr int BATCH = 8;
+  static constexpr int BATCH = TALLY_SLIDE_BATCH;
 
   const TallySlideArguments &args;
   uint64_t total = 0;
@@ -186,7 +186,7 @@ TALLY_INLINE void slide_strips(const TallySlideArguments &args, uint32_t *memory
   const TallyWindowGrid &windows = args.windows;
   const int step = windows.shape.step, across = tally_divide_up(windows.columns, args.warp_columns);
   const int strips = across * tally_divide_up(windows.rows, windows.strip_rows);
-  for (int task = static_cast<int>(blockIdx.x); task < strips * windows.shape.groups;
+  for (int task = args.first_task + static_cast<int>(blockIdx.x); task < args.end_task;
        task += static_cast<int>(gridDim.x)) {
     const int group = task / strips, top = task % strips / across * windows.strip_rows;
     const int column = task % across * args.warp_columns + lane_in_warp() % args.warp_columns;
