@@ -62,7 +62,8 @@ PYTHON_TESTS = \
 TESTS = $(EMULATED_TESTS) $(PYTHON_TESTS) tests/conformance tests/write-conflicts tests/engine \
   tests/options tests/fuzz/parsers
 EXTRA_DIST += $(PYTHON_TESTS) tests/conftest.py tests/definitions.py tests/gimp_runner.py \
-  tests/leaks.supp tests/prelude.scm tests/programs.py tests/run-test tests/test_huge.py
+  tests/leaks.supp tests/prelude.scm tests/programs.py tests/run-test tests/test_huge.py \
+  tests/check-gpu
 EXTRA_DIST += tests/bench/ceilings.cu tests/bench/npp.cu tests/bench/timer.cuh tests/bench/bench.py \
   tests/bench/at_scale.py \
   tests/bench/chart.py tests/bench/findings.py tests/bench/in_gimp.py tests/bench/on_cpu.py tests/bench/on_gpu.py

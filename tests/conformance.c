@@ -188,6 +188,36 @@ static void check_filter(const TallyFilter *filter, void (*check)(GRand *, const
   g_assert_true(g_test_failed() || accepted > cases / 3);
 }
 
+/* Kernels and strategies that drawn options seldom reach. */
+static void test_rare(const void *on_gpu) {
+  static const struct {
+    const char *filter, *options;
+    int bands;
+    TallySampleType type;
+  } cases[] = {
+      {"cooccurrence", "levels=32", 1, TALLY_U8},
+      {"texture", "levels=256 window=21 step=4 features=entropy,maximum", 1, TALLY_U8},
+      {"texture", "levels=8 window=61 step=5 features=maximum combine=merge", 1, TALLY_U8},
+      {"splat", "weights=1,2,1;2,4,2;1,2,1", 4, TALLY_F32},
+      {"splat", "shape=gaussian radius=20", 1, TALLY_U8},
+      {"splat", "shape=gaussian radius=20 threshold=0.95", 2, TALLY_U16},
+      {"splat", "shape=gaussian radius=20 border=drop", 3, TALLY_F32},
+      {"splat", "shape=gaussian radius=20", 4, TALLY_U8},
+  };
+  for (guint32 i = 0; i < G_N_ELEMENTS(cases); i++) {
+    g_autoptr(GRand) random = g_rand_new_with_seed(i);
+    const TallyImageInfo info = tally_picture_info(70, 22, cases[i].bands, cases[i].type);
+    g_autoptr(TallySource) source = test_picture_new(&info, TEST_NOISE, i);
+    g_autoptr(GString) options = g_string_new(cases[i].options);
+    /* The emulator takes one size of shared memory by the seed, and this one gives the least. */
+    Case test = {tally_filter_find(cases[i].filter, NULL), 8, info, source, options, options, {0}};
+    run_variant(&test, &(Variant){"cpu", 1, {.reference = TRUE}, NULL, NULL}, &test.expected);
+    g_assert_no_error(test.expected.error);
+    (on_gpu ? check_gpu : check_cpu)(random, &test);
+    test_outcome_clear(&test.expected);
+  }
+}
+
 static void test_cpu(const void *filter) {
   check_filter(filter, check_cpu);
 }
@@ -205,6 +235,9 @@ int main(int argc, char **argv) {
       g_test_add_data_func(path, *filter, test_cpu);
     test_add_gpu((*filter)->name, *filter, test_gpu);
   }
+  if (!test_is_emulated())
+    g_test_add_data_func("/cpu/rare-kernels", NULL, test_rare);
+  test_add_gpu("rare-kernels", GINT_TO_POINTER(TRUE), test_rare);
   const int status = g_test_run();
   tally_engine_free(engine);
   return status;

@@ -72,23 +72,6 @@ static void test_tiny_tiles(const void *device) {
   }
 }
 
-/* A tile narrower than a soft kernel takes only a part of each of its rows. */
-static void test_clipped_kernels(const void *device) {
-  for (int i = 0; i < 8; i++) {
-    const TallyImageInfo info = tally_picture_info(90, 20, 1 + i % 4, TALLY_U16);
-    g_autoptr(TallySource) source = test_picture_new(&info, TEST_NOISE, i);
-    g_autofree char *options =
-        g_strdup_printf("shape=gaussian radius=24 threshold=%s device=", i < 4 ? "0" : "0.95");
-    g_autofree char *on_cpu = g_strconcat(options, "cpu", NULL);
-    g_autofree char *on_device = g_strconcat(options, device, NULL);
-    g_auto(TestOutcome) whole = {0};
-    g_auto(TestOutcome) tiled = {0};
-    run(NULL, "splat", on_cpu, source, 0, &whole);
-    run(NULL, "splat", on_device, source, 13 + 9 * i, &tiled);
-    assert_same(&whole, &tiled);
-  }
-}
-
 static void test_memory_budget(void) {
   g_autoptr(TallySource) source = photo(700, 500);
   g_auto(TestOutcome) roomy = {0};
@@ -139,7 +122,6 @@ static void test_small_jobs_stay_on_the_cpu(const void *unused G_GNUC_UNUSED) {
 int main(int argc, char **argv) {
   g_test_init(&argc, &argv, NULL);
   test_add_gpu("tiny-tiles", "cuda", test_tiny_tiles);
-  test_add_gpu("clipped-kernels", "cuda", test_clipped_kernels);
   test_add_gpu("small-jobs-stay-on-the-cpu", NULL, test_small_jobs_stay_on_the_cpu);
   if (!test_is_emulated()) {
     g_test_add_func("/engine/tiles-cover-the-area", test_tiles_cover_the_area);

@@ -50,6 +50,7 @@ typedef struct {
   int warp_columns;  /* histograms in a warp, interleaved word by word */
   int counter_words; /* of one histogram; counts of counters reached come after them */
   int histogram_words;
+  bool scans;               /* finds peaks by reading every counter, and keeps no counts of them */
   int first_task, end_task; /* of this launch; a task is one warp's strip of one group */
   uint32_t *codes;          /* a plane for each tap of each offset */
   uint32_t *spill;          /* every block's histograms, if shared memory is too small */

@@ -6,7 +6,8 @@ enum {
   WARP_HISTOGRAM_BYTES = 20 * 1024,
   SPILL_BYTES = 64 << 20,
   MATCHES_PER_WARP_UPDATE = 400,
-  MOST_RESIDENT_WARPS = 32, /* in blocks of one */
+  SCANNED_BINS_PER_PAIR = 8, /* that enters a window */
+  MOST_RESIDENT_WARPS = 32,  /* in blocks of one */
   /* A warp fills its first windows in one launch, however many pairs they hold. */
   MOST_PAIRS_PER_LANE = 1 << 16,
 };
@@ -42,13 +43,19 @@ static void launch_sums(TallyQueue *queue, const TallyWindowPlan *plan,
 }
 
 static TallySlideArguments lay_out_histograms(const TallyQueue *queue,
+                                              const TallyWindowShape *shape,
                                               const TallyHistogramPass *pass) {
   TallySlideArguments args = {.pass = *pass, .warp_columns = WARP};
   args.counter_bits = pass->counter_limit <= 1 << 8 ? 8 : pass->counter_limit <= 1 << 16 ? 16 : 32;
   args.counter_words = tally_divide_up(pass->bins, 32 / args.counter_bits);
+  /* A large window's counts of counters would dwarf its histogram. */
+  args.scans = !pass->increments &&
+               (pass->bins <= SCANNED_BINS_PER_PAIR * shape->window * shape->group_size ||
+                pass->counter_limit > 8 * pass->bins);
   args.histogram_words =
-      args.counter_words +
-      (pass->increments ? 0 : tally_divide_up(pass->counter_limit, 32 / args.counter_bits));
+      args.counter_words + (pass->increments || args.scans
+                                ? 0
+                                : tally_divide_up(pass->counter_limit, 32 / args.counter_bits));
   const int room = MIN(tally_queue_gpu(queue)->shared_bytes, WARP_HISTOGRAM_BYTES);
   const int pairs = pass->counter_limit / TALLY_COUNTER_STEP;
   while (args.warp_columns > 1 && (args.warp_columns * args.histogram_words * 4 > room ||
@@ -67,7 +74,11 @@ static void launch_slides(TallyQueue *queue, TallySlideArguments *args, const ch
   const double row_nanoseconds =
       batch_nanoseconds * shape->group_size * args->pass.taps *
       tally_divide_up(shape->window * args->warp_columns, TALLY_SLIDE_BATCH * WARP);
-  const double step_nanoseconds = 2 * MIN(shape->step, shape->window) * row_nanoseconds;
+  const int scan_batches =
+      args->scans ? tally_divide_up(args->pass.bins * args->warp_columns, TALLY_SLIDE_BATCH * WARP)
+                  : 0;
+  const double step_nanoseconds =
+      2 * MIN(shape->step, shape->window) * row_nanoseconds + scan_batches * batch_nanoseconds;
   const int across = tally_divide_up(windows->columns, args->warp_columns) * shape->groups;
   windows->strip_rows =
       tally_queue_series(queue, step_nanoseconds, strip_rows(queue, windows, across, 48));
@@ -88,7 +99,7 @@ static void launch_slides(TallyQueue *queue, TallySlideArguments *args, const ch
 static void launch_pass(TallyQueue *queue, const TallyHistogramPass *pass,
                         const TallyWindowGrid *windows, uint32_t *codes) {
   const TallyWindowShape *shape = &windows->shape;
-  TallySlideArguments args = lay_out_histograms(queue, pass);
+  TallySlideArguments args = lay_out_histograms(queue, shape, pass);
   /* Matching costs the window's area for each pair, and histograms slow down as fewer fit. */
   const gboolean matches =
       pass->increments && pass->taps * shape->group_size == 1 && args.warp_columns < WARP &&

@@ -79,6 +79,8 @@ public:
   }
 
   __device__ uint64_t sum() const {
+    if (PEAKS && args.scans)
+      return scan_peaks();
     uint64_t all = total;
     for (int other = args.warp_columns; other < WARP; other *= 2)
       all += warp_read(all, lane_in_warp() ^ other);
@@ -97,11 +99,33 @@ private:
   }
 
   template <int SIGN> __device__ uint64_t reach(uint32_t counter) {
-    if (counter <= TALLY_EMPTY_DIAGONAL_COUNTER)
+    if (args.scans || counter <= TALLY_EMPTY_DIAGONAL_COUNTER)
       return 0;
     const uint32_t others =
         change(counter_code(args, args.counter_words, counter), SIGN) - (SIGN < 0);
     return others == 0 ? tally_peak_increment(counter) : 0;
+  }
+
+  __device__ uint64_t scan_peaks() const {
+    int on_diagonal = TALLY_EMPTY_COUNTER, off_diagonal = TALLY_EMPTY_COUNTER;
+    TALLY_UNROLL_SOME
+    for (int word = part; word < args.counter_words; word += lanes) {
+      const uint32_t counters = words[static_cast<ptrdiff_t>(word * args.warp_columns)];
+      for (int shift = 0; shift < 32; shift += args.counter_bits) {
+        const int counter = static_cast<int>(counters >> shift & mask);
+        on_diagonal = tally_max(on_diagonal, counter & 1 ? counter : 0);
+        off_diagonal = tally_max(off_diagonal, counter & 1 ? 0 : counter);
+      }
+    }
+    for (int other = args.warp_columns; other < WARP; other *= 2) {
+      on_diagonal = tally_max(on_diagonal, warp_read(on_diagonal, lane_in_warp() ^ other));
+      off_diagonal = tally_max(off_diagonal, warp_read(off_diagonal, lane_in_warp() ^ other));
+    }
+    warp_sync();
+    const auto as_sum = [](int counter) {
+      return (counter - TALLY_EMPTY_COUNTER) / TALLY_COUNTER_STEP * tally_peak_increment(counter);
+    };
+    return as_sum(on_diagonal) + as_sum(off_diagonal);
   }
 
   const TallySlideArguments &args;

@@ -44,6 +44,7 @@ const Workload bench_workloads[] = {
     {"T7-wide", "texture", "window=7 " EIGHT_FEATURES, 20000, 840, .bands = 1},
     {"T31-64-levels", "texture", "window=31 levels=64 " EIGHT_FEATURES, 4096, 4096, .bands = 1},
     {"T101", "texture", "window=101 " EIGHT_FEATURES, 4096, 4096, .bands = 1},
+    {"T101-maximum", "texture", "window=101 features=maximum", 2048, 2048, .bands = 1},
     {"H180-wide", "lines", TO_SORTED_PEAKS, 20000, 840, .bands = 1, .angles = 180},
     {"L32-wide", "lens-blur", DOWN_THE_IMAGE " radius=32", 20000, 512, .bands = 3, .floats = TRUE},
     {"L500", "lens-blur", DOWN_THE_IMAGE " radius=500", 2048, 2048, .bands = 3, .floats = TRUE},
