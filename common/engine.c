@@ -4,13 +4,16 @@
 
 /* About what starting CUDA takes. The CPU works meanwhile, so starting early loses little. */
 #define START_SECONDS 0.4
+#define PATIENCE_SECONDS 10
+#define LONGEST_PAUSE_SECONDS 0.2
 
 struct TallyEngine {
   TallyAccelerator *accelerator;
   GMutex lock;
   GThread *starter;
   int ordinal;
-  double expected_seconds;
+  double expected_seconds, patience_seconds;
+  gint64 full_since; /* or 0 */
   gboolean started, failure_told;
   GError *problem;
 };
@@ -18,6 +21,7 @@ struct TallyEngine {
 TallyEngine *tally_engine_new(TallyAccelerator *accelerator) {
   TallyEngine *engine = g_new0(TallyEngine, 1);
   engine->accelerator = accelerator;
+  engine->patience_seconds = PATIENCE_SECONDS;
   g_mutex_init(&engine->lock);
   return engine;
 }
@@ -68,6 +72,30 @@ gboolean tally_engine_expect(TallyEngine *engine, double cpu_seconds) {
 
 void tally_engine_await_gpu(TallyEngine *engine) {
   start_gpu(engine);
+}
+
+gboolean tally_engine_await_room(TallyEngine *engine) {
+  const gint64 now = g_get_monotonic_time();
+  g_mutex_lock(&engine->lock);
+  if (!engine->full_since)
+    engine->full_since = now;
+  const gboolean waits =
+      (double)(now - engine->full_since) / G_USEC_PER_SEC < engine->patience_seconds;
+  g_mutex_unlock(&engine->lock);
+  /* Two processes that retried in step could keep each other out. */
+  if (waits)
+    g_usleep((gulong)g_random_double_range(0, LONGEST_PAUSE_SECONDS * G_USEC_PER_SEC));
+  return waits;
+}
+
+void tally_engine_found_room(TallyEngine *engine) {
+  g_mutex_lock(&engine->lock);
+  engine->full_since = 0;
+  g_mutex_unlock(&engine->lock);
+}
+
+void tally_engine_set_patience(TallyEngine *engine, double seconds) {
+  engine->patience_seconds = seconds;
 }
 
 gboolean tally_engine_gpu_ready(TallyEngine *engine) {

@@ -22,6 +22,12 @@ gboolean tally_engine_expect(TallyEngine *engine, double cpu_seconds);
 /* Returns once the GPU has started or has failed to. */
 void tally_engine_await_gpu(TallyEngine *engine);
 
+/* For device=cuda, when the GPU is full: pauses for another program to free some of it. FALSE once
+ * that has gone on for the engine's patience, and then until the GPU has had room again. */
+gboolean tally_engine_await_room(TallyEngine *engine);
+void tally_engine_found_room(TallyEngine *engine);
+void tally_engine_set_patience(TallyEngine *engine, double seconds);
+
 /* For device=auto: whether the GPU has started and has not failed since. */
 gboolean tally_engine_gpu_ready(TallyEngine *engine);
 

@@ -127,6 +127,26 @@ static gboolean run_on_gpu(StageRun *run, int ordinal, GError **error) {
   }
 }
 
+/* With no CPU to turn to, a full card is waited for. */
+static gboolean insist_on_gpu(StageRun *run, int ordinal, GError **error) {
+  TallyEngine *engine = run->job->engine;
+  const TallyTiling planned = run->tiling;
+  g_autoptr(GError) problem = NULL;
+  while (!run_on_gpu(run, ordinal, &problem)) {
+    if (!g_error_matches(problem, TALLY_ERROR, TALLY_ERROR_DEVICE_FULL) ||
+        !tally_engine_await_room(engine)) {
+      g_propagate_error(error, g_steal_pointer(&problem));
+      return FALSE;
+    }
+    g_clear_error(&problem);
+    if (!tally_job_check_cancelled(run->job, error))
+      return FALSE;
+    run->tiling = planned;
+  }
+  tally_engine_found_room(engine);
+  return TRUE;
+}
+
 static void tell_of_failure(const TallyJob *job) {
   g_autofree char *cause = tally_engine_take_failure(job->engine);
   if (cause && job->front.notice) {
@@ -179,6 +199,6 @@ gboolean tally_job_run_stage(TallyJob *job, const TallyStage *stage, GError **er
   if (device.kind == TALLY_DEVICE_CPU || !stage->reference)
     return run_on_cpu(&run, error);
   if (device.kind == TALLY_DEVICE_CUDA)
-    return touch_inputs(stage, error) && run_on_gpu(&run, device.ordinal, error);
+    return touch_inputs(stage, error) && insist_on_gpu(&run, device.ordinal, error);
   return run_automatically(&run, error);
 }

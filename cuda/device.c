@@ -3,7 +3,7 @@
 #include "common/error.h"
 #include "common/i18n.h"
 
-enum { MOST_RINGS = 2, USUAL_SHARED_BYTES = 48 * 1024 };
+enum { MOST_RINGS = 2, USUAL_SHARED_BYTES = 48 * 1024, STACK_BYTES = 128 };
 
 static gboolean describe(const TallyDriver *cu, int ordinal, TallyGpuInfo *info, GError **error) {
   CUdevice handle;
@@ -56,7 +56,13 @@ TallyDevice *tally_device_open(int ordinal, GError **error) {
   g_cond_init(&device->ring_returned);
   device->modules = g_hash_table_new(NULL, NULL);
   device->functions = g_hash_table_new(g_str_hash, g_str_equal);
-  return g_steal_pointer(&device);
+  /* A context sets a kilobyte of stack aside for every thread that the card can hold, which is
+   * half of what it takes. The driver adds more for a kernel that needs it. */
+  if (tally_device_enter(device, error) &&
+      TALLY_CUDA(device->driver, error, ctx_set_limit, CU_LIMIT_STACK_SIZE, STACK_BYTES))
+    return g_steal_pointer(&device);
+  tally_device_close(g_steal_pointer(&device));
+  return NULL;
 }
 
 gboolean tally_device_enter(TallyDevice *device, GError **error) {

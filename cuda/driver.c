@@ -23,6 +23,7 @@ static const struct {
     ENTRY(primary_ctx_retain, "cuDevicePrimaryCtxRetain"),
     ENTRY(primary_ctx_release, "cuDevicePrimaryCtxRelease_v2"),
     ENTRY(ctx_set_current, "cuCtxSetCurrent"),
+    ENTRY(ctx_set_limit, "cuCtxSetLimit"),
     ENTRY(module_load_data, "cuModuleLoadData"),
     ENTRY(module_unload, "cuModuleUnload"),
     ENTRY(module_get_function, "cuModuleGetFunction"),

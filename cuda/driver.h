@@ -42,6 +42,7 @@ enum {
   CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR = 76,
   CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN = 97,
   CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES = 8,
+  CU_LIMIT_STACK_SIZE = 0,
   CU_STREAM_NON_BLOCKING = 1,
 };
 
@@ -56,6 +57,7 @@ typedef struct {
   CUresult (*primary_ctx_retain)(CUcontext *context, CUdevice device);
   CUresult (*primary_ctx_release)(CUdevice device);
   CUresult (*ctx_set_current)(CUcontext context);
+  CUresult (*ctx_set_limit)(int limit, size_t value);
   CUresult (*module_load_data)(CUmodule *module, const void *image);
   CUresult (*module_unload)(CUmodule module);
   CUresult (*module_get_function)(CUfunction *function, CUmodule module, const char *name);

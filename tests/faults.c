@@ -12,6 +12,7 @@ typedef struct {
   const TallyFilter *filter;
   TallySource *source;
   int tile;
+  double patience_seconds;
   TestOutcome expected;
 } Scene;
 
@@ -39,7 +40,7 @@ static void run(TallyEngine *engine, const Scene *scene, const char *device, Tes
 static Scene scene_for(const TallyFilter *filter, int width, int height, int tile) {
   const TallyImageInfo info = tally_picture_info(width, height, 1, TALLY_U8);
   g_autoptr(TallyEngine) engine = tally_engine_new(tally_cuda_new());
-  Scene scene = {filter, test_picture_new(&info, TEST_PHOTO, 1), tile, {0}};
+  Scene scene = {filter, test_picture_new(&info, TEST_PHOTO, 1), tile, 0, {0}};
   run(engine, &scene, "cpu", &scene.expected);
   g_assert_no_error(scene.expected.error);
   return scene;
@@ -75,6 +76,7 @@ static char *check_auto(const Scene *scene) {
 static char *check_cuda(const Scene *scene) {
   g_autoptr(TallyEngine) engine = tally_engine_new(tally_cuda_new());
   g_auto(TestOutcome) outcome = {0};
+  tally_engine_set_patience(engine, scene->patience_seconds);
   tally_engine_accelerator(engine)->start(tally_engine_accelerator(engine), 0, NULL);
   run(engine, scene, "cuda", &outcome);
   if (outcome.error)
@@ -136,13 +138,27 @@ static void test_little_memory(const void *filter) {
     g_assert_cmpstr(message, ==, NULL);
 }
 
+/* Another program fills the card before Tally starts, or midway, and then ends. */
+static void test_full_for_a_while(const void *filter) {
+  static const char *const plans[] = {"1:2+8", "40:2+30"};
+  g_auto(Scene) scene = scene_for(filter, 20, 12, 10);
+  for (size_t i = 0; i < 2 * G_N_ELEMENTS(plans); i++) {
+    scene.patience_seconds = i < G_N_ELEMENTS(plans) ? 0 : 600;
+    g_setenv("TALLY_EMULATE_FAILURE", plans[i % G_N_ELEMENTS(plans)], TRUE);
+    g_autofree char *message = check_cuda(&scene);
+    g_assert_cmpint(message == NULL, ==, scene.patience_seconds > 0);
+  }
+  g_unsetenv("TALLY_EMULATE_FAILURE");
+}
+
 int main(int argc, char **argv) {
   static const struct {
     const char *name;
     GTestDataFunc test;
   } tests[] = {{"each-call-fails", test_each_call},
                {"causes-and-remedies", test_named_causes},
-               {"little-memory", test_little_memory}};
+               {"little-memory", test_little_memory},
+               {"full-for-a-while", test_full_for_a_while}};
   g_test_init(&argc, &argv, NULL);
   if (!test_is_emulated())
     g_error("Run this with tests/emulator in LD_LIBRARY_PATH");

@@ -2,9 +2,9 @@
  * rules.
  *
  * TALLY_EMULATE_FAILURE=N:CODE makes the Nth call that can fail return CODE; with N:CODE+ every
- * later one does too, as after a lost device; and NAME:CODE fails every call of that function.
- * TALLY_EMULATE_MEMORY_KB is the device memory that is free. A release of the last context aborts
- * if anything has leaked. */
+ * later one does too, as after a lost device, and with N:CODE+K the next K. NAME:CODE fails every
+ * call of that function. TALLY_EMULATE_MEMORY_KB is the device memory that is free. A release of
+ * the last context aborts if anything has leaked. */
 #define _GNU_SOURCE
 #include "cuda/driver.h"
 #include "tests/emulator/threads.h"
@@ -68,7 +68,8 @@ static CUresult planned_failure(const char *function) {
   counted_plan = g_quark_from_string(plan);
   const gint64 failing = g_ascii_strtoll(plan, &end, 10), call = g_atomic_int_add(&calls, 1) + 1;
   const CUresult code = (CUresult)g_ascii_strtoll(end + 1, &end, 10);
-  return call == failing || (call > failing && *end == '+') ? code : CUDA_SUCCESS;
+  const gint64 further = g_str_equal(end, "+") ? G_MAXINT : g_ascii_strtoll(end, NULL, 10);
+  return call >= failing && call <= failing + further ? code : CUDA_SUCCESS;
 }
 
 static CUresult in_context(const char *function) {
@@ -145,6 +146,10 @@ EXPORTED CUresult cuCtxSetCurrent(CUcontext wanted) {
   OR_FAIL(planned_failure(__func__));
   current = wanted;
   return CUDA_SUCCESS;
+}
+
+EXPORTED CUresult cuCtxSetLimit(int limit, size_t value G_GNUC_UNUSED) {
+  return limit == CU_LIMIT_STACK_SIZE ? in_context(__func__) : CUDA_ERROR_INVALID_VALUE;
 }
 
 EXPORTED CUresult cuModuleLoadData(CUmodule *module, const void *image G_GNUC_UNUSED) {
