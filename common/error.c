@@ -14,7 +14,10 @@ void tally_set_error(GError **error, TallyErrorCode code, const char *format, ..
   g_set_error_literal(error, TALLY_ERROR, (int)code, text);
 }
 
+gboolean tally_error_is_full_gpu(const GError *error) {
+  return g_error_matches(error, TALLY_ERROR, TALLY_ERROR_DEVICE_FULL);
+}
+
 gboolean tally_error_is_gpu_failure(const GError *error) {
-  return g_error_matches(error, TALLY_ERROR, TALLY_ERROR_DEVICE) ||
-         g_error_matches(error, TALLY_ERROR, TALLY_ERROR_DEVICE_FULL);
+  return g_error_matches(error, TALLY_ERROR, TALLY_ERROR_DEVICE) || tally_error_is_full_gpu(error);
 }

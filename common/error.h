@@ -21,6 +21,7 @@ GQuark tally_error_quark(void);
 void tally_set_error(GError **error, TallyErrorCode code, const char *format, ...)
     G_GNUC_PRINTF(3, 4);
 
+gboolean tally_error_is_full_gpu(const GError *error);
 gboolean tally_error_is_gpu_failure(const GError *error);
 
 /* Sets the error and is FALSE, for `return tally_fail(…)`. */

@@ -34,5 +34,7 @@ struct TallyAccelerator {
   gboolean (*start)(TallyAccelerator *accelerator, int ordinal, GError **error);
   TallyExecutor *(*open)(TallyAccelerator *accelerator, int ordinal, const TallyStage *stage,
                          GError **error);
+  /* Gives back all that a device holds, unless it is at work. It then has to start again. */
+  void (*vacate)(TallyAccelerator *accelerator, int ordinal);
   void (*free)(TallyAccelerator *accelerator);
 };

@@ -138,11 +138,16 @@ static gboolean apply_region(TallyJob *job, GError **error) {
                     job->source->info.width, job->source->info.height);
 }
 
-/* device=cuda fails without a GPU even where the input leaves it nothing to do. */
+/* device=cuda needs a GPU, if only a full one, even where the input leaves it nothing to do. */
 static gboolean require_device(const TallyJob *job, GError **error) {
   const TallyDeviceChoice device = tally_device_chosen(job->options);
   TallyAccelerator *gpu = tally_engine_accelerator(job->engine);
-  return device.kind != TALLY_DEVICE_CUDA || gpu->start(gpu, device.ordinal, error);
+  g_autoptr(GError) problem = NULL;
+  if (device.kind != TALLY_DEVICE_CUDA || gpu->start(gpu, device.ordinal, &problem) ||
+      tally_error_is_full_gpu(problem))
+    return TRUE;
+  g_propagate_error(error, g_steal_pointer(&problem));
+  return FALSE;
 }
 
 gboolean tally_job_run(TallyJob *job, GError **error) {

@@ -119,11 +119,14 @@ static gboolean run_on_gpu(StageRun *run, int ordinal, GError **error) {
     TallyExecutor *gpu = accelerator->open(accelerator, ordinal, run->stage, &problem);
     if (gpu && run_and_close(run, gpu, FALSE, &problem))
       return TRUE;
-    if (!g_error_matches(problem, TALLY_ERROR, TALLY_ERROR_DEVICE_FULL) ||
-        !(tally_tiling_shrink(&run->tiling) || first_try)) {
-      g_propagate_error(error, g_steal_pointer(&problem));
-      return FALSE;
-    }
+    const gboolean full = tally_error_is_full_gpu(problem);
+    if (full && (tally_tiling_shrink(&run->tiling) || first_try))
+      continue;
+    /* An idle context takes hundreds of megabytes, which another process may be waiting for. */
+    if (full)
+      accelerator->vacate(accelerator, ordinal);
+    g_propagate_error(error, g_steal_pointer(&problem));
+    return FALSE;
   }
 }
 
@@ -133,8 +136,7 @@ static gboolean insist_on_gpu(StageRun *run, int ordinal, GError **error) {
   const TallyTiling planned = run->tiling;
   g_autoptr(GError) problem = NULL;
   while (!run_on_gpu(run, ordinal, &problem)) {
-    if (!g_error_matches(problem, TALLY_ERROR, TALLY_ERROR_DEVICE_FULL) ||
-        !tally_engine_await_room(engine)) {
+    if (!tally_error_is_full_gpu(problem) || !tally_engine_await_room(engine)) {
       g_propagate_error(error, g_steal_pointer(&problem));
       return FALSE;
     }

@@ -10,17 +10,23 @@ typedef struct {
   GHashTable *devices; /* by ordinal */
 } Backend;
 
-static TallyDevice *started_device(Backend *backend, int ordinal, GError **error) {
+/* The device stays until the caller drops it. */
+static TallyDevice *hold_device(Backend *backend, int ordinal, GError **error) {
   g_mutex_lock(&backend->lock);
   TallyDevice *device = g_hash_table_lookup(backend->devices, GINT_TO_POINTER(ordinal));
   if (!device && (device = tally_device_open(ordinal, error)))
     g_hash_table_insert(backend->devices, GINT_TO_POINTER(ordinal), device);
+  if (device)
+    g_atomic_int_inc(&device->holders);
   g_mutex_unlock(&backend->lock);
   return device;
 }
 
 static gboolean start(TallyAccelerator *accelerator, int ordinal, GError **error) {
-  return started_device((Backend *)accelerator, ordinal, error) != NULL;
+  TallyDevice *device = hold_device((Backend *)accelerator, ordinal, error);
+  if (device)
+    tally_device_drop(device);
+  return device != NULL;
 }
 
 static TallyExecutor *open_stage(TallyAccelerator *accelerator, int ordinal,
@@ -30,8 +36,17 @@ static TallyExecutor *open_stage(TallyAccelerator *accelerator, int ordinal,
   while (*launcher && !g_str_equal((*launcher)->stage, stage->name))
     launcher++;
   g_assert(*launcher);
-  TallyDevice *device = started_device(backend, ordinal, error);
+  TallyDevice *device = hold_device(backend, ordinal, error);
   return device ? tally_cuda_executor_new(device, stage, *launcher, error) : NULL;
+}
+
+static void vacate(TallyAccelerator *accelerator, int ordinal) {
+  Backend *backend = (Backend *)accelerator;
+  g_mutex_lock(&backend->lock);
+  TallyDevice *device = g_hash_table_lookup(backend->devices, GINT_TO_POINTER(ordinal));
+  if (device && g_atomic_int_get(&device->holders) == 0)
+    g_hash_table_remove(backend->devices, GINT_TO_POINTER(ordinal));
+  g_mutex_unlock(&backend->lock);
 }
 
 static void free_backend(TallyAccelerator *accelerator) {
@@ -43,7 +58,7 @@ static void free_backend(TallyAccelerator *accelerator) {
 
 TallyAccelerator *tally_cuda_new_with(const TallyLauncher *const *launchers) {
   Backend *backend = g_new0(Backend, 1);
-  backend->accelerator = (TallyAccelerator){start, open_stage, free_backend};
+  backend->accelerator = (TallyAccelerator){start, open_stage, vacate, free_backend};
   backend->launchers = launchers;
   backend->devices = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)tally_device_close);
   g_mutex_init(&backend->lock);

@@ -29,6 +29,7 @@ typedef struct {
   GMutex lock;
   GHashTable *modules;   /* by image */
   GHashTable *functions; /* by name */
+  int holders;           /* atomic; it may be closed only while there are none */
   int rings_lent;
   GCond ring_returned;
   GQueue idle_rings; /* kept between jobs, since pinning memory is slow */
@@ -36,6 +37,10 @@ typedef struct {
 
 TallyDevice *tally_device_open(int ordinal, GError **error);
 void tally_device_close(TallyDevice *device);
+
+static inline void tally_device_drop(TallyDevice *device) {
+  g_atomic_int_add(&device->holders, -1);
+}
 
 /* A context is current per thread, so each thread enters before it calls the driver. */
 gboolean tally_device_enter(TallyDevice *device, GError **error);

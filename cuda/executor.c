@@ -184,6 +184,7 @@ static gboolean wait_for_tile(TallyExecutor *executor, int index, GError **error
 static void close_executor(TallyExecutor *executor) {
   TallyQueue *queue = (TallyQueue *)executor;
   tally_device_return_ring(queue->device, queue->ring, !queue->error);
+  tally_device_drop(queue->device);
   g_array_unref(queue->tables);
   g_clear_error(&queue->error);
   g_free(queue);
@@ -200,8 +201,10 @@ TallyExecutor *tally_cuda_executor_new(TallyDevice *device, const TallyStage *st
                                        const TallyLauncher *launcher, GError **error) {
   TallyRing *ring =
       tally_device_enter(device, error) ? tally_device_take_ring(device, error) : NULL;
-  if (!ring)
+  if (!ring) {
+    tally_device_drop(device);
     return NULL;
+  }
   TallyQueue *queue = g_new(TallyQueue, 1);
   *queue = (TallyQueue){
       .executor = {TALLY_MAX_SLOTS, FALSE, device->info.name, 0, prepare, submit, wait_for_tile,

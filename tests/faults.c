@@ -1,6 +1,7 @@
 /* Every filter on an emulated GPU that fails. The emulator aborts if anything is left allocated. */
 #include "common/error.h"
 #include "cuda/backend.h"
+#include "cuda/driver.h"
 #include "tests/support/gpu-test.h"
 #include "tests/support/outcome.h"
 #include "tests/support/pictures.h"
@@ -151,6 +152,26 @@ static void test_full_for_a_while(const void *filter) {
   g_unsetenv("TALLY_EMULATE_FAILURE");
 }
 
+static TallyDriver emulator;
+
+static CUresult let_rival_finish(CUdevice device) {
+  g_unsetenv("TALLY_EMULATE_MEMORY_KB");
+  return emulator.primary_ctx_release(device);
+}
+
+/* Another process holds the card until it gets the memory that this one's context takes. */
+static void test_rival_waits_too(const void *filter) {
+  TallyDriver *driver = (TallyDriver *)tally_driver_load(NULL);
+  g_auto(Scene) scene = scene_for(filter, 20, 12, 10);
+  scene.patience_seconds = 60;
+  emulator = *driver;
+  driver->primary_ctx_release = let_rival_finish;
+  g_setenv("TALLY_EMULATE_MEMORY_KB", "0", TRUE);
+  g_autofree char *message = check_cuda(&scene);
+  *driver = emulator;
+  g_assert_cmpstr(message, ==, NULL);
+}
+
 int main(int argc, char **argv) {
   static const struct {
     const char *name;
@@ -158,7 +179,8 @@ int main(int argc, char **argv) {
   } tests[] = {{"each-call-fails", test_each_call},
                {"causes-and-remedies", test_named_causes},
                {"little-memory", test_little_memory},
-               {"full-for-a-while", test_full_for_a_while}};
+               {"full-for-a-while", test_full_for_a_while},
+               {"rival-waits-too", test_rival_waits_too}};
   g_test_init(&argc, &argv, NULL);
   if (!test_is_emulated())
     g_error("Run this with tests/emulator in LD_LIBRARY_PATH");
