@@ -9,8 +9,8 @@
 static void *await_signal(void *signals) {
   int caught;
   sigwait(signals, &caught);
-  tally_remove_staged_files(FALSE);
   tally_say("%s", _("Interrupted"));
+  tally_remove_staged_files(FALSE);
   /* Dying of the signal lets a calling shell stop its own loop. */
   pthread_sigmask(SIG_UNBLOCK, signals, NULL);
   (void)raise(caught);

@@ -11,6 +11,7 @@
 #include <glib/gstdio.h>
 
 #include <stdlib.h>
+#include <sys/resource.h>
 
 static GMutex lock;
 static GSList *temporary_paths;
@@ -137,6 +138,9 @@ void tally_remove_staged_files(gboolean crashed) {
   /* For good, so that no new file appears. A crashed thread may hold it already. */
   if (!crashed)
     g_mutex_lock(&lock);
+  /* A library on another thread may be about to create one of them again, by its name. */
+  if (temporary_paths)
+    setrlimit(RLIMIT_NOFILE, &(struct rlimit){0, 0});
   for (const GSList *path = temporary_paths; path; path = path->next)
     unlink(path->data);
 }

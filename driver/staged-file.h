@@ -26,5 +26,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(TallyStagedFile, tally_staged_file_free)
 /* A temporary copy of standard input or a pipe, since filters read their input more than once. */
 TallyStagedFile *tally_spool(const char *name, GError **error);
 
-/* For a program that is about to end. With `crashed` it is safe in a signal handler. */
+/* For a program that is about to end: no file may be opened after it. With `crashed` it is safe in
+ * a signal handler. */
 void tally_remove_staged_files(gboolean crashed);
