@@ -147,6 +147,16 @@ def test_a_full_disk_harms_nothing(call):
     assert earlier.read_text() == "earlier"
 
 
+@pytest.mark.parametrize("name", ["texture", "splat"])
+@pytest.mark.parametrize("missing", [1, 300])
+def test_a_disk_that_fills_at_a_tiffs_last_bytes(name, missing):
+    call = [name, write_tiff("a.tif", photo(), transform=(500, 10, 0, 400, 0, -10)), "x.tif"]
+    run(*call)
+    whole = Path("x.tif").read_bytes()
+    done = run(*call, status=1, preexec_fn=caps(file_size=len(whole) - missing))
+    assert "Cannot write" in done.stderr and Path("x.tif").read_bytes() == whole
+
+
 def test_maps_larger_than_the_disk_are_refused_at_once():
     Path("a.vrt").write_text(
         '<VRTDataset rasterXSize="1000000" rasterYSize="1000000"><VRTRasterBand band="1"/></VRTDataset>'

@@ -1,5 +1,6 @@
 """The same samples give the same result however they were saved."""
 
+import hashlib
 import subprocess
 import zlib
 from pathlib import Path
@@ -339,6 +340,27 @@ def test_deep_pictures_keep_their_look_in_plainer_formats(kind):
         run("lens-blur", "--radius=0", "a.tif", name)
         saved = np.dstack(list(read_bands(name).values()))
         assert np.abs(saved / np.iinfo(saved.dtype).max - shown).mean() < 0.02, name
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        "texture --window=3 a.png x.tif",
+        "texture --window=3 pages.tif x.tif",
+        "splat --radius=2 a.png x.tif",
+        "splat --radius=2 a.png x.png",
+    ],
+)
+def test_the_file_itself_does_not_depend_on_the_tiles(call):
+    picture = np.tile(photo(200, 300, colour=True), (4, 3, 1))
+    write_png("a.png", picture)
+    page = Image.fromarray(picture[:300, :600, 0])
+    page.save("pages.tif", save_all=True, append_images=[page.rotate(180)])
+    files = set()
+    for options in [[], ["--memory=1"], ["--memory=4", "--threads=1"]]:
+        run(*call.split(), *options)
+        files.add(hashlib.sha256(Path(call.split()[-1]).read_bytes()).digest())
+    assert len(files) == 1
 
 
 def test_a_picture_larger_than_the_memory_is_put_together_on_disk():

@@ -53,7 +53,8 @@ static void copy_resolution(GDALDatasetH from, GDALDatasetH to, const TallyOutpu
 void tally_gdal_copy_location(const TallyTiffPlace *place, const TallyOutputInfo *info,
                               GDALDatasetH to) {
   GDALDatasetH from =
-      place->input ? tally_gdal_open_dataset(place->input, place->input_directory) : NULL;
+      place->input ? tally_gdal_open_dataset(place->input, place->input_directory, GA_ReadOnly)
+                   : NULL;
   double transform[6];
   if (from && GDALGetGeoTransform(from, transform) == CE_None) {
     set_transform(to, transform, info);

@@ -14,7 +14,7 @@ gboolean tally_gdal_fail(TallyErrorCode code, GError **error);
 GDALDataType tally_gdal_type(TallySampleType type);
 
 /* `directory` is 0 for any format but TIFF. */
-GDALDatasetH tally_gdal_open_dataset(const char *path, int directory);
+GDALDatasetH tally_gdal_open_dataset(const char *path, int directory, GDALAccess access);
 TallySource *tally_gdal_open(const char *path, int directory, gboolean indices, GError **error);
 
 /* Gives a result the input's georeferencing and resolution, moved and scaled to fit. */

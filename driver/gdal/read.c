@@ -176,17 +176,19 @@ static void add_dataset_mask(Raster *raster) {
   }
 }
 
-GDALDatasetH tally_gdal_open_dataset(const char *path, int directory) {
+GDALDatasetH tally_gdal_open_dataset(const char *path, int directory, GDALAccess access) {
   g_autofree char *name =
       directory ? g_strdup_printf("GTIFF_DIR:%d:%s", directory + 1, path) : g_strdup(path);
   CPLErrorReset();
-  return GDALIdentifyDriver(path, NULL)
-             ? GDALOpenEx(name, GDAL_OF_RASTER | GDAL_OF_VERBOSE_ERROR, NULL, NULL, NULL)
-             : NULL;
+  return GDALIdentifyDriver(path, NULL) ? GDALOpenEx(name,
+                                                     GDAL_OF_RASTER | GDAL_OF_VERBOSE_ERROR |
+                                                         (access == GA_Update ? GDAL_OF_UPDATE : 0),
+                                                     NULL, NULL, NULL)
+                                        : NULL;
 }
 
 TallySource *tally_gdal_open(const char *path, int directory, gboolean indices, GError **error) {
-  GDALDatasetH dataset = tally_gdal_open_dataset(path, directory);
+  GDALDatasetH dataset = tally_gdal_open_dataset(path, directory, GA_ReadOnly);
   if (!dataset) {
     tally_gdal_fail(TALLY_ERROR_INPUT, error);
     return NULL;

@@ -1,8 +1,11 @@
 #include "driver/gdal/private.h"
 
 #include <cpl_conv.h>
+#include <errno.h>
+#include <fcntl.h>
 #include <glib/gstdio.h>
 #include <math.h>
+#include <unistd.h>
 
 enum { BLOCK = 256 };
 
@@ -10,14 +13,7 @@ typedef struct {
   TallySink sink;
   GDALDatasetH dataset;
   TallySampleType type;
-  const char *path;
-  double least_size; /* of the file, once this page is in it */
 } Tiff;
-
-static double file_size(const char *path) {
-  GStatBuf file;
-  return g_stat(path, &file) == 0 ? (double)file.st_size : 0;
-}
 
 static gboolean write_block(TallySink *sink, const TallyBlock *block, GError **error) {
   const Tiff *tiff = (Tiff *)sink;
@@ -35,7 +31,7 @@ static gboolean write_block(TallySink *sink, const TallyBlock *block, GError **e
   return TRUE;
 }
 
-static void describe(GDALDatasetH dataset, const TallyOutputInfo *info) {
+static void label(GDALDatasetH dataset, const TallyOutputInfo *info) {
   for (char **note = info->notes; note && *note; note++) {
     g_auto(GStrv) parts = g_strsplit(*note, "=", 2);
     GDALSetMetadataItem(dataset, parts[0], parts[1], NULL);
@@ -61,42 +57,6 @@ static void allow_side_files(gboolean allowed) {
   CPLSetThreadLocalConfigOption("GDAL_PAM_ENABLED", allowed ? NULL : "NO");
 }
 
-TallySink *tally_gdal_create(const TallyTiffPlace *place, const TallyOutputInfo *info,
-                             GError **error) {
-  const TallyImageInfo *image = &info->image;
-  const size_t block_width = MIN(BLOCK, tally_round_up(image->width, 16)),
-               block_height = MIN(BLOCK, tally_round_up(image->height, 16));
-  const double bytes = (double)tally_round_up(image->width, block_width) *
-                       (double)tally_round_up(image->height, block_height) *
-                       (double)tally_pixel_size(image);
-  const double least_size = file_size(place->path) + bytes;
-  if (!has_room(place->path, bytes, error))
-    return NULL;
-  /* With these first two, closing after a failure does not fill the missing tiles. */
-  g_autofree char *text = g_strdup_printf(
-      "SPARSE_OK=YES @WRITE_EMPTY_TILES_SYNCHRONOUSLY=YES "
-      "TILED=YES BLOCKXSIZE=%zu BLOCKYSIZE=%zu INTERLEAVE=BAND PHOTOMETRIC=MINISBLACK BIGTIFF=%s%s",
-      block_width, block_height, bytes * place->pages > 3e9 ? "YES" : "NO",
-      place->page > 0 ? " APPEND_SUBDATASET=YES" : "");
-  g_auto(GStrv) options = g_strsplit(text, " ", -1);
-  CPLErrorReset();
-  allow_side_files(FALSE);
-  const Tiff tiff = {{write_block},
-                     GDALCreate(GDALGetDriverByName("GTiff"), place->path, image->width,
-                                image->height, image->bands, tally_gdal_type(image->type), options),
-                     image->type,
-                     place->path,
-                     least_size};
-  if (tiff.dataset)
-    describe(tiff.dataset, info);
-  else
-    tally_gdal_fail(TALLY_ERROR_OUTPUT, error);
-  allow_side_files(TRUE);
-  if (tiff.dataset)
-    tally_gdal_copy_location(place, info, tiff.dataset);
-  return tiff.dataset ? g_memdup2(&tiff, sizeof tiff) : NULL;
-}
-
 static gboolean close_written(GDALDatasetH dataset, GError **error) {
   allow_side_files(FALSE);
   GDALClose(dataset);
@@ -104,21 +64,88 @@ static gboolean close_written(GDALDatasetH dataset, GError **error) {
   return CPLGetLastErrorType() != CE_Failure || tally_gdal_fail(TALLY_ERROR_OUTPUT, error);
 }
 
+/* GDAL 3.10 loses the error when its last buffered write fails, so the page is read back. */
+static gboolean close_grown(const TallyTiffPlace *place, GDALDatasetH dataset, GError **error) {
+  if (!close_written(dataset, error))
+    return FALSE;
+  GDALDatasetH page = tally_gdal_open_dataset(place->path, place->page, GA_ReadOnly);
+  const gboolean whole = page && CPLGetLastErrorType() == CE_None;
+  GDALClose(page);
+  return whole ||
+         tally_fail(error, TALLY_ERROR_OUTPUT, _("It was cut short; the disk may be full"));
+}
+
+/* Closing an empty page gives each block its place. Otherwise they would lie in the order of their
+ * arrival, which depends on the memory and the device. */
+static gboolean lay_out(const TallyTiffPlace *place, const TallyImageInfo *image, GError **error) {
+  const size_t block_width = MIN(BLOCK, tally_round_up(image->width, 16)),
+               block_height = MIN(BLOCK, tally_round_up(image->height, 16));
+  const double bytes = (double)tally_round_up(image->width, block_width) *
+                       (double)tally_round_up(image->height, block_height) *
+                       (double)tally_pixel_size(image);
+  if (!has_room(place->path, bytes, error))
+    return FALSE;
+  g_autofree char *text = g_strdup_printf(
+      "TILED=YES BLOCKXSIZE=%zu BLOCKYSIZE=%zu INTERLEAVE=BAND PHOTOMETRIC=MINISBLACK BIGTIFF=%s%s",
+      block_width, block_height, bytes * place->pages > 3e9 ? "YES" : "NO",
+      place->page > 0 ? " APPEND_SUBDATASET=YES" : "");
+  g_auto(GStrv) options = g_strsplit(text, " ", -1);
+  CPLErrorReset();
+  GDALDatasetH dataset =
+      GDALCreate(GDALGetDriverByName("GTiff"), place->path, image->width, image->height,
+                 image->bands, tally_gdal_type(image->type), options);
+  return dataset ? close_grown(place, dataset, error) : tally_gdal_fail(TALLY_ERROR_OUTPUT, error);
+}
+
+/* For a later page, GDAL 3.6 to 3.13 warn that it will be read-only, but it is not. */
+static GDALDatasetH reopen(const TallyTiffPlace *place, GError **error) {
+  GDALDatasetH dataset = tally_gdal_open_dataset(place->path, place->page, GA_Update);
+  if (!dataset)
+    tally_gdal_fail(TALLY_ERROR_OUTPUT, error);
+  return dataset;
+}
+
+/* Not part of laying out, where a nodata value would make GDAL fill every block with it. */
+static gboolean describe(const TallyTiffPlace *place, const TallyOutputInfo *info, GError **error) {
+  GDALDatasetH dataset = reopen(place, error);
+  if (!dataset)
+    return FALSE;
+  allow_side_files(FALSE);
+  label(dataset, info);
+  allow_side_files(TRUE);
+  tally_gdal_copy_location(place, info, dataset);
+  return close_grown(place, dataset, error);
+}
+
+/* The blocks are holes so far. Once they have their space, a disk that fills cannot lose one. */
+static gboolean claim_space(const char *path, GError **error) {
+  const int file = g_open(path, O_RDWR | O_CLOEXEC, 0);
+  const int problem = file < 0 ? errno : posix_fallocate(file, 0, lseek(file, 0, SEEK_END));
+  if (file >= 0)
+    close(file);
+  return !problem || tally_fail(error, TALLY_ERROR_OUTPUT, "%s", g_strerror(problem));
+}
+
+TallySink *tally_gdal_create(const TallyTiffPlace *place, const TallyOutputInfo *info,
+                             GError **error) {
+  if (!lay_out(place, &info->image, error) || !describe(place, info, error) ||
+      !claim_space(place->path, error))
+    return NULL;
+  const Tiff tiff = {{write_block}, reopen(place, error), info->image.type};
+  return tiff.dataset ? g_memdup2(&tiff, sizeof tiff) : NULL;
+}
+
 gboolean tally_gdal_finish(TallySink *sink, GError **error) {
   g_autofree Tiff *tiff = (Tiff *)sink;
   CPLErrorReset();
-  /* GDAL 3.10 loses the error when its last buffered write fails. */
-  return close_written(tiff->dataset, error) &&
-         (file_size(tiff->path) >= tiff->least_size ||
-          tally_fail(error, TALLY_ERROR_OUTPUT, _("It was cut short; the disk may be full")));
+  return close_written(tiff->dataset, error);
 }
 
 gboolean tally_gdal_locate(const TallyTiffPlace *place, const TallyOutputInfo *info,
                            GError **error) {
-  CPLErrorReset();
-  GDALDatasetH dataset = GDALOpen(place->path, GA_Update);
+  GDALDatasetH dataset = reopen(place, error);
   if (!dataset)
-    return tally_gdal_fail(TALLY_ERROR_OUTPUT, error);
+    return FALSE;
   tally_gdal_copy_location(place, info, dataset);
-  return close_written(dataset, error);
+  return close_grown(place, dataset, error);
 }
