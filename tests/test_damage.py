@@ -157,6 +157,12 @@ def test_a_disk_that_fills_at_a_tiffs_last_bytes(name, missing):
     assert "Cannot write" in done.stderr and Path("x.tif").read_bytes() == whole
 
 
+def test_maps_that_outgrow_a_file_size_limit_name_the_cause():
+    write_png("a.png", photo(200, 300))
+    done = run("texture", "a.png", "x.tif", status=1, preexec_fn=caps(file_size=100_000))
+    assert "the disk may be full" in done.stderr and os.listdir() == ["a.png"]
+
+
 def test_maps_larger_than_the_disk_are_refused_at_once():
     Path("a.vrt").write_text(
         '<VRTDataset rasterXSize="1000000" rasterYSize="1000000"><VRTRasterBand band="1"/></VRTDataset>'

@@ -64,12 +64,12 @@ static gboolean close_written(GDALDatasetH dataset, GError **error) {
   return CPLGetLastErrorType() != CE_Failure || tally_gdal_fail(TALLY_ERROR_OUTPUT, error);
 }
 
-/* GDAL 3.10 loses the error when its last buffered write fails, so the page is read back. */
+/* When a file cannot grow, GDAL's message does not say so. GDAL 3.10 even loses the error from its
+ * last buffered write, so the page is read back. */
 static gboolean close_grown(const TallyTiffPlace *place, GDALDatasetH dataset, GError **error) {
-  if (!close_written(dataset, error))
-    return FALSE;
+  const gboolean closed = close_written(dataset, NULL);
   GDALDatasetH page = tally_gdal_open_dataset(place->path, place->page, GA_ReadOnly);
-  const gboolean whole = page && CPLGetLastErrorType() == CE_None;
+  const gboolean whole = closed && page && CPLGetLastErrorType() == CE_None;
   GDALClose(page);
   return whole ||
          tally_fail(error, TALLY_ERROR_OUTPUT, _("It was cut short; the disk may be full"));
