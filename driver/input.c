@@ -61,8 +61,10 @@ TallyInput *tally_input_new(const char *name, TallyReading reading, GError **err
     return NULL;
   }
   if (tally_vips_handles(input->loader, "Tiff") &&
-      !(input->tiff_pages = tally_tiff_pages(input->path, error)))
+      !(input->tiff_pages = tally_tiff_pages(input->path, error))) {
+    tally_staged_file_hide_path(input->spool, error);
     return NULL;
+  }
   input->pages = input->tiff_pages ? (int)input->tiff_pages->len : 1;
   return g_steal_pointer(&input);
 }

@@ -70,9 +70,11 @@ static TallyTiffPlace tiff_place_of(const TallyOutput *output) {
 }
 
 static gboolean name_failure(const TallyOutput *output, gboolean ok, GError **error) {
-  if (!ok)
-    g_prefix_error(error, _("Cannot write “%s”: "), output->file->name);
-  return ok;
+  if (ok)
+    return TRUE;
+  tally_staged_file_hide_path(output->file, error);
+  g_prefix_error(error, _("Cannot write “%s”: "), output->file->name);
+  return FALSE;
 }
 
 static gboolean write_to_tiff(TallySink *sink, const TallyBlock *block, GError **error) {

@@ -112,6 +112,19 @@ gboolean tally_staged_file_commit(TallyStagedFile *file, GError **error) {
          cannot_write(file->name, g_strerror(errno), error);
 }
 
+void tally_staged_file_hide_path(const TallyStagedFile *file, GError **error) {
+  if (!file || !error || !*error)
+    return;
+  GString *message = g_string_new((*error)->message);
+  for (const char *mark = ":,"; *mark; mark++) {
+    g_autofree char *prefix = g_strdup_printf("%s%c ", file->path, *mark);
+    g_string_replace(message, prefix, "", 0);
+  }
+  g_string_replace(message, file->path, file->name, 0);
+  g_free((*error)->message);
+  (*error)->message = g_string_free(message, FALSE);
+}
+
 void tally_staged_file_free(TallyStagedFile *file) {
   if (!file)
     return;

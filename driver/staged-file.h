@@ -19,6 +19,9 @@ TallyStagedFile *tally_staged_file_new(const char *name, const char *fallback, G
 /* Makes it a copy of another file. */
 gboolean tally_staged_file_fill(const TallyStagedFile *file, const char *from, GError **error);
 gboolean tally_staged_file_commit(TallyStagedFile *file, GError **error);
+/* Takes the temporary name, which means nothing to the user, out of a library's message. Either
+ * may be NULL. */
+void tally_staged_file_hide_path(const TallyStagedFile *file, GError **error);
 /* Removes the temporary file, if it is still there. */
 void tally_staged_file_free(TallyStagedFile *file);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TallyStagedFile, tally_staged_file_free)

@@ -137,13 +137,23 @@ static gboolean run_page(FileRun *run, TallyPageResult *result) {
   return TRUE;
 }
 
+static void hide_spools(const FileRun *run, GError **error) {
+  g_autoptr(GList) inputs = g_list_prepend(g_hash_table_get_values(run->maps), run->input);
+  for (const GList *input = inputs; input; input = input->next)
+    tally_staged_file_hide_path(((TallyInput *)input->data)->spool, error);
+}
+
 static void run_pages(FileRun *run, GPtrArray *results) {
-  for (run->page = 0; run->page < run->input->pages; run->page++)
-    if (!run_page(run, add_page_result(results, run->page)) &&
-        g_hash_table_size(run->outputs) > 0) {
+  for (run->page = 0; run->page < run->input->pages; run->page++) {
+    TallyPageResult *result = add_page_result(results, run->page);
+    if (run_page(run, result))
+      continue;
+    hide_spools(run, &result->error);
+    if (g_hash_table_size(run->outputs) > 0) {
       g_ptr_array_remove_range(results, 0, results->len - 1);
       return;
     }
+  }
 }
 
 /* `param` is NULL for the main output. */

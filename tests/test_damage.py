@@ -142,7 +142,8 @@ def test_a_full_disk_harms_nothing(call):
     write_png("large.png", np.zeros((2100, 2100), np.uint8))
     earlier = Path(call.split()[-1])
     earlier.write_text("earlier")
-    assert "Cannot write" in run(*call.split(), status=1, preexec_fn=caps(file_size=100)).stderr
+    message = run(*call.split(), status=1, preexec_fn=caps(file_size=100)).stderr
+    assert "Cannot write" in message and ".tally-" not in message
     assert sorted(os.listdir()) == ["a.png", "large.png", earlier.name]
     assert earlier.read_text() == "earlier"
 
@@ -155,6 +156,18 @@ def test_a_disk_that_fills_at_a_tiffs_last_bytes(name, missing):
     whole = Path("x.tif").read_bytes()
     done = run(*call, status=1, preexec_fn=caps(file_size=len(whole) - missing))
     assert "Cannot write" in done.stderr and Path("x.tif").read_bytes() == whole
+
+
+@pytest.mark.parametrize("kept", [20, 9000])
+@pytest.mark.parametrize(
+    "call", ["cooccurrence -", "splat - x.png", "lens-blur --depth - a.tif x.png"]
+)
+def test_a_damaged_pipes_message_does_not_name_its_copy(call, kept):
+    Image.fromarray(photo(200, 300)).save("a.tif")
+    Path("cut").write_bytes(Path("a.tif").read_bytes()[:kept])
+    with open("cut", "rb") as cut:
+        message = run(*call.split(), status=1, stdin=cut).stderr
+    assert message.startswith("tally: ") and ".tally-" not in message
 
 
 def test_maps_that_outgrow_a_file_size_limit_name_the_cause():
