@@ -236,6 +236,14 @@ def test_against_an_integral_over_the_lens():
     assert told > 45 and guessed > 36 > psnr(shown, truth) + 10
 
 
+@pytest.mark.parametrize("kind", ["int16", "int32"])
+@pytest.mark.parametrize("call", ["lens-blur --depth a.png --hidden", "splat --kernel"])
+def test_a_picture_of_signed_samples_is_refused(call, kind):
+    picture, signed = write_png("a.png", photo()), write_tiff("b.tif", photo().astype(kind))
+    message = run(*call.split(), signed, picture, "x.png", status=1).stderr
+    assert f"{call.split('--')[-1]}: This filter takes grey or RGB pictures of unsigned" in message
+
+
 def test_parts_join():
     options = {"depth": photo() / 255, "radius": 9, "focus_at": "5,5"}
     assert (

@@ -74,10 +74,8 @@ static TallyKernel from_rows(const float *values, int width, int height, int str
 static int picture_kernels(const TallyJob *job, TallySource *picture, TallyKernel kernels[3],
                            GError **error) {
   const TallyImageInfo *info = &picture->info;
-  if (info->red == TALLY_NO_BAND)
-    return tally_fail(error, TALLY_ERROR_INPUT, _("%s: it is neither grey nor RGB"),
-                      tally_param_kernel.name);
-  if (!check_size(info->width, info->height, error))
+  if (!tally_check_map_holds_light(&tally_param_kernel, info, error) ||
+      !check_size(info->width, info->height, error))
     return 0;
   const TallyCoding coding = tally_plain_coding(
       TALLY_F32, 3, true, !info->linear && tally_options_int(job->options, &tally_param_linear));

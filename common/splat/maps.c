@@ -4,6 +4,7 @@
 #include "common/i18n.h"
 #include "common/splat/extremes.h"
 #include "common/splat/params.h"
+#include "common/splat/pictures.h"
 #include "common/text.h"
 
 #define ASPECT_TOLERANCE 0.02
@@ -128,6 +129,14 @@ TallySource *tally_float_map_new(const TallyJob *job, TallySource *source, int b
   return g_memdup2(&map, sizeof map);
 }
 
+gboolean tally_check_map_holds_light(const TallyParam *param, const TallyImageInfo *info,
+                                     GError **error) {
+  if (tally_check_holds_light(info, error))
+    return TRUE;
+  g_prefix_error(error, "%s: ", param->name);
+  return FALSE;
+}
+
 gboolean tally_open_map(const TallyJob *job, const TallyParam *param, int bands, TallySource **map,
                         GError **error) {
   TallySource *stored = tally_job_map(job, param);
@@ -143,6 +152,8 @@ gboolean tally_open_map(const TallyJob *job, const TallyParam *param, int bands,
                       _("%s: it is %d×%d pixels, another shape than the image's %d×%d. Turn "
                         "stretch-maps on to use it anyway"),
                       param->name, info->width, info->height, image->width, image->height);
+  if (bands == 4 && !tally_check_map_holds_light(param, info, error))
+    return FALSE;
   if (bands == 2 ? info->bands < 2 : info->red == TALLY_NO_BAND)
     return tally_fail(error, TALLY_ERROR_INPUT,
                       bands == 2 ? _("%s: it needs two bands, for x and y")

@@ -12,6 +12,10 @@ gboolean tally_open_map(const TallyJob *job, const TallyParam *param, int bands,
 /* The same for any source that already has the image's size. It is borrowed. */
 TallySource *tally_float_map_new(const TallyJob *job, TallySource *source, int bands);
 
+/* For a map that is read as RGBA. The message names its option. */
+gboolean tally_check_map_holds_light(const TallyParam *param, const TallyImageInfo *info,
+                                     GError **error);
+
 /* For a map that runs from black to white: an integer type's range, or 0 to 1. */
 TallyMapScale tally_scale_of(const TallySource *stored);
 

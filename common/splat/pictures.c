@@ -20,12 +20,17 @@ static void *build_curve(void *full_scale) {
   return g_memdup2(&(TallyCurve){lights, thresholds, first_codes}, sizeof(TallyCurve));
 }
 
+gboolean tally_check_holds_light(const TallyImageInfo *image, GError **error) {
+  return (image->red != TALLY_NO_BAND && tally_type_lowest(image->type) >= 0) ||
+         tally_fail(error, TALLY_ERROR_INPUT,
+                    _("This filter takes grey or RGB pictures of unsigned integers or floats"));
+}
+
 gboolean tally_coding_init(TallyCoding *coding, const TallyJob *job, GError **error) {
   static GOnce curves[] = {G_ONCE_INIT, G_ONCE_INIT};
   const TallyImageInfo *image = &job->source->info;
-  if (image->red == TALLY_NO_BAND || tally_type_lowest(image->type) < 0)
-    return tally_fail(error, TALLY_ERROR_INPUT,
-                      _("This filter takes grey or RGB pictures of unsigned integers or floats"));
+  if (!tally_check_holds_light(image, error))
+    return FALSE;
   *coding = tally_plain_coding(
       image->type, image->red == image->green ? 1 : 3, image->alpha != TALLY_NO_BAND,
       !image->linear && tally_options_int(job->options, &tally_param_linear));

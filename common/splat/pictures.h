@@ -4,6 +4,8 @@
 #include "common/job.h"
 #include "common/splat/light.h"
 
+/* Signed samples have no black or white, so nothing would bound their light. */
+gboolean tally_check_holds_light(const TallyImageInfo *image, GError **error);
 gboolean tally_coding_init(TallyCoding *coding, const TallyJob *job, GError **error);
 
 TallyFrame tally_tile_frame(const TallyTile *tile);
