@@ -116,11 +116,14 @@ void tally_staged_file_hide_path(const TallyStagedFile *file, GError **error) {
   if (!file || !error || !*error)
     return;
   GString *message = g_string_new((*error)->message);
+  /* Some libraries leave the folder out. */
+  g_autofree char *base = g_path_get_basename(file->path);
+  g_string_replace(message, file->path, base, 0);
   for (const char *mark = ":,"; *mark; mark++) {
-    g_autofree char *prefix = g_strdup_printf("%s%c ", file->path, *mark);
+    g_autofree char *prefix = g_strdup_printf("%s%c ", base, *mark);
     g_string_replace(message, prefix, "", 0);
   }
-  g_string_replace(message, file->path, file->name, 0);
+  g_string_replace(message, base, file->name, 0);
   g_free((*error)->message);
   (*error)->message = g_string_free(message, FALSE);
 }
