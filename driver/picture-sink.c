@@ -157,8 +157,10 @@ gboolean tally_save_picture(const TallyPicturePlace *place, VipsImage *image, GE
   if (place->page == 0)
     return save_image(place, image, place->file->path, error);
   g_autoptr(TallyStagedFile) page = tally_staged_file_new("tif:-", NULL, error);
-  return page && save_image(place, image, page->path, error) &&
-         tally_tiff_append(page->path, 0, place->file->path, error);
+  const gboolean ok = page && save_image(place, image, page->path, error) &&
+                      tally_tiff_append(page->path, 0, place->file->path, error);
+  tally_staged_file_hide_path(page, error);
+  return ok;
 }
 
 gboolean tally_save_unchanged(const TallyPicturePlace *place, VipsImage *image, GError **error) {

@@ -158,6 +158,15 @@ def test_a_disk_that_fills_at_a_tiffs_last_bytes(name, missing):
     assert "Cannot write" in done.stderr and Path("x.tif").read_bytes() == whole
 
 
+def test_a_disk_that_fills_at_a_later_page_does_not_name_its_copy():
+    Image.new("L", (8, 8)).save(
+        "a.tif", save_all=True, append_images=[Image.fromarray(photo(200, 300))]
+    )
+    message = run("splat", "a.tif", "x.tif", status=1, preexec_fn=caps(file_size=4000)).stderr
+    assert "page 2: Cannot write" in message and ".tally-" not in message
+    assert os.listdir() == ["a.tif"]
+
+
 @pytest.mark.parametrize("kept", [20, 9000])
 @pytest.mark.parametrize(
     "call", ["cooccurrence -", "splat - x.png", "lens-blur --depth - a.tif x.png"]
