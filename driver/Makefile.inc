@@ -9,24 +9,44 @@ endif
 
 tally_CPPFLAGS = $(AM_CPPFLAGS) $(DRIVER_CFLAGS) $(OPENEXR_CFLAGS)
 tally_LDADD = libtally-draw.a $(BACKEND) $(DRIVER_LIBS) $(OPENEXR_LIBS) $(GLIB_LIBS)
-tally_SOURCES = \
-  driver/batch.c driver/batch.h driver/command.c driver/command.h driver/console.c \
-  driver/console.h driver/devices.c driver/devices.h driver/flags.c driver/flags.h \
-  driver/input.c driver/input.h driver/libraries.c driver/libraries.h driver/line-files.c \
-  driver/line-files.h driver/main.c driver/names.c driver/names.h driver/output.c \
-  driver/output.h driver/picture-sink.c driver/picture-sink.h driver/picture-source.c \
-  driver/picture-source.h driver/pipeline.c driver/pipeline.h driver/reference.c \
-  driver/reference.h driver/rotation.c driver/rotation.h driver/staged-file.c \
-  driver/staged-file.h driver/task.c driver/task.h driver/tiff.c driver/tiff.h \
-  driver/exr.c driver/exr.h driver/spill.c driver/spill.h driver/signals.c driver/signals.h \
-  driver/typed-names.c driver/typed-names.h
+tally_SOURCES = driver/main.c \
+  driver/batch.c driver/batch.h \
+  driver/pipeline.c driver/pipeline.h \
+  driver/task.c driver/task.h
+
+tally_SOURCES += \
+  driver/cli/command.c driver/cli/command.h \
+  driver/cli/console.c driver/cli/console.h \
+  driver/cli/devices.c driver/cli/devices.h \
+  driver/cli/flags.c driver/cli/flags.h \
+  driver/cli/names.c driver/cli/names.h \
+  driver/cli/reference.c driver/cli/reference.h \
+  driver/cli/signals.c driver/cli/signals.h \
+  driver/cli/typed-names.c driver/cli/typed-names.h
+
+# Where files go.
+tally_SOURCES += \
+  driver/files/spill.c driver/files/spill.h \
+  driver/files/staged-file.c driver/files/staged-file.h
+
+# What is in them.
+tally_SOURCES += \
+  driver/files/exr.c driver/files/exr.h \
+  driver/files/input.c driver/files/input.h \
+  driver/files/libraries.c driver/files/libraries.h \
+  driver/files/line-files.c driver/files/line-files.h \
+  driver/files/output.c driver/files/output.h \
+  driver/files/picture-sink.c driver/files/picture-sink.h \
+  driver/files/picture-source.c driver/files/picture-source.h \
+  driver/files/rotation.c driver/files/rotation.h \
+  driver/files/tiff.c driver/files/tiff.h
 
 tally_gdal_so_CPPFLAGS = $(AM_CPPFLAGS) $(GDAL_CFLAGS)
 tally_gdal_so_LDFLAGS = -shared
 tally_gdal_so_LDADD = libtally.a $(GDAL_LIBS) $(GLIB_LIBS)
 tally_gdal_so_SOURCES = \
-  driver/gdal/module.c driver/gdal/module.h driver/gdal/private.h driver/gdal/read.c \
-  driver/gdal/location.c driver/gdal/write.c
+  driver/files/gdal/location.c driver/files/gdal/module.c driver/files/gdal/module.h \
+  driver/files/gdal/private.h driver/files/gdal/read.c driver/files/gdal/write.c
 
 EXTRA_DIST += packaging/tally.bash
 if DRIVER

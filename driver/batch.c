@@ -4,10 +4,10 @@
 #include "common/report.h"
 #include "common/shared-params.h"
 #include "cuda/backend.h"
-#include "driver/console.h"
-#include "driver/names.h"
+#include "driver/cli/console.h"
+#include "driver/cli/names.h"
+#include "driver/files/staged-file.h"
 #include "driver/pipeline.h"
-#include "driver/staged-file.h"
 
 #include <errno.h>
 #include <stdio.h>

@@ -4,12 +4,12 @@
 #include "common/i18n.h"
 #include "common/installed.h"
 #include "driver/batch.h"
-#include "driver/console.h"
-#include "driver/devices.h"
-#include "driver/libraries.h"
-#include "driver/names.h"
-#include "driver/reference.h"
-#include "driver/signals.h"
+#include "driver/cli/console.h"
+#include "driver/cli/devices.h"
+#include "driver/cli/names.h"
+#include "driver/cli/reference.h"
+#include "driver/cli/signals.h"
+#include "driver/files/libraries.h"
 
 #include <locale.h>
 

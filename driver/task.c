@@ -3,9 +3,9 @@
 #include "common/i18n.h"
 #include "common/splat/params.h"
 #include "common/tiling.h"
-#include "driver/console.h"
-#include "driver/names.h"
-#include "driver/output.h"
+#include "driver/cli/console.h"
+#include "driver/cli/names.h"
+#include "driver/files/output.h"
 
 enum { WORKING_BYTES_PER_PIXEL = 32 };
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "common/job.h"
-#include "driver/command.h"
+#include "driver/cli/command.h"
 
 typedef struct {
   int number;          /* from 1 */

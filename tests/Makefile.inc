@@ -42,7 +42,7 @@ tests_fuzz_filters_SOURCES = tests/fuzz/filters.c tests/fuzz/mutator.c
 tests_fuzz_filters_DEPENDENCIES = libfuzz-replay.a libtest-support.a $(BACKEND)
 tests_fuzz_parsers_DEPENDENCIES = $(tests_fuzz_filters_DEPENDENCIES)
 tests_fuzz_filters_LDADD = $(FUZZ_MAIN) $(LDADD)
-tests_fuzz_parsers_SOURCES = tests/fuzz/parsers.c driver/typed-names.c
+tests_fuzz_parsers_SOURCES = tests/fuzz/parsers.c driver/cli/typed-names.c
 tests_fuzz_parsers_LDADD = $(FUZZ_MAIN) $(LDADD)
 EXTRA_DIST += tests/fuzz/inputs
 

@@ -2,7 +2,7 @@
  * back. */
 #include "common/presets.h"
 #include "common/report.h"
-#include "driver/typed-names.h"
+#include "driver/cli/typed-names.h"
 #include "tests/fuzz/target.h"
 
 #include <glib/gstdio.h>

@@ -1,0 +1,73 @@
+#include "driver/cli/command.h"
+
+#include "common/error.h"
+#include "common/i18n.h"
+#include "common/presets.h"
+#include "common/shared-params.h"
+#include "driver/cli/flags.h"
+#include "driver/cli/typed-names.h"
+#include "driver/files/staged-file.h"
+
+enum { DEFAULT_QUALITY = 95 };
+
+static gboolean read_list(TallyCommand *command, const char *name, GError **error) {
+  g_autofree char *bytes = NULL;
+  gsize size;
+  return g_file_get_contents(tally_is_standard_stream(name) ? "/dev/stdin" : name, &bytes, &size,
+                             error) &&
+         tally_read_names(bytes, size, name, command->inputs, error);
+}
+
+static gboolean take_files(TallyCommand *command, const TallyFlags *flags, GError **error) {
+  const TallyFilter *filter = tally_options_filter(command->options);
+  for (char **file = flags->files; file && *file; file++)
+    g_ptr_array_add(command->inputs, g_strdup(*file));
+  command->batch |= flags->files_from != NULL;
+  if (flags->files_from && !read_list(command, flags->files_from, error))
+    return FALSE;
+  if (!command->batch && !command->output && command->inputs->len == 2)
+    command->output = g_ptr_array_steal_index(command->inputs, 1);
+  if (command->inputs->len == 0)
+    return tally_fail(error, TALLY_ERROR_OPTION, _("No input was given. Try “tally %s --help”"),
+                      filter->name);
+  if (!command->batch && command->inputs->len > 1)
+    return tally_fail(error, TALLY_ERROR_OPTION,
+                      _("Give one input and one output, or use --batch for several inputs"));
+  if (!command->output && !(filter->flags & TALLY_FILTER_MEASURES))
+    return tally_fail(error, TALLY_ERROR_OPTION,
+                      _("%s needs an output: a second file name, or --output"), filter->name);
+  if (!command->output && command->skip_existing)
+    return tally_fail(error, TALLY_ERROR_OPTION, _("--skip-existing needs an output to look for"));
+  return TRUE;
+}
+
+gboolean tally_command_parse(TallyCommand *command, char **arguments, GError **error) {
+  const TallyFilter *filter = tally_filter_find(arguments[0], error);
+  if (!filter)
+    return FALSE;
+  *command = (TallyCommand){tally_options_new(filter, TALLY_IN_DRIVER),
+                            g_ptr_array_new_with_free_func(g_free), .quality = DEFAULT_QUALITY};
+  const char *device = g_getenv("TALLY_DEVICE");
+  if (device && *device &&
+      !tally_options_set(command->options, &tally_param_device, device, error)) {
+    g_prefix_error(error, "TALLY_DEVICE: ");
+    return FALSE;
+  }
+  g_auto(TallyFlags) flags;
+  tally_flags_init(&flags, command);
+  if (!tally_flags_read(&flags, command, arguments, error) ||
+      (flags.preset && !tally_preset_apply(command->options, flags.preset, error)) ||
+      !tally_options_check(command->options, error))
+    return FALSE;
+  if (command->quality < 1 || command->quality > 100)
+    return tally_fail(error, TALLY_ERROR_OPTION, _("quality: %d is not from 1 to 100"),
+                      command->quality);
+  return take_files(command, &flags, error);
+}
+
+void tally_command_clear(TallyCommand *command) {
+  tally_options_free(command->options);
+  g_clear_pointer(&command->inputs, g_ptr_array_unref);
+  g_free(command->output);
+  g_free(command->report);
+}

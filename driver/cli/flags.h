@@ -1,0 +1,20 @@
+/* A filter's command-line flags, as parsing, --help, the manual and completion all see them. */
+#pragma once
+
+#include "driver/cli/command.h"
+
+typedef struct {
+  GArray *entries;    /* of GOptionEntry, up to the one with an empty name, which takes the files */
+  GPtrArray *strings; /* that the entries point to */
+  guint own_count;    /* of the first entries, which only this filter has */
+  char **files;
+  char *files_from, *preset;
+} TallyFlags;
+
+/* Reading them fills in the command, which needs its options first. */
+void tally_flags_init(TallyFlags *flags, TallyCommand *command);
+gboolean tally_flags_read(TallyFlags *flags, TallyCommand *command, char **arguments,
+                          GError **error);
+
+void tally_flags_clear(TallyFlags *flags);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(TallyFlags, tally_flags_clear)

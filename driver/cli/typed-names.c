@@ -1,0 +1,50 @@
+#include "driver/cli/typed-names.h"
+
+#include "common/error.h"
+#include "common/i18n.h"
+
+gboolean tally_read_names(const char *bytes, size_t size, const char *title, GPtrArray *names,
+                          GError **error) {
+  /* Windows PowerShell writes lists as UTF-16. */
+  const gboolean wide = g_str_has_prefix(bytes, "\xFF\xFE") || g_str_has_prefix(bytes, "\xFE\xFF");
+  g_autofree char *text =
+      wide ? g_convert(bytes, (gssize)size, "UTF-8", "UTF-16", NULL, &size, NULL) : g_strdup(bytes);
+  if (!text || strlen(text) != size)
+    return tally_fail(error, TALLY_ERROR_OPTION,
+                      _("“%s” is not a text file with a name on each line"), title);
+  g_auto(GStrv) lines =
+      g_strsplit_set(text + (g_str_has_prefix(text, "\xEF\xBB\xBF") ? 3 : 0), "\r\n", -1);
+  for (char **line = lines; *line; line++) {
+    /* Spaces and quotes around a name are part of it only if such a file exists. */
+    if (!g_file_test(*line, G_FILE_TEST_EXISTS) &&
+        g_regex_match_simple("^\".+\"\\z", g_strstrip(*line), G_REGEX_RAW | G_REGEX_DOTALL, 0))
+      g_ptr_array_add(names, g_strndup(*line + 1, strlen(*line) - 2));
+    else if (**line)
+      g_ptr_array_add(names, g_strdup(*line));
+  }
+  return TRUE;
+}
+
+char *tally_fill_pattern(const char *pattern, const char *input) {
+  g_autofree char *folder = g_path_get_dirname(input);
+  g_autofree char *stem = g_path_get_basename(input);
+  char *dot = strrchr(stem + 1, '.');
+  if (dot)
+    *dot = '\0';
+  const char *const parts[][2] = {
+      {"{dir}", folder}, {"{stem}", stem}, {"{ext}", dot ? dot + 1 : ""}};
+  GString *name = g_string_new(NULL);
+  /* One pass, so that braces in a file's own name stay as they are. */
+  while (*pattern) {
+    size_t part = 0;
+    while (part < G_N_ELEMENTS(parts) && !g_str_has_prefix(pattern, parts[part][0]))
+      part++;
+    if (part < G_N_ELEMENTS(parts)) {
+      g_string_append(name, parts[part][1]);
+      pattern += strlen(parts[part][0]);
+    } else {
+      g_string_append_c(name, *pattern++);
+    }
+  }
+  return g_string_free(name, FALSE);
+}

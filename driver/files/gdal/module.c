@@ -1,0 +1,66 @@
+#include "driver/files/gdal/private.h"
+
+#include <cpl_conv.h>
+#include <errno.h>
+#include <gmodule.h>
+
+enum { CACHE_BYTES = 64 << 20 };
+
+gboolean tally_gdal_fail(TallyErrorCode code, GError **error) {
+  const char *message = CPLGetLastErrorMsg();
+  return tally_fail(error, code, "%s",
+                    *message ? message : _("It is not an image in a format that Tally reads"));
+}
+
+GDALDataType tally_gdal_type(TallySampleType type) {
+  static const GDALDataType types[] = {GDT_Byte,   GDT_Byte,  GDT_UInt16,  GDT_Int16,
+                                       GDT_UInt32, GDT_Int32, GDT_Float32, GDT_Float64};
+#if GDAL_VERSION_NUM >= GDAL_COMPUTE_VERSION(3, 7, 0)
+  if (type == TALLY_I8)
+    return GDT_Int8;
+#endif
+  return types[type];
+}
+
+static void *refuse_file(void *prefix, const char *name, const char *access G_GNUC_UNUSED) {
+  CPLError(CE_Failure, CPLE_OpenFailed, _("Tally reads local files only, not %s%s"),
+           (const char *)prefix, name);
+  errno = EACCES;
+  return NULL;
+}
+
+/* A VRT can name any source, so the network and the drivers that reach it are taken away. */
+static void allow_local_files_only(void) {
+  static const char *const kept[] = {"GTiff", "VRT", "JP2OpenJPEG", "PNG",
+                                     "JPEG",  "HFA", "ENVI",        NULL};
+  for (int i = GDALGetDriverCount() - 1; i >= 0; i--) {
+    GDALDriverH driver = GDALGetDriver(i);
+    if (!g_strv_contains(kept, GDALGetDriverShortName(driver))) {
+      GDALDeregisterDriver(driver);
+      GDALDestroyDriver(driver);
+    }
+  }
+  char **prefixes = VSIGetFileSystemsPrefixes();
+  for (char **prefix = prefixes; *prefix; prefix++) {
+    const VSIFilesystemPluginCallbacksStruct refusal = {
+        .pUserData = (void *)g_intern_string(*prefix), .open = refuse_file};
+    if (!g_str_equal(*prefix, "/vsimem/"))
+      VSIInstallPluginHandler(refusal.pUserData, &refusal);
+  }
+  CSLDestroy(prefixes);
+  CPLSetConfigOption("GDAL_VRT_ENABLE_PYTHON", "NO");
+  CPLSetConfigOption("PROJ_NETWORK", "OFF");
+}
+
+G_MODULE_EXPORT const TallyGdal *tally_gdal_entry(void) {
+  static const TallyGdal functions = {tally_gdal_open, tally_gdal_create, tally_gdal_finish,
+                                      tally_gdal_locate};
+  CPLSetErrorHandler(CPLQuietErrorHandler);
+  GDALAllRegister();
+  allow_local_files_only();
+  GDALSetCacheMax64(CACHE_BYTES);
+  /* By default a damaged JPEG strip is only a warning, and every open lists its whole folder. */
+  CPLSetConfigOption("GDAL_ERROR_ON_LIBJPEG_WARNING", "YES");
+  CPLSetConfigOption("GDAL_DISABLE_READDIR_ON_OPEN", "TRUE");
+  return &functions;
+}

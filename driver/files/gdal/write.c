@@ -1,0 +1,151 @@
+#include "driver/files/gdal/private.h"
+
+#include <cpl_conv.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <glib/gstdio.h>
+#include <math.h>
+#include <unistd.h>
+
+enum { BLOCK = 256 };
+
+typedef struct {
+  TallySink sink;
+  GDALDatasetH dataset;
+  TallySampleType type;
+} Tiff;
+
+static gboolean write_block(TallySink *sink, const TallyBlock *block, GError **error) {
+  const Tiff *tiff = (Tiff *)sink;
+  const GSpacing sample = (GSpacing)tally_type_size(tiff->type);
+  const TallyRect rect = block->rect;
+  CPLErrorReset();
+  for (int i = 0; i < block->bands; i++)
+    if (GDALRasterIOEx(GDALGetRasterBand(tiff->dataset, block->first_band + i + 1), GF_Write,
+                       rect.x, rect.y, rect.width, rect.height,
+                       (char *)block->samples + i * block->band_stride * sample, rect.width,
+                       rect.height, tally_gdal_type(tiff->type),
+                       sample * (GSpacing)block->pixel_stride, sample * (GSpacing)block->row_stride,
+                       NULL) != CE_None)
+      return tally_gdal_fail(TALLY_ERROR_OUTPUT, error);
+  return TRUE;
+}
+
+static void label(GDALDatasetH dataset, const TallyOutputInfo *info) {
+  for (char **note = info->notes; note && *note; note++) {
+    g_auto(GStrv) parts = g_strsplit(*note, "=", 2);
+    GDALSetMetadataItem(dataset, parts[0], parts[1], NULL);
+  }
+  for (int i = 0; i < info->image.bands; i++) {
+    GDALRasterBandH band = GDALGetRasterBand(dataset, i + 1);
+    GDALSetDescription(band, info->band_names[i]);
+    if (tally_type_is_float(info->image.type))
+      GDALSetRasterNoDataValue(band, NAN);
+  }
+}
+
+static gboolean has_room(const char *path, double bytes, GError **error) {
+  const double room = (double)VSIGetDiskFreeSpace(path), megabyte = 1 << 20;
+  /* Some network file systems report nothing. */
+  return room <= 0 || bytes <= room ||
+         tally_fail(error, TALLY_ERROR_OUTPUT, _("It needs %.0f MB, and the disk has %.0f MB free"),
+                    ceil(bytes / megabyte), floor(room / megabyte));
+}
+
+/* A side file would be left behind under the temporary name. */
+static void allow_side_files(gboolean allowed) {
+  CPLSetThreadLocalConfigOption("GDAL_PAM_ENABLED", allowed ? NULL : "NO");
+}
+
+static gboolean close_written(GDALDatasetH dataset, GError **error) {
+  allow_side_files(FALSE);
+  GDALClose(dataset);
+  allow_side_files(TRUE);
+  return CPLGetLastErrorType() != CE_Failure || tally_gdal_fail(TALLY_ERROR_OUTPUT, error);
+}
+
+/* When a file cannot grow, GDAL's message does not say so. GDAL 3.10 even loses the error from its
+ * last buffered write, so the page is read back. */
+static gboolean close_grown(const TallyTiffPlace *place, GDALDatasetH dataset, GError **error) {
+  const gboolean closed = close_written(dataset, NULL);
+  GDALDatasetH page = tally_gdal_open_dataset(place->path, place->page, GA_ReadOnly);
+  const gboolean whole = closed && page && CPLGetLastErrorType() == CE_None;
+  GDALClose(page);
+  return whole ||
+         tally_fail(error, TALLY_ERROR_OUTPUT, _("It was cut short; the disk may be full"));
+}
+
+/* Closing an empty page gives each block its place. Otherwise they would lie in the order of their
+ * arrival, which depends on the memory and the device. */
+static gboolean lay_out(const TallyTiffPlace *place, const TallyImageInfo *image, GError **error) {
+  const size_t block_width = MIN(BLOCK, tally_round_up(image->width, 16)),
+               block_height = MIN(BLOCK, tally_round_up(image->height, 16));
+  const double bytes = (double)tally_round_up(image->width, block_width) *
+                       (double)tally_round_up(image->height, block_height) *
+                       (double)tally_pixel_size(image);
+  if (!has_room(place->path, bytes, error))
+    return FALSE;
+  g_autofree char *text = g_strdup_printf(
+      "TILED=YES BLOCKXSIZE=%zu BLOCKYSIZE=%zu INTERLEAVE=BAND PHOTOMETRIC=MINISBLACK BIGTIFF=%s%s",
+      block_width, block_height, bytes * place->pages > 3e9 ? "YES" : "NO",
+      place->page > 0 ? " APPEND_SUBDATASET=YES" : "");
+  g_auto(GStrv) options = g_strsplit(text, " ", -1);
+  CPLErrorReset();
+  GDALDatasetH dataset =
+      GDALCreate(GDALGetDriverByName("GTiff"), place->path, image->width, image->height,
+                 image->bands, tally_gdal_type(image->type), options);
+  return dataset ? close_grown(place, dataset, error) : tally_gdal_fail(TALLY_ERROR_OUTPUT, error);
+}
+
+/* For a later page, GDAL 3.6 to 3.13 warn that it will be read-only, but it is not. */
+static GDALDatasetH reopen(const TallyTiffPlace *place, GError **error) {
+  GDALDatasetH dataset = tally_gdal_open_dataset(place->path, place->page, GA_Update);
+  if (!dataset)
+    tally_gdal_fail(TALLY_ERROR_OUTPUT, error);
+  return dataset;
+}
+
+/* Not part of laying out, where a nodata value would make GDAL fill every block with it. */
+static gboolean describe(const TallyTiffPlace *place, const TallyOutputInfo *info, GError **error) {
+  GDALDatasetH dataset = reopen(place, error);
+  if (!dataset)
+    return FALSE;
+  allow_side_files(FALSE);
+  label(dataset, info);
+  allow_side_files(TRUE);
+  tally_gdal_copy_location(place, info, dataset);
+  return close_grown(place, dataset, error);
+}
+
+/* The blocks are holes so far. Once they have their space, a disk that fills cannot lose one. */
+static gboolean claim_space(const char *path, GError **error) {
+  const int file = g_open(path, O_RDWR | O_CLOEXEC, 0);
+  const int problem = file < 0 ? errno : posix_fallocate(file, 0, lseek(file, 0, SEEK_END));
+  if (file >= 0)
+    close(file);
+  return !problem || tally_fail(error, TALLY_ERROR_OUTPUT, "%s", g_strerror(problem));
+}
+
+TallySink *tally_gdal_create(const TallyTiffPlace *place, const TallyOutputInfo *info,
+                             GError **error) {
+  if (!lay_out(place, &info->image, error) || !describe(place, info, error) ||
+      !claim_space(place->path, error))
+    return NULL;
+  const Tiff tiff = {{write_block}, reopen(place, error), info->image.type};
+  return tiff.dataset ? g_memdup2(&tiff, sizeof tiff) : NULL;
+}
+
+gboolean tally_gdal_finish(TallySink *sink, GError **error) {
+  g_autofree Tiff *tiff = (Tiff *)sink;
+  CPLErrorReset();
+  return close_written(tiff->dataset, error);
+}
+
+gboolean tally_gdal_locate(const TallyTiffPlace *place, const TallyOutputInfo *info,
+                           GError **error) {
+  GDALDatasetH dataset = reopen(place, error);
+  if (!dataset)
+    return FALSE;
+  tally_gdal_copy_location(place, info, dataset);
+  return close_grown(place, dataset, error);
+}

@@ -1,0 +1,33 @@
+/* One output file, which takes a result for each page of an input. */
+#pragma once
+
+#include "common/job.h"
+#include "common/memory-image.h"
+#include "driver/files/picture-sink.h"
+#include "driver/files/spill.h"
+
+typedef struct {
+  TallySink sink;
+  TallyStagedFile *file;
+  int quality;
+  int unchanged_pages;
+  /* The page being made. */
+  const TallyInput *input;
+  const TallyJob *job;
+  int page;
+  TallySink *tiff;     /* if its result goes straight to the file */
+  TallyRaster *raster; /* if its result is drawn once it is whole */
+  TallySpill *spill;   /* in place of that, for a large picture */
+} TallyOutput;
+
+/* Fails at once if the file cannot be made or its format is unknown. `vectors` allows SVG and MVG.
+ */
+TallyOutput *tally_output_new(const char *name, const char *fallback_extension, gboolean vectors,
+                              int quality, GError **error);
+void tally_output_free(TallyOutput *output);
+
+gboolean tally_output_begin_page(TallyOutput *output, const TallyInput *input, const TallyJob *job,
+                                 int page, GError **error);
+TallySink *tally_output_open(TallyOutput *output, const TallyOutputInfo *info, GError **error);
+/* If the job opened nothing, the page is made from its record. */
+gboolean tally_output_end_page(TallyOutput *output, GError **error);

@@ -1,0 +1,162 @@
+#include "driver/files/staged-file.h"
+
+#include "common/error.h"
+#include "common/i18n.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <gio/gio.h>
+#include <gio/gunixinputstream.h>
+#include <gio/gunixoutputstream.h>
+#include <glib/gstdio.h>
+
+#include <stdlib.h>
+#include <sys/resource.h>
+
+static GMutex lock;
+static GSList *temporary_paths;
+
+gboolean tally_is_standard_stream(const char *name) {
+  return g_regex_match_simple("^([[:alnum:]]+:)?-\\z", name, G_REGEX_RAW, 0);
+}
+
+static char *extension_of(const char *name, const char *fallback) {
+  if (tally_is_standard_stream(name))
+    return name[1] ? g_ascii_strdown(name, (gssize)strlen(name) - 2) : g_strdup(fallback);
+  g_autofree char *base = g_path_get_basename(name);
+  const char *dot = strrchr(base, '.');
+  return dot ? g_ascii_strdown(dot + 1, -1) : g_strdup(fallback);
+}
+
+static gboolean cannot_write(const char *name, const char *cause, GError **error) {
+  return tally_fail(error, TALLY_ERROR_OUTPUT, _("Cannot write “%s”: %s"), name, cause);
+}
+
+static gboolean create_temporary(TallyStagedFile *file, GError **error) {
+  g_autofree char *folder =
+      file->copied ? g_strdup(g_get_tmp_dir()) : g_path_get_dirname(file->target);
+  g_autofree char *path = g_strdup_printf("%s/.tally-XXXXXX.%s", folder, file->extension);
+  GStatBuf earlier;
+  const gboolean replaces = !file->copied && g_stat(file->target, &earlier) == 0;
+  g_mutex_lock(&lock);
+  const int descriptor = g_mkstemp_full(path, O_WRONLY,
+                                        file->copied ? 0600
+                                        : replaces   ? (int)(earlier.st_mode & 0777) | 0600
+                                                     : 0666);
+  const int cause = errno;
+  if (descriptor >= 0) {
+    file->path = g_steal_pointer(&path);
+    temporary_paths = g_slist_prepend(temporary_paths, file->path);
+    g_close(descriptor, NULL);
+  }
+  g_mutex_unlock(&lock);
+  return descriptor >= 0 || cannot_write(file->name, g_strerror(cause), error);
+}
+
+TallyStagedFile *tally_staged_file_new(const char *name, const char *fallback, GError **error) {
+  g_autoptr(TallyStagedFile) file = g_new0(TallyStagedFile, 1);
+  file->name = g_strdup(name);
+  file->extension = extension_of(name, fallback);
+  if (!tally_is_standard_stream(name)) {
+    g_autofree char *through_links = realpath(name, NULL);
+    file->target = g_canonicalize_filename(through_links ? through_links : name, NULL);
+  }
+  if (file->target &&
+      (g_file_test(file->target, G_FILE_TEST_IS_DIR) || g_str_has_suffix(name, "/"))) {
+    cannot_write(name, g_strerror(EISDIR), error);
+    return NULL;
+  }
+  file->copied = !file->target || (g_file_test(file->target, G_FILE_TEST_EXISTS) &&
+                                   !g_file_test(file->target, G_FILE_TEST_IS_REGULAR));
+  return create_temporary(file, error) ? g_steal_pointer(&file) : NULL;
+}
+
+/* A NULL path is the standard stream. */
+static gboolean copy_bytes(const char *from, const char *to, GError **error) {
+  g_autoptr(GFile) source = from ? g_file_new_for_path(from) : NULL;
+  g_autoptr(GFile) target = to ? g_file_new_for_path(to) : NULL;
+  g_autoptr(GInputStream) in = from ? G_INPUT_STREAM(g_file_read(source, NULL, error))
+                                    : g_unix_input_stream_new(STDIN_FILENO, FALSE);
+  if (!in)
+    return FALSE;
+  g_autoptr(GOutputStream) out = to ? G_OUTPUT_STREAM(g_file_append_to(target, 0, NULL, error))
+                                    : g_unix_output_stream_new(STDOUT_FILENO, FALSE);
+  return out &&
+         g_output_stream_splice(out, in, G_OUTPUT_STREAM_SPLICE_CLOSE_TARGET, NULL, error) >= 0;
+}
+
+gboolean tally_staged_file_fill(const TallyStagedFile *file, const char *from, GError **error) {
+  return truncate(file->path, 0) == 0
+             ? copy_bytes(from, file->path, error)
+             : tally_fail(error, TALLY_ERROR_OUTPUT, "%s", g_strerror(errno));
+}
+
+/* Or a power cut after the rename could lose both files. Network disks report failed writes here.
+ */
+static gboolean reaches_disk(const char *path) {
+  const int descriptor = open(path, O_WRONLY | O_CLOEXEC);
+  const gboolean ok = descriptor >= 0 && (fsync(descriptor) == 0 || errno == EINVAL);
+  if (descriptor >= 0)
+    close(descriptor);
+  return ok;
+}
+
+gboolean tally_staged_file_commit(TallyStagedFile *file, GError **error) {
+  g_autoptr(GError) problem = NULL;
+  if (file->copied) {
+    copy_bytes(file->path, file->target, &problem);
+    return !problem || cannot_write(file->name, problem->message, error);
+  }
+  const gboolean replaces = g_file_test(file->target, G_FILE_TEST_EXISTS);
+  return ((!replaces || reaches_disk(file->path)) && g_rename(file->path, file->target) == 0) ||
+         cannot_write(file->name, g_strerror(errno), error);
+}
+
+void tally_staged_file_hide_path(const TallyStagedFile *file, GError **error) {
+  if (!file || !error || !*error)
+    return;
+  GString *message = g_string_new((*error)->message);
+  /* Some libraries leave the folder out. */
+  g_autofree char *base = g_path_get_basename(file->path);
+  g_string_replace(message, file->path, base, 0);
+  for (const char *mark = ":,"; *mark; mark++) {
+    g_autofree char *prefix = g_strdup_printf("%s%c ", base, *mark);
+    g_string_replace(message, prefix, "", 0);
+  }
+  g_string_replace(message, base, file->name, 0);
+  g_free((*error)->message);
+  (*error)->message = g_string_free(message, FALSE);
+}
+
+void tally_staged_file_free(TallyStagedFile *file) {
+  if (!file)
+    return;
+  g_mutex_lock(&lock);
+  if (file->path)
+    g_unlink(file->path);
+  temporary_paths = g_slist_remove(temporary_paths, file->path);
+  g_mutex_unlock(&lock);
+  g_free(file->path);
+  g_free(file->name);
+  g_free(file->target);
+  g_free(file->extension);
+  g_free(file);
+}
+
+TallyStagedFile *tally_spool(const char *name, GError **error) {
+  const gboolean standard = tally_is_standard_stream(name);
+  g_autoptr(TallyStagedFile) copy = tally_staged_file_new(standard ? name : "-", "input", error);
+  return copy && copy_bytes(standard ? NULL : name, copy->path, error) ? g_steal_pointer(&copy)
+                                                                       : NULL;
+}
+
+void tally_remove_staged_files(gboolean crashed) {
+  /* For good, so that no new file appears. A crashed thread may hold it already. */
+  if (!crashed)
+    g_mutex_lock(&lock);
+  /* A library on another thread may be about to create one of them again, by its name. */
+  if (temporary_paths)
+    setrlimit(RLIMIT_NOFILE, &(struct rlimit){0, 0});
+  for (const GSList *path = temporary_paths; path; path = path->next)
+    unlink(path->data);
+}

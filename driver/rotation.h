@@ -1,7 +1,0 @@
-/* Makes the turn that `straighten` asks for. */
-#pragma once
-
-#include "common/lines/straighten.h"
-#include "driver/libraries.h"
-
-VipsImage *tally_rotate(TallySource *picture, const TallyTurn *turn, GError **error);
