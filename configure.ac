@@ -80,7 +80,9 @@ AC_DEFUN([TALLY_PART], [
   $1_CFLAGS=$(echo " $$1_CFLAGS" | sed 's/ -I/ -isystem /g')
   AM_CONDITIONAL([$1], [test "${$2_summary%%:*}" = yes])])
 
-TALLY_PART([DRIVER], [driver], [vips >= 8.12 pangocairo gio-unix-2.0 libtiff-4], [the tally program])
+TALLY_PART([DRIVER], [driver],
+  [vips >= 8.12 pangocairo gio-unix-2.0 libtiff-4 gexiv2 >= 0.14 lcms2 libpng libwebp libheif],
+  [the tally program])
 TALLY_PART([GDAL], [gdal], [gdal >= 3.4], [TIFF, JPEG 2000 and VRT rasters])
 TALLY_PART([OPENEXR], [openexr], [OpenEXR >= 3.1], [the EXR reader])
 AM_COND_IF([OPENEXR], [AC_DEFINE([HAVE_OPENEXR], [1], [Whether EXR files can be read])])
@@ -89,7 +91,7 @@ TALLY_PART([GIMP2], [gimp2], [gimpui-2.0 >= 2.10], [the GIMP 2.10 plug-ins])
 AM_COND_IF([DRIVER], [draws=yes])
 AM_COND_IF([GIMP3], [draws=yes])
 AM_COND_IF([GIMP2], [draws=yes])
-AS_IF([test "$draws" = yes], [PKG_CHECK_MODULES([DRAW], [pangocairo])])
+AS_IF([test "$draws" = yes], [PKG_CHECK_MODULES([DRAW], [pangocairo lcms2])])
 AM_CONDITIONAL([DRAW], [test "$draws" = yes])
 
 # TALLY_FOLDER(variable, option, default)

@@ -67,10 +67,13 @@ static TallySource *open_map(void *context, const TallyParam *param, const char 
   const FileRun *run = context;
   g_autofree char *name = tally_expand_name(run->task->command, pattern, run->task->input);
   TallyInput *map = g_hash_table_lookup(run->maps, param);
-  if (!map && (map = tally_input_new(name, reading_for(run->task->command, param), error)))
+  if (!map && (map = tally_input_new(name, reading_for(run->task->command, param),
+                                     run->task->command->dpi, error)))
     g_hash_table_insert(run->maps, (void *)param, map);
   TallySource *source =
-      map ? tally_input_open(map, map->pages == run->input->pages ? run->page : 0, error) : NULL;
+      map ? tally_input_open_map(map, map->pages == run->input->pages ? run->page : 0, run->input,
+                                 run->page, error)
+          : NULL;
   if (!source)
     g_prefix_error(error, "%s: ", name);
   return source;
@@ -191,7 +194,8 @@ GPtrArray *tally_file_task_run(const TallyFileTask *task) {
     return results;
   }
   GError *error = NULL;
-  g_autoptr(TallyInput) input = tally_input_new(task->input, reading_for(command, NULL), &error);
+  g_autoptr(TallyInput) input =
+      tally_input_new(task->input, reading_for(command, NULL), command->dpi, &error);
   g_autoptr(GHashTable) outputs =
       g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)tally_output_free);
   g_autoptr(GHashTable) maps =

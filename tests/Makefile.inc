@@ -59,6 +59,19 @@ PYTHON_TESTS = \
   tests/test_lines.py tests/test_straighten.py tests/test_splat.py tests/test_files.py \
   tests/test_damage.py tests/test_places.py \
   tests/test_scripts.py tests/test_presets.py tests/test_reference.py tests/test_docs.py
+
+# Calls, and the safety of files.
+PYTHON_TESTS +=
+
+# Samples and light.
+PYTHON_TESTS +=
+
+# Formats and metadata.
+PYTHON_TESTS +=
+
+# GIMP's scripts.
+PYTHON_TESTS +=
+
 TESTS = $(EMULATED_TESTS) $(PYTHON_TESTS) tests/conformance tests/write-conflicts tests/engine \
   tests/options tests/fuzz/parsers
 EXTRA_DIST += $(PYTHON_TESTS) tests/conftest.py tests/definitions.py tests/gimp_runner.py \

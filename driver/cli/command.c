@@ -8,7 +8,7 @@
 #include "driver/cli/typed-names.h"
 #include "driver/files/staged-file.h"
 
-enum { DEFAULT_QUALITY = 95 };
+enum { DEFAULT_DPI = 300, MOST_DPI = 10000, NO_QUALITY = G_MININT };
 
 static gboolean read_list(TallyCommand *command, const char *name, GError **error) {
   g_autofree char *bytes = NULL;
@@ -46,7 +46,8 @@ gboolean tally_command_parse(TallyCommand *command, char **arguments, GError **e
   if (!filter)
     return FALSE;
   *command = (TallyCommand){tally_options_new(filter, TALLY_IN_DRIVER),
-                            g_ptr_array_new_with_free_func(g_free), .quality = DEFAULT_QUALITY};
+                            g_ptr_array_new_with_free_func(g_free), .quality = NO_QUALITY,
+                            .dpi = DEFAULT_DPI};
   const char *device = g_getenv("TALLY_DEVICE");
   if (device && *device &&
       !tally_options_set(command->options, &tally_param_device, device, error)) {
@@ -59,7 +60,12 @@ gboolean tally_command_parse(TallyCommand *command, char **arguments, GError **e
       (flags.preset && !tally_preset_apply(command->options, flags.preset, error)) ||
       !tally_options_check(command->options, error))
     return FALSE;
-  if (command->quality < 1 || command->quality > 100)
+  if (!(command->dpi >= 1 && command->dpi <= MOST_DPI))
+    return tally_fail(error, TALLY_ERROR_OPTION, _("dpi: %g is not from 1 to %d"), command->dpi,
+                      MOST_DPI);
+  if (command->quality == NO_QUALITY)
+    command->quality = 0;
+  else if (command->quality < 1 || command->quality > 100)
     return tally_fail(error, TALLY_ERROR_OPTION, _("quality: %d is not from 1 to 100"),
                       command->quality);
   return take_files(command, &flags, error);

@@ -9,7 +9,8 @@ typedef struct {
   char *output; /* a pattern in a batch; NULL to only measure */
   char *report; /* NULL for standard output */
   gboolean batch, skip_existing, quiet, verbose;
-  int quality;
+  int quality; /* 0 unless one was asked for */
+  double dpi;
 } TallyCommand;
 
 /* `arguments` begins with the filter's name. Clear the command even if this fails. */

@@ -92,6 +92,8 @@ void tally_flags_init(TallyFlags *flags, TallyCommand *command) {
        _("Write the report here, not to standard output."), "FILE"},
       {"quality", 0, 0, G_OPTION_ARG_INT, &command->quality,
        _("For JPEG and other lossy formats, from 1 to 100. Default: 95."), "N"},
+      {"dpi", 0, 0, G_OPTION_ARG_DOUBLE, &command->dpi,
+       _("The resolution at which PDF pages are rendered. Default: 300."), "N"},
       {"quiet", 'q', 0, G_OPTION_ARG_NONE, &command->quiet,
        _("Print only errors and measurements."), NULL},
       {"verbose", 'v', 0, G_OPTION_ARG_NONE, &command->verbose,

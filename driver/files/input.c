@@ -41,18 +41,24 @@ static gboolean suits_gdal(const TallyInput *input, int page) {
          (input->reading == TALLY_READ_INDICES && tally_vips_handles(input->loader, "Png"));
 }
 
+static gboolean is_vrt(const char *path) {
+  return g_regex_match_simple("\\.vrt\\z", path, G_REGEX_CASELESS | G_REGEX_RAW, 0);
+}
+
 static const char *find_loader(const char *path) {
   /* ImageMagick would take a VRT for a drawing. */
-  if (g_regex_match_simple("\\.vrt\\z", path, G_REGEX_CASELESS | G_REGEX_RAW, 0))
+  if (is_vrt(path))
     return "";
   const char *loader = vips_foreign_find_load(path);
   vips_error_clear();
   return loader ? loader : "";
 }
 
-TallyInput *tally_input_new(const char *name, TallyReading reading, GError **error) {
+TallyInput *tally_input_new(const char *name, TallyReading reading, double dpi, GError **error) {
   g_autoptr(TallyInput) input = g_new0(TallyInput, 1);
   input->reading = reading;
+  input->dpi = dpi;
+  input->warnings = g_ptr_array_new_with_free_func(g_free);
   if (!locate(input, name, error))
     return NULL;
   input->loader = find_loader(input->path);
@@ -75,6 +81,7 @@ void tally_input_free(TallyInput *input) {
   tally_staged_file_free(input->spool);
   if (input->tiff_pages)
     g_array_unref(input->tiff_pages);
+  g_ptr_array_unref(input->warnings);
   g_free(input->path);
   g_free(input);
 }
@@ -87,6 +94,19 @@ TallySource *tally_input_open(TallyInput *input, int page, GError **error) {
   return gdal ? gdal->open(input->path, tiff ? tiff->directory : 0,
                            input->reading == TALLY_READ_INDICES, error)
               : NULL;
+}
+
+TallySource *tally_input_open_map(TallyInput *map, int page, const TallyInput *input G_GNUC_UNUSED,
+                                  int input_page G_GNUC_UNUSED, GError **error) {
+  return tally_input_open(map, page, error);
+}
+
+GStrv tally_files_behind(const char *name) {
+  if (!is_vrt(name) || !g_file_test(name, G_FILE_TEST_IS_REGULAR))
+    return NULL;
+  g_autofree char *path = g_canonicalize_filename(name, NULL);
+  const TallyGdal *gdal = tally_gdal(NULL);
+  return gdal ? gdal->list_files(path) : NULL;
 }
 
 const TallyTiffPage *tally_input_tiff_page(const TallyInput *input, int page) {

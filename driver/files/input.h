@@ -17,16 +17,25 @@ typedef struct {
   char *path; /* absolute, so that no library takes it for a URL or an option */
   TallyStagedFile *spool;
   TallyReading reading;
-  const char *loader; /* in libvips, or "" if only GDAL may know the format */
-  GArray *tiff_pages; /* NULL for other formats */
-  int pages;          /* known once a page has been opened */
+  const char *loader;  /* in libvips, or "" if only GDAL may know the format */
+  GArray *tiff_pages;  /* NULL for other formats */
+  int pages;           /* known once a page has been opened */
+  double dpi;          /* at which to render a PDF */
+  GPtrArray *warnings; /* of text about what was just opened, for the caller to take */
 } TallyInput;
 
-TallyInput *tally_input_new(const char *name, TallyReading reading, GError **error);
+TallyInput *tally_input_new(const char *name, TallyReading reading, double dpi, GError **error);
 void tally_input_free(TallyInput *input);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TallyInput, tally_input_free)
 
 TallySource *tally_input_open(TallyInput *input, int page, GError **error);
+
+/* Opens a map, such as a mask, so that it lies over a page of `input`. */
+TallySource *tally_input_open_map(TallyInput *map, int page, const TallyInput *input,
+                                  int input_page, GError **error);
+
+/* The other files that a VRT takes its pixels from, at any depth. NULL for other formats. */
+GStrv tally_files_behind(const char *name);
 
 /* NULL unless the input is a TIFF. */
 const TallyTiffPage *tally_input_tiff_page(const TallyInput *input, int page);

@@ -22,6 +22,7 @@ TallyOutput *tally_output_new(const char *name, const char *fallback_extension, 
                               int quality, GError **error) {
   g_autoptr(TallyOutput) output = g_new0(TallyOutput, 1);
   output->quality = quality;
+  output->warnings = g_ptr_array_new_with_free_func(g_free);
   output->file = tally_staged_file_new(name, fallback_extension, error);
   if (!output->file)
     return NULL;
@@ -44,6 +45,7 @@ void tally_output_free(TallyOutput *output) {
   tally_raster_free(output->raster);
   tally_spill_free(output->spill);
   tally_staged_file_free(output->file);
+  g_ptr_array_unref(output->warnings);
   g_free(output);
 }
 

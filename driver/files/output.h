@@ -11,6 +11,7 @@ typedef struct {
   TallyStagedFile *file;
   int quality;
   int unchanged_pages;
+  GPtrArray *warnings; /* of text about what the file could not hold, for the caller to take */
   /* The page being made. */
   const TallyInput *input;
   const TallyJob *job;

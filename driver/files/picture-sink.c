@@ -128,10 +128,11 @@ static gboolean save_image(const TallyPicturePlace *place, VipsImage *image, con
   if (bilevel ? vips_moreeq_const1(image, &ready, 128, NULL)
               : prepare_samples(saver, image, &ready))
     return tally_vips_fail(TALLY_ERROR_OUTPUT, error);
+  const int quality = place->quality ? place->quality : 95;
   int status;
   if (tally_vips_handles(saver, "Tiff"))
     status = vips_call(saver, ready, path, "compression",
-                       compression_like(&original, image, bilevel), "Q", place->quality, "bigtiff",
+                       compression_like(&original, image, bilevel), "Q", quality, "bigtiff",
                        (gboolean)(VIPS_IMAGE_SIZEOF_IMAGE(image) > 3e9), "predictor",
                        bilevel || !vips_band_format_isint(vips_image_get_format(image))
                            ? VIPS_FOREIGN_TIFF_PREDICTOR_NONE
@@ -141,11 +142,11 @@ static gboolean save_image(const TallyPicturePlace *place, VipsImage *image, con
   else if (tally_vips_handles(saver, "P[pgbfn]m")) /* or it would hold the time of day */
     status = vips_call(saver, ready, path, "strip", TRUE, NULL);
   else if (tally_vips_handles(saver, "Jpeg"))
-    status = vips_call(saver, ready, path, "Q", place->quality, "subsample_mode",
+    status = vips_call(saver, ready, path, "Q", quality, "subsample_mode",
                        VIPS_FOREIGN_SUBSAMPLE_OFF, NULL);
   else if (tally_vips_handles(saver, "Webp") || tally_vips_handles(saver, "Heif") ||
            tally_vips_handles(saver, "Jxl"))
-    status = vips_call(saver, ready, path, "Q", place->quality, NULL);
+    status = vips_call(saver, ready, path, "Q", quality, NULL);
   else
     status = vips_call(saver, ready, path,
                        bilevel && tally_vips_handles(saver, "Png") ? "bitdepth" : NULL, 1, NULL);

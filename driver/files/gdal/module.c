@@ -52,9 +52,29 @@ static void allow_local_files_only(void) {
   CPLSetConfigOption("PROJ_NETWORK", "OFF");
 }
 
+static void add_files_of(const char *path, GHashTable *files) {
+  GDALDatasetH dataset = tally_gdal_open_dataset(path, 0, GA_ReadOnly);
+  char **list = dataset ? GDALGetFileList(dataset) : NULL;
+  GDALClose(dataset);
+  for (char **file = list; file && *file; file++) {
+    char *real = realpath(*file, NULL);
+    if (real && g_hash_table_add(files, real) &&
+        GDALIdentifyDriver(real, NULL) == GDALGetDriverByName("VRT"))
+      add_files_of(*file, files);
+  }
+  CSLDestroy(list);
+}
+
+static GStrv list_files(const char *path) {
+  g_autoptr(GHashTable) files = g_hash_table_new_full(g_str_hash, g_str_equal, free, NULL);
+  add_files_of(path, files);
+  g_autofree char **borrowed = (char **)g_hash_table_get_keys_as_array(files, NULL);
+  return g_strdupv(borrowed);
+}
+
 G_MODULE_EXPORT const TallyGdal *tally_gdal_entry(void) {
   static const TallyGdal functions = {tally_gdal_open, tally_gdal_create, tally_gdal_finish,
-                                      tally_gdal_locate};
+                                      tally_gdal_locate, list_files};
   CPLSetErrorHandler(CPLQuietErrorHandler);
   GDALAllRegister();
   allow_local_files_only();

@@ -21,6 +21,9 @@ typedef struct {
 
   /* Georeferences a TIFF that something else wrote. */
   gboolean (*locate)(const TallyTiffPlace *place, const TallyOutputInfo *info, GError **error);
+
+  /* Every file that a dataset reads, at any depth. */
+  GStrv (*list_files)(const char *path);
 } TallyGdal;
 
 /* The module's one symbol. */
