@@ -13,8 +13,9 @@ typedef struct {
   const TallyFileTask *task;
   TallyInput *input;
   GHashTable *outputs; /* TallyOutput by parameter, and the main one by NULL */
-
-  GHashTable *maps; /* TallyInput by parameter */
+  GHashTable *maps;    /* TallyInput by parameter */
+  GHashTable *said;    /* the set of the outputs' warnings that have been passed on */
+  TallyJob *job;       /* of the page being worked on */
   int page;
 } FileRun;
 
@@ -61,6 +62,24 @@ static TallyReading reading_for(const TallyCommand *command, const TallyParam *p
                                                                               : TALLY_READ_PICTURE;
 }
 
+/* `map_name` is NULL for the input itself. */
+static void take_input_warnings(TallyJob *job, TallyInput *input, const char *map_name) {
+  for (guint i = 0; i < input->warnings->len; i++)
+    tally_job_warn(job, "%s%s%s", map_name ? map_name : "", map_name ? ": " : "",
+                   (char *)input->warnings->pdata[i]);
+  g_ptr_array_set_size(input->warnings, 0);
+}
+
+/* These stay out of the records, which are the same whatever is written. */
+static void take_output_warnings(const FileRun *run, TallyOutput *output, TallyPageResult *result) {
+  for (guint i = 0; !run->task->command->quiet && i < output->warnings->len; i++) {
+    const char *text = output->warnings->pdata[i];
+    if (g_hash_table_add(run->said, g_strdup(text)))
+      g_ptr_array_add(result->messages, g_strdup_printf(_("warning: %s"), text));
+  }
+  g_ptr_array_set_size(output->warnings, 0);
+}
+
 /* A map with as many pages as the input gives each page its own; any other gives its first. */
 static TallySource *open_map(void *context, const TallyParam *param, const char *pattern,
                              GError **error) {
@@ -74,7 +93,9 @@ static TallySource *open_map(void *context, const TallyParam *param, const char 
       map ? tally_input_open_map(map, map->pages == run->input->pages ? run->page : 0, run->input,
                                  run->page, error)
           : NULL;
-  if (!source)
+  if (source)
+    take_input_warnings(run->job, map, name);
+  else
     g_prefix_error(error, "%s: ", name);
   return source;
 }
@@ -123,6 +144,8 @@ static gboolean run_page(FileRun *run, TallyPageResult *result) {
   if (!source)
     return FALSE;
   g_autoptr(TallyJob) job = tally_job_new(run->task->engine, command->options, source);
+  run->job = job;
+  take_input_warnings(job, run->input, NULL);
   g_autoptr(GList) outputs = g_hash_table_get_values(run->outputs);
   job->front = (TallyFrontEnd){run, outputs ? open_output : NULL, show_progress, show_notice, NULL};
   for (const GList *output = outputs; output; output = output->next)
@@ -137,6 +160,8 @@ static gboolean run_page(FileRun *run, TallyPageResult *result) {
   if (run->page + 1 == run->input->pages && !commit_outputs(run, outputs, error))
     return FALSE;
   keep_results(command, job, result);
+  for (const GList *output = outputs; output; output = output->next)
+    take_output_warnings(run, output->data, result);
   return TRUE;
 }
 
@@ -200,7 +225,8 @@ GPtrArray *tally_file_task_run(const TallyFileTask *task) {
       g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)tally_output_free);
   g_autoptr(GHashTable) maps =
       g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)tally_input_free);
-  FileRun run = {task, input, outputs, maps, 0};
+  g_autoptr(GHashTable) said = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+  FileRun run = {.task = task, .input = input, .outputs = outputs, .maps = maps, .said = said};
   if (input && create_outputs(&run, &error))
     run_pages(&run, results);
   else
