@@ -26,6 +26,7 @@ tally_SOURCES += \
 
 # Where files go.
 tally_SOURCES += \
+  driver/files/disk.c driver/files/disk.h \
   driver/files/spill.c driver/files/spill.h \
   driver/files/staged-file.c driver/files/staged-file.h
 

@@ -1,19 +1,11 @@
 #include "driver/files/spill.h"
 
-#include "common/error.h"
+#include "driver/files/disk.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/mman.h>
 #include <unistd.h>
-
-static gboolean write_block(TallySink *sink, const TallyBlock *block, GError **error) {
-  TallyRaster *mapped = &((TallySpill *)sink)->mapped;
-  /* The pages stay in the file, and no longer count as this process's memory. */
-  const gboolean ok = tally_raster_write(&mapped->sink, block, error);
-  madvise(mapped->samples, tally_raster_size(mapped), MADV_DONTNEED);
-  return ok;
-}
 
 /* Returns an errno. The space is claimed first, since a mapped write to a full disk is a crash. */
 static int map_file(const char *path, TallyRaster *mapped) {
@@ -31,18 +23,28 @@ static int map_file(const char *path, TallyRaster *mapped) {
   return cause;
 }
 
+static gboolean write_block(TallySink *sink, const TallyBlock *block, GError **error) {
+  TallySpill *spill = (TallySpill *)sink;
+  TallyRaster *mapped = &spill->mapped;
+  /* Not before the first block, or a damaged file that claims a huge size would fill the disk. */
+  const int cause = mapped->samples ? 0 : map_file(spill->file->path, mapped);
+  if (cause != 0)
+    return tally_cannot_write(spill->file->name, g_strerror(cause), error);
+  /* The pages stay in the file, and no longer count as this process's memory. */
+  const gboolean ok = tally_raster_write(&mapped->sink, block, error);
+  madvise(mapped->samples, tally_raster_size(mapped), MADV_DONTNEED);
+  return ok;
+}
+
 TallySpill *tally_spill_new(const TallyStagedFile *output, const TallyOutputInfo *info,
                             GError **error) {
   g_autoptr(TallySpill) spill = g_new0(TallySpill, 1);
   spill->sink.write = write_block;
   spill->mapped.info = (TallyOutputInfo){.kind = info->kind, .image = info->image};
-  spill->file = tally_staged_file_new(output->name, output->extension, error);
-  if (!spill->file)
-    return NULL;
-  const int cause = map_file(spill->file->path, &spill->mapped);
-  if (cause != 0)
-    tally_set_error(error, TALLY_ERROR_OUTPUT, "%s", g_strerror(cause));
-  return cause ? NULL : g_steal_pointer(&spill);
+  spill->file = tally_scratch_file_beside(output, "raw", error);
+  const double bytes = (double)tally_raster_size(&spill->mapped);
+  return spill->file && tally_check_room(spill->file->path, bytes, error) ? g_steal_pointer(&spill)
+                                                                          : NULL;
 }
 
 VipsImage *tally_spill_bytes(const TallySpill *spill) {

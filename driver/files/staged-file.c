@@ -13,6 +13,8 @@
 #include <stdlib.h>
 #include <sys/resource.h>
 
+enum { PRIVATE_MODE = 0600 };
+
 static GMutex lock;
 static GSList *temporary_paths;
 
@@ -28,21 +30,16 @@ static char *extension_of(const char *name, const char *fallback) {
   return dot ? g_ascii_strdown(dot + 1, -1) : g_strdup(fallback);
 }
 
-static gboolean cannot_write(const char *name, const char *cause, GError **error) {
+gboolean tally_cannot_write(const char *name, const char *cause, GError **error) {
   return tally_fail(error, TALLY_ERROR_OUTPUT, _("Cannot write “%s”: %s"), name, cause);
 }
 
-static gboolean create_temporary(TallyStagedFile *file, GError **error) {
+static gboolean create_temporary(TallyStagedFile *file, int mode, GError **error) {
   g_autofree char *folder =
       file->copied ? g_strdup(g_get_tmp_dir()) : g_path_get_dirname(file->target);
   g_autofree char *path = g_strdup_printf("%s/.tally-XXXXXX.%s", folder, file->extension);
-  GStatBuf earlier;
-  const gboolean replaces = !file->copied && g_stat(file->target, &earlier) == 0;
   g_mutex_lock(&lock);
-  const int descriptor = g_mkstemp_full(path, O_WRONLY,
-                                        file->copied ? 0600
-                                        : replaces   ? (int)(earlier.st_mode & 0777) | 0600
-                                                     : 0666);
+  const int descriptor = g_mkstemp_full(path, O_WRONLY, mode);
   const int cause = errno;
   if (descriptor >= 0) {
     file->path = g_steal_pointer(&path);
@@ -50,7 +47,20 @@ static gboolean create_temporary(TallyStagedFile *file, GError **error) {
     g_close(descriptor, NULL);
   }
   g_mutex_unlock(&lock);
-  return descriptor >= 0 || cannot_write(file->name, g_strerror(cause), error);
+  if (descriptor >= 0)
+    return TRUE;
+  return file->copied ? tally_fail(error, TALLY_ERROR_OUTPUT,
+                                   _("Cannot make a temporary file in “%s” ($TMPDIR): %s"), folder,
+                                   g_strerror(cause))
+                      : tally_cannot_write(file->name, g_strerror(cause), error);
+}
+
+/* A file that is replaced hands its permissions on. */
+static int mode_for(const TallyStagedFile *file) {
+  GStatBuf earlier;
+  if (file->copied)
+    return PRIVATE_MODE;
+  return g_stat(file->target, &earlier) == 0 ? (int)(earlier.st_mode & 0777) | PRIVATE_MODE : 0666;
 }
 
 TallyStagedFile *tally_staged_file_new(const char *name, const char *fallback, GError **error) {
@@ -63,12 +73,22 @@ TallyStagedFile *tally_staged_file_new(const char *name, const char *fallback, G
   }
   if (file->target &&
       (g_file_test(file->target, G_FILE_TEST_IS_DIR) || g_str_has_suffix(name, "/"))) {
-    cannot_write(name, g_strerror(EISDIR), error);
+    tally_cannot_write(name, g_strerror(EISDIR), error);
     return NULL;
   }
   file->copied = !file->target || (g_file_test(file->target, G_FILE_TEST_EXISTS) &&
                                    !g_file_test(file->target, G_FILE_TEST_IS_REGULAR));
-  return create_temporary(file, error) ? g_steal_pointer(&file) : NULL;
+  return create_temporary(file, mode_for(file), error) ? g_steal_pointer(&file) : NULL;
+}
+
+TallyStagedFile *tally_scratch_file_beside(const TallyStagedFile *output, const char *extension,
+                                           GError **error) {
+  g_autoptr(TallyStagedFile) file = g_new0(TallyStagedFile, 1);
+  file->name = g_strdup(output->name);
+  file->target = g_strdup(output->target);
+  file->extension = g_strdup(extension);
+  file->copied = output->copied;
+  return create_temporary(file, PRIVATE_MODE, error) ? g_steal_pointer(&file) : NULL;
 }
 
 /* A NULL path is the standard stream. */
@@ -105,11 +125,11 @@ gboolean tally_staged_file_commit(TallyStagedFile *file, GError **error) {
   g_autoptr(GError) problem = NULL;
   if (file->copied) {
     copy_bytes(file->path, file->target, &problem);
-    return !problem || cannot_write(file->name, problem->message, error);
+    return !problem || tally_cannot_write(file->name, problem->message, error);
   }
   const gboolean replaces = g_file_test(file->target, G_FILE_TEST_EXISTS);
   return ((!replaces || reaches_disk(file->path)) && g_rename(file->path, file->target) == 0) ||
-         cannot_write(file->name, g_strerror(errno), error);
+         tally_cannot_write(file->name, g_strerror(errno), error);
 }
 
 void tally_staged_file_hide_path(const TallyStagedFile *file, GError **error) {

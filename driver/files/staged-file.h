@@ -14,8 +14,14 @@ typedef struct {
 /* Whether this is "-" or "FORMAT:-". */
 gboolean tally_is_standard_stream(const char *name);
 
+/* Sets the error and is FALSE. */
+gboolean tally_cannot_write(const char *name, const char *cause, GError **error);
+
 /* `fallback` is the extension for a name that has none. */
 TallyStagedFile *tally_staged_file_new(const char *name, const char *fallback, GError **error);
+/* A temporary file in the output's folder, or in $TMPDIR for a stream. It is never committed. */
+TallyStagedFile *tally_scratch_file_beside(const TallyStagedFile *output, const char *extension,
+                                           GError **error);
 /* Makes it a copy of another file. */
 gboolean tally_staged_file_fill(const TallyStagedFile *file, const char *from, GError **error);
 gboolean tally_staged_file_commit(TallyStagedFile *file, GError **error);
