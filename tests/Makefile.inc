@@ -7,6 +7,10 @@ LDADD = libtest-support.a $(BACKEND) $(GLIB_LIBS)
 
 check_PROGRAMS += tests/conformance tests/write-conflicts tests/crowd tests/bench/bench \
   tests/bench/launches
+GOLDEN_FILES = \
+  tests/golden/digests.inc tests/golden/golden.c tests/golden/golden.h tests/golden/inputs.c \
+  tests/golden/inputs.h
+tests_conformance_SOURCES = tests/conformance.c $(GOLDEN_FILES)
 tests_write_conflicts_SOURCES = \
   tests/patterns/arguments.h tests/patterns/repeat.c tests/patterns/repeat.h \
   tests/patterns/write-conflicts.c
@@ -33,6 +37,14 @@ tests_emulator_libcuda_so_1_LDFLAGS = -shared -Wl,-soname,libcuda.so.1
 tests_emulator_libcuda_so_1_LDADD = $(GLIB_LIBS)
 
 check_PROGRAMS += tests/engine tests/faults tests/options tests/option-reference
+
+check_PROGRAMS += tests/golden/print-digests
+tests_golden_print_digests_SOURCES = tests/golden/print-digests.c $(GOLDEN_FILES)
+update-digests: tests/golden/print-digests
+	tests/golden/print-digests > digests.new
+	mv digests.new $(top_srcdir)/tests/golden/digests.inc
+.PHONY: update-digests
+CLEANFILES += digests.new
 
 # build-aux/fuzz links libFuzzer in place of the replay.
 FUZZ_MAIN = libfuzz-replay.a

@@ -1,10 +1,13 @@
 /* Every registered filter, on every backend and strategy, gives the reference's bytes.
  *
  * Options are drawn from each parameter's examples. `-m thorough` draws more cases, and adds images
- * too large for the reference, which are compared with the plainest threaded path. */
+ * too large for the reference, which are compared with the plainest threaded path. Fixed cases
+ * also give the checked-in digests, on the reference too. */
 #include "common/cpu.h"
 #include "common/shared-params.h"
 #include "cuda/backend.h"
+#include "tests/golden/golden.h"
+#include "tests/golden/inputs.h"
 #include "tests/support/gpu-test.h"
 #include "tests/support/outcome.h"
 #include "tests/support/pictures.h"
@@ -23,6 +26,7 @@ typedef struct {
   GString *options;
   GString *title;
   TestOutcome expected;
+  const TestGolden *golden; /* if not NULL, its digests are expected instead */
 } Case;
 
 typedef struct {
@@ -100,7 +104,7 @@ static void run_variant(const Case *test, const Variant *variant, TestOutcome *o
                        variant->device, variant->threads);
   g_autoptr(TallyJob) job = tally_job_new(engine, options, test->source);
   job->overrides = variant->overrides;
-  tally_job_open_maps(job, draw_map, (void *)test, NULL);
+  tally_job_open_maps(job, test->golden ? test_golden_open_map : draw_map, (void *)test, NULL);
   if (variant->variable)
     setenv(variant->variable, variant->value, TRUE);
   test_outcome_run(outcome, job);
@@ -111,10 +115,12 @@ static void run_variant(const Case *test, const Variant *variant, TestOutcome *o
 static void check_variant(const Case *test, const Variant *variant) {
   g_auto(TestOutcome) actual = {0};
   run_variant(test, variant, &actual);
-  g_autofree char *difference = test_outcome_compare(&test->expected, &actual);
+  g_autofree char *difference = test->golden ? test_golden_compare(test->golden, &actual)
+                                             : test_outcome_compare(&test->expected, &actual);
   if (difference)
     g_test_fail_printf("%s on %s, %d threads, tiles %d×%d, %s: %s", test->title->str,
-                       variant->device, variant->threads, variant->overrides.tile_width,
+                       variant->overrides.reference ? "the reference" : variant->device,
+                       variant->threads, variant->overrides.tile_width,
                        variant->overrides.tile_height, variant->value ? variant->value : "-",
                        difference);
 }
@@ -158,7 +164,7 @@ static gboolean check_case(const TallyFilter *filter, guint32 seed, gboolean lar
   const TallyImageInfo info = draw_image(random, filter, large);
   const TestContent content = (TestContent)draw(random, 0, TEST_CONTENTS - 1);
   g_autoptr(TallySource) source = test_picture_new(&info, content, seed);
-  Case test = {filter, seed, info, source, options, title, {0}};
+  Case test = {filter, seed, info, source, options, title, {0}, NULL};
   draw_options(random, &test);
   g_string_printf(title, "case %u, %s %d×%d×%d of type %d,%s", seed, test_content_names[content],
                   info.width, info.height, info.bands, info.type, options->str);
@@ -210,12 +216,42 @@ static void test_rare(const void *on_gpu) {
     g_autoptr(TallySource) source = test_picture_new(&info, TEST_NOISE, i);
     g_autoptr(GString) options = g_string_new(cases[i].options);
     /* The emulator takes one size of shared memory by the seed, and this one gives the least. */
-    Case test = {tally_filter_find(cases[i].filter, NULL), 8, info, source, options, options, {0}};
+    Case test = {
+        tally_filter_find(cases[i].filter, NULL), 8, info, source, options, options, {0}, NULL};
     run_variant(&test, &(Variant){"cpu", 1, {.reference = TRUE}, NULL, NULL}, &test.expected);
     g_assert_no_error(test.expected.error);
     (on_gpu ? check_gpu : check_cpu)(random, &test);
     test_outcome_clear(&test.expected);
   }
+}
+
+static void check_digests(const TallyFilter *filter, void (*check)(GRand *, const Case *)) {
+  guint32 count = 0;
+  for (const TestGolden *golden = test_goldens; golden->filter; golden++) {
+    if (!g_str_equal(golden->filter, filter->name))
+      continue;
+    g_autoptr(GRand) random = g_rand_new_with_seed(count);
+    g_autoptr(TallySource) source = test_golden_input_new(golden->input);
+    g_autoptr(GString) options = g_string_new(golden->options);
+    g_autoptr(GString) title = g_string_new(NULL);
+    g_string_printf(title, "%s %s", golden->input, golden->options);
+    check(random, &(Case){filter, count++, source->info, source, options, title, {0}, golden});
+  }
+  if (count == 0)
+    g_test_fail_printf("%s has no row in tests/golden/digests.inc", filter->name);
+}
+
+static void check_reference_and_cpu(GRand *random, const Case *test) {
+  check_variant(test, &(Variant){"cpu", 1, {.reference = TRUE}, NULL, NULL});
+  check_cpu(random, test);
+}
+
+static void test_cpu_digests(const void *filter) {
+  check_digests(filter, check_reference_and_cpu);
+}
+
+static void test_gpu_digests(const void *filter) {
+  check_digests(filter, check_gpu);
 }
 
 static void test_cpu(const void *filter) {
@@ -226,14 +262,22 @@ static void test_gpu(const void *filter) {
   check_filter(filter, check_gpu);
 }
 
+/* Adds /cpu/FILTER/PART and /gpu/FILTER/PART. */
+static void add_on_both(const TallyFilter *filter, const char *part, GTestDataFunc on_cpu,
+                        GTestDataFunc on_gpu) {
+  g_autofree char *name = g_strjoin("/", filter->name, part, NULL);
+  g_autofree char *path = g_strconcat("/cpu/", name, NULL);
+  if (!test_is_emulated())
+    g_test_add_data_func(path, filter, on_cpu);
+  test_add_gpu(name, filter, on_gpu);
+}
+
 int main(int argc, char **argv) {
   g_test_init(&argc, &argv, NULL);
   engine = tally_engine_new(tally_cuda_new());
   for (const TallyFilter *const *filter = tally_filters; *filter; filter++) {
-    g_autofree char *path = g_strconcat("/cpu/", (*filter)->name, NULL);
-    if (!test_is_emulated())
-      g_test_add_data_func(path, *filter, test_cpu);
-    test_add_gpu((*filter)->name, *filter, test_gpu);
+    add_on_both(*filter, "drawn", test_cpu, test_gpu);
+    add_on_both(*filter, "digests", test_cpu_digests, test_gpu_digests);
   }
   if (!test_is_emulated())
     g_test_add_data_func("/cpu/rare-kernels", NULL, test_rare);
