@@ -36,7 +36,7 @@ tests_emulator_libcuda_so_1_CXXFLAGS = $(AM_CXXFLAGS) -fno-strict-aliasing
 tests_emulator_libcuda_so_1_LDFLAGS = -shared -Wl,-soname,libcuda.so.1
 tests_emulator_libcuda_so_1_LDADD = $(GLIB_LIBS)
 
-check_PROGRAMS += tests/engine tests/faults tests/options tests/option-reference
+check_PROGRAMS += tests/engine tests/faults tests/options tests/option-list tests/option-reference
 
 check_PROGRAMS += tests/golden/print-digests
 tests_golden_print_digests_SOURCES = tests/golden/print-digests.c $(GOLDEN_FILES)
@@ -69,8 +69,9 @@ CLEANFILES += $(EMULATED_TESTS)
 PYTHON_TESTS = \
   tests/test_dialogs.py tests/test_gimp.py tests/test_texture.py tests/test_driver.py \
   tests/test_lines.py tests/test_straighten.py tests/test_splat.py tests/test_files.py \
-  tests/test_damage.py tests/test_places.py \
-  tests/test_scripts.py tests/test_presets.py tests/test_reference.py tests/test_docs.py
+  tests/test_damage.py tests/test_lens_blur.py tests/test_warp.py tests/test_places.py \
+  tests/test_scripts.py tests/test_presets.py tests/test_reference.py tests/test_docs.py \
+  tests/test_shared_options.py tests/test_every_option.py
 
 # Calls, and the safety of files.
 PYTHON_TESTS +=
@@ -88,7 +89,8 @@ TESTS = $(EMULATED_TESTS) $(PYTHON_TESTS) tests/conformance tests/write-conflict
   tests/options tests/fuzz/parsers
 EXTRA_DIST += $(PYTHON_TESTS) tests/conftest.py tests/definitions.py tests/gimp_runner.py \
   tests/leaks.supp tests/prelude.scm tests/programs.py tests/run-test tests/test_huge.py \
-  tests/check-gpu
+  tests/check-gpu tests/painting.py tests/oracles/light.py tests/oracles/motion.py \
+  tests/oracles/shapes.py
 EXTRA_DIST += tests/bench/ceilings.cu tests/bench/npp.cu tests/bench/timer.cuh tests/bench/bench.py \
   tests/bench/at_scale.py \
   tests/bench/chart.py tests/bench/findings.py tests/bench/in_gimp.py tests/bench/on_cpu.py tests/bench/on_gpu.py

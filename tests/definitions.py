@@ -74,6 +74,9 @@ def features(counts, first_level=0):
     }
 
 
+FEATURES = list(features(np.eye(2)))
+
+
 def combined(levels, count, combine="mean", offsets=ANGLES, first_level=0):
     """None if there is no pair."""
     matrices = [directed_counts(levels, count, *offset) for offset in offsets]

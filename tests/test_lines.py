@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 from PIL import Image
 from programs import PHOTOS, flags, read_bands, reports, run, text_page, write_png, write_tiff
+from scipy.special import ndtr
 from skimage.transform import hough_line
 
 
@@ -41,6 +42,7 @@ def errors(found, theta, rho):
     return min(((abs(t - theta), abs(r - rho)) for t, r in both_ways), key=sum)
 
 
+@pytest.mark.checks("lines", "edges=canny edges=bright edges=dark")
 def test_one_column():
     pixels = np.zeros((100, 100))
     pixels[:, 30] = 255
@@ -76,6 +78,7 @@ def test_scikit_image_has_the_same_accumulator():
     assert np.abs(ours - theirs).sum() / 2 <= 1e-5 * theirs.sum()
 
 
+@pytest.mark.checks("lines", "max-lines")
 def test_order_is_by_votes_then_theta_then_rho():
     pixels = np.zeros((200, 200))
     pixels[:150, [120, 40]] = pixels[170, :150] = pixels[:, 180] = 255
@@ -143,6 +146,7 @@ def test_rules_are_not_buried_by_text():
         assert sum(errors(strongest, *truth)) < 0.7
 
 
+@pytest.mark.checks("lines", "mask")
 def test_segments_and_masks():
     pixels = np.zeros((50, 300))
     pixels[25, 10:100] = pixels[25, 105:150] = pixels[25, 156:200] = pixels[25, 250:279] = 255
@@ -204,3 +208,94 @@ def test_an_accumulator_that_cannot_fit_is_refused():
         status=1,
     ).stderr
     assert all(part in message for part in ["MB", "angle-step", "rho-step"])
+
+
+def edge_map(shares, **options):
+    picture = write_tiff("input.tif", np.uint16(np.round(65535 * shares)))
+    run("lines", *flags(options), "--edge-map=edges.png", picture)
+    return np.asarray(Image.open("edges.png")) > 0
+
+
+@pytest.mark.checks("lines", "threshold edges=bright edges=dark edge-map")
+@pytest.mark.parametrize("edges", ["bright", "dark"])
+def test_the_threshold_itself_is_bright(edges):
+    shares = np.arange(256).reshape(16, 16) / 255
+    bright = np.arange(256).reshape(16, 16) >= 51
+    assert (edge_map(shares, edges=edges, threshold=0.2) == (bright == (edges == "bright"))).all()
+
+
+@pytest.mark.checks("lines", "smoothing edge-high")
+@pytest.mark.parametrize("sigma", [1, 2, 3, 5])
+def test_smoothing_makes_soft_steps_count(sigma):
+    """Blurred by σ, a step of softness s is σ / √(σ² + s²) as steep as a sharp one."""
+    softness, places = np.array([0.5, 2, 3, 5, 8]), 40 + 80 * np.arange(5)
+    steps = ndtr((np.arange(400)[:, None] - places) / softness)
+    shares = np.tile(0.25 + 0.5 * steps @ [1, -1, 1, -1, 1], (8, 1))
+    found = edge_map(shares, smoothing=sigma, edge_low=0.3, edge_high=0.3)
+    contrasts = 0.5 * sigma / np.hypot(sigma, softness)
+    assert np.flatnonzero(found[4]).tolist() == places[contrasts > 0.3].tolist()
+
+
+@pytest.mark.checks("lines", "edge-low edge-high")
+@pytest.mark.parametrize("low, high", [(0.1, 0.4), ("auto", 0.5), (0.2, 0.28)])
+def test_a_strong_edge_is_followed_down_to_the_low_contrast(low, high):
+    """The left step fades from 0.6 to nothing, and the right one is 0.3 all the way."""
+    fading, x = np.linspace(0.6, 0, 200)[:, None], np.arange(90)
+    shares = 0.5 + fading * ((x >= 30) - 0.5) - 0.3 * (x >= 60)
+    found = edge_map(shares, edge_low=low, edge_high=high)
+    left, right = (half.any(axis=1) for half in np.hsplit(found, 2))
+    followed = fading[:, 0] >= (high / 2 if low == "auto" else low)
+    assert np.count_nonzero(left != followed) <= 1
+    assert (right == (high < 0.3)).all()
+
+
+@pytest.mark.checks("lines", "gradient-window")
+@pytest.mark.parametrize("window", [0, 5, 30])
+def test_an_edge_votes_near_its_own_direction(window):
+    step = np.tile(np.arange(60) > 30, (50, 1)) * 200
+    votes = accumulator(step, edges="canny", gradient_window=window).sum(0)
+    away, reach = np.abs(np.arange(-90, 90)), window or 90
+    # Directions are kept in steps of 0.7°.
+    assert (votes[away <= reach] == 50).all() and not votes[away > reach + 1].any()
+
+
+@pytest.mark.checks("lines", "accumulator angle-range angle-step rho-step")
+def test_each_pixel_votes_for_the_nearest_distance():
+    hits = np.random.default_rng(5).random((30, 40)) < 0.1
+    thetas, offset = 11.3 + 2.5 * np.arange(48), int(np.ceil(np.hypot(30, 40) / 1.7))
+    rows = [np.rint(distances(hits.shape, theta, 0)[hits] / 1.7) + offset for theta in thetas]
+    expected = [np.bincount(column.astype(int), minlength=2 * offset + 1) for column in rows]
+    actual = accumulator(255 * hits, angle_range="11.3,131.3", angle_step=2.5, rho_step=1.7)
+    assert actual.T.tolist() == np.array(expected).tolist()
+
+
+@pytest.mark.checks("lines", "min-votes")
+@pytest.mark.parametrize("least, votes", [(60, [100, 80, 60]), (61, [100, 80]), (100, [100])])
+def test_a_line_needs_the_least_votes(least, votes):
+    pixels = np.zeros((100, 100))
+    pixels[:, 10] = pixels[:80, 40] = pixels[:60, 70] = 255
+    assert [line["votes"] for line in lines(pixels, edges="bright", min_votes=least)] == votes
+
+
+@pytest.mark.checks("lines", "refine")
+@pytest.mark.parametrize("refine, expected", [(True, (20.2, 61.3)), (False, (20, 61))])
+def test_a_line_is_refitted_or_left_on_its_cell(refine, expected):
+    (line,) = lines(40 + 180 * stroke((120, 120), 20.2, 61.3), refine=refine)
+    assert (line["theta"], line["rho"]) == pytest.approx(expected, abs=0.05)
+
+
+@pytest.mark.checks("lines", "max-gap min-length")
+@pytest.mark.parametrize(
+    "gap, length, spans",
+    [
+        (2, 40, [(10, 49), (100, 159)]),
+        (3, 20, [(10, 91), (100, 159), (180, 199)]),
+        (8, 21, [(10, 159)]),
+    ],
+)
+def test_segments_cross_gaps_and_have_a_least_length(gap, length, spans):
+    """The stretches are 40, 39, 60 and 20 long, and the gaps 3, 8 and 20."""
+    pixels = np.zeros((20, 220))
+    pixels[9, np.r_[10:50, 53:92, 100:160, 180:200]] = 255
+    (line,) = lines(pixels, edges="bright", max_gap=gap, min_length=length)
+    assert line["segments"] == [[first, 9, last, 9] for first, last in spans]

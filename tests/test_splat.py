@@ -1,42 +1,15 @@
-"""`splat`, `lens-blur` and `warp`."""
+"""`splat`, and what `lens-blur` and `warp` share with it."""
 
 from pathlib import Path
 
 import numpy as np
 import pytest
+from oracles import shapes
+from oracles.light import from_srgb, spread, stretched
+from painting import lone_pixel, paint
 from PIL import Image
-from programs import EMULATED, PHOTOS, flags, photo, read_bands, run, write_png, write_tiff
+from programs import EMULATED, photo, run, write_png, write_tiff
 from scipy import ndimage
-
-
-def paint(name, pixels, **options):
-    """Options that are arrays become files."""
-    for option, value in options.items():
-        if isinstance(value, np.ndarray):
-            options[option] = write_tiff(f"{option}.tif", np.float32(value))
-    bands = np.atleast_3d(pixels).shape[2]
-    layout = ["PHOTOMETRIC=RGB"] * (bands > 2) + ["ALPHA=YES"] * (bands % 2 == 0)
-    run(name, *flags(options), write_tiff("in.tif", pixels, *layout), "out.tif")
-    return np.dstack(list(read_bands("out.tif").values())).squeeze()
-
-
-def blur(pixels, radii, **options):
-    """By each pixel's signed radius."""
-    return paint(
-        "lens-blur",
-        np.float32(pixels),
-        depth=radii,
-        depth_range="-16,16",
-        focus=0.5,
-        radius=32,
-        **options,
-    )
-
-
-def lone_pixel(side=61):
-    pixels = np.zeros((side, side), np.float32)
-    pixels[side // 2, side // 2] = 50
-    return pixels
 
 
 @pytest.mark.parametrize("kind", ["uint8", "uint16", "float32"])
@@ -65,6 +38,7 @@ def test_nothing_to_do_gives_the_input(kind, bands):
         ), name
 
 
+@pytest.mark.checks("splat", "weights normalize border=drop method=auto method=scatter")
 @pytest.mark.parametrize("method", ["auto", "scatter"])
 def test_ones_through_ones(method):
     sums = paint(
@@ -79,6 +53,7 @@ def test_ones_through_ones(method):
     assert (sums == np.outer(along, along)).all()
 
 
+@pytest.mark.checks("splat", "weights kernel normalize border=extend")
 def test_splat_is_a_convolution():
     kernel = np.array([[1, 2, 0], [-3, 4, 0.5], [0, 0, 7]])
     pixels = np.float32(photo() / 100)
@@ -105,6 +80,7 @@ def test_a_kernel_wider_than_the_part_asked_for(bands, simd, monkeypatch):
         assert (part == gathered[5:45, x : x + width]).all()
 
 
+@pytest.mark.checks("splat", "linear")
 def test_light_mixes_linearly():
     checks = np.uint8(np.indices((8, 8))[1] % 2 * 255)
     assert paint("splat", checks, weights="1,1")[4, 4] == 188
@@ -154,52 +130,6 @@ def test_refusals(call, status, named, tmp_path):
     assert not (tmp_path / "x.png").exists()
 
 
-def test_a_flat_colour_under_random_depth():
-    flat = np.full((50, 60, 3), [60000, 1234, 7], np.uint16)
-    assert (
-        paint(
-            "lens-blur", flat, depth=np.random.default_rng(2).random((25, 30)), focus=0.3, blades=5
-        )
-        == flat
-    ).all()
-
-
-def test_energy_is_kept_and_the_radius_has_no_steps():
-    discs = np.array(
-        [paint("lens-blur", lone_pixel(), radius=radius) for radius in np.arange(3, 6, 0.25)]
-    )
-    assert discs.sum((1, 2)) == pytest.approx(50, rel=1e-3)
-    changes = np.abs(np.diff(discs, axis=0)).sum((1, 2)) / 50
-    assert changes.min() > 0.08 and changes.max() < 0.35
-
-
-def test_blades_turn_over_behind_the_focus():
-    front, behind = (
-        blur(lone_pixel(), np.full((61, 61), radius), blades=3) for radius in (12, -12)
-    )
-    assert front[30, 40] > 0 == front[30, 20] and behind == pytest.approx(
-        front[::-1, ::-1], abs=1e-3
-    )
-
-
-def test_a_sharp_square_stays_black():
-    square = np.pad(np.ones((20, 20)), 30) > 0
-    assert (blur(~square, np.where(square, 0, -12))[square] == 0).all()
-
-
-def test_a_blurred_foreground_spreads_evenly():
-    near = np.indices((40, 80))[1] < 40
-    row = blur(near, np.where(near, 12, 0))[20]
-    assert (row[:27] == 1).all() and (row[53:] == 0).all() and (np.diff(row[28:52]) < 0).all()
-    assert (row[39] + row[40]) / 2 == pytest.approx(0.5, abs=0.01)
-
-
-def test_a_subject_leaves_no_halo():
-    subject = np.clip(20 - np.hypot(*(np.indices((90, 90)) - 45)), 0, 4) / 4
-    result = paint("lens-blur", np.uint8(20 + 235 * subject), subject=subject, radius=15)
-    assert (result[subject == 0] == 20).all() and (result[subject == 1] == 255).all()
-
-
 @pytest.mark.parametrize("name", ["splat", "lens-blur"])
 def test_alpha_spreads_and_the_colour_stays(name):
     pixels = np.pad(np.full((10, 10, 4), [1, 0, 0, 1], np.float32), [(15, 15), (15, 15), (0, 0)])
@@ -209,95 +139,12 @@ def test_alpha_spreads_and_the_colour_stays(name):
     assert np.abs(result[result[..., 3] > 0][:, :3] - [1, 0, 0]).max() < 1e-6
 
 
-def test_a_radius_larger_than_the_image():
-    assert np.ptp(paint("lens-blur", photo(12, 12), radius=300)) < 30
-
-
-def psnr(a, b):
-    return -10 * np.log10(np.mean((a - b) ** 2))
-
-
-def test_against_an_integral_over_the_lens():
-    """A blurred disc in front of a sharp wall, seen from each point of the aperture in turn."""
-    wall = np.float32(photo(96, 96) / 255)
-    y, x = np.indices(wall.shape)
-    views = [
-        (u, v)
-        for u in np.arange(-8, 8.1, 0.5)
-        for v in np.arange(-8, 8.1, 0.5)
-        if u * u + v * v <= 64
-    ]
-    truth = np.mean(
-        [np.where(np.hypot(x - 48 - u, y - 48 - v) < 22, 0.9, wall) for u, v in views], axis=0
-    )
-    disc = np.hypot(x - 48, y - 48) < 22
-    shown, radii = np.where(disc, 0.9, wall), 8.0 * disc
-    guessed, told = psnr(blur(shown, radii), truth), psnr(blur(shown, radii, hidden=wall), truth)
-    assert told > 45 and guessed > 36 > psnr(shown, truth) + 10
-
-
 @pytest.mark.parametrize("kind", ["int16", "int32"])
 @pytest.mark.parametrize("call", ["lens-blur --depth a.png --hidden", "splat --kernel"])
 def test_a_picture_of_signed_samples_is_refused(call, kind):
     picture, signed = write_png("a.png", photo()), write_tiff("b.tif", photo().astype(kind))
     message = run(*call.split(), signed, picture, "x.png", status=1).stderr
     assert f"{call.split('--')[-1]}: This filter takes grey or RGB pictures of unsigned" in message
-
-
-def test_parts_join():
-    options = {"depth": photo() / 255, "radius": 9, "focus_at": "5,5"}
-    assert (
-        paint("lens-blur", photo(), region="20,10,30,15", **options)
-        == paint("lens-blur", photo(), **options)[10:25, 20:50]
-    ).all()
-
-
-def test_gaps_are_filled_or_transparent():
-    pixels = np.tile(np.uint8([200, 200, 90, 90, 50, 50, 50, 50, 50, 50, 50, 50]), (3, 1))
-    flow = np.zeros((3, 12, 2))
-    flow[:, 2:4, 0] = 5
-    assert paint("warp", pixels, flow=flow)[1].tolist() == [200, 200, *[50] * 5, 90, 90, 50, 50, 50]
-    assert paint("warp", pixels, flow=flow, holes="transparent")[1, :5, 1].tolist() == [
-        255,
-        255,
-        0,
-        0,
-        255,
-    ]
-
-
-def test_stereo():
-    depth = np.indices((40, 56))[0] / 39
-    left, right = (paint("warp", photo(), depth=depth, shift=f"{x},0") for x in (4, -4))
-    assert (
-        paint("warp", photo(), depth=depth, shift="8,0", stereo="side-by-side")
-        == np.hstack([left, right])
-    ).all()
-    assert (
-        paint("warp", photo(), depth=depth, shift="8,0", stereo="anaglyph")
-        == np.dstack([left, right, right])
-    ).all()
-
-
-def test_the_motorcycle_from_the_other_eye():
-    disparity = np.load(PHOTOS / "motorcycle_disp.npz")["arr_0"]
-    known = ndimage.distance_transform_edt(
-        ~np.isfinite(disparity), return_distances=False, return_indices=True
-    )
-    left, right = (
-        np.asarray(Image.open(PHOTOS / f"motorcycle_{eye}.png")) for eye in ("left", "right")
-    )
-    seen = paint(
-        "warp",
-        left,
-        depth=disparity[tuple(known)],
-        depth_range="0,100",
-        focus=0,
-        shift="-100,0",
-        holes="transparent",
-    )
-    opaque = seen[..., 3] >= 128
-    assert opaque.mean() > 0.8 and psnr(seen[opaque][:, :3] / 255, right[opaque] / 255) >= 27
 
 
 @pytest.mark.parametrize("name", ["a.pgm", "a.pfm"])
@@ -329,11 +176,78 @@ def test_plain_float_rgba_gathers_what_scattering_gives(kernel):
     assert len(results) == 1
 
 
-@pytest.mark.parametrize("radius", [3, 100, 120])
-def test_dim_light_survives_beside_the_brightest(radius):
-    """The fixed point has to hold both, whether the picture was surveyed or not."""
-    pixels = np.full((4, 600), 3e-4, np.float32)
-    pixels[:, :150] = 65504
-    result = paint("lens-blur", pixels, radius=radius)
-    assert result[0, 0] == pytest.approx(65504, rel=1e-6)
-    assert result[0, -1] == pytest.approx(3e-4, abs=2**-24)
+def assert_stamps(expected, tolerance, **options):
+    """The tolerance is a share of the highest weight."""
+    expected = 50 * expected / expected.sum()
+    actual = paint("splat", lone_pixel(len(expected)), **options)
+    assert actual == pytest.approx(expected, abs=tolerance * expected.max())
+
+
+@pytest.mark.checks("splat", "shape=disc radius")
+@pytest.mark.parametrize("radius", [6.3, 14])
+def test_a_disc(radius):
+    assert_stamps(shapes.aperture(20, radius), 0.07, shape="disc", radius=radius)
+
+
+@pytest.mark.checks("splat", "shape=gaussian radius")
+@pytest.mark.parametrize("radius", [4, 16.5])
+def test_a_gaussian_reaches_three_sigmas(radius):
+    bell = shapes.gaussian(int(np.ceil(radius)), radius / 3)
+    assert_stamps(np.pad(bell, 3), 0.002, shape="gaussian", radius=radius)
+
+
+@pytest.mark.checks("splat", "shape=star radius points rotation")
+@pytest.mark.parametrize("points, rotation", [(3, 0), (5, 20)])
+def test_a_star(points, rotation):
+    star = shapes.rays(20, 17, points, rotation, fading=True)
+    assert_stamps(star, 0.005, shape="star", radius=17, points=points, rotation=rotation)
+
+
+@pytest.mark.checks("splat", "shape=streak radius rotation")
+def test_a_streak():
+    streak = shapes.rays(20, 12.5, 2, -33, fading=False)
+    assert_stamps(streak, 0.01, shape="streak", radius=12.5, rotation=-33)
+
+
+@pytest.mark.checks("splat", "threshold gain blend=replace blend=add border=extend border=drop")
+@pytest.mark.parametrize("blend", ["replace", "add"])
+@pytest.mark.parametrize("border, outside", [("extend", "nearest"), ("drop", "constant")])
+def test_the_light_above_the_threshold_is_stamped(blend, border, outside):
+    light = np.float32(photo() / 200)
+    stamps = spread(2.5 * np.maximum(light - 0.3, 0), shapes.gaussian(6, 2), outside)
+    options = {"threshold": 0.3, "gain": 2.5, "blend": blend, "border": border}
+    actual = paint("splat", light, shape="gaussian", radius=6, **options)
+    assert actual == pytest.approx(stamps + light * (blend == "add"), abs=1e-3)
+
+
+@pytest.mark.checks("splat", "kernel")
+def test_a_colour_kernel_is_light_and_keeps_its_tint():
+    kernel = np.random.default_rng(4).integers(0, [256, 180, 90], (5, 5, 3), np.uint8)
+    light = from_srgb(kernel / 255)
+    actual = paint("splat", np.dstack([lone_pixel(5)] * 3), kernel=write_png("kernel.png", kernel))
+    assert actual == pytest.approx(3 * 50 * light / light.sum(), abs=2e-3)
+
+
+@pytest.mark.checks("splat", "size-map angle-map stretch-maps")
+@pytest.mark.parametrize("map_shape", [(21, 63), (5, 3)])
+def test_maps_scale_and_turn_each_pixels_own_stamp(map_shape):
+    """The kernel is one weight, 8 pixels to the right, so each lamp moves to one place."""
+    sizes, degrees = np.array([1, 0.5, 0.75]), np.array([30, 90, 245])
+    size_map, angle_map = (stretched(values[None], map_shape) for values in (sizes, degrees / 360))
+    actual = paint(
+        "splat",
+        np.hstack([lone_pixel(21)] * 3),
+        weights="0," * 16 + "1",
+        size_map=size_map,
+        angle_map=angle_map,
+        stretch_maps=map_shape == (5, 3),
+    )
+    places = 8 * sizes * np.exp(1j * np.radians(degrees))
+    assert actual == pytest.approx(50 * np.hstack([shapes.dot(10, at) for at in places]), abs=0.05)
+
+
+@pytest.mark.checks("splat", "region")
+def test_a_region_takes_light_from_around_it():
+    light = np.float32(photo() / 255)
+    actual = paint("splat", light, shape="gaussian", radius=6, region="20,10,30,15")
+    assert actual == pytest.approx(spread(light, shapes.gaussian(6, 2))[10:25, 20:50], abs=1e-3)

@@ -68,6 +68,7 @@ def test_without_confidence_no_pixel_changes(name):
     assert (np.asarray(Image.open("out.tif")) == np.asarray(Image.open(source))).all()
 
 
+@pytest.mark.checks("straighten", "background")
 def test_canvases_and_backgrounds():
     write_png("a.png", np.full((200, 300, 3), [10, 200, 30], np.uint8))
 
@@ -130,3 +131,86 @@ def test_a_bilevel_png_stays_bilevel(crooked):
     crooked.convert("1", dither=Image.NONE).save("a.png")
     straighten("a.png", "out.png")
     assert Image.open("out.png").mode == "1"
+
+
+def ruled(tilt, spacing, upright=False):
+    """Ink in lines that are level or upright, and then turned counter-clockwise."""
+    y, x = np.indices((300, 300))
+    normal = np.radians((0 if upright else 90) - tilt)
+    across = (x * np.cos(normal) + y * np.sin(normal)) % spacing
+    return np.clip(1.5 - np.abs(across - spacing / 2), 0, 1)
+
+
+def drawing(*inks):
+    return write_png("drawing.png", np.uint8(230 - 200 * np.max(inks, axis=0)))
+
+
+@pytest.mark.checks("straighten", "mode=auto mode=page mode=photo")
+@pytest.mark.parametrize("mode, tilt", [("page", 3), ("photo", -5), ("auto", -5)])
+def test_only_a_photo_goes_by_its_uprights(mode, tilt):
+    picture = drawing(ruled(3, 70), ruled(-5, 23, upright=True))
+    assert straighten(picture, mode=mode)["measured-angle"] == pytest.approx(tilt, abs=0.1)
+
+
+@pytest.mark.checks("straighten", "max-angle")
+@pytest.mark.parametrize("limit, tilt", [(8, -3), (13, 12), (30, 25)])
+def test_the_strongest_tilt_within_the_limit_wins(limit, tilt):
+    picture = drawing(np.vstack([ruled(-3, 100), ruled(12, 40), ruled(25, 15)]))
+    assert straighten(picture, max_angle=limit)["measured-angle"] == pytest.approx(tilt, abs=0.1)
+
+
+@pytest.mark.checks("straighten", "min-confidence")
+@pytest.mark.parametrize("least, angle", [(0.35, 4), (0.65, 0)])
+def test_a_rival_with_half_the_lines_halves_the_confidence(least, angle):
+    picture = drawing(np.vstack([ruled(4, 15), ruled(-4, 30)]))
+    record = straighten(picture, min_confidence=least)
+    assert (record["confidence"], record["angle"]) == pytest.approx((0.5, angle), abs=0.1)
+
+
+@pytest.mark.checks("straighten", "mask")
+def test_only_what_the_mask_keeps_is_measured():
+    picture = drawing(np.vstack([ruled(4, 15), ruled(-7, 60)]))
+    mask = write_png("mask.png", np.uint8(np.indices((600, 300))[0] > 305))
+    assert straighten(picture, mask=mask)["measured-angle"] == pytest.approx(-7, abs=0.1)
+
+
+def waves(x, y):
+    """Smooth, so that every interpolation agrees."""
+    return 0.5 + 0.2 * np.sin(x / 7) + 0.2 * np.cos(y / 5 + x / 20)
+
+
+def from_centre(shape):
+    y, x = np.indices(shape)
+    return x - (shape[1] - 1) / 2, y - (shape[0] - 1) / 2
+
+
+@pytest.mark.checks("straighten", "angle canvas=keep canvas=grow canvas=crop background")
+@pytest.mark.parametrize("canvas", ["keep", "grow", "crop"])
+def test_a_given_tilt_is_turned_away_on_each_canvas(canvas):
+    size = np.array([80, 120])
+    write_tiff("a.tif", np.float32(waves(*from_centre(size))))
+    straighten("a.tif", "out.tif", angle=12, canvas=canvas, background="black")
+    actual = read_bands("out.tif")[0]
+
+    cosine, sine = np.cos(np.radians(12)), np.sin(np.radians(12))
+    bounds = size * cosine + size[::-1] * sine
+    if canvas == "crop":
+        largest = size * min(size / bounds)
+        assert (0.93 * largest < actual.shape).all() and (actual.shape <= largest).all()
+    else:
+        assert actual.shape == tuple(np.ceil(bounds) if canvas == "grow" else size)
+    x, y = from_centre(actual.shape)
+    x, y = x * cosine + y * sine, y * cosine - x * sine
+    beyond_edge = np.maximum(np.abs(x) - size[1] / 2, np.abs(y) - size[0] / 2)
+    inside = beyond_edge < (0 if canvas == "crop" else -2)
+    assert actual[inside] == pytest.approx(waves(x, y)[inside], abs=2e-3)
+    assert not actual[beyond_edge > 2].any()
+
+
+@pytest.mark.checks("straighten", "background")
+@pytest.mark.parametrize("background, corner", [("auto", 90), ("white", 255)])
+def test_the_corners_take_the_borders_median_or_a_named_colour(background, corner):
+    pixels = np.pad(np.full((58, 58), 200, np.uint8), 1, constant_values=90)
+    pixels[0] = 10
+    straighten(write_png("a.png", pixels), "out.png", angle=30, background=background)
+    assert Image.open("out.png").getpixel((0, 0)) == corner

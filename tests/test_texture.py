@@ -4,7 +4,7 @@ import csv
 
 import numpy as np
 import pytest
-from definitions import ANGLES, assert_close, combined, directed_counts
+from definitions import ANGLES, FEATURES, assert_close, combined, directed_counts
 from programs import (
     TOP,
     cooccurrence,
@@ -34,6 +34,7 @@ def test_haralick_counts_and_order():
     assert list(record["features"].values()) == pytest.approx([3.0221, 0.5833], abs=1e-4)
 
 
+@pytest.mark.checks("cooccurrence", "angles distance")
 @pytest.mark.parametrize("distance, contrasts", [(1, [0.4444, 1.7778]), (2, [1.0, 6.5])])
 def test_haralick_diagonals(distance, contrasts):
     record = haralick(angles="45,135", distance=distance, combine="separate")
@@ -67,6 +68,9 @@ def test_no_pairs(pixels):
         assert (values.view(np.uint32) == 0x7FC00000).all()
 
 
+@pytest.mark.checks("texture", "window levels step mask first-level")
+@pytest.mark.checks("texture", "combine=mean combine=range combine=merge")
+@pytest.mark.checks("texture", " ".join(f"features={name}" for name in FEATURES if name != "mcc"))
 @pytest.mark.parametrize("combine", ["mean", "range", "merge"])
 @pytest.mark.parametrize("levels, window", [(2, 3), (32, 7), (256, 5), (19, 41)])
 def test_maps_follow_the_definitions(combine, levels, window):
@@ -118,6 +122,8 @@ def test_largest_window_keeps_its_precision():
         assert_close(name, values[0, 0], expected[name])
 
 
+@pytest.mark.checks("cooccurrence", "levels combine=mean combine=range combine=merge")
+@pytest.mark.checks("cooccurrence", " ".join(f"features={name}" for name in FEATURES))
 @pytest.mark.parametrize("combine", ["mean", "range", "merge"])
 @pytest.mark.parametrize("levels", [2, 32, 256])
 def test_matrix_features_follow_the_definitions(combine, levels):
@@ -127,6 +133,7 @@ def test_matrix_features_follow_the_definitions(combine, levels):
     assert actual == pytest.approx(expected, rel=1e-9, abs=1e-9)
 
 
+@pytest.mark.checks("texture cooccurrence", "combine=separate")
 def test_scikit_image_agrees():
     pixels = photo(90, 70)
     names = {
@@ -192,6 +199,7 @@ def counts_of(pixels, **options):
     return np.array(record["matrices"][0]["counts"]), record["range"]
 
 
+@pytest.mark.checks("cooccurrence", "directed")
 @pytest.mark.parametrize("kind", ["uint16", "int16", "uint32", "int32", "float32", "float64"])
 @pytest.mark.parametrize("rule", ["data", "percentiles", "log", "equal-count"])
 def test_quantizing(kind, rule):
@@ -268,6 +276,7 @@ def test_bands_without_colour_must_be_named():
     assert record["3_range"] == [3 * int(f(photo(colour=True)[..., 2])) for f in (np.min, np.max)]
 
 
+@pytest.mark.checks("cooccurrence", "labels")
 @pytest.mark.parametrize("memory", [3, 1000], ids=["in batches", "at once"])
 def test_labels(memory):
     pixels = photo()
@@ -294,3 +303,65 @@ def test_one_hot_pixel_is_pointed_out():
     write_tiff("hot.tif", pixels)
     assert "range=2%,98%" in run("texture", "hot.tif", "maps.tif").stderr
     assert run("texture", "--range=2%,98%", "hot.tif", "maps.tif").stderr == ""
+
+
+def evenly(values, low=0, high=256):
+    return np.clip(np.floor(32 * (values - low) / (high - low)), 0, 31).astype(int)
+
+
+def option_cases():
+    """Options for a colour photograph, the levels that they mean, and more for `combined`."""
+    rgb = photo(colour=True).astype(int)
+    luma, green = (rgb @ [13933, 46871, 4732] + 32768) >> 16, rgb[..., 1]
+    ordered = np.sort(luma.ravel())
+    missing = green[20, 30]
+    return {
+        "distance": ({"distance": 3}, evenly(luma), {"offsets": 3 * np.array(ANGLES)}),
+        "angles": ({"angles": "45,90"}, evenly(luma), {"offsets": [(1, -1), (0, -1)]}),
+        "offsets": ({"offsets": "3,-1;1,2"}, evenly(luma), {"offsets": [(3, -1), (1, 2)]}),
+        "first-level": ({"first_level": 1}, evenly(luma), {"first_level": 1}),
+        "channel": ({"channel": "green"}, evenly(green), {}),
+        "range": ({"range": "40,168", "quantize": "linear"}, evenly(luma, 40, 168), {}),
+        "log": (
+            {"range": "3,250", "quantize": "log"},
+            evenly(np.log(luma), np.log(3), np.log(250)),
+            {},
+        ),
+        "equal-count": (
+            {"quantize": "equal-count"},
+            32 * np.searchsorted(ordered, luma) // luma.size,
+            {},
+        ),
+        "nodata": (
+            {"channel": 2, "nodata": missing},
+            np.where(green == missing, -1, evenly(green)),
+            {},
+        ),
+        "mask": ({"mask": "mask.png"}, np.where(photo() % 3, evenly(luma), -1), {}),
+    }
+
+
+@pytest.mark.checks("texture cooccurrence", "distance angles offsets first-level channel range")
+@pytest.mark.checks("texture cooccurrence", "quantize=linear quantize=log quantize=equal-count")
+@pytest.mark.checks("texture cooccurrence", "nodata mask")
+@pytest.mark.checks("texture", "region")
+@pytest.mark.parametrize("name", option_cases())
+def test_an_option_means_the_same_in_a_window_and_in_the_whole(name):
+    options, levels, more = option_cases()[name]
+    write_png("rgb.png", photo(colour=True))
+    write_png("mask.png", photo() % 3)
+    features = "mean,contrast,entropy"
+    whole = combined(levels, 32, **more)
+    actual = cooccurrence("rgb.png", features=features, **options)["features"]
+    assert actual == pytest.approx({feature: whole[feature] for feature in features.split(",")})
+
+    maps = texture("rgb.png", features=features, window=11, region="28,19,5,3", **options)
+    assert maps["mean"].shape == (3, 5)
+    for row, column in np.ndindex(3, 5):
+        y, x = 19 + row, 28 + column
+        expected = combined(levels[y - 5 : y + 6, x - 5 : x + 6], 32, **more)
+        for feature, values in maps.items():
+            if levels[y, x] < 0:
+                assert np.isnan(values[row, column])
+            else:
+                assert_close(feature, values[row, column], expected[feature])
