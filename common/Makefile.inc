@@ -24,6 +24,7 @@ libtally_a_SOURCES = \
   common/splat/scatter-reference.c common/splat/scatter-simd.h common/splat/scatter-stage.c \
   common/splat/scatter-stage.h common/splat/scatter.h common/splat/sources-simd.h \
   common/splat/splat.c common/splat/stamps.c common/splat/stamps.h common/splat/warp.c \
+  common/splat/warp-reference.c common/splat/warp-reference.h \
   common/splat/warp.h common/texture/cooccurrence.c common/texture/formulas.h \
   common/texture/labels.c common/texture/labels.h common/texture/levels.h \
   common/texture/matching-simd.h common/texture/matrix.c common/texture/matrix.h \

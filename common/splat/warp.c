@@ -8,6 +8,7 @@
 #include "common/splat/maps.h"
 #include "common/splat/params.h"
 #include "common/splat/pictures.h"
+#include "common/splat/warp-reference.h"
 #include "common/text.h"
 
 enum { LEAST_BAND_ROWS = 8 };
@@ -82,13 +83,6 @@ static void warp_in_parallel(const void *plan, const TallyTile *tile, TallyTeam 
   tally_parallel_for(team, tile->cells.height, show_row, &work);
 }
 
-/* One band, so each source is visited once and in order. */
-static void warp_plainly(const void *plan, const TallyTile *tile) {
-  g_auto(TallyTeam) alone;
-  tally_team_init(&alone, 1, NULL);
-  warp_in_parallel(plan, tile, &alone);
-}
-
 static gboolean plan_motion(TallyWarp *plan, TallyJob *job, TallySource *depth, TallySource *flow,
                             GError **error) {
   double shift[2];
@@ -151,7 +145,7 @@ static gboolean warp_view(TallyJob *job, TallyWarp plan, float share, TallySourc
       .device_scratch = scratch,
       .cpu_scratch = scratch,
       .cpu_nanoseconds_per_cell = 90,
-      .reference = warp_plainly,
+      .reference = tally_warp_reference,
       .tuned = warp_in_parallel,
       .collect = tally_collect_picture,
       .collector = collector,
