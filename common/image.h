@@ -13,7 +13,8 @@ typedef struct {
   TallySampleType type;
   /* The bands with a colour meaning, or TALLY_NO_BAND. Grey is red, green and blue at once. */
   int red, green, blue, alpha;
-  gboolean linear;        /* samples are linear light, not sRGB-encoded */
+  gboolean linear;              /* samples are linear light, not sRGB-encoded */
+  const struct TallyTone *tone; /* or they have this curve, not sRGB's; it is never freed */
   gboolean premultiplied; /* float colours are already multiplied by alpha, and may glow at 0 */
   gboolean has_nodata;
   double nodata;

@@ -58,6 +58,7 @@ gboolean tally_open_picture(TallyJob *job, const TallyCoding *coding, int copies
                           .origin_y = job->region.y,
                           .step = 1};
   info.image.linear = job->source->info.linear;
+  info.image.tone = job->source->info.tone;
   tally_job_add_record(job);
   *collector = (TallyPictureCollector){job->front.open_output(job->front.context, &info, error),
                                        job->region.x,
