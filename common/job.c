@@ -150,6 +150,14 @@ static gboolean require_device(const TallyJob *job, GError **error) {
   return FALSE;
 }
 
+static gboolean run_filter(TallyJob *job, GError **error) {
+  const TallyFilter *filter = tally_options_filter(job->options);
+  if (job->front.open_output || !(filter->flags & TALLY_FILTER_PAINTS))
+    return filter->run(job, error);
+  tally_job_add_record(job); /* it has nothing to tell but its picture */
+  return TRUE;
+}
+
 gboolean tally_job_run(TallyJob *job, GError **error) {
   const TallyImageInfo *image = &job->source->info;
   if (image->width > TALLY_MAX_SIDE || image->height > TALLY_MAX_SIDE)
@@ -158,7 +166,7 @@ gboolean tally_job_run(TallyJob *job, GError **error) {
                       image->height, TALLY_MAX_SIDE);
   tally_prepare_device(job->engine, job->options);
   if (!tally_options_check(job->options, error) || !apply_region(job, error) ||
-      !tally_options_filter(job->options)->run(job, error) || !require_device(job, error))
+      !run_filter(job, error) || !require_device(job, error))
     return FALSE;
   for (guint i = 0; i < job->records->len; i++)
     tally_record_add(

@@ -8,7 +8,7 @@
 /* How a job reaches whoever runs it. Any member may be NULL. All are called on the job's thread. */
 typedef struct {
   void *context;
-  /* Without it, a filter that measures makes no picture. */
+  /* Without it, a filter makes no picture, and gives the same records and warnings. */
   TallySink *(*open_output)(void *context, const TallyOutputInfo *info, GError **error);
   void (*progress)(void *context, double fraction);
   /* Something about the run, not the result, such as a GPU that failed. */

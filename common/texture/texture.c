@@ -3,11 +3,13 @@
 #include "common/i18n.h"
 #include "common/shared-params.h"
 #include "common/text.h"
+#include "common/texture/quantizer.h"
 #include "common/texture/windows-cpu.h"
 
 enum { MAX_BANDS = 65535 /* as many as a TIFF holds */ };
 
 typedef struct {
+  const TallyWindowPlan *plan;
   TallySink *sink;
   TallyRect area;
   int first_band, bands;
@@ -24,6 +26,20 @@ static gboolean collect(void *context, const TallyTile *tile, GError **error) {
   block.rect.x -= collector->area.x;
   block.rect.y -= collector->area.y;
   return collector->sink->write(collector->sink, &block, error);
+}
+
+/* Where no maps are wanted, the warnings need only the levels of the windows' centres. */
+static gboolean count_centres(void *context, const TallyTile *tile, GError **error G_GNUC_UNUSED) {
+  Collector *collector = context;
+  const TallyPixels pixels = tally_tile_pixels(tile);
+  const int step = collector->plan->shape.step;
+  for (int y = tile->cells.y; y < tile->cells.y + tile->cells.height; y++)
+    for (int x = tile->cells.x; x < tile->cells.x + tile->cells.width; x++) {
+      const int level = tally_level_at(&collector->plan->quantizer, &pixels, x * step, y * step);
+      if (level != TALLY_NO_LEVEL)
+        collector->level_counts[level]++;
+    }
+  return TRUE;
 }
 
 static char **band_names(const TallyTextureSetup *setup) {
@@ -64,16 +80,15 @@ static char **notes_of(const TallyJob *job, const TallyTextureSetup *setup) {
   return (char **)g_ptr_array_free(notes, FALSE);
 }
 
-static TallySink *open_maps(TallyJob *job, const TallyTextureSetup *setup, const TallyStage *stage,
-                            GError **error) {
+/* The sink stays NULL if the front end takes no output. */
+static gboolean open_maps(TallyJob *job, const TallyTextureSetup *setup, const TallyStage *stage,
+                          TallySink **sink, GError **error) {
   g_auto(GStrv) names = band_names(setup);
   g_auto(GStrv) notes = notes_of(job, setup);
   const int bands = (int)g_strv_length(names);
-  if (bands > MAX_BANDS) {
-    tally_set_error(error, TALLY_ERROR_LIMIT, _("These options make %d maps, and the limit is %d"),
-                    bands, MAX_BANDS);
-    return NULL;
-  }
+  if (bands > MAX_BANDS)
+    return tally_fail(error, TALLY_ERROR_LIMIT,
+                      _("These options make %d maps, and the limit is %d"), bands, MAX_BANDS);
   const TallyOutputInfo info = {
       .kind = TALLY_OUTPUT_FEATURES,
       .image = tally_raster_info(stage->area.width, stage->area.height, bands, TALLY_F32),
@@ -87,7 +102,10 @@ static TallySink *open_maps(TallyJob *job, const TallyTextureSetup *setup, const
   tally_record_add(record, "bands", g_variant_new_strv((const char *const *)names, -1),
                    TALLY_IN_JSON);
   tally_texture_record_ranges(setup, record);
-  return job->front.open_output(job->front.context, &info, error);
+  if (!job->front.open_output)
+    return TRUE;
+  *sink = job->front.open_output(job->front.context, &info, error);
+  return *sink != NULL;
 }
 
 static TallyStage stage_of(const TallyJob *job, const TallyTextureSetup *setup,
@@ -128,10 +146,18 @@ static gboolean run(TallyJob *job, GError **error) {
   if (tally_rect_area(stage.area) == 0)
     return tally_fail(error, TALLY_ERROR_INPUT,
                       _("The region holds none of the pixels that a step of %d keeps"), stage.step);
-  TallySink *sink = open_maps(job, &setup, &stage, error);
-  for (int channel = 0; sink && channel < setup.channel_count; channel++) {
+  TallySink *sink = NULL;
+  if (!open_maps(job, &setup, &stage, &sink, error))
+    return FALSE;
+  if (!sink)
+    stage = (TallyStage){.name = "survey",
+                         .inputs = {job->source, setup.mask},
+                         .area = stage.area,
+                         .step = stage.step,
+                         .collect = count_centres};
+  for (int channel = 0; channel < setup.channel_count; channel++) {
     const int bands = tally_window_bands(&plan.layout);
-    Collector collector = {sink, stage.area, channel * bands, bands, {0}};
+    Collector collector = {&plan, sink, stage.area, channel * bands, bands, {0}};
     plan.quantizer = setup.channels[channel].quantizer;
     stage.collector = &collector;
     tally_texture_set_progress(&setup, job, channel, setup.channel_count);
@@ -139,7 +165,7 @@ static gboolean run(TallyJob *job, GError **error) {
       return FALSE;
     tally_texture_check_spread(&setup, job, channel, collector.level_counts);
   }
-  return sink != NULL;
+  return TRUE;
 }
 
 static gboolean check(const TallyOptions *options, GError **error) {
