@@ -71,7 +71,7 @@ PYTHON_TESTS = \
   tests/test_lines.py tests/test_straighten.py tests/test_splat.py tests/test_files.py \
   tests/test_damage.py tests/test_lens_blur.py tests/test_warp.py tests/test_places.py \
   tests/test_scripts.py tests/test_presets.py tests/test_reference.py tests/test_docs.py \
-  tests/test_shared_options.py tests/test_every_option.py
+  tests/test_released.py tests/test_shared_options.py tests/test_every_option.py
 
 # Calls, and the safety of files.
 PYTHON_TESTS +=
@@ -90,7 +90,7 @@ TESTS = $(EMULATED_TESTS) $(PYTHON_TESTS) tests/conformance tests/write-conflict
 EXTRA_DIST += $(PYTHON_TESTS) tests/conftest.py tests/definitions.py tests/gimp_runner.py \
   tests/leaks.supp tests/prelude.scm tests/programs.py tests/run-test tests/test_huge.py \
   tests/check-gpu tests/painting.py tests/oracles/light.py tests/oracles/motion.py \
-  tests/oracles/shapes.py
+  tests/oracles/shapes.py tests/released
 EXTRA_DIST += tests/bench/ceilings.cu tests/bench/npp.cu tests/bench/timer.cuh tests/bench/bench.py \
   tests/bench/at_scale.py \
   tests/bench/chart.py tests/bench/findings.py tests/bench/in_gimp.py tests/bench/on_cpu.py tests/bench/on_gpu.py

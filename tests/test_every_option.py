@@ -32,7 +32,7 @@ def offered():
     listed = subprocess.check_output([BUILD / "tests" / "option-list"], text=True)
     found = set()
     for option in map(json.loads, listed.splitlines()):
-        name = ("gimp:" if option["gimp-only"] else "") + option["name"]
+        name = ("gimp:" if option["host"] == "gimp" else "") + option["name"]
         spellings = [f"{name}={choice}" for choice in option["choices"]] or [name]
         found |= {f"{option['filter']} {spelling}" for spelling in spellings}
     return found
