@@ -17,6 +17,7 @@ libtally_a_SOURCES = \
   common/lines/picking.h common/lines/plan.c common/lines/plan.h common/lines/reference.c \
   common/lines/straighten.c common/lines/straighten.h common/lines/tilt.c common/lines/tilt.h \
   common/splat/apertures.c common/splat/apertures.h common/splat/extremes.c \
+  common/splat/curves.c common/splat/curves.h \
   common/splat/extremes.h common/splat/gather-cpu.c common/splat/gather-cpu.h \
   common/splat/gather-simd.h common/splat/hidden.h common/splat/kernels.c common/splat/kernels.h \
   common/splat/lens-blur.c common/splat/light.h common/splat/maps.c common/splat/maps.h \

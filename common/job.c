@@ -22,6 +22,7 @@ TallyJob *tally_job_new(TallyEngine *engine, const TallyOptions *options, TallyS
       .warnings = g_ptr_array_new_with_free_func(g_free),
       .timings = g_array_new(FALSE, FALSE, sizeof(TallyTiming)),
       .maps = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)tally_source_free),
+      .tables = g_ptr_array_new_with_free_func(g_free),
       .progress_to = 1,
   };
   g_array_set_clear_func(job->timings, clear_timing);
@@ -35,6 +36,7 @@ void tally_job_free(TallyJob *job) {
   g_ptr_array_unref(job->warnings);
   g_array_unref(job->timings);
   g_hash_table_unref(job->maps);
+  g_ptr_array_unref(job->tables);
   g_free(job->automatic_range);
   g_free(job);
 }

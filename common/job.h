@@ -44,6 +44,7 @@ struct TallyJob {
   char *automatic_range; /* a range taken from the data, which batches compare; or NULL */
 
   GHashTable *maps;
+  GPtrArray *tables; /* memory that plans point to, freed with the job */
   double progress_from, progress_to;
 };
 

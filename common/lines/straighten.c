@@ -6,6 +6,7 @@
 #include "common/lines/tilt.h"
 #include "common/shared-params.h"
 #include "common/text.h"
+#include "common/tone.h"
 
 static int compare_doubles(const void *a, const void *b) {
   return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
@@ -38,8 +39,11 @@ static gboolean border_median(TallySource *source, double rgba[4], GError **erro
 static gboolean choose_background(const TallyJob *job, double rgba[4], GError **error) {
   if (!tally_parse_colour(tally_options_text(job->options, &tally_param_background), rgba))
     return border_median(job->source, rgba, error);
-  for (int i = 0; job->source->info.linear && i < 3; i++)
-    rgba[i] = tally_from_srgb(rgba[i]);
+  const TallyImageInfo *image = &job->source->info;
+  for (int i = 0; (image->linear || image->tone) && i < 3; i++) {
+    const double light = tally_from_srgb(rgba[i]);
+    rgba[i] = image->linear ? light : tally_to_tone(&image->tone->curves[i], (float)light);
+  }
   return TRUE;
 }
 

@@ -77,7 +77,10 @@ gboolean tally_bound_light(TallyJob *job, const TallyCoding *coding, double gain
   if (floats && gain * TALLY_BRIGHTEST >= 0x1p63 * 0x1p-24 &&
       !tally_survey_extremes(job, job->source, extremes, error))
     return FALSE;
-  const double stored = fmaxf(1, fmaxf(-extremes[0], extremes[1]));
-  *brightest = fmin(TALLY_BRIGHTEST, coding->srgb ? tally_from_srgb(stored) : stored);
+  const float stored = fmaxf(1, fmaxf(-extremes[0], extremes[1]));
+  double light = coding->curved && !coding->tone ? tally_from_srgb(stored) : stored;
+  for (int colour = 0; coding->tone && colour < 3; colour++)
+    light = fmax(light, tally_light_of_share(coding->tone, colour, fminf(stored, TALLY_BRIGHTEST)));
+  *brightest = fmin(TALLY_BRIGHTEST, light);
   return TRUE;
 }

@@ -77,8 +77,7 @@ static int picture_kernels(const TallyJob *job, TallySource *picture, TallyKerne
   if (!tally_check_map_holds_light(&tally_param_kernel, info, error) ||
       !check_size(info->width, info->height, error))
     return 0;
-  const TallyCoding coding = tally_plain_coding(
-      TALLY_F32, 3, true, !info->linear && tally_options_int(job->options, &tally_param_linear));
+  const TallyCoding coding = tally_light_map_coding(job, info);
   const size_t count = tally_rect_area(tally_image_bounds(info));
   g_autoptr(TallySource) floats = tally_float_map_new(job, picture, 4);
   g_autofree TallyLight *lights = g_new(TallyLight, count);

@@ -84,8 +84,11 @@ static gboolean plan_lens(TallyScatterPlan *plan, TallyJob *job, TallySource *de
   const TallySource *hidden = tally_job_map(job, &tally_param_hidden);
   if (hidden && tally_type_is_float(hidden->info.type)) /* it has not been surveyed */
     brightest = TALLY_BRIGHTEST;
-  scatter->hidden_srgb =
-      hidden && !hidden->info.linear && tally_options_int(options, &tally_param_linear);
+  if (hidden) {
+    const TallyCoding coding = tally_light_map_coding(job, &hidden->info);
+    scatter->hidden_srgb = coding.curved;
+    scatter->hidden_premultiplied = coding.premultiplied;
+  }
   tally_finish_stamps(plan,
                       MOST_COVERAGE * fmin(TALLY_BRIGHTEST, brightest * (1 + scatter->highlights)));
   return TRUE;

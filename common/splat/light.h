@@ -1,7 +1,7 @@
 /* Between stored samples and light: linear, premultiplied floats. Shared by the CPU and the GPU. */
 #pragma once
 
-#include "common/srgb.h"
+#include "common/tone.h"
 
 #define TALLY_BRIGHTEST 65504.0F
 
@@ -12,28 +12,30 @@ typedef struct {
   float part[4];
 } TallyLight;
 
-enum {
-  TALLY_CURVE_STEPS = 21 * 256, /* that many to each power of two below 1 */
-  TALLY_CURVE_REACH = 128,      /* more 16-bit samples than one step holds */
-};
+enum { TALLY_CURVE_STEPS = 21 * 256 }; /* that many to each power of two below 1 */
 
-/* The sRGB curve for 8 or 16 bits. */
+/* A tone curve as tables for 8 or 16 bits, or three curves one after another. */
 typedef struct {
   const float *lights, *thresholds; /* each sample's light, and the least that rounds to it */
   const uint16_t *first_codes;      /* no light in a step rounds to a lower sample */
+  int reach;                        /* a power of two, and more samples than any step holds */
+  int length; /* of one curve's lights and thresholds, which go on for that reach beyond white */
+  int count;
 } TallyCurve;
 
 typedef struct {
   TallySampleType type;
   int colours; /* 1 or 3 */
   bool alpha;
-  bool srgb;        /* samples go through the sRGB curve */
-  TallyCurve curve; /* or NULLs, to compute it */
+  bool premultiplied;    /* stored colours are already multiplied by alpha */
+  bool curved;           /* samples go through a tone curve */
+  const TallyTone *tone; /* which that is, or NULL for sRGB's */
+  TallyCurve curve;      /* or NULLs, to compute it */
 } TallyCoding;
 
 TALLY_INLINE TallyCoding tally_plain_coding(TallySampleType type, int colours, bool alpha,
                                             bool srgb) {
-  const TallyCoding coding = {type, colours, alpha, srgb, {NULL, NULL, NULL}};
+  const TallyCoding coding = {type, colours, alpha, false, srgb, NULL, {NULL, NULL, NULL, 0, 0, 0}};
   return coding;
 }
 
@@ -83,14 +85,26 @@ TALLY_INLINE void tally_store_share(void *samples, TallySampleType type, size_t 
     ((uint32_t *)samples)[index] = share >= 1 ? UINT32_MAX : (uint32_t)whole;
 }
 
-TALLY_INLINE float tally_decode_colour(const TallyCoding *coding, const void *samples,
-                                       size_t index) {
-  if (coding->curve.lights)
-    return coding->curve.lights[tally_load_integer(samples, coding->type, index)];
-  const float share = tally_load_share(samples, coding->type, index);
-  return coding->srgb
-             ? tally_clampf((float)tally_from_srgb(share), -TALLY_BRIGHTEST, TALLY_BRIGHTEST)
-             : share;
+/* Which of the tables' curves a colour has. */
+TALLY_INLINE int tally_curve_of(const TallyCurve *curve, int colour) {
+  return curve->count > 1 ? colour : 0;
+}
+
+/* By sRGB's curve if `tone` is NULL. */
+TALLY_INLINE float tally_light_of_share(const TallyTone *tone, int colour, float share) {
+  return tally_clampf(tone ? tally_from_tone(&tone->curves[colour], share)
+                           : (float)tally_from_srgb(share),
+                      -TALLY_BRIGHTEST, TALLY_BRIGHTEST);
+}
+
+TALLY_INLINE float tally_decode_colour(const TallyCoding *coding, const void *samples, size_t first,
+                                       int colour) {
+  const TallyCurve *curve = &coding->curve;
+  if (curve->lights)
+    return curve->lights[tally_curve_of(curve, colour) * curve->length +
+                         (int)tally_load_integer(samples, coding->type, first + colour)];
+  const float share = tally_load_share(samples, coding->type, first + colour);
+  return coding->curved ? tally_light_of_share(coding->tone, colour, share) : share;
 }
 
 TALLY_INLINE TallyLight tally_decode(const TallyCoding *coding, const void *pixels, size_t index) {
@@ -100,38 +114,44 @@ TALLY_INLINE TallyLight tally_decode(const TallyCoding *coding, const void *pixe
       coding->alpha
           ? tally_clampf(tally_load_share(pixels, coding->type, first + coding->colours), 0, 1)
           : 1;
+  const float weight = coding->premultiplied ? 1 : light.part[TALLY_ALPHA];
   TALLY_UNROLL
   for (int i = 0; i < 3; i++)
-    light.part[i] = i < coding->colours
-                        ? tally_decode_colour(coding, pixels, first + i) * light.part[TALLY_ALPHA]
-                        : light.part[0];
+    light.part[i] = i < coding->colours ? tally_decode_colour(coding, pixels, first, i) * weight
+                                        : light.part[0];
   return light;
 }
 
-TALLY_INLINE void tally_encode_colour(const TallyCoding *coding, void *samples, size_t index,
-                                      float value) {
-  if (!coding->curve.thresholds) {
-    tally_store_share(samples, coding->type, index,
-                      coding->srgb ? (float)tally_to_srgb(value) : value);
+TALLY_INLINE void tally_encode_colour(const TallyCoding *coding, void *samples, size_t first,
+                                      int colour, float value) {
+  const TallyCurve *curve = &coding->curve;
+  if (!curve->thresholds) {
+    tally_store_share(samples, coding->type, first + colour,
+                      !coding->curved ? value
+                      : coding->tone  ? tally_to_tone(&coding->tone->curves[colour], value)
+                                      : (float)tally_to_srgb(value));
     return;
   }
-  int code = coding->curve.first_codes[tally_curve_step(value)];
-  for (int stride = coding->type == TALLY_U8 ? 1 : TALLY_CURVE_REACH / 2; stride > 0; stride /= 2)
-    code += coding->curve.thresholds[code + stride] <= value ? stride : 0;
+  const int own = tally_curve_of(curve, colour), start = own * curve->length;
+  int code = curve->first_codes[own * TALLY_CURVE_STEPS + tally_curve_step(value)];
+  for (int stride = curve->reach >> 1; stride > 0; stride >>= 1)
+    code += curve->thresholds[start + code + stride] <= value ? stride : 0;
   if (coding->type == TALLY_U8)
-    ((uint8_t *)samples)[index] = (uint8_t)code;
+    ((uint8_t *)samples)[first + colour] = (uint8_t)code;
   else
-    ((uint16_t *)samples)[index] = (uint16_t)code;
+    ((uint16_t *)samples)[first + colour] = (uint16_t)code;
 }
 
 TALLY_INLINE void tally_encode(const TallyCoding *coding, void *pixels, size_t index,
                                TallyLight light) {
   const size_t first = index * tally_coding_bands(coding);
   const float alpha = coding->alpha ? light.part[TALLY_ALPHA] : 1;
+  /* Where alpha piles up beyond 1, premultiplied colours are scaled back with it. */
+  const float weight = coding->premultiplied && alpha < 1 ? 1 : alpha;
   TALLY_UNROLL
   for (int i = 0; i < 3; i++)
     if (i < coding->colours)
-      tally_encode_colour(coding, pixels, first + i, alpha > 0 ? light.part[i] / alpha : 0);
+      tally_encode_colour(coding, pixels, first, i, weight > 0 ? light.part[i] / weight : 0);
   if (coding->alpha)
     tally_store_share(pixels, coding->type, first + coding->colours, tally_clampf(alpha, 0, 1));
 }

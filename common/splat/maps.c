@@ -12,6 +12,7 @@
 typedef struct {
   TallySource source;
   TallySource *stored;
+  const TallyTone *tone; /* that a picture is decoded by as it is read, or NULL */
   int threads;
 } FloatMap;
 
@@ -96,7 +97,7 @@ static gboolean is_same_size(const TallyImageInfo *a, const TallyImageInfo *b) {
   return a->width == b->width && a->height == b->height;
 }
 
-static gboolean read_map(TallySource *source, TallyRect rect, void *pixels, GError **error) {
+static gboolean read_floats(TallySource *source, TallyRect rect, void *pixels, GError **error) {
   const FloatMap *map = (FloatMap *)source;
   TallySource *stored = map->stored;
   const TallyImageInfo *own = &source->info, *info = &stored->info;
@@ -119,12 +120,46 @@ static gboolean read_map(TallySource *source, TallyRect rect, void *pixels, GErr
   return TRUE;
 }
 
+typedef struct {
+  const TallyTone *tone;
+  TallyLight *pixels;
+  size_t width;
+} Decoding;
+
+static void decode_row(void *context, int row, TallyWorker *worker G_GNUC_UNUSED) {
+  const Decoding *work = context;
+  for (size_t i = row * work->width; i < (row + 1) * work->width; i++)
+    for (int colour = 0; colour < 3; colour++)
+      work->pixels[i].part[colour] = tally_light_of_share(
+          work->tone, colour, tally_load_share(work->pixels[i].part, TALLY_F32, colour));
+}
+
+static gboolean read_map(TallySource *source, TallyRect rect, void *pixels, GError **error) {
+  const FloatMap *map = (FloatMap *)source;
+  if (!read_floats(source, rect, pixels, error))
+    return FALSE;
+  if (map->tone) {
+    g_auto(TallyTeam) team;
+    tally_team_init(&team, map->threads, NULL);
+    tally_parallel_for(&team, rect.height, decode_row, &(Decoding){map->tone, pixels, rect.width});
+  }
+  return TRUE;
+}
+
+TallyCoding tally_light_map_coding(const TallyJob *job, const TallyImageInfo *stored) {
+  const TallyCoding own = tally_coding_of(stored, job->options);
+  TallyCoding coding = tally_plain_coding(TALLY_F32, 3, true, own.curved && !own.tone);
+  coding.premultiplied = own.premultiplied;
+  return coding;
+}
+
 TallySource *tally_float_map_new(const TallyJob *job, TallySource *source, int bands) {
   const FloatMap map = {
       {.info = tally_raster_info(source->info.width, source->info.height, bands, TALLY_F32),
        .read = read_map,
        .free = tally_source_free_plain},
       source,
+      bands == 4 ? tally_coding_of(&source->info, job->options).tone : NULL,
       tally_job_threads(job)};
   return g_memdup2(&map, sizeof map);
 }

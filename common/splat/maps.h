@@ -12,6 +12,9 @@ gboolean tally_open_map(const TallyJob *job, const TallyParam *param, int bands,
 /* The same for any source that already has the image's size. It is borrowed. */
 TallySource *tally_float_map_new(const TallyJob *job, TallySource *source, int bands);
 
+/* How to decode what an RGBA map gives. Any tone but sRGB's is applied as it is read. */
+TallyCoding tally_light_map_coding(const TallyJob *job, const TallyImageInfo *stored);
+
 /* For a map that is read as RGBA. The message names its option. */
 gboolean tally_check_map_holds_light(const TallyParam *param, const TallyImageInfo *info,
                                      GError **error);

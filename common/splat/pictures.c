@@ -2,23 +2,8 @@
 
 #include "common/error.h"
 #include "common/i18n.h"
+#include "common/splat/curves.h"
 #include "common/splat/params.h"
-
-static void *build_curve(void *full_scale) {
-  const int top = GPOINTER_TO_INT(full_scale), padded = top + 1 + TALLY_CURVE_REACH;
-  float *lights = g_new(float, padded), *thresholds = g_new0(float, padded);
-  uint16_t *first_codes = g_new(uint16_t, TALLY_CURVE_STEPS);
-  for (int code = 0; code < padded; code++) {
-    lights[code] = (float)tally_from_srgb((double)code / top);
-    thresholds[code] = code > top ? NAN : (float)tally_from_srgb((code - 0.5) / top);
-  }
-  for (int step = 0, code = 0; step < TALLY_CURVE_STEPS; step++) {
-    while (code < top && tally_curve_step(thresholds[code + 1]) < step)
-      code++;
-    first_codes[step] = (uint16_t)code;
-  }
-  return g_memdup2(&(TallyCurve){lights, thresholds, first_codes}, sizeof(TallyCurve));
-}
 
 gboolean tally_check_holds_light(const TallyImageInfo *image, GError **error) {
   return (image->red != TALLY_NO_BAND && tally_type_lowest(image->type) >= 0) ||
@@ -26,17 +11,23 @@ gboolean tally_check_holds_light(const TallyImageInfo *image, GError **error) {
                     _("This filter takes grey or RGB pictures of unsigned integers or floats"));
 }
 
-gboolean tally_coding_init(TallyCoding *coding, const TallyJob *job, GError **error) {
-  static GOnce curves[] = {G_ONCE_INIT, G_ONCE_INIT};
-  const TallyImageInfo *image = &job->source->info;
-  if (!tally_check_holds_light(image, error))
-    return FALSE;
-  *coding = tally_plain_coding(
+TallyCoding tally_coding_of(const TallyImageInfo *image, const TallyOptions *options) {
+  TallyCoding coding = tally_plain_coding(
       image->type, image->red == image->green ? 1 : 3, image->alpha != TALLY_NO_BAND,
-      !image->linear && tally_options_int(job->options, &tally_param_linear));
-  if (coding->srgb && tally_type_size(image->type) <= 2)
-    coding->curve = *(TallyCurve *)g_once(&curves[image->type == TALLY_U16], build_curve,
-                                          GINT_TO_POINTER((int)tally_full_scale(image->type)));
+      !image->linear && tally_options_int(options, &tally_param_linear));
+  coding.premultiplied = coding.alpha && image->premultiplied;
+  coding.tone = coding.curved ? image->tone : NULL;
+  return coding;
+}
+
+gboolean tally_coding_init(TallyCoding *coding, const TallyJob *job, GError **error) {
+  if (!tally_check_holds_light(&job->source->info, error))
+    return FALSE;
+  *coding = tally_coding_of(&job->source->info, job->options);
+  if (coding->curved && tally_type_size(coding->type) <= 2) {
+    coding->curve = tally_curve_tables(job, coding->tone, coding->type);
+    coding->tone = NULL; /* the tables stand for it */
+  }
   return TRUE;
 }
 
@@ -59,6 +50,7 @@ gboolean tally_open_picture(TallyJob *job, const TallyCoding *coding, int copies
                           .step = 1};
   info.image.linear = job->source->info.linear;
   info.image.tone = job->source->info.tone;
+  info.image.premultiplied = coding->premultiplied;
   tally_job_add_record(job);
   *collector = (TallyPictureCollector){job->front.open_output(job->front.context, &info, error),
                                        job->region.x,

@@ -6,6 +6,9 @@
 
 /* Signed samples have no black or white, so nothing would bound their light. */
 gboolean tally_check_holds_light(const TallyImageInfo *image, GError **error);
+/* With no tables, which is enough for floats. */
+TallyCoding tally_coding_of(const TallyImageInfo *image, const TallyOptions *options);
+/* For the job's source. The job owns the tables. */
 gboolean tally_coding_init(TallyCoding *coding, const TallyJob *job, GError **error);
 
 TallyFrame tally_tile_frame(const TallyTile *tile);

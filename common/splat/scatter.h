@@ -61,7 +61,7 @@ typedef struct {
   float radius, focus, sharp_zone, highlights;
   int snap_reach, snap_step;
   int lowest_blur, search_reach;
-  bool shows_subject, hidden_srgb;
+  bool shows_subject, hidden_srgb, hidden_premultiplied;
   const int16_t *stamp_by_blur; /* from lowest_blur up */
 } TallyScatter;
 
@@ -98,9 +98,9 @@ TALLY_INLINE TallyLight tally_splat_light(const TallyScatter *plan, const TallyF
 
 /* A bare convolution of linear float RGBA, which is bound by memory once it asks no questions. */
 TALLY_INLINE bool tally_splat_is_plain(const TallyScatter *plan) {
-  return plan->coding.type == TALLY_F32 && !plan->coding.srgb && plan->channels == 4 &&
-         plan->planes == 1 && plan->threshold == 0 && plan->gain == 1 && !plan->adds &&
-         !plan->drops;
+  return plan->coding.type == TALLY_F32 && !plan->coding.curved && !plan->coding.premultiplied &&
+         plan->channels == 4 && plan->planes == 1 && plan->threshold == 0 && plan->gain == 1 &&
+         !plan->adds && !plan->drops;
 }
 
 TALLY_INLINE TallyEmitter tally_splat_emitter(const TallyScatter *plan, const TallyFrame *frame,
@@ -198,7 +198,8 @@ TALLY_INLINE TallyEmitter tally_emitter_at(const TallyScatter *plan, const Tally
   const TallyEmitter none = {{{0, 0, 0, 0}}, TALLY_NO_STAMP};
   if (layer == 1 && !tally_find_hidden(blurs, plan->lowest_blur, x, y, &at))
     return none;
-  const TallyCoding hidden = tally_plain_coding(TALLY_F32, 3, true, plan->hidden_srgb);
+  TallyCoding hidden = tally_plain_coding(TALLY_F32, 3, true, plan->hidden_srgb);
+  hidden.premultiplied = plan->hidden_premultiplied;
   const TallyLight light = layer == 1 && frame->maps[2]
                                ? tally_decode(&hidden, frame->maps[2], own)
                                : tally_decode(&plan->coding, frame->image, at);

@@ -17,12 +17,12 @@ static TallyGrid grid_over(TallyRect rect, int layers) {
 
 static void upload_coding(TallyQueue *queue, TallyCoding *coding) {
   TallyCurve *curve = &coding->curve;
-  const size_t size =
-      sizeof(float) * ((1 << (coding->type == TALLY_U8 ? 8 : 16)) + TALLY_CURVE_REACH);
+  const size_t size = sizeof(float) * curve->length * curve->count;
+  coding->tone = tally_queue_table(queue, coding->tone, sizeof *coding->tone);
   curve->lights = tally_queue_table(queue, curve->lights, size);
   curve->thresholds = tally_queue_table(queue, curve->thresholds, size);
-  curve->first_codes =
-      tally_queue_table(queue, curve->first_codes, sizeof(uint16_t) * TALLY_CURVE_STEPS);
+  curve->first_codes = tally_queue_table(queue, curve->first_codes,
+                                         sizeof(uint16_t) * TALLY_CURVE_STEPS * curve->count);
 }
 
 static const void *upload_array(TallyQueue *queue, GArray *array) {
