@@ -53,6 +53,14 @@ def test_ones_through_ones(method):
     assert (sums == np.outer(along, along)).all()
 
 
+@pytest.mark.checks("splat", "method=auto method=scatter")
+@pytest.mark.parametrize("method, kernel", [("auto", "gather"), ("scatter", "stamp")])
+def test_the_method_chooses_the_gpus_kernel(method, kernel):
+    call = ["--weights=1,2", f"--method={method}", "--device=cuda", write_png("a.png", photo())]
+    done = run("splat", *call, "b.png", env={**EMULATED, "G_MESSAGES_DEBUG": "all"})
+    assert f"Loaded kernel {kernel}" in done.stdout.decode() + done.stderr
+
+
 @pytest.mark.checks("splat", "weights kernel normalize border=extend")
 def test_splat_is_a_convolution():
     kernel = np.array([[1, 2, 0], [-3, 4, 0.5], [0, 0, 7]])

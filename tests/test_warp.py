@@ -96,6 +96,14 @@ def test_neighbours_mix_as_light_or_as_stored(linear):
     assert actual == pytest.approx(expected[10:25, 20:50], abs=0.501)
 
 
+@pytest.mark.parametrize("gap, seen", [(0.9, (0.2 + 0.8) / 2), (1.1, 0.8)])
+def test_pixels_mix_only_if_their_nearness_is_within_a_pixel(gap, seen):
+    """The first pixel lands on the second. With a short flow, depth 1 is 16 pixels nearer than 0."""
+    flow, depth = np.array([[[1, 0], [0, 0]]]), np.array([[0, gap / 16]])
+    actual = paint("warp", np.float32([[0.2, 0.8]]), flow=flow, depth=depth, depth_range="0,1")
+    assert actual[1] == pytest.approx(seen)
+
+
 @pytest.mark.checks("warp", "flow holes=fill holes=transparent")
 def test_gaps_are_filled_or_transparent():
     pixels = np.tile(np.uint8([200, 200, 90, 90, 50, 50, 50, 50, 50, 50, 50, 50]), (3, 1))

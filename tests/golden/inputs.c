@@ -81,6 +81,7 @@ static const Input inputs[] = {
     {"subject", subject, WIDTH, HEIGHT, 1, TALLY_U8, 0, 0},
     {"labels", labels, WIDTH, HEIGHT, 1, TALLY_U8, 0, 0},
     {"flow", flow, WIDTH, HEIGHT, 3, TALLY_F32, -4, 8},
+    {"small-flow", flow, WIDTH / 2, HEIGHT / 3, 3, TALLY_F32, -2, 4},
     {"kernel", noise, 6, 5, 3, TALLY_U8, 0, 0},
 };
 
