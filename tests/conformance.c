@@ -11,6 +11,7 @@
 #include "tests/support/gpu-test.h"
 #include "tests/support/outcome.h"
 #include "tests/support/pictures.h"
+#include "tests/support/tones.h"
 
 #include <stdlib.h>
 
@@ -57,6 +58,22 @@ static TallyImageInfo draw_image(GRand *random, const TallyFilter *filter, gbool
   return tally_picture_info(width, height, g_rand_boolean(random) ? 1 : draw(random, 1, 4), type);
 }
 
+/* Some pictures of light get a tone curve of their own, and some are premultiplied. */
+static TallyImageInfo draw_encoding(TallyImageInfo info, guint32 seed) {
+  /* Apart from the case's own draws, which a picture's maps do not share. */
+  g_autoptr(GRand) random = g_rand_new_with_seed(~seed);
+  if (draw(random, 0, 4) == 0) {
+    info = tally_picture_info(info.width, info.height, 2 * draw(random, 1, 2), TALLY_F32);
+    info.premultiplied = TRUE;
+  }
+  if (draw(random, 0, 2) == 0) {
+    info.linear = FALSE;
+    info.tone =
+        test_tone(info.bands > 2 && draw(random, 0, 2) ? TEST_MIXED_TONE : TEST_SQUARE_TONE);
+  }
+  return info;
+}
+
 static void draw_options(GRand *random, Case *test) {
   for (const TallyParam *const *param = test->filter->params; *param; param++) {
     if ((*param)->type == TALLY_PARAM_MAP && draw(random, 0, 2) == 0)
@@ -84,6 +101,8 @@ static TallySource *draw_painter_map(const TallyParam *param, TallyImageInfo map
     map = tally_picture_info(map.width, map.height, 3, map.type);
   else if (seed % 5 == 0)
     map = tally_picture_info(2 * map.width, 2 * map.height, 1, TALLY_F32);
+  if (g_str_equal(param->name, "kernel") || g_str_equal(param->name, "hidden"))
+    map = draw_encoding(map, seed);
   return test_picture_new(&map, whole_numbers ? TEST_PATCHES : TEST_HOLES, seed);
 }
 
@@ -161,13 +180,17 @@ static gboolean check_case(const TallyFilter *filter, guint32 seed, gboolean lar
   g_autoptr(GRand) random = g_rand_new_with_seed(seed);
   g_autoptr(GString) options = g_string_new(NULL);
   g_autoptr(GString) title = g_string_new(NULL);
-  const TallyImageInfo info = draw_image(random, filter, large);
+  TallyImageInfo info = draw_image(random, filter, large);
+  if (filter->flags & TALLY_FILTER_PAINTS)
+    info = draw_encoding(info, seed);
   const TestContent content = (TestContent)draw(random, 0, TEST_CONTENTS - 1);
   g_autoptr(TallySource) source = test_picture_new(&info, content, seed);
   Case test = {filter, seed, info, source, options, title, {0}, NULL};
   draw_options(random, &test);
-  g_string_printf(title, "case %u, %s %d×%d×%d of type %d,%s", seed, test_content_names[content],
-                  info.width, info.height, info.bands, info.type, options->str);
+  g_string_printf(title, "case %u, %s %d×%d×%d of type %d%s%s,%s", seed,
+                  test_content_names[content], info.width, info.height, info.bands, info.type,
+                  info.tone ? " with a tone" : "", info.premultiplied ? ", premultiplied" : "",
+                  options->str);
   run_variant(&test,
               &(Variant){"cpu",
                          large ? tally_processor_count() : 1,

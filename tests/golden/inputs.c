@@ -1,6 +1,7 @@
 #include "tests/golden/inputs.h"
 
 #include "common/memory-image.h"
+#include "tests/support/tones.h"
 
 enum { WIDTH = 72, HEIGHT = 48, WHITE = 65535 };
 
@@ -94,9 +95,20 @@ static void store(const Input *input, void *samples, size_t index, int value) {
     ((float *)samples)[index] = (float)(input->lowest * 65536 + input->span * value) / 65536;
 }
 
-static TallySource *paint(const Input *input) {
-  const TallyImageInfo info =
-      tally_picture_info(input->width, input->height, input->bands, input->type);
+static TallyImageInfo info_of(const Input *input, const char *encoding) {
+  TallyImageInfo info = tally_picture_info(input->width, input->height, input->bands, input->type);
+  if (g_strcmp0(encoding, "toned") == 0) {
+    info.linear = FALSE;
+    info.tone = test_tone(input->bands > 2 ? TEST_MIXED_TONE : TEST_SQUARE_TONE);
+  } else if (encoding) {
+    g_assert_cmpstr(encoding, ==, "premultiplied");
+    info.premultiplied = TRUE;
+  }
+  return info;
+}
+
+static TallySource *paint(const Input *input, const char *encoding) {
+  const TallyImageInfo info = info_of(input, encoding);
   void *samples = g_malloc_n(tally_rect_area(tally_image_bounds(&info)), tally_pixel_size(&info));
   size_t index = 0;
   for (int y = 0; y < input->height; y++)
@@ -107,8 +119,9 @@ static TallySource *paint(const Input *input) {
 }
 
 TallySource *test_golden_input_new(const char *name) {
+  g_auto(GStrv) parts = g_strsplit(name, ":", 2);
   for (size_t i = 0; i < G_N_ELEMENTS(inputs); i++)
-    if (g_str_equal(inputs[i].name, name))
-      return paint(&inputs[i]);
+    if (g_str_equal(inputs[i].name, parts[0]))
+      return paint(&inputs[i], parts[1]);
   g_error("There is no golden input named %s", name);
 }

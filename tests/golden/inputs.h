@@ -4,5 +4,5 @@
 
 #include "common/image.h"
 
-/* Aborts on an unknown name. */
+/* The name may end in ":toned" or ":premultiplied". Aborts on an unknown name. */
 TallySource *test_golden_input_new(const char *name);
