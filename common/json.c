@@ -5,14 +5,16 @@
 #include <math.h>
 
 static void append_string(GString *out, const char *text) {
+  g_autofree char *valid = tally_valid_text(text);
   g_string_append_c(out, '"');
-  for (const char *c = text; *c; c++) {
-    if (*c == '"' || *c == '\\')
+  for (const char *c = valid; *c; c = g_utf8_next_char(c)) {
+    const gunichar character = g_utf8_get_char(c);
+    if (character == '"' || character == '\\')
       g_string_append_c(out, '\\');
-    if ((guchar)*c < ' ')
-      g_string_append_printf(out, "\\u%04x", *c);
+    if (g_unichar_iscntrl(character))
+      g_string_append_printf(out, "\\u%04x", character);
     else
-      g_string_append_c(out, *c);
+      g_string_append_unichar(out, character);
   }
   g_string_append_c(out, '"');
 }

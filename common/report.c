@@ -39,7 +39,8 @@ static char *cell_text(GVariant *value, TallyFormat format) {
   if (!value || g_variant_is_of_type(value, G_VARIANT_TYPE_MAYBE))
     return g_strdup("");
   if (g_variant_is_of_type(value, G_VARIANT_TYPE_STRING))
-    return g_variant_dup_string(value, NULL);
+    return format == TALLY_FORMAT_TABLE ? tally_printable_text(g_variant_get_string(value, NULL))
+                                        : g_variant_dup_string(value, NULL);
   if (!g_variant_is_of_type(value, G_VARIANT_TYPE_DOUBLE))
     return g_variant_print(value, FALSE);
   const double number = g_variant_get_double(value);
@@ -136,12 +137,12 @@ static void add_record(TallyReport *report, const char *file, int page, const Ta
                        const char *failure) {
   g_autoptr(TallyRecord) record = tally_record_new();
   const char *status = failure ? "failed" : body && body->unchanged ? "unchanged" : "ok";
-  tally_record_add(record, "file", g_variant_new_take_string(g_utf8_make_valid(file, -1)),
+  tally_record_add(record, "file", g_variant_new_take_string(tally_name_text(file)),
                    TALLY_EVERYWHERE);
   tally_record_add(record, "page", g_variant_new_int32(page), TALLY_EVERYWHERE);
   tally_record_add(record, "status", g_variant_new_string(status), TALLY_EVERYWHERE);
   tally_record_add(record, "error",
-                   failure ? g_variant_new_take_string(g_utf8_make_valid(failure, -1))
+                   failure ? g_variant_new_take_string(tally_valid_text(failure))
                            : g_variant_new_maybe(G_VARIANT_TYPE_STRING, NULL),
                    TALLY_EVERYWHERE);
   if (body)

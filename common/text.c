@@ -62,3 +62,39 @@ TallyNumberText tally_number_text(double number) {
       return result;
   }
 }
+
+/* `is_unfit` is asked at each valid character, and may be NULL. */
+static char *escape_bytes(const char *bytes, gboolean (*is_unfit)(const char *character)) {
+  GString *text = g_string_new(NULL);
+  while (*bytes) {
+    const gboolean valid = g_unichar_validate(g_utf8_get_char_validated(bytes, -1));
+    const gboolean escaped = !valid || (is_unfit && is_unfit(bytes));
+    for (const char *end = valid ? g_utf8_next_char(bytes) : bytes + 1; bytes < end; bytes++)
+      if (escaped)
+        g_string_append_printf(text, "\\x%02X", (guchar)*bytes);
+      else
+        g_string_append_c(text, *bytes);
+  }
+  return g_string_free(text, FALSE);
+}
+
+static gboolean is_control(const char *character) {
+  return g_unichar_iscntrl(g_utf8_get_char(character));
+}
+
+static gboolean reads_as_escape(const char *character) {
+  return g_str_has_prefix(character, "\\x") &&
+         g_regex_match_simple("^([89A-F][0-9A-F]|5C)", character + 2, G_REGEX_RAW, 0);
+}
+
+char *tally_valid_text(const char *bytes) {
+  return escape_bytes(bytes, NULL);
+}
+
+char *tally_name_text(const char *name) {
+  return escape_bytes(name, reads_as_escape);
+}
+
+char *tally_printable_text(const char *bytes) {
+  return escape_bytes(bytes, is_control);
+}

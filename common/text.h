@@ -1,4 +1,4 @@
-/* Numbers and lists as people type them, the same in every locale. */
+/* Numbers, lists and names as people type and read them, the same in every locale. */
 #pragma once
 
 #include <glib.h>
@@ -22,3 +22,12 @@ TallyNumberText tally_number_text(double number);
 
 /* A number for people to read, with at most `digits` significant digits. */
 TallyNumberText tally_rounded_text(double number, int digits);
+
+/* UTF-8, with each byte that is not part of a character written as \xE9. */
+char *tally_valid_text(const char *bytes);
+
+/* The same, and no two names give one text: a backslash that would read as such a byte is \x5C. */
+char *tally_name_text(const char *name);
+
+/* Valid text with control characters written as bytes too, so that it cannot drive a terminal. */
+char *tally_printable_text(const char *bytes);

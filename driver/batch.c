@@ -61,7 +61,7 @@ static gboolean write_report(const Batch *batch, gboolean last) {
     return TRUE;
   if (isatty(fileno(batch->stream)))
     tally_show_progress("", 1);
-  if (fputs(text, batch->stream) >= 0 && fflush(batch->stream) == 0)
+  if (tally_write_text(batch->stream, text) && fflush(batch->stream) == 0)
     return TRUE;
   tally_say(_("Cannot write the report: %s"), g_strerror(errno));
   return FALSE;

@@ -41,10 +41,10 @@ static int run_filter(char **arguments) {
 }
 
 int main(int argc, char **argv) {
+  tally_console_init();
   (void)setlocale(LC_ALL, "");
   (void)setlocale(LC_NUMERIC, "C");
   tally_bind_translations();
-  tally_console_init();
 
   g_autofree char *help = usage();
   if (argc < 2) {

@@ -2,6 +2,7 @@
  * back. */
 #include "common/presets.h"
 #include "common/report.h"
+#include "common/text.h"
 #include "driver/cli/typed-names.h"
 #include "tests/fuzz/target.h"
 
@@ -76,6 +77,17 @@ static void check_names(const char *text, size_t size) {
   }
 }
 
+static void check_escapes(const char *text) {
+  g_autofree char *name = tally_name_text(text);
+  g_autofree char *shown = tally_printable_text(text);
+  g_assert_true(g_utf8_validate(name, -1, NULL) && g_utf8_validate(shown, -1, NULL));
+  for (const char *c = shown; *c; c = g_utf8_next_char(c))
+    g_assert_false(g_unichar_iscntrl(g_utf8_get_char(c)));
+  /* A file that is named as this one is shown must not pass for it. */
+  g_autofree char *again = tally_name_text(name);
+  g_assert_true(g_str_equal(name, text) || !g_str_equal(again, name));
+}
+
 static void check_report(TallyFormat format, const char *text) {
   g_autoptr(TallyReport) report = tally_report_new(format);
   tally_report_add_failure(report, text, 1, text);
@@ -98,6 +110,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   check_options(filter, data[0] / filters % 2 ? TALLY_IN_GIMP : TALLY_IN_DRIVER, text->str);
   check_presets(filter, text->str);
   check_names(text->str, text->len);
+  check_escapes(text->str);
   check_report(TALLY_FORMAT_JSON, text->str);
   check_report(TALLY_FORMAT_CSV, text->str);
   return 0;
