@@ -22,7 +22,8 @@ tally_SOURCES += \
   driver/cli/names.c driver/cli/names.h \
   driver/cli/reference.c driver/cli/reference.h \
   driver/cli/signals.c driver/cli/signals.h \
-  driver/cli/typed-names.c driver/cli/typed-names.h
+  driver/cli/typed-names.c driver/cli/typed-names.h \
+  driver/cli/words.c driver/cli/words.h
 
 # Where files go.
 tally_SOURCES += \

@@ -8,7 +8,19 @@
 #include "driver/cli/typed-names.h"
 #include "driver/files/staged-file.h"
 
-enum { DEFAULT_DPI = 300, MOST_DPI = 10000, NO_QUALITY = G_MININT };
+enum { DEFAULT_DPI = 300 };
+
+static const TallyParam dpi_param = {
+    .name = "dpi", .type = TALLY_PARAM_REAL, .minimum = 1, .maximum = 10000};
+static const TallyParam quality_param = {
+    .name = "quality", .type = TALLY_PARAM_INTEGER, .minimum = 1, .maximum = 100};
+
+/* As a filter's numbers are read. With no text, the number stays as it is. */
+static gboolean read_number(const TallyParam *param, const char *text, double *number,
+                            GError **error) {
+  g_autofree char *standard = text ? tally_param_parse(param, text, number, error) : NULL;
+  return !text || standard;
+}
 
 static gboolean read_list(TallyCommand *command, const char *name, GError **error) {
   g_autofree char *bytes = NULL;
@@ -46,8 +58,7 @@ gboolean tally_command_parse(TallyCommand *command, char **arguments, GError **e
   if (!filter)
     return FALSE;
   *command = (TallyCommand){tally_options_new(filter, TALLY_IN_DRIVER),
-                            g_ptr_array_new_with_free_func(g_free), .quality = NO_QUALITY,
-                            .dpi = DEFAULT_DPI};
+                            g_ptr_array_new_with_free_func(g_free), .dpi = DEFAULT_DPI};
   const char *device = g_getenv("TALLY_DEVICE");
   if (device && *device &&
       !tally_options_set(command->options, &tally_param_device, device, error)) {
@@ -60,14 +71,11 @@ gboolean tally_command_parse(TallyCommand *command, char **arguments, GError **e
       (flags.preset && !tally_preset_apply(command->options, flags.preset, error)) ||
       !tally_options_check(command->options, error))
     return FALSE;
-  if (!(command->dpi >= 1 && command->dpi <= MOST_DPI))
-    return tally_fail(error, TALLY_ERROR_OPTION, _("dpi: %g is not from 1 to %d"), command->dpi,
-                      MOST_DPI);
-  if (command->quality == NO_QUALITY)
-    command->quality = 0;
-  else if (command->quality < 1 || command->quality > 100)
-    return tally_fail(error, TALLY_ERROR_OPTION, _("quality: %d is not from 1 to 100"),
-                      command->quality);
+  double quality = 0;
+  if (!read_number(&dpi_param, flags.dpi, &command->dpi, error) ||
+      !read_number(&quality_param, flags.quality, &quality, error))
+    return FALSE;
+  command->quality = (int)quality;
   return take_files(command, &flags, error);
 }
 

@@ -4,6 +4,7 @@
 #include "common/i18n.h"
 #include "common/presets.h"
 #include "common/shared-params.h"
+#include "driver/cli/words.h"
 
 void tally_flags_clear(TallyFlags *flags) {
   g_array_unref(flags->entries);
@@ -11,6 +12,8 @@ void tally_flags_clear(TallyFlags *flags) {
   g_strfreev(flags->files);
   g_free(flags->files_from);
   g_free(flags->preset);
+  g_free(flags->quality);
+  g_free(flags->dpi);
 }
 
 static gboolean set_option(const char *flag, const char *value, void *options, GError **error) {
@@ -90,9 +93,9 @@ void tally_flags_init(TallyFlags *flags, TallyCommand *command) {
        _("Leave out inputs whose output exists."), NULL},
       {"report", 0, 0, G_OPTION_ARG_FILENAME, &command->report,
        _("Write the report here, not to standard output."), "FILE"},
-      {"quality", 0, 0, G_OPTION_ARG_INT, &command->quality,
+      {"quality", 0, 0, G_OPTION_ARG_FILENAME, &flags->quality,
        _("For JPEG and other lossy formats, from 1 to 100. Default: 95."), "N"},
-      {"dpi", 0, 0, G_OPTION_ARG_DOUBLE, &command->dpi,
+      {"dpi", 0, 0, G_OPTION_ARG_FILENAME, &flags->dpi,
        _("The resolution at which PDF pages are rendered. Default: 300."), "N"},
       {"quiet", 'q', 0, G_OPTION_ARG_NONE, &command->quiet,
        _("Print only errors and measurements."), NULL},
@@ -104,6 +107,21 @@ void tally_flags_init(TallyFlags *flags, TallyCommand *command) {
   g_array_append_vals(flags->entries, own, G_N_ELEMENTS(own));
 }
 
+/* The driver's own switches are off unless given, so --help need not list their --no-NAME. */
+static void add_opposites(TallyFlags *flags, GOptionGroup *group) {
+  for (const GOptionEntry *entry = (GOptionEntry *)flags->entries->data; *entry->long_name;
+       entry++) {
+    if (entry->arg != G_OPTION_ARG_NONE)
+      continue;
+    const GOptionEntry opposite = {.long_name =
+                                       keep(flags, g_strconcat("no-", entry->long_name, NULL)),
+                                   .flags = G_OPTION_FLAG_REVERSE | G_OPTION_FLAG_HIDDEN,
+                                   .arg = G_OPTION_ARG_NONE,
+                                   .arg_data = entry->arg_data};
+    g_option_group_add_entries(group, (GOptionEntry[]){opposite, G_OPTION_ENTRY_NULL});
+  }
+}
+
 gboolean tally_flags_read(TallyFlags *flags, TallyCommand *command, char **arguments,
                           GError **error) {
   const TallyFilter *filter = tally_options_filter(command->options);
@@ -111,6 +129,7 @@ gboolean tally_flags_read(TallyFlags *flags, TallyCommand *command, char **argum
   g_autoptr(GOptionContext) context = g_option_context_new(NULL);
   GOptionGroup *group = g_option_group_new(filter->name, "", "", command->options, NULL);
   g_option_group_add_entries(group, (GOptionEntry *)flags->entries->data);
+  add_opposites(flags, group);
   g_option_context_set_main_group(context, group);
   g_option_context_set_summary(context, _(filter->help));
   g_option_context_set_description(context,
@@ -118,6 +137,8 @@ gboolean tally_flags_read(TallyFlags *flags, TallyCommand *command, char **argum
                                                                filter->name, filter->example)));
 
   g_auto(GStrv) unread = g_strdupv(arguments);
+  if (!tally_settle_words(unread, (GOptionEntry *)flags->entries->data, error))
+    return FALSE;
   g_autoptr(GError) problem = NULL;
   if (g_option_context_parse_strv(context, &unread, &problem))
     return TRUE;
