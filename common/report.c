@@ -198,3 +198,10 @@ char *tally_report_take(TallyReport *report, gboolean last) {
   report->text = g_string_new(NULL);
   return text;
 }
+
+gboolean tally_begins_report(const char *line) {
+  return g_str_has_prefix(line, "file,page,status,error") ||
+         g_regex_match_simple(
+             "^\\{\"file\": \".*\", \"page\": \\d+, \"status\": \"\\w+\", \"error\": ", line,
+             G_REGEX_RAW, 0);
+}

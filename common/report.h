@@ -27,5 +27,8 @@ void tally_report_add_failure(TallyReport *report, const char *file, int page, c
  * `last`. */
 char *tally_report_take(TallyReport *report, gboolean last);
 
+/* Whether this is the first line of a report in CSV or JSON. */
+gboolean tally_begins_report(const char *line);
+
 /* A name and a value to a line, since features rarely fit across a terminal. */
 void tally_append_table(GString *out, const TallyRecord *record);

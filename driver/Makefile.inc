@@ -11,10 +11,14 @@ tally_CPPFLAGS = $(AM_CPPFLAGS) $(DRIVER_CFLAGS) $(OPENEXR_CFLAGS)
 tally_LDADD = libtally-draw.a $(BACKEND) $(DRIVER_LIBS) $(OPENEXR_LIBS) $(GLIB_LIBS)
 tally_SOURCES = driver/main.c \
   driver/batch.c driver/batch.h \
+  driver/maps.c driver/maps.h \
+  driver/outputs.c driver/outputs.h \
   driver/pipeline.c driver/pipeline.h \
+  driver/reporter.c driver/reporter.h \
   driver/task.c driver/task.h
 
 tally_SOURCES += \
+  driver/cli/clashes.c driver/cli/clashes.h \
   driver/cli/command.c driver/cli/command.h \
   driver/cli/console.c driver/cli/console.h \
   driver/cli/devices.c driver/cli/devices.h \
@@ -28,6 +32,10 @@ tally_SOURCES += \
 # Where files go.
 tally_SOURCES += \
   driver/files/disk.c driver/files/disk.h \
+  driver/files/paths.c driver/files/paths.h \
+  driver/files/replace.c driver/files/replace.h \
+  driver/files/report-file.c driver/files/report-file.h \
+  driver/files/side-files.c driver/files/side-files.h \
   driver/files/spill.c driver/files/spill.h \
   driver/files/staged-file.c driver/files/staged-file.h
 

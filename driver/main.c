@@ -4,9 +4,9 @@
 #include "common/i18n.h"
 #include "common/installed.h"
 #include "driver/batch.h"
+#include "driver/cli/clashes.h"
 #include "driver/cli/console.h"
 #include "driver/cli/devices.h"
-#include "driver/cli/names.h"
 #include "driver/cli/reference.h"
 #include "driver/cli/signals.h"
 #include "driver/files/libraries.h"
@@ -28,11 +28,11 @@ static char *usage(void) {
 static int run_filter(char **arguments) {
   g_auto(TallyCommand) command = {0};
   g_autoptr(GError) error = NULL;
-  if (!tally_command_parse(&command, arguments, &error) || !tally_check_names(&command, &error)) {
+  tally_clean_up_on_signals();
+  if (!tally_command_parse(&command, arguments, &error) || !tally_check_clashes(&command, &error)) {
     tally_say("%s", error->message);
     return TALLY_EXIT_WRONG_CALL;
   }
-  tally_clean_up_on_signals();
   if (!tally_vips_start(&error)) {
     tally_say("%s", error->message);
     return TALLY_EXIT_FAILED;

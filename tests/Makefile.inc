@@ -75,7 +75,7 @@ PYTHON_TESTS = \
   tests/test_released.py tests/test_shared_options.py tests/test_every_option.py
 
 # Calls, and the safety of files.
-PYTHON_TESTS +=
+PYTHON_TESTS += tests/test_calls.py tests/test_safety.py
 
 # Samples and light.
 PYTHON_TESTS +=

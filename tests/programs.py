@@ -1,5 +1,6 @@
 """Runs the built `tally`, and reads and writes the files that it takes."""
 
+import ctypes
 import json
 import os
 import struct
@@ -45,6 +46,13 @@ def run(*arguments, status=0, env=None, **more):
     assert done.returncode == status, done.stderr
     assert "Sanitizer" not in done.stderr and "CRITICAL" not in done.stderr, done.stderr
     return done
+
+
+def ordinary_user():
+    """For `preexec_fn`: takes away root's power to pass over permissions."""
+    drop_capability, override, read_and_search = 24, 1, 2
+    for capability in (override, read_and_search):
+        ctypes.CDLL(None).prctl(drop_capability, capability)
 
 
 def flags(options):

@@ -6,7 +6,7 @@
 #include "common/shared-params.h"
 #include "driver/cli/flags.h"
 #include "driver/cli/typed-names.h"
-#include "driver/files/staged-file.h"
+#include "driver/files/report-file.h"
 
 enum { DEFAULT_DPI = 300 };
 
@@ -30,15 +30,30 @@ static gboolean read_list(TallyCommand *command, const char *name, GError **erro
          tally_read_names(bytes, size, name, command->inputs, error);
 }
 
+/* As in `--batch *.png --output all.csv`, where all inputs would otherwise clash. */
+static gboolean output_is_whole_report(const TallyCommand *command) {
+  if (command->inputs->len < 2 || !command->output || command->report ||
+      strchr(command->output, '{'))
+    return FALSE;
+  const TallyFormat named = tally_report_format_of(command->output),
+                    chosen = (TallyFormat)tally_options_int(command->options, &tally_param_format);
+  return (tally_options_filter(command->options)->flags & TALLY_FILTER_MEASURES) &&
+         named != TALLY_FORMAT_AUTO && (chosen == TALLY_FORMAT_AUTO || chosen == named);
+}
+
 static gboolean take_files(TallyCommand *command, const TallyFlags *flags, GError **error) {
   const TallyFilter *filter = tally_options_filter(command->options);
   for (char **file = flags->files; file && *file; file++)
     g_ptr_array_add(command->inputs, g_strdup(*file));
-  command->batch |= flags->files_from != NULL;
-  if (flags->files_from && !read_list(command, flags->files_from, error))
+  command->batch |= command->list != NULL;
+  if (command->list && !read_list(command, command->list, error))
     return FALSE;
-  if (!command->batch && !command->output && command->inputs->len == 2)
+  if (!command->batch && !command->output && command->inputs->len == 2) {
     command->output = g_ptr_array_steal_index(command->inputs, 1);
+    command->output_may_be_a_slip = (filter->flags & TALLY_FILTER_MEASURES) != 0;
+  }
+  if (output_is_whole_report(command))
+    command->report = g_steal_pointer(&command->output);
   if (command->inputs->len == 0)
     return tally_fail(error, TALLY_ERROR_OPTION, _("No input was given. Try “tally %s --help”"),
                       filter->name);
@@ -84,4 +99,5 @@ void tally_command_clear(TallyCommand *command) {
   g_clear_pointer(&command->inputs, g_ptr_array_unref);
   g_free(command->output);
   g_free(command->report);
+  g_free(command->list);
 }

@@ -8,6 +8,9 @@ typedef struct {
   GPtrArray *inputs;
   char *output; /* a pattern in a batch; NULL to only measure */
   char *report; /* NULL for standard output */
+  char *list;   /* the file that the inputs' names came from, or NULL */
+  gboolean
+      output_may_be_a_slip; /* a second name, where none is needed: perhaps meant as an input */
   gboolean batch, skip_existing, quiet, verbose;
   int quality; /* 0 unless one was asked for */
   double dpi;

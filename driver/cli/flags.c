@@ -10,7 +10,6 @@ void tally_flags_clear(TallyFlags *flags) {
   g_array_unref(flags->entries);
   g_ptr_array_unref(flags->strings);
   g_strfreev(flags->files);
-  g_free(flags->files_from);
   g_free(flags->preset);
   g_free(flags->quality);
   g_free(flags->dpi);
@@ -85,7 +84,7 @@ void tally_flags_init(TallyFlags *flags, TallyCommand *command) {
   const GOptionEntry own[] = {
       {"batch", 0, 0, G_OPTION_ARG_NONE, &command->batch, _("Take every file named as an input."),
        NULL},
-      {"files-from", 0, 0, G_OPTION_ARG_FILENAME, &flags->files_from,
+      {"files-from", 0, 0, G_OPTION_ARG_FILENAME, &command->list,
        _("Read a batch's inputs from this file, one to a line."), "FILE"},
       {"output", 'o', 0, G_OPTION_ARG_FILENAME, &command->output,
        _("Where results go. A batch fills in {dir}, {stem} and {ext} from each input."), "PATTERN"},

@@ -8,7 +8,7 @@ typedef struct {
   GPtrArray *strings; /* that the entries point to */
   guint own_count;    /* of the first entries, which only this filter has */
   char **files;
-  char *files_from, *preset, *quality, *dpi;
+  char *preset, *quality, *dpi;
 } TallyFlags;
 
 /* Reading them fills in the command, which needs its options first. */

@@ -9,7 +9,11 @@ char *tally_expand_name(const TallyCommand *command, const char *pattern, const 
 /* The file that a TALLY_PARAM_OUTPUT names, or with no parameter the main output. NULL for none. */
 char *tally_output_name(const TallyCommand *command, const TallyParam *param, const char *input);
 
-gboolean tally_writes_standard_output(const TallyCommand *command);
+/* The file that a TALLY_PARAM_MAP names. NULL for none. */
+char *tally_map_name(const TallyCommand *command, const TallyParam *param, const char *input);
 
-/* Refuses outputs that would overwrite each other or any input. */
-gboolean tally_check_names(const TallyCommand *command, GError **error);
+/* The input and its maps; and all of its outputs. */
+GPtrArray *tally_names_read(const TallyCommand *command, const char *input);
+GPtrArray *tally_names_written(const TallyCommand *command, const char *input);
+
+gboolean tally_writes_standard_output(const TallyCommand *command);

@@ -6,10 +6,24 @@
 
 #include <signal.h>
 
+static GMutex rescue_lock;
+static void (*rescue)(void *context);
+static void *rescue_context;
+
+void tally_on_interruption(void (*save)(void *context), void *context) {
+  g_mutex_lock(&rescue_lock);
+  rescue = save;
+  rescue_context = context;
+  g_mutex_unlock(&rescue_lock);
+}
+
 static void *await_signal(void *signals) {
   int caught;
   sigwait(signals, &caught);
+  g_mutex_lock(&rescue_lock); /* for good, so that its context is not freed */
   tally_say("%s", _("Interrupted"));
+  if (rescue)
+    rescue(rescue_context);
   tally_remove_staged_files(FALSE);
   /* Dying of the signal lets a calling shell stop its own loop. */
   pthread_sigmask(SIG_UNBLOCK, signals, NULL);

@@ -2,6 +2,8 @@
 
 #include "common/error.h"
 #include "common/i18n.h"
+#include "driver/files/paths.h"
+#include "driver/files/replace.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -10,19 +12,19 @@
 #include <gio/gunixoutputstream.h>
 #include <glib/gstdio.h>
 
-#include <stdlib.h>
 #include <sys/resource.h>
 
 enum { PRIVATE_MODE = 0600 };
 
 static GMutex lock;
 static GSList *temporary_paths;
+static GRWLock replacing;
 
 gboolean tally_is_standard_stream(const char *name) {
   return g_regex_match_simple("^([[:alnum:]]+:)?-\\z", name, G_REGEX_RAW, 0);
 }
 
-static char *extension_of(const char *name, const char *fallback) {
+char *tally_extension_of(const char *name, const char *fallback) {
   if (tally_is_standard_stream(name))
     return name[1] ? g_ascii_strdown(name, (gssize)strlen(name) - 2) : g_strdup(fallback);
   g_autofree char *base = g_path_get_basename(name);
@@ -63,21 +65,38 @@ static int mode_for(const TallyStagedFile *file) {
   return g_stat(file->target, &earlier) == 0 ? (int)(earlier.st_mode & 0777) | PRIVATE_MODE : 0666;
 }
 
+gboolean tally_make_folder_for(const char *name, GError **error) {
+  g_autofree char *folder = g_path_get_dirname(name);
+  if (g_mkdir_with_parents(folder, 0777) == 0)
+    return TRUE;
+  const int cause = errno;
+  return tally_fail(error, TALLY_ERROR_OUTPUT, _("Cannot make the folder “%s”: %s"), folder,
+                    g_strerror(cause));
+}
+
+/* A file that the shell opened, perhaps to append to, is a stream too. */
+static gboolean is_stream(const char *name) {
+  return g_regex_match_simple("^/(dev/std(out|err)|(dev|proc/self)/fd/\\d+)\\z", name, G_REGEX_RAW,
+                              0) ||
+         (g_file_test(name, G_FILE_TEST_EXISTS) && !g_file_test(name, G_FILE_TEST_IS_REGULAR));
+}
+
+static gboolean check_writable(const TallyStagedFile *file, GError **error) {
+  if (g_file_test(file->target, G_FILE_TEST_IS_DIR) || g_str_has_suffix(file->name, "/"))
+    return tally_cannot_write(file->name, g_strerror(EISDIR), error);
+  /* A rename would not ask. */
+  return !tally_is_write_protected(file->target) ||
+         tally_cannot_write(file->name, _("It is write-protected"), error);
+}
+
 TallyStagedFile *tally_staged_file_new(const char *name, const char *fallback, GError **error) {
   g_autoptr(TallyStagedFile) file = g_new0(TallyStagedFile, 1);
   file->name = g_strdup(name);
-  file->extension = extension_of(name, fallback);
-  if (!tally_is_standard_stream(name)) {
-    g_autofree char *through_links = realpath(name, NULL);
-    file->target = g_canonicalize_filename(through_links ? through_links : name, NULL);
-  }
-  if (file->target &&
-      (g_file_test(file->target, G_FILE_TEST_IS_DIR) || g_str_has_suffix(name, "/"))) {
-    tally_cannot_write(name, g_strerror(EISDIR), error);
+  file->extension = tally_extension_of(name, fallback);
+  file->target = tally_is_standard_stream(name) ? NULL : tally_real_path(name);
+  file->copied = !file->target || is_stream(name);
+  if (file->target && !check_writable(file, error))
     return NULL;
-  }
-  file->copied = !file->target || (g_file_test(file->target, G_FILE_TEST_EXISTS) &&
-                                   !g_file_test(file->target, G_FILE_TEST_IS_REGULAR));
   return create_temporary(file, mode_for(file), error) ? g_steal_pointer(&file) : NULL;
 }
 
@@ -127,9 +146,13 @@ gboolean tally_staged_file_commit(TallyStagedFile *file, GError **error) {
     copy_bytes(file->path, file->target, &problem);
     return !problem || tally_cannot_write(file->name, problem->message, error);
   }
-  const gboolean replaces = g_file_test(file->target, G_FILE_TEST_EXISTS);
-  return ((!replaces || reaches_disk(file->path)) && g_rename(file->path, file->target) == 0) ||
-         tally_cannot_write(file->name, g_strerror(errno), error);
+  if (g_file_test(file->target, G_FILE_TEST_EXISTS) && !reaches_disk(file->path))
+    return tally_cannot_write(file->name, g_strerror(errno), error);
+  /* So that a signal does not end the program between two renames. */
+  g_rw_lock_reader_lock(&replacing);
+  const gboolean ok = tally_replace(file, error);
+  g_rw_lock_reader_unlock(&replacing);
+  return ok;
 }
 
 void tally_staged_file_hide_path(const TallyStagedFile *file, GError **error) {
@@ -160,6 +183,7 @@ void tally_staged_file_free(TallyStagedFile *file) {
   g_free(file->name);
   g_free(file->target);
   g_free(file->extension);
+  g_free(file->backup);
   g_free(file);
 }
 
@@ -171,9 +195,11 @@ TallyStagedFile *tally_spool(const char *name, GError **error) {
 }
 
 void tally_remove_staged_files(gboolean crashed) {
-  /* For good, so that no new file appears. A crashed thread may hold it already. */
-  if (!crashed)
+  /* For good, so that no new file appears. A crashed thread may hold them already. */
+  if (!crashed) {
     g_mutex_lock(&lock);
+    g_rw_lock_writer_lock(&replacing);
+  }
   /* A library on another thread may be about to create one of them again, by its name. */
   if (temporary_paths)
     setrlimit(RLIMIT_NOFILE, &(struct rlimit){0, 0});

@@ -4,20 +4,27 @@
 #include <glib.h>
 
 typedef struct {
-  char *path;      /* to write to, ending in the format's extension */
-  char *name;      /* as the user gave it */
-  char *target;    /* NULL for standard output */
-  char *extension; /* in lower case */
-  gboolean copied; /* the target is a stream, which a rename cannot reach */
+  char *path;             /* to write to, ending in the format's extension */
+  char *name;             /* as the user gave it */
+  char *target;           /* NULL for standard output */
+  char *extension;        /* in lower case */
+  gboolean copied;        /* the target is a stream, which a rename cannot reach */
+  gboolean keeps_earlier; /* set it to have the existing target renamed, not replaced */
+  char *backup;           /* the name that it was given */
 } TallyStagedFile;
 
 /* Whether this is "-" or "FORMAT:-". */
 gboolean tally_is_standard_stream(const char *name);
 
+/* In lower case. `fallback` is for a name that has none. */
+char *tally_extension_of(const char *name, const char *fallback);
+
+gboolean tally_make_folder_for(const char *name, GError **error);
+
 /* Sets the error and is FALSE. */
 gboolean tally_cannot_write(const char *name, const char *cause, GError **error);
 
-/* `fallback` is the extension for a name that has none. */
+/* Refuses a file that may not be written. `fallback` is the extension for a name that has none. */
 TallyStagedFile *tally_staged_file_new(const char *name, const char *fallback, GError **error);
 /* A temporary file in the output's folder, or in $TMPDIR for a stream. It is never committed. */
 TallyStagedFile *tally_scratch_file_beside(const TallyStagedFile *output, const char *extension,

@@ -1,0 +1,114 @@
+#include "driver/cli/clashes.h"
+
+#include "common/error.h"
+#include "common/i18n.h"
+#include "driver/cli/names.h"
+#include "driver/files/input.h"
+#include "driver/files/paths.h"
+#include "driver/files/replace.h"
+#include "driver/files/side-files.h"
+
+#include <glib/gstdio.h>
+
+/* The files that are read, by path and by inode: a file may have several names, and a name no file
+ * yet. Each value says what the file is to the command. */
+typedef GHashTable Claims;
+
+static char *inode_of(const char *name) {
+  GStatBuf file;
+  return g_stat(name, &file) == 0 && S_ISREG(file.st_mode)
+             ? g_strdup_printf("%ju:%ju", (uintmax_t)file.st_dev, (uintmax_t)file.st_ino)
+             : NULL;
+}
+
+static void claim(Claims *claims, const char *name, const char *role) {
+  const gboolean standard = tally_is_standard_stream(name);
+  char *inode = inode_of(standard ? "/dev/stdin" : name);
+  if (inode)
+    g_hash_table_insert(claims, inode, (char *)role);
+  if (!standard)
+    g_hash_table_insert(claims, tally_real_path(name), (char *)role);
+}
+
+static void claim_side_files(Claims *claims, const char *name) {
+  g_autoptr(GPtrArray) files = tally_side_files_read(name);
+  for (guint i = 0; i < files->len; i++)
+    claim(claims, files->pdata[i], _("an input's side file"));
+}
+
+static void claim_files_behind(Claims *claims, const char *name) {
+  g_auto(GStrv) sources = tally_files_behind(name);
+  for (char **source = sources; source && *source; source++) {
+    claim(claims, *source, _("a source of a VRT that is read"));
+    claim_side_files(claims, *source);
+  }
+  claim_side_files(claims, name);
+}
+
+static void claim_reads(Claims *claims, const TallyCommand *command) {
+  g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+  for (guint i = 0; i < command->inputs->len; i++) {
+    g_autoptr(GPtrArray) names = tally_names_read(command, command->inputs->pdata[i]);
+    for (guint k = 0; k < names->len; k++)
+      if (g_hash_table_add(seen, g_strdup(names->pdata[k]))) {
+        claim_files_behind(claims, names->pdata[k]);
+        claim(claims, names->pdata[k], _("an input"));
+      }
+  }
+  if (command->list)
+    claim(claims, command->list, _("the list of inputs"));
+  g_autofree char *presets =
+      g_build_filename(g_get_user_config_dir(), "gimp-tally", "presets.ini", NULL);
+  claim(claims, presets, _("your presets"));
+}
+
+/* NULL if the file is not read. */
+static const char *role_of(Claims *claims, const char *name) {
+  g_autofree char *path = tally_real_path(name);
+  g_autofree char *inode = inode_of(name);
+  const char *role = g_hash_table_lookup(claims, path);
+  return role || !inode ? role : g_hash_table_lookup(claims, inode);
+}
+
+static gboolean check_not_read(Claims *claims, const char *name, GError **error) {
+  const char *role = role_of(claims, name);
+  if (role)
+    return tally_fail(error, TALLY_ERROR_OPTION, _("The output “%s” would overwrite %s"), name,
+                      role);
+  g_autoptr(GPtrArray) side_files = tally_side_files_replaced(name);
+  for (guint i = 0; i < side_files->len; i++)
+    if (role_of(claims, side_files->pdata[i]))
+      return tally_fail(error, TALLY_ERROR_OPTION,
+                        _("The output “%s” would remove its side file “%s”, which is read"), name,
+                        (char *)side_files->pdata[i]);
+  return TRUE;
+}
+
+static gboolean check_output(Claims *claims, GHashTable *written, const char *name,
+                             GError **error) {
+  if (g_str_equal(name, "/dev/null"))
+    return TRUE;
+  const gboolean standard = tally_is_standard_stream(name);
+  if (!g_hash_table_add(written, standard ? g_strdup("-") : tally_real_path(name)))
+    return tally_fail(error, TALLY_ERROR_OPTION,
+                      _("Two results would be written to “%s”. In a batch, put {stem}, and if need "
+                        "be {dir} or {ext}, in the name"),
+                      name);
+  return standard || check_not_read(claims, name, error);
+}
+
+gboolean tally_check_clashes(const TallyCommand *command, GError **error) {
+  g_autoptr(GPtrArray) outputs = g_ptr_array_new_with_free_func(g_free);
+  for (guint i = 0; i < command->inputs->len; i++)
+    g_ptr_array_extend_and_steal(outputs, tally_names_written(command, command->inputs->pdata[i]));
+  if (command->report)
+    g_ptr_array_add(outputs, g_strdup(command->report));
+  g_autoptr(GHashTable) claims = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+  g_autoptr(GHashTable) written = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+  if (outputs->len > 0)
+    claim_reads(claims, command);
+  for (guint i = 0; i < outputs->len; i++)
+    if (!check_output(claims, written, outputs->pdata[i], error))
+      return FALSE;
+  return TRUE;
+}

@@ -1,0 +1,113 @@
+#include "driver/maps.h"
+
+#include "common/splat/params.h"
+#include "common/text.h"
+#include "driver/cli/names.h"
+
+struct TallyMaps {
+  const TallyCommand *command;
+  const char *name;
+  const TallyInput *input;
+  GHashTable *files; /* TallyInput by parameter */
+};
+
+typedef struct {
+  TallyMaps *maps;
+  TallyJob *job;
+  int page;
+} Opening;
+
+/* A map is decoded while the filter runs, and its failure must not pass for the input's. */
+typedef struct {
+  TallySource source;
+  TallySource *file;
+  const TallyParam *param;
+} MapSource;
+
+static gboolean read_map(TallySource *source, TallyRect rect, void *pixels, GError **error) {
+  const MapSource *map = (MapSource *)source;
+  if (map->file->read(map->file, rect, pixels, error))
+    return TRUE;
+  g_prefix_error(error, "%s: ", map->param->name);
+  return FALSE;
+}
+
+static void free_map(TallySource *source) {
+  tally_source_free(((MapSource *)source)->file);
+  g_free(source);
+}
+
+TallyReading tally_reading_for(const TallyCommand *command, const TallyParam *param) {
+  if (param && (param->flags & TALLY_PARAM_INDICES))
+    return TALLY_READ_INDICES;
+  if (param == &tally_param_depth || param == &tally_param_flow)
+    return param == &tally_param_depth ? TALLY_READ_DEPTH : TALLY_READ_FLOW;
+  return tally_options_filter(command->options)->flags & TALLY_FILTER_RASTERS ? TALLY_READ_RASTER
+                                                                              : TALLY_READ_PICTURE;
+}
+
+void tally_take_warnings(TallyJob *job, TallyInput *input, const char *map_name) {
+  g_autofree char *name = tally_name_text(map_name ? map_name : "");
+  for (guint i = 0; i < input->warnings->len; i++) {
+    g_autofree char *text = tally_valid_text(input->warnings->pdata[i]);
+    tally_job_warn(job, "%s%s%s", name, map_name ? ": " : "", text);
+  }
+  g_ptr_array_set_size(input->warnings, 0);
+}
+
+TallyMaps *tally_maps_new(const TallyCommand *command, const char *name, const TallyInput *input) {
+  TallyMaps *maps = g_new(TallyMaps, 1);
+  *maps = (TallyMaps){command, name, input,
+                      g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)tally_input_free)};
+  return maps;
+}
+
+void tally_maps_free(TallyMaps *maps) {
+  g_hash_table_unref(maps->files);
+  g_free(maps);
+}
+
+/* A map with as many pages as the input gives each page its own; any other gives its first. */
+static TallySource *open_map(void *context, const TallyParam *param, const char *pattern,
+                             GError **error) {
+  const Opening *opening = context;
+  const TallyMaps *maps = opening->maps;
+  g_autofree char *name = tally_expand_name(maps->command, pattern, maps->name);
+  TallyInput *file = g_hash_table_lookup(maps->files, param);
+  if (!file) {
+    file =
+        tally_input_new(name, tally_reading_for(maps->command, param), maps->command->dpi, error);
+    if (!file)
+      return NULL;
+    g_hash_table_insert(maps->files, (void *)param, file);
+  }
+  const int page = file->pages == maps->input->pages ? opening->page : 0;
+  TallySource *source = tally_input_open_map(file, page, maps->input, opening->page, error);
+  if (!source)
+    return NULL;
+  tally_take_warnings(opening->job, file, name);
+  const MapSource map = {
+      {.info = source->info, .read = read_map, .free = free_map, .pixels = source->pixels},
+      source,
+      param};
+  return g_memdup2(&map, sizeof map);
+}
+
+gboolean tally_maps_open(TallyMaps *maps, TallyJob *job, int page, GError **error) {
+  return tally_job_open_maps(job, open_map, &(Opening){maps, job, page}, error);
+}
+
+/* Every message about a map begins with its option's name. */
+void tally_maps_name_culprit(const TallyMaps *maps, GError **error) {
+  for (const TallyParam *const *param = tally_options_params(maps->command->options); *param;
+       param++) {
+    const TallyInput *file = g_hash_table_lookup(maps->files, *param);
+    tally_staged_file_hide_path(file ? file->spool : NULL, error);
+    g_autofree char *name = tally_map_name(maps->command, *param, maps->name);
+    g_autofree char *option = g_strconcat((*param)->name, ": ", NULL);
+    if (!name || !g_str_has_prefix((*error)->message, option))
+      continue;
+    g_autofree char *message = (*error)->message;
+    (*error)->message = g_strconcat(option, name, ": ", message + strlen(option), NULL);
+  }
+}
