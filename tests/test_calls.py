@@ -93,7 +93,7 @@ def test_wrong_words(words, named):
 
 
 def test_the_drivers_numbers_are_decimal_in_every_locale(tmp_path):
-    locale = german(tmp_path)
+    locale = {**german(tmp_path), "ASAN_OPTIONS": "detect_leaks=0"}  # glibc leaks its LOCPATH
     run("splat", "--dpi=72.5", "--quality=050", "a.png", "x.jpg", env=locale)
     run("splat", "--quality=50", "a.png", "y.jpg")
     assert Path("x.jpg").read_bytes() == Path("y.jpg").read_bytes()
