@@ -152,7 +152,7 @@ def test_alpha_spreads_and_the_colour_stays(name):
 def test_a_picture_of_signed_samples_is_refused(call, kind):
     picture, signed = write_png("a.png", photo()), write_tiff("b.tif", photo().astype(kind))
     message = run(*call.split(), signed, picture, "x.png", status=1).stderr
-    assert f"{call.split('--')[-1]}: This filter takes grey or RGB pictures of unsigned" in message
+    assert f"{call.split('--')[-1]}: b.tif: This filter takes grey or RGB pictures of" in message
 
 
 @pytest.mark.parametrize("name", ["a.pgm", "a.pfm"])
