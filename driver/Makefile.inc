@@ -41,20 +41,39 @@ tally_SOURCES += \
 
 # What is in them.
 tally_SOURCES += \
+  driver/files/bands.c driver/files/bands.h \
+  driver/files/decode.c driver/files/decode.h \
   driver/files/exr.c driver/files/exr.h \
+  driver/files/fit.c driver/files/fit.h \
+  driver/files/formats.c driver/files/formats.h \
   driver/files/input.c driver/files/input.h \
   driver/files/libraries.c driver/files/libraries.h \
   driver/files/line-files.c driver/files/line-files.h \
+  driver/files/load.c driver/files/load.h \
+  driver/files/mark.c driver/files/mark.h \
+  driver/files/metadata.c driver/files/metadata.h \
+  driver/files/nodata.c driver/files/nodata.h \
   driver/files/output.c driver/files/output.h \
   driver/files/picture-sink.c driver/files/picture-sink.h \
   driver/files/picture-source.c driver/files/picture-source.h \
+  driver/files/png-facts.c driver/files/png-facts.h \
+  driver/files/png-save.c driver/files/png-save.h \
+  driver/files/profiles.c driver/files/profiles.h \
+  driver/files/raster-image.c driver/files/raster-image.h \
+  driver/files/results.c driver/files/results.h \
   driver/files/rotation.c driver/files/rotation.h \
-  driver/files/tiff.c driver/files/tiff.h
+  driver/files/tag-rules.c driver/files/tag-rules.h \
+  driver/files/tags.c driver/files/tags.h \
+  driver/files/tiff.c driver/files/tiff.h \
+  driver/files/tiff-append.c driver/files/tiff-append.h \
+  driver/files/tiff-load.c driver/files/tiff-load.h \
+  driver/files/tiff-tags.c driver/files/tiff-tags.h
 
 tally_gdal_so_CPPFLAGS = $(AM_CPPFLAGS) $(GDAL_CFLAGS)
 tally_gdal_so_LDFLAGS = -shared
 tally_gdal_so_LDADD = libtally.a $(GDAL_LIBS) $(GLIB_LIBS)
 tally_gdal_so_SOURCES = \
+  driver/files/gdal/align.c \
   driver/files/gdal/location.c driver/files/gdal/module.c driver/files/gdal/module.h \
   driver/files/gdal/private.h driver/files/gdal/read.c driver/files/gdal/write.c
 

@@ -1,11 +1,12 @@
 #include "driver/files/input.h"
 
 #include "common/i18n.h"
+#include "driver/files/exr.h"
 #include "driver/files/picture-source.h"
+#include "driver/files/side-files.h"
 
 #include <errno.h>
 #include <glib/gstdio.h>
-#include <tiffio.h>
 
 static gboolean locate(TallyInput *input, const char *name, GError **error) {
   GStatBuf file = {0};
@@ -24,34 +25,46 @@ static gboolean locate(TallyInput *input, const char *name, GError **error) {
 
 /* GDAL leaves these as stored, or makes other colours of them than any other format gives. */
 static gboolean needs_converting(const TallyTiffPage *page, TallyReading reading) {
-  return page->turned || page->premultiplied || page->photometric == PHOTOMETRIC_SEPARATED ||
-         page->photometric == PHOTOMETRIC_CIELAB ||
+  return page->orientation > ORIENTATION_TOPLEFT || page->premultiplied ||
+         page->photometric == PHOTOMETRIC_SEPARATED || page->photometric == PHOTOMETRIC_CIELAB ||
          (page->photometric == PHOTOMETRIC_PALETTE && page->bits <= 8 &&
           reading != TALLY_READ_INDICES);
 }
 
+static gboolean gdal_knows(const char *path) {
+  const TallyGdal *gdal = tally_gdal(NULL);
+  return gdal && gdal->knows(path);
+}
+
 /* Only GDAL reads every layout of TIFF right, and only it gives a PNG's palette indices. */
-static gboolean suits_gdal(const TallyInput *input, int page) {
+static gboolean is_read_as_raster(const TallyInput *input, int page) {
   const TallyTiffPage *tiff = tally_input_tiff_page(input, page);
   if (input->reading == TALLY_READ_PICTURE)
     return FALSE;
   if (tiff)
-    return tiff->measured || !needs_converting(tiff, input->reading);
-  return !*input->loader || tally_vips_handles(input->loader, "Jp2k") ||
-         (input->reading == TALLY_READ_INDICES && tally_vips_handles(input->loader, "Png"));
+    return !tiff->samples_offset && (tiff->measured || !needs_converting(tiff, input->reading));
+  if (input->png)
+    return input->reading == TALLY_READ_INDICES;
+  return !*input->loader || (tally_vips_handles(input->loader, "Jp2k") && gdal_knows(input->path));
 }
 
 static gboolean is_vrt(const char *path) {
   return g_regex_match_simple("\\.vrt\\z", path, G_REGEX_CASELESS | G_REGEX_RAW, 0);
 }
 
+#define tally_is_exr(p) vips_foreign_is_a("openexrload", p) // TEMP
 static const char *find_loader(const char *path) {
   /* ImageMagick would take a VRT for a drawing. */
   if (is_vrt(path))
     return "";
+  if (tally_is_exr(path))
+    return "openexrload";
   const char *loader = vips_foreign_find_load(path);
   vips_error_clear();
-  return loader ? loader : "";
+  /* ImageMagick would lose the samples' depth and their place. */
+  if (!loader || (tally_vips_handles(loader, "Magick") && gdal_knows(path)))
+    return "";
+  return loader;
 }
 
 TallyInput *tally_input_new(const char *name, TallyReading reading, double dpi, GError **error) {
@@ -62,10 +75,10 @@ TallyInput *tally_input_new(const char *name, TallyReading reading, double dpi, 
   if (!locate(input, name, error))
     return NULL;
   input->loader = find_loader(input->path);
-  if (!*input->loader && reading == TALLY_READ_PICTURE) {
-    tally_set_error(error, TALLY_ERROR_INPUT, _("It is not an image in a format that Tally reads"));
-    return NULL;
-  }
+  if (tally_vips_handles(input->loader, "Png"))
+    input->png = tally_png_facts_read(input->path);
+  if (input->png && input->png->animated)
+    tally_input_warn_of_frames(input);
   if (tally_vips_handles(input->loader, "Tiff") &&
       !(input->tiff_pages = tally_tiff_pages(input->path, error))) {
     tally_staged_file_hide_path(input->spool, error);
@@ -82,23 +95,44 @@ void tally_input_free(TallyInput *input) {
   if (input->tiff_pages)
     g_array_unref(input->tiff_pages);
   g_ptr_array_unref(input->warnings);
+  tally_png_facts_free(input->png);
+  g_clear_object(&input->frames);
   g_free(input->path);
   g_free(input);
 }
 
-TallySource *tally_input_open(TallyInput *input, int page, GError **error) {
-  if (!suits_gdal(input, page))
-    return tally_picture_open(input, page, error);
-  const TallyTiffPage *tiff = tally_input_tiff_page(input, page);
-  const TallyGdal *gdal = tally_gdal(error);
-  return gdal ? gdal->open(input->path, tiff ? tiff->directory : 0,
-                           input->reading == TALLY_READ_INDICES, error)
-              : NULL;
+static TallyGdalReading gdal_reading(const TallyInput *input) {
+  return input->reading == TALLY_READ_INDICES ? TALLY_GDAL_INDICES : TALLY_GDAL_COLOURS;
 }
 
-TallySource *tally_input_open_map(TallyInput *map, int page, const TallyInput *input G_GNUC_UNUSED,
-                                  int input_page G_GNUC_UNUSED, GError **error) {
-  return tally_input_open(map, page, error);
+TallySource *tally_input_open(TallyInput *input, int page, GError **error) {
+  if (!is_read_as_raster(input, page))
+    return tally_picture_open(input, page, error);
+  const TallyGdal *gdal = tally_gdal(error);
+  return gdal ? gdal->open(tally_input_gdal_page(input, page), gdal_reading(input), error) : NULL;
+}
+
+TallySource *tally_input_open_map(TallyInput *map, int page, const TallyInput *input,
+                                  int input_page, GError **error) {
+  if (!tally_input_is_located(map, page) || !tally_input_is_located(input, input_page))
+    return tally_input_open(map, page, error);
+  const TallyGdal *gdal = tally_gdal(NULL);
+  const TallyGdalPage own = tally_input_gdal_page(map, page),
+                      under = tally_input_gdal_page(input, input_page);
+  const TallyGridMatch match = gdal->compare_grids(own, under);
+  if (match == TALLY_SAME_GRID)
+    return tally_input_open(map, page, error);
+  /* A flow is measured in its own pixels. */
+  if (match == TALLY_UNKNOWN_GRID || map->reading == TALLY_READ_FLOW) {
+    tally_add_warning(
+        map->warnings, "%s",
+        _("It is georeferenced to another grid than the input, and is applied pixel for pixel"));
+    return tally_input_open(map, page, error);
+  }
+  tally_add_warning(map->warnings, "%s",
+                    _("It is georeferenced to another grid than the input, so it is aligned by "
+                      "nearest neighbour"));
+  return gdal->open_aligned(own, under, gdal_reading(map), error);
 }
 
 GStrv tally_files_behind(const char *name) {
@@ -111,4 +145,28 @@ GStrv tally_files_behind(const char *name) {
 
 const TallyTiffPage *tally_input_tiff_page(const TallyInput *input, int page) {
   return input->tiff_pages ? &g_array_index(input->tiff_pages, TallyTiffPage, page) : NULL;
+}
+
+TallyGdalPage tally_input_gdal_page(const TallyInput *input, int page) {
+  const TallyTiffPage *tiff = tally_input_tiff_page(input, page);
+  return (TallyGdalPage){input->path, tiff && tiff->directory > 0 ? tiff->offset : 0};
+}
+
+static gboolean has_side_files(const char *path) {
+  g_autoptr(GPtrArray) files = tally_side_files_read(path);
+  return files->len > 0;
+}
+
+gboolean tally_input_is_located(const TallyInput *input, int page) {
+  const TallyTiffPage *tiff = tally_input_tiff_page(input, page);
+  const gboolean likely = (tiff && tiff->georeferenced) || !*input->loader ||
+                          tally_vips_handles(input->loader, "Jp2k") || has_side_files(input->path);
+  const TallyGdal *gdal = likely ? tally_gdal(NULL) : NULL;
+  return gdal && gdal->is_located(tally_input_gdal_page(input, page));
+}
+
+void tally_input_warn_of_frames(TallyInput *input) {
+  tally_add_warning(
+      input->warnings, "%s",
+      _("It has several frames, and only the first is read. Save it as a TIFF to have all"));
 }

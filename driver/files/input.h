@@ -2,6 +2,7 @@
 #pragma once
 
 #include "common/image.h"
+#include "driver/files/png-facts.h"
 #include "driver/files/staged-file.h"
 #include "driver/files/tiff.h"
 
@@ -19,6 +20,8 @@ typedef struct {
   TallyReading reading;
   const char *loader;  /* in libvips, or "" if only GDAL may know the format */
   GArray *tiff_pages;  /* NULL for other formats */
+  TallyPngFacts *png;  /* likewise */
+  VipsImage *frames;   /* all of an animation's, once one has been opened */
   int pages;           /* known once a page has been opened */
   double dpi;          /* at which to render a PDF */
   GPtrArray *warnings; /* of text about what was just opened, for the caller to take */
@@ -39,3 +42,10 @@ GStrv tally_files_behind(const char *name);
 
 /* NULL unless the input is a TIFF. */
 const TallyTiffPage *tally_input_tiff_page(const TallyInput *input, int page);
+
+TallyGdalPage tally_input_gdal_page(const TallyInput *input, int page);
+
+/* Whether the page has a place on the Earth. GDAL is loaded only if that is likely. */
+gboolean tally_input_is_located(const TallyInput *input, int page);
+
+void tally_input_warn_of_frames(TallyInput *input);

@@ -2,6 +2,7 @@
 
 #include "common/text.h"
 #include "draw/overlay.h"
+#include "driver/files/mark.h"
 #include "driver/files/picture-source.h"
 
 static VipsImage *ink_of(const TallyImageInfo *info, const GArray *strokes) {
@@ -14,7 +15,11 @@ static VipsImage *ink_of(const TallyImageInfo *info, const GArray *strokes) {
 }
 
 VipsImage *tally_lines_over(TallySource *picture, const GArray *strokes, GError **error) {
-  g_autoptr(VipsImage) under = tally_picture_with(picture, TRUE, FALSE);
+  g_autoptr(VipsImage) under = tally_picture_with(tally_picture_decoded(picture), TRUE, FALSE);
+  if (!under) {
+    tally_vips_fail(TALLY_ERROR_OUTPUT, error);
+    return NULL;
+  }
   g_autoptr(VipsImage) ink = ink_of(&picture->info, strokes);
   double samples[4];
   tally_colour_samples(under, tally_overlay_colour, samples);
@@ -46,7 +51,7 @@ char *tally_lines_svg(const TallyImageInfo *image, const GArray *strokes) {
   GString *text = g_string_new(NULL);
   g_string_printf(text,
                   "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"%d\" height=\"%d\" "
-                  "viewBox=\"-0.5 -0.5 %d %d\">\n",
+                  "viewBox=\"-0.5 -0.5 %d %d\">\n<!-- " TALLY_MARK_NAMESPACE " -->\n",
                   image->width, image->height, image->width, image->height);
   for (int whole = 1; whole >= 0; whole--) {
     const TallyPen pen = tally_overlay_pen(image, whole);
@@ -62,7 +67,8 @@ char *tally_lines_svg(const TallyImageInfo *image, const GArray *strokes) {
 
 char *tally_lines_mvg(const TallyImageInfo *image, const GArray *strokes) {
   GString *text = g_string_new(NULL);
-  g_string_printf(text, "viewbox 0 0 %d %d\nfill none\nstroke red\n", image->width, image->height);
+  g_string_printf(text, "viewbox 0 0 %d %d\n# " TALLY_MARK_NAMESPACE "\nfill none\nstroke red\n",
+                  image->width, image->height);
   for (int whole = 1; whole >= 0; whole--) {
     const TallyPen pen = tally_overlay_pen(image, whole);
     g_string_append_printf(text, "stroke-width %s\nstroke-opacity %s\n",

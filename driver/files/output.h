@@ -9,16 +9,19 @@
 typedef struct {
   TallySink sink;
   TallyStagedFile *file;
+  const TallyFileFormat *format;
   int quality;
   int unchanged_pages;
   GPtrArray *warnings; /* of text about what the file could not hold, for the caller to take */
+  TIFF *book;          /* the file, once pages are being added to it */
   /* The page being made. */
   const TallyInput *input;
   const TallyJob *job;
   int page;
-  TallySink *tiff;     /* if its result goes straight to the file */
-  TallyRaster *raster; /* if its result is drawn once it is whole */
-  TallySpill *spill;   /* in place of that, for a large picture */
+  TallyStagedFile *scratch; /* where a later page is written before it is added */
+  TallySink *tiff;          /* if its result goes straight to the file */
+  TallyRaster *raster;      /* if its result is drawn once it is whole */
+  TallySpill *spill;        /* in place of that, for a large picture */
 } TallyOutput;
 
 /* Fails at once if the file cannot be made or its format is unknown. `vectors` allows SVG and MVG.

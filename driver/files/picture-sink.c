@@ -1,39 +1,84 @@
 #include "driver/files/picture-sink.h"
 
 #include "common/i18n.h"
+#include "driver/files/bands.h"
+#include "driver/files/fit.h"
+#include "driver/files/png-save.h"
+#include "driver/files/tiff-tags.h"
 
-#include <stdio.h>
-#include <tiffio.h>
+#include <webp/decode.h>
 
-gboolean tally_is_tiff(const TallyStagedFile *file) {
-  return g_str_equal(file->extension, "tif") || g_str_equal(file->extension, "tiff");
+enum { DEFAULT_QUALITY = 95 };
+
+/* A picture that is ready to be encoded. */
+typedef struct {
+  VipsImage *image;
+  gboolean bilevel, premultiplied;
+  const TallyMetadata *metadata;
+} Fitted;
+
+static const TallyInput *input_of(const TallyPicturePlace *place) {
+  return place->original ? place->original->input : NULL;
 }
 
-gboolean tally_same_format(const TallyStagedFile *file, const TallyInput *input) {
-  static const char *const formats[] = {"Jpeg", "Tiff", "Png", "Webp"};
-  const char *saver = vips_foreign_find_save(file->path);
-  for (size_t i = 0; i < G_N_ELEMENTS(formats); i++)
-    if (tally_vips_handles(saver, formats[i]))
-      return tally_vips_handles(input->loader, formats[i]);
-  /* The other savers each write several formats. */
-  return g_ascii_strcasecmp(strrchr(file->path, '.'),
-                            input->path + strlen(input->path) -
-                                MIN(strlen(input->path), strlen(file->extension) + 1)) == 0;
+static const TallyTiffPage *original_tiff(const TallyPicturePlace *place) {
+  return place->original ? tally_input_tiff_page(input_of(place), place->original->page) : NULL;
 }
 
-static gboolean is_bilevel_png(const TallyInput *input) {
-  enum { DEPTH_AT = 24 };
-  unsigned char header[DEPTH_AT + 2] = {0};
-  FILE *file = tally_vips_handles(input->loader, "Png") ? fopen(input->path, "rbe") : NULL;
-  const gboolean read = file && fread(header, sizeof header, 1, file) == 1;
-  if (file)
-    (void)fclose(file);
-  return read && header[DEPTH_AT] == 1 && header[DEPTH_AT + 1] == 0;
+static int quality_of(const TallyPicturePlace *place) {
+  return place->quality ? place->quality : DEFAULT_QUALITY;
 }
 
-static VipsForeignTiffCompression compression_like(const TallyTiffPage *original, VipsImage *image,
-                                                   gboolean bilevel) {
-  switch (original->compression) {
+static gboolean is_bilevel(const TallyPicturePlace *place, VipsImage *image) {
+  if (place->format->kind == TALLY_FILE_PBM)
+    return TRUE;
+  if (!place->stays_bilevel || image->Bands != 1 || image->BandFmt != VIPS_FORMAT_UCHAR)
+    return FALSE;
+  const TallyTiffPage *tiff = original_tiff(place);
+  const TallyPngFacts *png = input_of(place)->png;
+  return tiff ? tiff->bits == 1 : png && png->bilevel;
+}
+
+static gboolean threshold(VipsImage **image) {
+  g_autoptr(VipsImage) original = g_steal_pointer(image);
+  g_autoptr(VipsImage) grey = NULL;
+  g_autoptr(VipsImage) white = NULL;
+  return !vips_bandmean(original, &grey, NULL) &&
+         !vips_more_const1(grey, &white, tally_white_of(grey) / 2, NULL) &&
+         !vips_copy(white, image, "interpretation", VIPS_INTERPRETATION_B_W, NULL);
+}
+
+static gboolean is_lossless_webp(const char *path) {
+  enum { LOSSLESS = 2 };
+  g_autoptr(GMappedFile) file = g_mapped_file_new(path, FALSE, NULL);
+  WebPBitstreamFeatures features;
+  return file &&
+         WebPGetFeatures((const uint8_t *)g_mapped_file_get_contents(file),
+                         g_mapped_file_get_length(file), &features) == VP8_STATUS_OK &&
+         features.format == LOSSLESS;
+}
+
+/* libjxl does not tell whether a file is lossless, so each is taken to be. */
+static gboolean saves_losslessly(const TallyPicturePlace *place) {
+  const TallyInput *input = input_of(place);
+  if (place->quality)
+    return FALSE;
+  switch (place->format->kind) {
+  case TALLY_FILE_WEBP:
+    return input && tally_vips_handles(input->loader, "Webp") && is_lossless_webp(input->path);
+  case TALLY_FILE_JXL:
+    return input && tally_vips_handles(input->loader, "Jxl");
+  default:
+    return place->format->kind == TALLY_FILE_JP2;
+  }
+}
+
+static VipsForeignTiffCompression compression_like(const TallyTiffPage *original,
+                                                   const Fitted *fitted) {
+  VipsImage *image = fitted->image;
+  const gboolean suits_jpeg =
+      image->BandFmt == VIPS_FORMAT_UCHAR && (image->Bands == 1 || image->Bands == 3);
+  switch (original ? original->compression : 0) {
   case COMPRESSION_NONE:
     return VIPS_FOREIGN_TIFF_COMPRESSION_NONE;
   case COMPRESSION_LZW:
@@ -43,57 +88,44 @@ static VipsForeignTiffCompression compression_like(const TallyTiffPage *original
   case COMPRESSION_ZSTD:
     return VIPS_FOREIGN_TIFF_COMPRESSION_ZSTD;
   case COMPRESSION_JPEG:
-  case COMPRESSION_OJPEG:
-    return vips_image_hasalpha(image) ? VIPS_FOREIGN_TIFF_COMPRESSION_DEFLATE
-                                      : VIPS_FOREIGN_TIFF_COMPRESSION_JPEG;
+  case COMPRESSION_OJPEG: /* which would blur a nodata value into others */
+    return suits_jpeg && !original->measured ? VIPS_FOREIGN_TIFF_COMPRESSION_JPEG
+                                             : VIPS_FOREIGN_TIFF_COMPRESSION_DEFLATE;
   case COMPRESSION_ADOBE_DEFLATE:
   case COMPRESSION_DEFLATE:
     return VIPS_FOREIGN_TIFF_COMPRESSION_DEFLATE;
   default:
-    return bilevel ? VIPS_FOREIGN_TIFF_COMPRESSION_CCITTFAX4
-                   : VIPS_FOREIGN_TIFF_COMPRESSION_DEFLATE;
+    return fitted->bilevel ? VIPS_FOREIGN_TIFF_COMPRESSION_CCITTFAX4
+                           : VIPS_FOREIGN_TIFF_COMPRESSION_DEFLATE;
   }
 }
 
-static TallyTiffPage describe_original(const TallyPicturePlace *place) {
-  const TallyTiffPage *page = place->like ? tally_input_tiff_page(place->like, place->page) : NULL;
-  return page ? *page
-              : (TallyTiffPage){.bits = place->like && is_bilevel_png(place->like) ? 1 : 8,
-                                .photometric = PHOTOMETRIC_MINISBLACK};
+/* Old readers know no BigTIFF, so a book of scans that compress well must not become one. */
+static gboolean needs_bigtiff(const TallyPicturePlace *place, const Fitted *fitted) {
+  const double page = (double)VIPS_IMAGE_SIZEOF_IMAGE(fitted->image) / (fitted->bilevel ? 8 : 1);
+  return page * place->pages > 3e9;
 }
 
-/* Colour and alpha go apart, since versions of libvips disagree on a float's opaque. */
-static int encode_floats(VipsImage *image, VipsImage **ready) {
-  const int bands = vips_image_get_bands(image), colours = bands > 2 ? 3 : 1;
-  g_autoptr(VipsImage) owner = vips_image_new();
-  VipsImage **steps = (VipsImage **)vips_object_local_array(VIPS_OBJECT(owner), 5);
-  if (vips_extract_band(image, &steps[0], 0, "n", colours, NULL) ||
-      (colours == 3
-           ? vips_scRGB2sRGB(steps[0], &steps[2], NULL)
-           : vips_bandjoin((VipsImage *[]){steps[0], steps[0], steps[0]}, &steps[1], 3, NULL) ||
-                 vips_scRGB2BW(steps[1], &steps[2], NULL)))
-    return -1;
-  if (bands == colours)
-    return vips_copy(steps[2], ready, NULL);
-  return vips_extract_band(image, &steps[3], colours, NULL) ||
-         vips_linear1(steps[3], &steps[4], UINT8_MAX, 0.5, "uchar", TRUE, NULL) ||
-         vips_bandjoin2(steps[2], steps[4], ready, NULL);
-}
-
-/* libvips would clip samples that a format has no room for, whatever their white. */
-static int prepare_samples(const char *saver, VipsImage *image, VipsImage **ready) {
-  const VipsBandFormat format = vips_image_get_format(image);
-  if (vips_format_sizeof(format) <= 2 ||
-      !tally_vips_handles(saver, "Png|Jpeg|Webp|Heif|Gif|Jp2k|P[pgbn]m"))
-    return vips_copy(image, ready, NULL);
-  if (!vips_band_format_isint(format))
-    return encode_floats(image, ready);
-  g_autoptr(VipsImage) shorts = NULL;
-  return vips_cast(image, &shorts, VIPS_FORMAT_USHORT, "shift", TRUE, NULL) ||
-         vips_copy(shorts, ready, "interpretation",
-                   vips_image_get_bands(image) > 2 ? VIPS_INTERPRETATION_RGB16
-                                                   : VIPS_INTERPRETATION_GREY16,
-                   NULL);
+static gboolean save_tiff(const TallyPicturePlace *place, const Fitted *fitted, GError **error) {
+  const TallyTiffPage *original = original_tiff(place);
+  const gboolean has_alpha = tally_has_alpha(fitted->image);
+  g_autoptr(VipsImage) image = g_object_ref(fitted->image);
+  if (!tally_join_bands(&image, place->extra_bands) ||
+      vips_tiffsave(
+          image, place->path, "compression",
+          compression_like(original, &(Fitted){.image = image, .bilevel = fitted->bilevel}), "Q",
+          quality_of(place), "bigtiff", needs_bigtiff(place, fitted), "predictor",
+          fitted->bilevel || !vips_band_format_isint(image->BandFmt)
+              ? VIPS_FOREIGN_TIFF_PREDICTOR_NONE
+              : VIPS_FOREIGN_TIFF_PREDICTOR_HORIZONTAL,
+          fitted->bilevel ? "bitdepth" : NULL, 1, "miniswhite",
+          original && original->photometric == PHOTOMETRIC_MINISWHITE, NULL))
+    return tally_vips_fail(TALLY_ERROR_OUTPUT, error);
+  const uint16_t first = fitted->premultiplied ? EXTRASAMPLE_ASSOCALPHA
+                         : has_alpha           ? EXTRASAMPLE_UNASSALPHA
+                                               : EXTRASAMPLE_UNSPECIFIED;
+  return !(fitted->premultiplied || place->extra_bands || image->Bands > 4) ||
+         tally_tiff_name_extra_bands(place->path, first, error);
 }
 
 /* libvips turns PFM upside down, and some versions change its values. */
@@ -114,60 +146,64 @@ static gboolean save_pfm(VipsImage *image, const char *path, GError **error) {
                                   0666, error);
 }
 
-static gboolean save_image(const TallyPicturePlace *place, VipsImage *image, const char *path,
-                           GError **error) {
-  if (g_str_equal(place->file->extension, "pfm"))
-    return vips_image_get_format(image) == VIPS_FORMAT_FLOAT && vips_image_get_bands(image) % 2 == 1
-               ? save_pfm(image, path, error)
-               : tally_fail(error, TALLY_ERROR_OUTPUT,
-                            _("PFM holds only 32-bit floats with no alpha. Use .tif"));
-  const char *saver = vips_foreign_find_save(path);
-  const TallyTiffPage original = describe_original(place);
-  const gboolean bilevel = original.bits == 1 && vips_image_get_bands(image) == 1;
-  g_autoptr(VipsImage) ready = NULL;
-  if (bilevel ? vips_moreeq_const1(image, &ready, 128, NULL)
-              : prepare_samples(saver, image, &ready))
+/* OpenJPEG tries for ever to write to a full disk. */
+static gboolean save_jpeg_2000(const TallyPicturePlace *place, VipsImage *image, GError **error) {
+  g_autofree void *bytes = NULL;
+  size_t size;
+  if (vips_jp2ksave_buffer(image, &bytes, &size, "lossless", saves_losslessly(place), "Q",
+                           quality_of(place), "subsample_mode", VIPS_FOREIGN_SUBSAMPLE_OFF, NULL))
     return tally_vips_fail(TALLY_ERROR_OUTPUT, error);
-  const int quality = place->quality ? place->quality : 95;
-  int status;
-  if (tally_vips_handles(saver, "Tiff"))
-    status = vips_call(saver, ready, path, "compression",
-                       compression_like(&original, image, bilevel), "Q", quality, "bigtiff",
-                       (gboolean)(VIPS_IMAGE_SIZEOF_IMAGE(image) > 3e9), "predictor",
-                       bilevel || !vips_band_format_isint(vips_image_get_format(image))
-                           ? VIPS_FOREIGN_TIFF_PREDICTOR_NONE
-                           : VIPS_FOREIGN_TIFF_PREDICTOR_HORIZONTAL,
-                       bilevel ? "bitdepth" : NULL, 1, "miniswhite",
-                       original.photometric == PHOTOMETRIC_MINISWHITE, NULL);
-  else if (tally_vips_handles(saver, "P[pgbfn]m")) /* or it would hold the time of day */
-    status = vips_call(saver, ready, path, "strip", TRUE, NULL);
-  else if (tally_vips_handles(saver, "Jpeg"))
-    status = vips_call(saver, ready, path, "Q", quality, "subsample_mode",
-                       VIPS_FOREIGN_SUBSAMPLE_OFF, NULL);
-  else if (tally_vips_handles(saver, "Webp") || tally_vips_handles(saver, "Heif") ||
-           tally_vips_handles(saver, "Jxl"))
-    status = vips_call(saver, ready, path, "Q", quality, NULL);
-  else
-    status = vips_call(saver, ready, path,
-                       bilevel && tally_vips_handles(saver, "Png") ? "bitdepth" : NULL, 1, NULL);
-  return status == 0 || tally_vips_fail(TALLY_ERROR_OUTPUT, error);
+  return g_file_set_contents_full(place->path, bytes, (gssize)size, G_FILE_SET_CONTENTS_NONE, 0666,
+                                  error);
 }
 
-/* libvips gives all pages one size, so later ones are saved alone and appended. */
+static int save_by_libvips(const TallyPicturePlace *place, VipsImage *image) {
+  const char *path = place->path, *saver = vips_foreign_find_save(path);
+  switch (place->format->kind) {
+  case TALLY_FILE_NETPBM:
+  case TALLY_FILE_PBM: /* or it would hold the time of day */
+    return vips_call(saver, image, path, "strip", TRUE, NULL);
+  case TALLY_FILE_JPEG:
+    return vips_call(saver, image, path, "Q", quality_of(place), "subsample_mode",
+                     VIPS_FOREIGN_SUBSAMPLE_OFF, NULL);
+  case TALLY_FILE_WEBP:
+  case TALLY_FILE_HEIF:
+  case TALLY_FILE_JXL:
+    return saves_losslessly(place) ? vips_call(saver, image, path, "lossless", TRUE, NULL)
+                                   : vips_call(saver, image, path, "Q", quality_of(place), NULL);
+  default:
+    return vips_call(saver, image, path, NULL);
+  }
+}
+
+static gboolean encode(const TallyPicturePlace *place, const Fitted *fitted, GError **error) {
+  switch (place->format->kind) {
+  case TALLY_FILE_TIFF:
+    return save_tiff(place, fitted, error);
+  case TALLY_FILE_PNG:
+    return tally_png_save(fitted->image, fitted->bilevel, fitted->metadata,
+                          place->original ? input_of(place)->png : NULL, place->path, error);
+  case TALLY_FILE_PFM:
+    return save_pfm(fitted->image, place->path, error);
+  case TALLY_FILE_JP2:
+    return save_jpeg_2000(place, fitted->image, error);
+  default:
+    return save_by_libvips(place, fitted->image) == 0 || tally_vips_fail(TALLY_ERROR_OUTPUT, error);
+  }
+}
+
 gboolean tally_save_picture(const TallyPicturePlace *place, VipsImage *image, GError **error) {
-  if (place->page == 0)
-    return save_image(place, image, place->file->path, error);
-  g_autoptr(TallyStagedFile) page = tally_staged_file_new("tif:-", NULL, error);
-  const gboolean ok = page && save_image(place, image, page->path, error) &&
-                      tally_tiff_append(page->path, 0, place->file->path, error);
-  tally_staged_file_hide_path(page, error);
-  return ok;
-}
-
-gboolean tally_save_unchanged(const TallyPicturePlace *place, VipsImage *image, GError **error) {
-  const TallyTiffPage original = describe_original(place);
-  /* Every other compression loses nothing when it is applied again. */
-  return original.compression == COMPRESSION_JPEG && tally_is_tiff(place->file)
-             ? tally_tiff_append(place->like->path, original.directory, place->file->path, error)
-             : tally_save_picture(place, image, error);
+  const gboolean bilevel = is_bilevel(place, image);
+  gboolean premultiplied = place->original && place->original->premultiplied;
+  g_autoptr(VipsImage) ready = g_object_ref(image);
+  if (!tally_fit_to_format(&ready, &premultiplied, place->format, place->warnings, error))
+    return FALSE;
+  if (bilevel && !threshold(&ready))
+    return tally_vips_fail(TALLY_ERROR_OUTPUT, error);
+  g_autoptr(TallyMetadata) metadata =
+      place->original ? tally_metadata_carry(place->original, ready, place->format, place->warnings)
+                      : tally_metadata_new();
+  tally_metadata_attach(metadata, place->format, ready);
+  return encode(place, &(Fitted){ready, bilevel, premultiplied, metadata}, error) &&
+         tally_metadata_complete(metadata, place->format, place->path, place->warnings, error);
 }

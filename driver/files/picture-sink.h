@@ -1,22 +1,18 @@
-/* Pictures saved by libvips. */
+/* One picture into one file, in the manner of its original. */
 #pragma once
 
-#include "driver/files/input.h"
-#include "driver/files/libraries.h"
+#include "driver/files/decode.h"
+#include "driver/files/formats.h"
 
 typedef struct {
-  const TallyStagedFile *file;
-  int page; /* later pages are appended */
-  int quality;
-  const TallyInput *like; /* whose bit depth and compression to keep; NULL for a drawing */
+  const char *path;
+  const TallyFileFormat *format;
+  int quality; /* 0 unless one was asked for */
+  int pages;   /* that the file will come to hold */
+  GPtrArray *warnings;
+  const TallyDecoded *original; /* NULL for a drawing */
+  gboolean stays_bilevel;       /* if the original was */
+  VipsImage *extra_bands;       /* for a TIFF, or NULL */
 } TallyPicturePlace;
 
-gboolean tally_is_tiff(const TallyStagedFile *file);
-
 gboolean tally_save_picture(const TallyPicturePlace *place, VipsImage *image, GError **error);
-
-/* Saves a page of `like` without losing anything to its compression again. */
-gboolean tally_save_unchanged(const TallyPicturePlace *place, VipsImage *image, GError **error);
-
-/* Whether the file is to have the input's format. */
-gboolean tally_same_format(const TallyStagedFile *file, const TallyInput *input);

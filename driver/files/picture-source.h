@@ -1,23 +1,20 @@
-/* Pictures read by libvips, upright and in RGB or grey. */
+/* A decoded page as the backend's source. */
 #pragma once
 
-#include "driver/files/input.h"
-#include "driver/files/libraries.h"
+#include "driver/files/decode.h"
 
 /* It counts the input's pages too. */
 TallySource *tally_picture_open(TallyInput *input, int page, GError **error);
 
-/* Whether a source came from tally_picture_open() and was turned upright. */
-gboolean tally_picture_was_turned(const TallySource *source);
+/* NULL unless the source came from tally_picture_open(). */
+const TallyDecoded *tally_picture_decoded(const TallySource *source);
 
-/* The image of a source from tally_picture_open(), made RGB or given alpha if asked. */
-VipsImage *tally_picture_with(TallySource *picture, gboolean colour, gboolean alpha);
+/* The decoded image, made RGB or given alpha if asked. It fails as libvips does. */
+VipsImage *tally_picture_with(const TallyDecoded *decoded, gboolean colour, gboolean alpha);
 
-/* Pixels given as bands of bytes, with the type and metadata of a source from tally_picture_open().
- */
-VipsImage *tally_picture_like(TallySource *picture, const TallyImageInfo *info, VipsImage *bytes);
-
-double tally_white_of(VipsImage *image);
+/* Pixels given as bands of bytes, with the decoded image's type, profile and resolution. */
+VipsImage *tally_picture_like(const TallyDecoded *decoded, const TallyImageInfo *info,
+                              VipsImage *bytes);
 
 /* A colour from 0 to 1 as one pixel of this image. */
 void tally_colour_samples(VipsImage *image, const double rgba[4], double samples[4]);

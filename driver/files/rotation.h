@@ -1,7 +1,11 @@
-/* Makes the turn that `straighten` asks for. */
+/* Makes the turn that `straighten` asks for. These fail as libvips does. */
 #pragma once
 
 #include "common/lines/straighten.h"
-#include "driver/files/libraries.h"
+#include "driver/files/decode.h"
 
-VipsImage *tally_rotate(TallySource *picture, const TallyTurn *turn, GError **error);
+VipsImage *tally_rotate_picture(const TallyDecoded *decoded, const TallyTurn *turn);
+VipsImage *tally_rotate_extra_bands(const TallyDecoded *decoded, const TallyTurn *turn);
+
+/* Where the result's pixels lie among the original's, as a GDAL geotransform. */
+void tally_rotation_to_input(VipsImage *original, const TallyTurn *turn, double to_input[6]);

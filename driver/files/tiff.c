@@ -1,24 +1,25 @@
 #include "driver/files/tiff.h"
 
-#include "driver/files/libraries.h"
-
-#include <tiffio.h>
-
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(TIFF, TIFFClose)
+enum { TIE_POINTS = 33922, TRANSFORMATION = 34264, NODATA = 42113, SENSOR_MODEL = 50844 };
 
 /* libvips has taken over libtiff's error handler, so the messages are there. */
-static TIFF *open_directory(const char *path, int directory, GError **error) {
+TIFF *tally_tiff_open_page(const char *path, const TallyTiffPage *page) {
   g_autoptr(TIFF) tiff = TIFFOpen(path, "rmO");
-  if (tiff && (directory == 0 || TIFFSetDirectory(tiff, directory)))
-    return g_steal_pointer(&tiff);
-  tally_vips_fail(TALLY_ERROR_INPUT, error);
-  return NULL;
+  return tiff && (page->directory == 0 || TIFFSetSubDirectory(tiff, page->offset))
+             ? g_steal_pointer(&tiff)
+             : NULL;
 }
 
-static int short_field(TIFF *tiff, uint32_t tag) {
+int tally_tiff_short(TIFF *tiff, uint32_t tag) {
   uint16_t value = 0;
   TIFFGetFieldDefaulted(tiff, tag, &value);
   return value;
+}
+
+static int long_field(TIFF *tiff, uint32_t tag) {
+  uint32_t value = 0;
+  TIFFGetField(tiff, tag, &value);
+  return (int)MIN(value, INT_MAX);
 }
 
 /* Once GDAL is loaded libtiff knows these tags, and gives other values for them. Two fit either
@@ -29,36 +30,75 @@ static gboolean has_foreign_tag(TIFF *tiff, uint32_t tag) {
 }
 
 static TallyTiffPage describe(TIFF *tiff, int directory) {
-  enum { TIE_POINTS = 33922, TRANSFORMATION = 34264, NODATA = 42113 };
   uint16_t extras = 0, *meanings;
   TIFFGetField(tiff, TIFFTAG_EXTRASAMPLES, &extras, &meanings);
+  const gboolean georeferenced = has_foreign_tag(tiff, TIE_POINTS) ||
+                                 has_foreign_tag(tiff, TRANSFORMATION) ||
+                                 has_foreign_tag(tiff, SENSOR_MODEL);
   return (TallyTiffPage){
       .directory = directory,
-      .compression = short_field(tiff, TIFFTAG_COMPRESSION),
-      .photometric = short_field(tiff, TIFFTAG_PHOTOMETRIC),
-      .bits = short_field(tiff, TIFFTAG_BITSPERSAMPLE),
-      .samples = short_field(tiff, TIFFTAG_SAMPLESPERPIXEL),
-      .band_separate = short_field(tiff, TIFFTAG_PLANARCONFIG) == PLANARCONFIG_SEPARATE,
-      .turned = short_field(tiff, TIFFTAG_ORIENTATION) > ORIENTATION_TOPLEFT,
+      .offset = TIFFCurrentDirOffset(tiff),
+      .width = long_field(tiff, TIFFTAG_IMAGEWIDTH),
+      .height = long_field(tiff, TIFFTAG_IMAGELENGTH),
+      .compression = tally_tiff_short(tiff, TIFFTAG_COMPRESSION),
+      .photometric = tally_tiff_short(tiff, TIFFTAG_PHOTOMETRIC),
+      .bits = tally_tiff_short(tiff, TIFFTAG_BITSPERSAMPLE),
+      .samples = tally_tiff_short(tiff, TIFFTAG_SAMPLESPERPIXEL),
+      .orientation = tally_tiff_short(tiff, TIFFTAG_ORIENTATION),
+      .floats = tally_tiff_short(tiff, TIFFTAG_SAMPLEFORMAT) == SAMPLEFORMAT_IEEEFP,
+      .band_separate = tally_tiff_short(tiff, TIFFTAG_PLANARCONFIG) == PLANARCONFIG_SEPARATE,
       .premultiplied = extras > 0 && meanings[0] == EXTRASAMPLE_ASSOCALPHA,
-      .measured = has_foreign_tag(tiff, TIE_POINTS) || has_foreign_tag(tiff, TRANSFORMATION) ||
-                  has_foreign_tag(tiff, NODATA),
+      .extra_bands = extras > 1 || (extras == 1 && meanings[0] == EXTRASAMPLE_UNSPECIFIED),
+      .georeferenced = georeferenced,
+      .measured = georeferenced || has_foreign_tag(tiff, NODATA),
+      .swapped = TIFFIsByteSwapped(tiff),
   };
 }
 
 static gboolean is_page(TIFF *tiff) {
-  uint32_t kind = 0;
-  TIFFGetField(tiff, TIFFTAG_SUBFILETYPE, &kind);
-  return !(kind & (FILETYPE_REDUCEDIMAGE | FILETYPE_MASK));
+  return !(long_field(tiff, TIFFTAG_SUBFILETYPE) & (FILETYPE_REDUCEDIMAGE | FILETYPE_MASK));
+}
+
+static uint64_t imagej_slices(TIFF *tiff) {
+  static const char key[] = "\nimages=";
+  const char *description = "";
+  TIFFGetField(tiff, TIFFTAG_IMAGEDESCRIPTION, &description);
+  const char *count = g_str_has_prefix(description, "ImageJ=") ? strstr(description, key) : NULL;
+  return count ? g_ascii_strtoull(count + strlen(key), NULL, 10) : 1;
+}
+
+/* ImageJ gives a large stack one directory, and stores the other slices after the first. A file
+ * that is too short for them has only inherited the description. */
+static void add_imagej_slices(TIFF *tiff, GArray *pages) {
+  enum { MOST_SLICES = 1 << 20 };
+  TallyTiffPage slice = g_array_index(pages, TallyTiffPage, 0);
+  const uint64_t count = imagej_slices(tiff), size = TIFFScanlineSize64(tiff) * slice.height;
+  if (count < 2 || count > MOST_SLICES || size == 0 || slice.compression != COMPRESSION_NONE ||
+      TIFFIsTiled(tiff) || slice.band_separate ||
+      (slice.bits != 8 && slice.bits != 16 && slice.bits != 32))
+    return;
+  const uint64_t first = TIFFGetStrileOffset(tiff, 0),
+                 file_size = TIFFGetSizeProc(tiff)(TIFFClientdata(tiff));
+  if (first > file_size || (file_size - first) / size < 2)
+    return;
+  for (uint64_t i = 1; i < count; i++) {
+    slice.samples_offset = first + i * size;
+    g_array_append_val(pages, slice);
+    if (slice.samples_offset + size > file_size)
+      break; /* it is cut short, which reading this slice will say */
+  }
 }
 
 GArray *tally_tiff_pages(const char *path, GError **error) {
-  g_autoptr(TIFF) tiff = open_directory(path, 0, error);
-  if (!tiff)
+  g_autoptr(TIFF) tiff = tally_tiff_open_page(path, &(TallyTiffPage){0});
+  if (!tiff) {
+    tally_vips_fail(TALLY_ERROR_INPUT, error);
     return NULL;
+  }
   g_autoptr(GArray) pages = g_array_new(FALSE, FALSE, sizeof(TallyTiffPage));
   const TallyTiffPage first = describe(tiff, 0);
-  for (int directory = 0;; directory++) {
+  int directory = 0;
+  for (;; directory++) {
     const TallyTiffPage page = describe(tiff, directory);
     if (is_page(tiff))
       g_array_append_val(pages, page);
@@ -71,71 +111,31 @@ GArray *tally_tiff_pages(const char *path, GError **error) {
   }
   if (pages->len == 0) /* a file of overviews */
     g_array_append_val(pages, first);
+  if (directory == 0)
+    add_imagej_slices(tiff, pages);
   return g_steal_pointer(&pages);
 }
 
-static void copy_plain_tags(TIFF *in, TIFF *out) {
-  /* The compression comes before the tags that it brings. */
-  static const uint32_t shorts[] = {
-      TIFFTAG_BITSPERSAMPLE,  TIFFTAG_SAMPLESPERPIXEL, TIFFTAG_SAMPLEFORMAT, TIFFTAG_COMPRESSION,
-      TIFFTAG_PHOTOMETRIC,    TIFFTAG_PLANARCONFIG,    TIFFTAG_FILLORDER,    TIFFTAG_ORIENTATION,
-      TIFFTAG_RESOLUTIONUNIT, TIFFTAG_PREDICTOR,       TIFFTAG_INKSET};
-  static const uint32_t longs[] = {TIFFTAG_IMAGEWIDTH, TIFFTAG_IMAGELENGTH, TIFFTAG_ROWSPERSTRIP,
-                                   TIFFTAG_TILEWIDTH,  TIFFTAG_TILELENGTH,  TIFFTAG_GROUP3OPTIONS};
-  uint16_t small;
-  uint32_t large;
-  float real;
-  for (size_t i = 0; i < G_N_ELEMENTS(shorts); i++)
-    if (TIFFFindField(in, shorts[i], TIFF_SHORT) && TIFFGetField(in, shorts[i], &small))
-      TIFFSetField(out, shorts[i], small);
-  for (size_t i = 0; i < G_N_ELEMENTS(longs); i++)
-    if (TIFFFindField(in, longs[i], TIFF_LONG) && TIFFGetField(in, longs[i], &large))
-      TIFFSetField(out, longs[i], large);
-  for (uint32_t tag = TIFFTAG_XRESOLUTION; tag <= TIFFTAG_YRESOLUTION; tag++)
-    if (TIFFGetField(in, tag, &real))
-      TIFFSetField(out, tag, real);
-}
-
-static void copy_array_tags(TIFF *in, TIFF *out) {
-  static const uint32_t blobs[] = {TIFFTAG_JPEGTABLES, TIFFTAG_ICCPROFILE, TIFFTAG_XMLPACKET};
+static void copy_blob(TIFF *tiff, uint32_t tag, VipsImage *image, const char *field) {
   uint32_t size;
-  uint16_t count, down;
-  void *parts[3];
-  for (size_t i = 0; i < G_N_ELEMENTS(blobs); i++)
-    if ((blobs[i] != TIFFTAG_JPEGTABLES ||
-         short_field(in, TIFFTAG_COMPRESSION) == COMPRESSION_JPEG) &&
-        TIFFGetField(in, blobs[i], &size, &parts[0]))
-      TIFFSetField(out, blobs[i], size, parts[0]);
-  if (TIFFGetField(in, TIFFTAG_EXTRASAMPLES, &count, &parts[0]))
-    TIFFSetField(out, TIFFTAG_EXTRASAMPLES, count, parts[0]);
-  if (TIFFGetField(in, TIFFTAG_COLORMAP, &parts[0], &parts[1], &parts[2]))
-    TIFFSetField(out, TIFFTAG_COLORMAP, parts[0], parts[1], parts[2]);
-  if (short_field(in, TIFFTAG_PHOTOMETRIC) == PHOTOMETRIC_YCBCR &&
-      TIFFGetField(in, TIFFTAG_YCBCRSUBSAMPLING, &count, &down))
-    TIFFSetField(out, TIFFTAG_YCBCRSUBSAMPLING, count, down);
+  void *bytes;
+  if (TIFFGetField(tiff, tag, &size, &bytes))
+    vips_image_set_blob_copy(image, field, bytes, size);
 }
 
-static gboolean copy_pixels(TIFF *in, TIFF *out) {
-  const gboolean tiled = TIFFIsTiled(in);
-  for (uint32_t part = 0; part < (tiled ? TIFFNumberOfTiles : TIFFNumberOfStrips)(in); part++) {
-    const tmsize_t size = (tmsize_t)TIFFGetStrileByteCount(in, part);
-    g_autofree void *bytes = g_try_malloc(size);
-    if (!bytes || (tiled ? TIFFReadRawTile : TIFFReadRawStrip)(in, part, bytes, size) != size ||
-        (tiled ? TIFFWriteRawTile : TIFFWriteRawStrip)(out, part, bytes, size) != size)
-      return FALSE;
+void tally_tiff_label_image(const char *path, const TallyTiffPage *page, VipsImage *image) {
+  g_autoptr(TIFF) tiff = tally_tiff_open_page(path, page);
+  if (!tiff)
+    return;
+  copy_blob(tiff, TIFFTAG_ICCPROFILE, image, VIPS_META_ICC_NAME);
+  copy_blob(tiff, TIFFTAG_XMLPACKET, image, VIPS_META_XMP_NAME);
+  vips_image_set_int(image, VIPS_META_ORIENTATION, MAX(page->orientation, ORIENTATION_TOPLEFT));
+  const gboolean inches = tally_tiff_short(tiff, TIFFTAG_RESOLUTIONUNIT) == RESUNIT_INCH;
+  float across, down;
+  if (TIFFGetField(tiff, TIFFTAG_XRESOLUTION, &across) &&
+      TIFFGetField(tiff, TIFFTAG_YRESOLUTION, &down)) {
+    image->Xres = across / (inches ? TALLY_MM_PER_INCH : 10);
+    image->Yres = down / (inches ? TALLY_MM_PER_INCH : 10);
+    vips_image_set_string(image, VIPS_META_RESOLUTION_UNIT, inches ? "in" : "cm");
   }
-  return TRUE;
-}
-
-gboolean tally_tiff_append(const char *from, int directory, const char *to, GError **error) {
-  g_autoptr(TIFF) in = open_directory(from, directory, error);
-  if (!in)
-    return FALSE;
-  g_autoptr(TIFF) out = TIFFOpen(to, "a");
-  if (!out)
-    return tally_vips_fail(TALLY_ERROR_OUTPUT, error);
-  copy_plain_tags(in, out);
-  copy_array_tags(in, out);
-  return (copy_pixels(in, out) && TIFFWriteDirectory(out)) ||
-         tally_vips_fail(TALLY_ERROR_OUTPUT, error);
 }

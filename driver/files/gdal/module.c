@@ -53,7 +53,7 @@ static void allow_local_files_only(void) {
 }
 
 static void add_files_of(const char *path, GHashTable *files) {
-  GDALDatasetH dataset = tally_gdal_open_dataset(path, 0, GA_ReadOnly);
+  GDALDatasetH dataset = tally_gdal_open_dataset((TallyGdalPage){path, 0}, GA_ReadOnly);
   char **list = dataset ? GDALGetFileList(dataset) : NULL;
   GDALClose(dataset);
   for (char **file = list; file && *file; file++) {
@@ -72,9 +72,22 @@ static GStrv list_files(const char *path) {
   return g_strdupv(borrowed);
 }
 
+static gboolean knows(const char *path) {
+  return GDALIdentifyDriver(path, NULL) != NULL;
+}
+
 G_MODULE_EXPORT const TallyGdal *tally_gdal_entry(void) {
-  static const TallyGdal functions = {tally_gdal_open, tally_gdal_create, tally_gdal_finish,
-                                      tally_gdal_locate, list_files};
+  static const TallyGdal functions = {
+      .knows = knows,
+      .open = tally_gdal_open,
+      .is_located = tally_gdal_is_located,
+      .compare_grids = tally_gdal_compare_grids,
+      .open_aligned = tally_gdal_open_aligned,
+      .create = tally_gdal_create,
+      .finish = tally_gdal_finish,
+      .locate = tally_gdal_locate,
+      .list_files = list_files,
+  };
   CPLSetErrorHandler(CPLQuietErrorHandler);
   GDALAllRegister();
   allow_local_files_only();

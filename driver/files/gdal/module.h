@@ -6,21 +6,46 @@
 
 typedef struct {
   const char *path;
-  int page, pages;   /* from 0; later pages are appended */
-  const char *input; /* the file whose georeferencing applies, or NULL */
-  int input_directory;
-  gboolean is_part; /* so it needs a place even if the input has none */
+  uint64_t directory; /* the offset of a TIFF's later page, or 0 */
+} TallyGdalPage;
+
+typedef enum {
+  TALLY_GDAL_COLOURS,
+  TALLY_GDAL_INDICES, /* palettes and packed samples as stored */
+  TALLY_GDAL_PICTURE, /* colours, with alpha for nodata; `nodata` says what that stands for */
+} TallyGdalReading;
+
+typedef enum { TALLY_SAME_GRID, TALLY_OTHER_GRID, TALLY_UNKNOWN_GRID } TallyGridMatch;
+
+/* A TIFF of one page, and where it lies. */
+typedef struct {
+  const char *path;
+  int pages;           /* that the file will come to hold */
+  TallyGdalPage input; /* whose georeferencing applies, unless its path is NULL */
+  double to_input[6];  /* a geotransform from the result's pixels to the input's */
+  gboolean is_part;    /* so it needs a place even if the input has none */
+  double dpi;          /* of an input that was rendered, or 0 */
+  GPtrArray *warnings;
 } TallyTiffPlace;
 
 typedef struct {
-  /* With `indices`, palettes and packed samples are read as stored. */
-  TallySource *(*open)(const char *path, int directory, gboolean indices, GError **error);
+  gboolean (*knows)(const char *path);
+  TallySource *(*open)(TallyGdalPage page, TallyGdalReading reading, GError **error);
+
+  gboolean (*is_located)(TallyGdalPage page);
+  TallyGridMatch (*compare_grids)(TallyGdalPage map, TallyGdalPage input);
+  /* The map on the input's grid. Beyond its edge there is nodata, or else 0. */
+  TallySource *(*open_aligned)(TallyGdalPage map, TallyGdalPage input, TallyGdalReading reading,
+                               GError **error);
+
   TallySink *(*create)(const TallyTiffPlace *place, const TallyOutputInfo *info, GError **error);
   /* Frees what `create` gave. Writing can still fail here. */
   gboolean (*finish)(TallySink *sink, GError **error);
 
-  /* Georeferences a TIFF that something else wrote. */
-  gboolean (*locate)(const TallyTiffPlace *place, const TallyOutputInfo *info, GError **error);
+  /* Georeferences a TIFF that something else wrote. With `same_values` it also gets the input's
+   * units and descriptions, and `nodata` unless that is NULL. */
+  gboolean (*locate)(const TallyTiffPlace *place, gboolean same_values, const double *nodata,
+                     GError **error);
 
   /* Every file that a dataset reads, at any depth. */
   GStrv (*list_files)(const char *path);

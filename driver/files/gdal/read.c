@@ -5,7 +5,9 @@
 typedef struct {
   TallySource source;
   GDALDatasetH dataset;
-  GDALRasterBandH mask;  /* read as a last, alpha band; or NULL */
+  GDALRasterBandH alpha; /* a band that goes with the palette, or NULL */
+  int masks;             /* of how many bands make a last, alpha band; or 0 */
+  gboolean exact_nodata; /* GDAL masks floats that are merely close to nodata */
   uint8_t (*palette)[4]; /* the RGBA that the first band's values show, or NULL */
   int palette_size;
   double *band_nodata;
@@ -33,6 +35,55 @@ static gboolean read_through_palette(const Raster *raster, TallyRect rect, uint8
   return TRUE;
 }
 
+static GDALRasterBandH mask_of(const Raster *raster, int band) {
+  return GDALGetMaskBand(GDALGetRasterBand(raster->dataset, band + 1));
+}
+
+static void store(const TallyImageInfo *info, void *pixels, size_t index, const void *sample) {
+  const size_t size = tally_type_size(info->type);
+  memcpy((char *)pixels + index * size, sample, size);
+}
+
+/* A pixel is opaque if any band has data there. */
+static gboolean read_masks(const Raster *raster, TallyRect rect, void *pixels) {
+  const TallyImageInfo *info = &raster->source.info;
+  const size_t count = tally_rect_area(rect);
+  const double white =
+      tally_type_is_float(info->type)
+          ? 1
+          : ldexp(1, 8 * (int)tally_type_size(info->type) - (tally_type_lowest(info->type) < 0)) -
+                1;
+  uint64_t clear = 0, opaque = 0;
+  GDALCopyWords(&white, GDT_Float64, 0, &opaque, tally_gdal_type(info->type), 0, 1);
+  g_autofree uint8_t *valid = g_malloc(count);
+  for (int band = 0; band < raster->masks; band++) {
+    if (!read_band(mask_of(raster, band), rect, valid, GDT_Byte, 1))
+      return FALSE;
+    for (size_t i = 0; i < count; i++)
+      if (valid[i] || band == 0)
+        store(info, pixels, i * info->bands + info->alpha, valid[i] ? &opaque : &clear);
+  }
+  return TRUE;
+}
+
+static gboolean make_nodata_exact(const Raster *raster, TallyRect rect, void *pixels) {
+  const TallyImageInfo *info = &raster->source.info;
+  g_autofree uint8_t *valid = g_malloc(tally_rect_area(rect));
+  for (int band = 0; band < info->bands; band++) {
+    uint64_t nodata = 0;
+    if (isnan(raster->band_nodata[band]))
+      continue;
+    GDALCopyWords(&raster->band_nodata[band], GDT_Float64, 0, &nodata, tally_gdal_type(info->type),
+                  0, 1);
+    if (!read_band(mask_of(raster, band), rect, valid, GDT_Byte, 1))
+      return FALSE;
+    for (size_t i = 0; i < tally_rect_area(rect); i++)
+      if (!valid[i])
+        store(info, pixels, i * info->bands + band, &nodata);
+  }
+  return TRUE;
+}
+
 static gboolean read_raster(TallySource *source, TallyRect rect, void *pixels, GError **error) {
   const Raster *raster = (Raster *)source;
   const TallyImageInfo *info = &source->info;
@@ -45,8 +96,10 @@ static gboolean read_raster(TallySource *source, TallyRect rect, void *pixels, G
                                             rect.height, pixels, rect.width, rect.height, type,
                                             GDALGetRasterCount(raster->dataset), NULL, pixel,
                                             pixel * rect.width, sample, NULL) == CE_None;
-  if (ok && raster->mask)
-    ok = read_band(raster->mask, rect, (char *)pixels + sample * info->alpha, type, pixel);
+  if (ok && raster->alpha)
+    ok = read_band(raster->alpha, rect, (char *)pixels + sample * info->alpha, type, pixel);
+  ok = ok && (!raster->masks || read_masks(raster, rect, pixels)) &&
+       (!raster->exact_nodata || make_nodata_exact(raster, rect, pixels));
   for (size_t i = 0; ok && raster->white_is_zero && i < tally_rect_area(rect); i++)
     ((uint16_t *)pixels)[i * info->bands] ^= UINT16_MAX;
   /* A VRT only logs a source that it cannot open. */
@@ -156,7 +209,7 @@ static void show_as_colours(Raster *raster) {
     return;
   gboolean colour = FALSE, alpha = info->alpha != TALLY_NO_BAND;
   if (alpha)
-    raster->mask = GDALGetRasterBand(raster->dataset, info->alpha + 1);
+    raster->alpha = GDALGetRasterBand(raster->dataset, info->alpha + 1);
   for (int i = 0; i < raster->palette_size; i++) {
     colour |= raster->palette[i][0] != raster->palette[i][1] ||
               raster->palette[i][0] != raster->palette[i][2];
@@ -165,30 +218,37 @@ static void show_as_colours(Raster *raster) {
   *info = tally_picture_info(info->width, info->height, (colour ? 3 : 1) + alpha, TALLY_U8);
 }
 
-/* JPEG-compressed rasters mark their missing pixels with a mask, since nodata would not survive. */
-static void add_dataset_mask(Raster *raster) {
-  GDALRasterBandH band = GDALGetRasterBand(raster->dataset, 1);
+/* A mask for the whole dataset is what JPEG-compressed rasters and NODATA_VALUES have. It comes
+ * before nodata, which comes before an alpha band. */
+static void describe_masks(Raster *raster, TallyGdalReading reading) {
+  GDALRasterBandH first = GDALGetRasterBand(raster->dataset, 1);
   TallyImageInfo *info = &raster->source.info;
-  if (info->alpha == TALLY_NO_BAND && info->type != TALLY_I8 &&
-      GDALGetMaskFlags(band) == GMF_PER_DATASET) {
-    raster->mask = GDALGetMaskBand(band);
+  const int flags = GDALGetMaskFlags(first);
+  const gboolean by_nodata = flags == GMF_NODATA,
+                 shared = (flags & GMF_PER_DATASET) && !(flags & GMF_ALPHA);
+  if (raster->palette && (!shared || info->alpha != TALLY_NO_BAND))
+    return;
+  if (shared || (by_nodata && reading == TALLY_GDAL_PICTURE)) {
+    raster->masks = shared ? 1 : info->bands;
     info->alpha = info->bands++;
+    info->has_nodata = by_nodata && !info->band_nodata;
+    info->band_nodata = NULL;
+  } else {
+    raster->exact_nodata = by_nodata && tally_type_is_float(info->type);
   }
 }
 
-GDALDatasetH tally_gdal_open_dataset(const char *path, int directory, GDALAccess access) {
-  g_autofree char *name =
-      directory ? g_strdup_printf("GTIFF_DIR:%d:%s", directory + 1, path) : g_strdup(path);
+GDALDatasetH tally_gdal_open_dataset(TallyGdalPage page, GDALAccess access) {
+  g_autofree char *name = page.directory ? g_strdup_printf("GTIFF_DIR:off:%" G_GUINT64_FORMAT ":%s",
+                                                           page.directory, page.path)
+                                         : g_strdup(page.path);
+  const unsigned flags =
+      GDAL_OF_RASTER | GDAL_OF_VERBOSE_ERROR | (access == GA_Update ? GDAL_OF_UPDATE : 0);
   CPLErrorReset();
-  return GDALIdentifyDriver(path, NULL) ? GDALOpenEx(name,
-                                                     GDAL_OF_RASTER | GDAL_OF_VERBOSE_ERROR |
-                                                         (access == GA_Update ? GDAL_OF_UPDATE : 0),
-                                                     NULL, NULL, NULL)
-                                        : NULL;
+  return GDALIdentifyDriver(page.path, NULL) ? GDALOpenEx(name, flags, NULL, NULL, NULL) : NULL;
 }
 
-TallySource *tally_gdal_open(const char *path, int directory, gboolean indices, GError **error) {
-  GDALDatasetH dataset = tally_gdal_open_dataset(path, directory, GA_ReadOnly);
+TallySource *tally_gdal_source_of(GDALDatasetH dataset, TallyGdalReading reading, GError **error) {
   if (!dataset) {
     tally_gdal_fail(TALLY_ERROR_INPUT, error);
     return NULL;
@@ -199,8 +259,12 @@ TallySource *tally_gdal_open(const char *path, int directory, gboolean indices, 
     free_raster(&raster->source);
     return NULL;
   }
-  if (!indices)
+  if (reading != TALLY_GDAL_INDICES)
     show_as_colours(raster);
-  add_dataset_mask(raster);
+  describe_masks(raster, reading);
   return &raster->source;
+}
+
+TallySource *tally_gdal_open(TallyGdalPage page, TallyGdalReading reading, GError **error) {
+  return tally_gdal_source_of(tally_gdal_open_dataset(page, GA_ReadOnly), reading, error);
 }

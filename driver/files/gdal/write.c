@@ -1,4 +1,5 @@
 #include "driver/files/gdal/private.h"
+#include "driver/files/mark.h"
 
 #include <cpl_conv.h>
 #include <errno.h>
@@ -32,6 +33,7 @@ static gboolean write_block(TallySink *sink, const TallyBlock *block, GError **e
 }
 
 static void label(GDALDatasetH dataset, const TallyOutputInfo *info) {
+  GDALSetMetadata(dataset, (char *[]){TALLY_MARK_PACKET, NULL}, "xml:XMP");
   for (char **note = info->notes; note && *note; note++) {
     g_auto(GStrv) parts = g_strsplit(*note, "=", 2);
     GDALSetMetadataItem(dataset, parts[0], parts[1], NULL);
@@ -68,9 +70,9 @@ static gboolean close_written(GDALDatasetH dataset, GError **error) {
  * last buffered write, so the page is read back. */
 static gboolean close_grown(const TallyTiffPlace *place, GDALDatasetH dataset, GError **error) {
   const gboolean closed = close_written(dataset, NULL);
-  GDALDatasetH page = tally_gdal_open_dataset(place->path, place->page, GA_ReadOnly);
+  g_autoptr(TallyDataset) page =
+      tally_gdal_open_dataset((TallyGdalPage){place->path, 0}, GA_ReadOnly);
   const gboolean whole = closed && page && CPLGetLastErrorType() == CE_None;
-  GDALClose(page);
   return whole ||
          tally_fail(error, TALLY_ERROR_OUTPUT, _("It was cut short; the disk may be full"));
 }
@@ -86,9 +88,8 @@ static gboolean lay_out(const TallyTiffPlace *place, const TallyImageInfo *image
   if (!has_room(place->path, bytes, error))
     return FALSE;
   g_autofree char *text = g_strdup_printf(
-      "TILED=YES BLOCKXSIZE=%zu BLOCKYSIZE=%zu INTERLEAVE=BAND PHOTOMETRIC=MINISBLACK BIGTIFF=%s%s",
-      block_width, block_height, bytes * place->pages > 3e9 ? "YES" : "NO",
-      place->page > 0 ? " APPEND_SUBDATASET=YES" : "");
+      "TILED=YES BLOCKXSIZE=%zu BLOCKYSIZE=%zu INTERLEAVE=BAND PHOTOMETRIC=MINISBLACK BIGTIFF=%s",
+      block_width, block_height, bytes * place->pages > 3e9 ? "YES" : "NO");
   g_auto(GStrv) options = g_strsplit(text, " ", -1);
   CPLErrorReset();
   GDALDatasetH dataset =
@@ -97,12 +98,19 @@ static gboolean lay_out(const TallyTiffPlace *place, const TallyImageInfo *image
   return dataset ? close_grown(place, dataset, error) : tally_gdal_fail(TALLY_ERROR_OUTPUT, error);
 }
 
-/* For a later page, GDAL 3.6 to 3.13 warn that it will be read-only, but it is not. */
 static GDALDatasetH reopen(const TallyTiffPlace *place, GError **error) {
-  GDALDatasetH dataset = tally_gdal_open_dataset(place->path, place->page, GA_Update);
+  GDALDatasetH dataset = tally_gdal_open_dataset((TallyGdalPage){place->path, 0}, GA_Update);
   if (!dataset)
     tally_gdal_fail(TALLY_ERROR_OUTPUT, error);
   return dataset;
+}
+
+/* NULL if there is none, or GDAL cannot open it. */
+static GDALDatasetH open_input(const TallyTiffPlace *place) {
+  GDALDatasetH input =
+      place->input.path ? tally_gdal_open_dataset(place->input, GA_ReadOnly) : NULL;
+  CPLErrorReset();
+  return input;
 }
 
 /* Not part of laying out, where a nodata value would make GDAL fill every block with it. */
@@ -113,7 +121,10 @@ static gboolean describe(const TallyTiffPlace *place, const TallyOutputInfo *inf
   allow_side_files(FALSE);
   label(dataset, info);
   allow_side_files(TRUE);
-  tally_gdal_copy_location(place, info, dataset);
+  g_autoptr(TallyDataset) input = open_input(place);
+  tally_gdal_copy_location(place, input, dataset);
+  tally_gdal_copy_resolution(place, input, dataset);
+  CPLErrorReset();
   return close_grown(place, dataset, error);
 }
 
@@ -141,11 +152,44 @@ gboolean tally_gdal_finish(TallySink *sink, GError **error) {
   return close_written(tiff->dataset, error);
 }
 
-gboolean tally_gdal_locate(const TallyTiffPlace *place, const TallyOutputInfo *info,
+/* Not what describes the input's storage or statistics, nor its tags, which are there already. */
+static void copy_items(GDALMajorObjectH from, GDALMajorObjectH to) {
+  for (char **item = GDALGetMetadata(from, NULL); item && *item; item++) {
+    g_auto(GStrv) parts = g_strsplit(*item, "=", 2);
+    if (parts[0] && parts[1] &&
+        !g_regex_match_simple("^(TIFFTAG_|EXIF_|STATISTICS_|NODATA_VALUES|OVR_)", parts[0],
+                              G_REGEX_RAW, 0))
+      GDALSetMetadataItem(to, parts[0], parts[1], NULL);
+  }
+}
+
+static void copy_meaning(GDALDatasetH from, GDALDatasetH to) {
+  copy_items(from, to);
+  for (int i = 1; i <= MIN(GDALGetRasterCount(from), GDALGetRasterCount(to)); i++) {
+    GDALRasterBandH original = GDALGetRasterBand(from, i), band = GDALGetRasterBand(to, i);
+    const double scale = GDALGetRasterScale(original, NULL),
+                 offset = GDALGetRasterOffset(original, NULL);
+    copy_items(original, band);
+    GDALSetDescription(band, GDALGetDescription(original));
+    GDALSetRasterUnitType(band, GDALGetRasterUnitType(original));
+    if (scale != 1 || offset != 0) {
+      GDALSetRasterScale(band, scale);
+      GDALSetRasterOffset(band, offset);
+    }
+  }
+}
+
+gboolean tally_gdal_locate(const TallyTiffPlace *place, gboolean same_values, const double *nodata,
                            GError **error) {
+  g_autoptr(TallyDataset) input = open_input(place);
   GDALDatasetH dataset = reopen(place, error);
   if (!dataset)
     return FALSE;
-  tally_gdal_copy_location(place, info, dataset);
+  tally_gdal_copy_location(place, input, dataset);
+  if (input && same_values)
+    copy_meaning(input, dataset);
+  for (int i = 1; nodata && i <= GDALGetRasterCount(dataset); i++)
+    GDALSetRasterNoDataValue(GDALGetRasterBand(dataset, i), *nodata);
+  CPLErrorReset();
   return close_grown(place, dataset, error);
 }

@@ -1,0 +1,201 @@
+#include "driver/files/results.h"
+
+#include "common/i18n.h"
+#include "common/lines/found.h"
+#include "common/shared-params.h"
+#include "draw/heat-map.h"
+#include "draw/sheet.h"
+#include "driver/files/line-files.h"
+#include "driver/files/nodata.h"
+#include "driver/files/picture-source.h"
+#include "driver/files/rotation.h"
+
+static const char *path_of(const TallyOutput *output) {
+  return (output->scratch ? output->scratch : output->file)->path;
+}
+
+static gboolean is_tiff(const TallyOutput *output) {
+  return output->format->kind == TALLY_FILE_TIFF;
+}
+
+static const TallyDecoded *original_of(const TallyOutput *output) {
+  return tally_picture_decoded(output->job->source);
+}
+
+TallyTiffPlace tally_tiff_place_of(const TallyOutput *output, const TallyOutputInfo *info) {
+  const TallyInput *input = output->input;
+  const gboolean lies_on_input = info->kind != TALLY_OUTPUT_ACCUMULATOR;
+  const gboolean turned = original_of(output) && original_of(output)->turned;
+  /* Each cell is centred on its pixel. */
+  const double step = MAX(info->step, 1), to_corner = (1 - step) / 2;
+  return (TallyTiffPlace){
+      .path = path_of(output),
+      .pages = input->pages,
+      .input = lies_on_input && !turned ? tally_input_gdal_page(input, output->page)
+                                        : (TallyGdalPage){0},
+      .to_input = {info->origin_x + to_corner, step, 0, info->origin_y + to_corner, 0, step},
+      .is_part = !tally_options_is_default(output->job->options, &tally_param_region),
+      .dpi = lies_on_input && tally_vips_handles(input->loader, "Pdf") ? input->dpi : 0,
+      .warnings = output->warnings,
+  };
+}
+
+static void warn_of_lost_place(const TallyOutput *output) {
+  tally_add_warning(output->warnings, "%s", _("The georeferencing is lost. Use .tif to keep it"));
+}
+
+gboolean tally_can_be_copied(const TallyOutput *output) {
+  const TallyInput *input = output->input;
+  const char *extension = strrchr(input->path, '.');
+  const TallyTiffPage *page = tally_input_tiff_page(input, 0);
+  if (output->format->loader
+          ? !tally_vips_handles(input->loader, output->format->loader)
+          : !extension || g_ascii_strcasecmp(extension + 1, output->file->extension) != 0)
+    return FALSE;
+  if (output->format->kind == TALLY_FILE_JP2 || (page && page->georeferenced) ||
+      !tally_input_is_located(input, 0))
+    return TRUE;
+  /* Its place is in a side file. */
+  if (!page)
+    warn_of_lost_place(output);
+  return !page;
+}
+
+/* GDAL is loaded only if there is something to record. */
+static gboolean locate(const TallyOutput *output, const TallyTiffPlace *place, gboolean same_values,
+                       GError **error) {
+  const TallyDecoded *original = original_of(output);
+  const gboolean has_nodata = same_values && original->has_nodata;
+  const gboolean located = tally_input_is_located(output->input, output->page);
+  if (located && (!is_tiff(output) || !place->input.path))
+    warn_of_lost_place(output);
+  if (!is_tiff(output) || !(located || has_nodata || place->is_part))
+    return TRUE;
+  const TallyGdal *gdal = tally_gdal(error);
+  return gdal && gdal->locate(place, same_values, has_nodata ? &original->nodata : NULL, error);
+}
+
+static TallyPicturePlace place_of(const TallyOutput *output, const TallyDecoded *original) {
+  return (TallyPicturePlace){.path = path_of(output),
+                             .format = output->format,
+                             .quality = output->quality,
+                             .pages = output->input->pages,
+                             .warnings = output->warnings,
+                             .original = original};
+}
+
+static void warn_of_extra_bands(const TallyOutput *output) {
+  if (original_of(output)->extra_bands)
+    tally_add_warning(output->warnings, "%s",
+                      _("Bands that are neither colour nor alpha are left out"));
+}
+
+/* A mask has the input's pixels, and so its place and resolution. */
+static gboolean save_mask(const TallyOutput *output, const TallyOutputInfo *info, VipsImage *image,
+                          GError **error) {
+  const TallyPicturePlace place = place_of(output, NULL);
+  const TallyTiffPlace where = tally_tiff_place_of(output, info);
+  if (original_of(output)) {
+    image->Xres = original_of(output)->image->Xres;
+    image->Yres = original_of(output)->image->Yres;
+  }
+  return tally_save_picture(&place, image, error) && locate(output, &where, FALSE, error);
+}
+
+gboolean tally_save_drawing(const TallyOutput *output, const TallyRaster *raster, GError **error) {
+  g_auto(TallyPicture) picture = {raster->info.image, NULL};
+  if (raster->info.kind == TALLY_OUTPUT_MATRIX || raster->info.kind == TALLY_OUTPUT_ACCUMULATOR)
+    picture = tally_heat_map_picture(raster);
+  else if (raster->info.kind == TALLY_OUTPUT_FEATURES &&
+           !tally_draw_feature_sheet(raster, &picture, error))
+    return FALSE;
+  const TallyImageInfo *info = &picture.info;
+  const TallyPicturePlace place = place_of(output, NULL);
+  g_autoptr(VipsImage) image =
+      vips_image_new_from_memory(picture.pixels ? picture.pixels : raster->samples,
+                                 tally_rect_area(tally_image_bounds(info)) * info->bands,
+                                 info->width, info->height, info->bands, VIPS_FORMAT_UCHAR);
+  if (!image)
+    return tally_vips_fail(TALLY_ERROR_OUTPUT, error);
+  return picture.pixels ? tally_save_picture(&place, image, error)
+                        : save_mask(output, &raster->info, image, error);
+}
+
+/* A blur leaves the holes where they were, and a warp takes them along. */
+static gboolean restore_painted_nodata(const TallyOutput *output, VipsImage **image) {
+  const TallyDecoded *original = original_of(output);
+  const TallyRect region = output->job->region;
+  if (!original->has_nodata || !is_tiff(output))
+    return TRUE;
+  if (tally_options_filter(output->job->options) == &tally_warp_filter)
+    return tally_restore_nodata(image, NULL, *image, original->nodata);
+  g_autoptr(VipsImage) before = NULL;
+  return vips_crop(original->image, &before, region.x, region.y, region.width, region.height,
+                   NULL) == 0 &&
+         tally_restore_nodata(image, NULL, before, original->nodata);
+}
+
+gboolean tally_save_painted(const TallyOutput *output, const TallyRaster *raster,
+                            const TallySpill *spill, GError **error) {
+  const TallyRect region = output->job->region;
+  const TallyPicturePlace place = place_of(output, original_of(output));
+  const TallyTiffPlace where = tally_tiff_place_of(
+      output,
+      &(TallyOutputInfo){.kind = TALLY_OUTPUT_PICTURE, .origin_x = region.x, .origin_y = region.y});
+  const TallyImageInfo *info = spill ? &spill->mapped.info.image : &raster->info.image;
+  g_autoptr(VipsImage) bytes =
+      spill ? tally_spill_bytes(spill)
+            : vips_image_new_from_memory(raster->samples, tally_raster_size(raster), info->width,
+                                         info->height, (int)tally_pixel_size(info),
+                                         VIPS_FORMAT_UCHAR);
+  g_autoptr(VipsImage) image = bytes ? tally_picture_like(place.original, info, bytes) : NULL;
+  if (!image || !restore_painted_nodata(output, &image))
+    return tally_vips_fail(TALLY_ERROR_OUTPUT, error);
+  warn_of_extra_bands(output);
+  return tally_save_picture(&place, image, error) && locate(output, &where, TRUE, error);
+}
+
+static TallyTiffPlace whole_place_of(const TallyOutput *output) {
+  return tally_tiff_place_of(output, &(TallyOutputInfo){.kind = TALLY_OUTPUT_PICTURE});
+}
+
+gboolean tally_save_lines(const TallyOutput *output, GError **error) {
+  const TallyImageInfo *info = &output->job->source->info;
+  const TallyFileKind kind = output->format->kind;
+  g_autoptr(GArray) strokes =
+      tally_record_strokes(output->job->records->pdata[0], info->width, info->height);
+  if (kind == TALLY_FILE_SVG || kind == TALLY_FILE_MVG) {
+    g_autofree char *text =
+        (kind == TALLY_FILE_SVG ? tally_lines_svg : tally_lines_mvg)(info, strokes);
+    return g_file_set_contents_full(path_of(output), text, -1, G_FILE_SET_CONTENTS_NONE, 0666,
+                                    error);
+  }
+  const TallyPicturePlace place = place_of(output, original_of(output));
+  const TallyTiffPlace where = whole_place_of(output);
+  g_autoptr(VipsImage) image = tally_lines_over(output->job->source, strokes, error);
+  return image && tally_save_picture(&place, image, error) && locate(output, &where, FALSE, error);
+}
+
+gboolean tally_save_turned(const TallyOutput *output, GError **error) {
+  const TallyDecoded *original = original_of(output);
+  TallyTurn turn = tally_turn_of(output->job);
+  /* New corners must not pass for measurements. */
+  if (original->has_nodata &&
+      tally_options_is_default(output->job->options, &tally_param_background))
+    turn.background[3] = 0;
+  const gboolean keeps_bands = original->extra_bands && is_tiff(output);
+  g_autoptr(VipsImage) image = tally_rotate_picture(original, &turn);
+  g_autoptr(VipsImage) extra_bands = keeps_bands ? tally_rotate_extra_bands(original, &turn) : NULL;
+  if (!image || (keeps_bands && !extra_bands) ||
+      (original->has_nodata && is_tiff(output) &&
+       !tally_restore_nodata(&image, &extra_bands, image, original->nodata)))
+    return tally_vips_fail(TALLY_ERROR_OUTPUT, error);
+  if (!keeps_bands)
+    warn_of_extra_bands(output);
+  TallyPicturePlace place = place_of(output, original);
+  place.stays_bilevel = TRUE;
+  place.extra_bands = extra_bands;
+  TallyTiffPlace where = whole_place_of(output);
+  tally_rotation_to_input(original->image, &turn, where.to_input);
+  return tally_save_picture(&place, image, error) && locate(output, &where, TRUE, error);
+}

@@ -1,0 +1,18 @@
+/* Which tags stay true of a result, and what stands for them in XMP. */
+#pragma once
+
+#include "driver/files/tags.h"
+
+/* Those about how the original was stored, and every picture of it: thumbnails, depth and gain
+ * maps. */
+void tally_drop_stale_tags(GExiv2Metadata *tags);
+
+/* `pattern` is a regular expression. */
+void tally_keep_only_xmp(GExiv2Metadata *tags, const char *pattern);
+
+/* Whether there is more than resolution, orientation and the mark. */
+gboolean tally_has_tags_of_note(GExiv2Metadata *tags);
+
+/* `keyword` is as in a PNG. */
+void tally_put_text_in_xmp(GExiv2Metadata *tags, const char *keyword, const char *text);
+void tally_move_iptc_to_xmp(GExiv2Metadata *tags);

@@ -1,0 +1,7 @@
+/* One page of a TIFF through libvips, in a time that does not depend on the number of pages. */
+#pragma once
+
+#include "driver/files/tiff.h"
+
+/* It fails as libvips does. */
+VipsImage *tally_tiff_load(const char *path, const TallyTiffPage *page);
