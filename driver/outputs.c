@@ -3,6 +3,7 @@
 #include "common/i18n.h"
 #include "driver/cli/console.h"
 #include "driver/cli/names.h"
+#include "driver/files/mark.h"
 #include "driver/files/paths.h"
 #include "driver/files/replace.h"
 #include "driver/files/report-file.h"
@@ -109,7 +110,8 @@ gboolean tally_outputs_end_page(TallyOutputs *outputs, const TallyJob *job, int 
 static gboolean would_destroy(const TallyStagedFile *file, const TallyInput *input) {
   GStatBuf earlier;
   if (file->copied || g_stat(file->target, &earlier) != 0 || earlier.st_size == 0 ||
-      tally_is_report(file->target) || tally_same_bytes(file->target, file->path))
+      tally_is_report(file->target) || tally_has_mark(file->target) ||
+      tally_same_bytes(file->target, file->path))
     return FALSE;
   /* A picture that straighten left unchanged has no mark, and lives on in the input. */
   g_autoptr(GPtrArray) side_files = tally_side_files_replaced(file->name);
@@ -118,13 +120,13 @@ static gboolean would_destroy(const TallyStagedFile *file, const TallyInput *inp
 
 static gboolean commit_main(const TallyOutputs *outputs, TallyStagedFile *file,
                             const TallyInput *input, GError **error) {
-  file->keeps_earlier =
-      outputs->command->output_may_be_a_slip && outputs->report && would_destroy(file, input);
+  file->keeps_earlier = outputs->command->output_may_be_a_slip && would_destroy(file, input);
   if (!tally_staged_file_commit(file, error))
     return FALSE;
   if (file->backup)
-    tally_say(_("Tally did not make “%s”, so it is kept as “%s”. For several inputs, give --batch"),
-              file->name, file->backup);
+    tally_say(
+        _("“%s” may not be a result, so it is kept as “%s”. For several inputs, give --batch"),
+        file->name, file->backup);
   return TRUE;
 }
 

@@ -1,26 +1,27 @@
 """Nothing is destroyed: what a job reads, what is protected, side files and reports."""
 
 import json
+import math
 import os
 import resource
 import shutil
 import signal
+import struct
 import subprocess
+import zlib
 from pathlib import Path
 
 import numpy as np
 import pytest
 from osgeo import gdal
 from PIL import Image
-from programs import TALLY, environment, photo, png_file, run, write_png, write_tiff
-
-WORLD = "10\n0\n0\n-10\n500\n400\n"
+from programs import TALLY, environment, photo, run, write_png, write_tiff
 
 
 @pytest.fixture(autouse=True)
 def two_pictures(in_scratch_folder):
     write_png("a.png", photo())
-    write_png("b.png", photo()[::-1])
+    write_png("b.png", photo() // 2)
 
 
 def files():
@@ -120,6 +121,58 @@ def test_a_log_behind_standard_output_is_added_to():
     assert earlier == "earlier" and json.loads(record)["file"] == "a.png"
 
 
+@pytest.mark.parametrize("name", ["cooccurrence", "lines", "straighten"])
+def test_the_second_of_two_pictures_survives(name):
+    """As after `tally lines *.png`."""
+    before = files()
+    assert "kept as “b.png~”" in run(name, "--quiet", "a.png", "b.png").stderr
+    after = files()
+    assert after.pop("b.png") != before["b.png"]
+    assert after == {"a.png": before["a.png"], "b.png~": before["b.png"]}
+
+
+def test_a_kept_picture_takes_a_free_name_and_its_side_files():
+    make("b.png~", "b.png~2~.ovr", "b.png.ovr", "b.tif", "b.tfw", "b.wld", "b.pgw")
+    os.symlink("b.png", "link.png")
+    expected = files()
+    assert "b.png~3~" in run("cooccurrence", "a.png", "link.png").stderr
+    for old, new in [("b.png", "b.png~3~"), ("b.png.ovr", "b.png~3~.ovr"), ("b.pgw", "b.pgw~3~")]:
+        expected[new] = expected.pop(old)
+    made = Path("b.png").read_bytes()
+    assert files() == {**expected, "b.png": made, "link.png": made}
+
+
+def test_a_picture_that_cannot_be_kept_is_not_replaced():
+    longest = "x" * 251 + ".png"
+    os.rename("b.png", longest)
+    check_refused(f"cooccurrence a.png {longest}", "cannot be kept: File name too long", status=1)
+
+
+@pytest.mark.parametrize(
+    "first, second",
+    [
+        ("cooccurrence a.png x.png", "cooccurrence b.png x.png"),
+        ("cooccurrence a.png x.tif", "cooccurrence b.png x.tif"),
+        ("lines a.png x.jpg", "lines b.png x.jpg"),
+        ("lines a.png x.svg", "lines --min-votes=3 --min-length=2 b.png x.svg"),
+        ("straighten --angle=2 a.png x.ppm", "straighten --angle=2 a.png x.ppm"),
+        ("straighten --angle=0 a.png x.png", "straighten --angle=0 a.png x.png"),
+        ("straighten --angle=0 a.png x.png", "straighten --angle=2 a.png x.png"),
+    ],
+)
+def test_running_again_leaves_no_copies(first, second):
+    run(*first.split())
+    run(*second.split())
+    assert sorted(files()) == ["a.png", "b.png", first.split()[-1]]
+
+
+def test_an_empty_file_and_one_named_as_the_output_are_replaced():
+    Path("x.png").touch()
+    run("cooccurrence", "a.png", "x.png")
+    run("cooccurrence", "a.png", "--output=b.png")
+    assert sorted(files()) == ["a.png", "b.png", "x.png"] and files()["x.png"] == files()["b.png"]
+
+
 @pytest.mark.parametrize("name", ["x.csv", "x.json"])
 def test_a_users_table_survives_and_tallys_own_report_is_replaced(name):
     Path(name).write_text('{"file": "mine", "page": 1}')
@@ -169,11 +222,20 @@ def test_side_files_stay_if_the_job_fails_or_one_is_protected():
 
 
 def test_a_picture_larger_than_the_disk_is_refused_at_once():
-    """A million pixels a side, of 8 bytes each."""
-    if shutil.disk_usage(".").free > 8e12:
+    """A million floats a side, in a sound TIFF whose tiles are all one."""
+    if shutil.disk_usage(".").free > 4e12:
         pytest.skip("the disk has room for it")
-    Path("a.png").write_bytes(png_file(10**6, 10**6, [16, 6, 0, 0, 0], b"x"))
-    check_refused("splat a.png x.tif", "MB free", status=1)
+    side, tile = 10**6, 2048
+    count, packed = math.ceil(side / tile) ** 2, zlib.compress(bytes(4 * tile**2))
+    tags = {256: side, 257: side, 258: 32, 259: 8, 262: 1, 277: 1, 322: tile, 323: tile, 339: 3}
+    entries = [(tag, 4, 1, value) for tag, value in tags.items()]
+    entries += [(324, 4, count, 256), (325, 4, count, 256 + 4 * count)]
+    directory = b"".join(struct.pack("<HHII", *entry) for entry in sorted(entries))
+    places = np.repeat([256 + 8 * count, len(packed)], count).astype("<u4").tobytes()
+    Path("a.tif").write_bytes(
+        (b"II*\0\x08\0\0\0\x0b\0" + directory).ljust(256, b"\0") + places + packed
+    )
+    check_refused("splat a.tif x.tif", "MB free", status=1)
 
 
 def test_a_damaged_file_reserves_no_room():
