@@ -10,9 +10,10 @@ libtally_a_SOURCES = \
   common/real.h common/record.c common/record.h common/report.c common/report.h \
   common/run-stage.c common/shared-params.c common/shared-params.h common/srgb.h common/stage.c \
   common/stage.h common/stock-presets.h common/text.c common/text.h common/tiling.c \
-  common/tiling.h common/tone.c common/tone.h \
+  common/tiling.h common/tone.c common/tone.h common/nodata.c common/nodata.h \
   common/lines/cpu.c common/lines/cpu.h common/lines/edges.h \
   common/lines/found.c common/lines/found.h common/lines/hough-simd.h common/lines/hough.h \
+  common/lines/levelled.c common/lines/levelled.h common/lines/range.c common/lines/range.h \
   common/lines/lines.c common/lines/params.c common/lines/params.h common/lines/picking.c \
   common/lines/picking.h common/lines/plan.c common/lines/plan.h common/lines/reference.c \
   common/lines/straighten.c common/lines/straighten.h common/lines/tilt.c common/lines/tilt.h \

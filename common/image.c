@@ -21,6 +21,10 @@ TallyImageInfo tally_raster_info(int width, int height, int bands, TallySampleTy
   return info;
 }
 
+double tally_band_nodata(const TallyImageInfo *info, int band) {
+  return info->band_nodata ? info->band_nodata[band] : info->has_nodata ? info->nodata : NAN;
+}
+
 size_t tally_pixel_size(const TallyImageInfo *info) {
   return tally_type_size(info->type) * (size_t)info->bands;
 }

@@ -1,8 +1,8 @@
 /* Where pixels come from and where they go. */
 #pragma once
 
+#include "common/nodata.h"
 #include "common/param.h"
-#include "common/portable.h"
 
 #include <glib.h>
 
@@ -13,18 +13,21 @@ typedef struct {
   TallySampleType type;
   /* The bands with a colour meaning, or TALLY_NO_BAND. Grey is red, green and blue at once. */
   int red, green, blue, alpha;
-  gboolean linear;              /* samples are linear light, not sRGB-encoded */
-  const struct TallyTone *tone; /* or they have this curve, not sRGB's; it is never freed */
-  gboolean premultiplied; /* float colours are already multiplied by alpha, and may glow at 0 */
+  gboolean linear;           /* samples are linear light, not sRGB-encoded */
+  gboolean premultiplied;    /* float colours are already multiplied by alpha, and may glow at 0 */
+  gboolean alpha_marks_data; /* it stands for a nodata value, so where it is 0 is a gap */
   gboolean has_nodata;
   double nodata;
-  const double *band_nodata; /* if the bands differ in it: one each, NaN for none; else NULL */
+  const double *band_nodata;    /* if the bands differ in it: one each, NaN for none; else NULL */
+  const struct TallyTone *tone; /* if samples are neither linear nor sRGB-encoded; never freed */
 } TallyImageInfo;
 
 /* A picture of one to four bands: grey, grey and alpha, RGB or RGBA. */
 TallyImageInfo tally_picture_info(int width, int height, int bands, TallySampleType type);
 /* Bands with no colour meaning. */
 TallyImageInfo tally_raster_info(int width, int height, int bands, TallySampleType type);
+/* NaN if the band has none. */
+double tally_band_nodata(const TallyImageInfo *info, int band);
 size_t tally_pixel_size(const TallyImageInfo *info);
 TallyRect tally_image_bounds(const TallyImageInfo *info);
 

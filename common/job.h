@@ -85,3 +85,5 @@ gboolean tally_job_write_whole(const TallyJob *job, const TallyOutputInfo *info,
 /* Says which part of the progress bar the next stages fill. */
 void tally_job_set_progress_span(TallyJob *job, double from, double to);
 gboolean tally_job_run_stage(TallyJob *job, const TallyStage *stage, GError **error);
+/* The same for a quick stage, which leaves the progress bar where it is. */
+gboolean tally_job_run_survey(TallyJob *job, const TallyStage *stage, GError **error);

@@ -12,7 +12,9 @@ typedef struct {
 gboolean tally_pixel_has_data(const TallyImageInfo *info, const void *pixels, size_t index) {
   const size_t first = index * info->bands;
   const double value = tally_load_sample(pixels, info->type, first);
-  return !isnan(value) && !(info->has_nodata && value == info->nodata) &&
+  return !isnan(value) &&
+         !(info->has_nodata &&
+           tally_is_nodata(tally_nodata_around(info->nodata, info->type), value)) &&
          (info->alpha == TALLY_NO_BAND ||
           tally_load_sample(pixels, info->type, first + info->alpha) > 0);
 }

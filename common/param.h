@@ -62,3 +62,9 @@ char *tally_param_join_choices(const TallyParam *param, const char *separator);
 
 /* The translated help, with the values allowed and the default. */
 char *tally_param_describe(const TallyParam *param);
+
+/* Fails if a separator has nothing but spaces before or after it. */
+gboolean tally_check_no_empty_item(const char *list, const char *separators, GError **error);
+/* The same for rows that “;” or line ends part. Blank lines, and a “;” at a line's end, are fine.
+ */
+gboolean tally_check_no_empty_row(const char *rows, GError **error);

@@ -204,3 +204,11 @@ gboolean tally_job_run_stage(TallyJob *job, const TallyStage *stage, GError **er
     return touch_inputs(stage, error) && insist_on_gpu(&run, device.ordinal, error);
   return run_automatically(&run, error);
 }
+
+gboolean tally_job_run_survey(TallyJob *job, const TallyStage *stage, GError **error) {
+  const double from = job->progress_from, to = job->progress_to;
+  tally_job_set_progress_span(job, from, from);
+  const gboolean ok = tally_job_run_stage(job, stage, error);
+  tally_job_set_progress_span(job, from, to);
+  return ok;
+}

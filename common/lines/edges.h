@@ -24,6 +24,7 @@ typedef struct {
   int mask_pitch; /* 32-bit words in a row of a bit mask; bit 0 is the leftmost */
   TallySampleType type;
   int bands, red, green, blue, alpha;
+  bool premultiplied;
   int threshold; /* on luma, for bright and dark */
   int radius;
   uint16_t weights[TALLY_MAX_BLUR_RADIUS + 1]; /* from the middle out */
@@ -81,6 +82,8 @@ TALLY_INLINE int tally_luma(const TallyEdgePlan *plan, TallySampleType type, con
   const uint32_t ground = plan->kind == TALLY_EDGES_CANNY  ? TALLY_WHITE / 2
                           : plan->kind == TALLY_EDGES_DARK ? TALLY_WHITE
                                                            : 0;
+  if (plan->premultiplied)
+    return tally_min((int)(luma + ground * (TALLY_WHITE - alpha) / TALLY_WHITE), TALLY_WHITE);
   return (int)((luma * alpha + ground * (TALLY_WHITE - alpha)) / TALLY_WHITE);
 }
 

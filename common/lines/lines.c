@@ -75,6 +75,13 @@ static gboolean wants(const TallyOptions *options, const TallyParam *file,
   return !tally_options_is_default(options, file) || tally_options_int(options, layer);
 }
 
+static gboolean has_thresholds(const TallyOptions *options) {
+  return tally_options_int(options, &tally_param_edges) == TALLY_EDGES_CANNY
+             ? !tally_options_is_auto(options, &tally_param_edge_low) ||
+                   !tally_options_is_auto(options, &tally_param_edge_high)
+             : tally_options_was_given(options, &tally_param_threshold);
+}
+
 static gboolean run(TallyJob *job, GError **error) {
   const TallyOptions *options = job->options;
   g_autoptr(GArray) angles = list_angles(options);
@@ -85,6 +92,7 @@ static gboolean run(TallyJob *job, GError **error) {
       .smoothing = tally_options_real(options, &tally_param_smoothing),
       .edge_low = tally_options_real(options, &tally_param_edge_low),
       .edge_high = tally_options_real(options, &tally_param_edge_high),
+      .has_thresholds = has_thresholds(options),
       .gradient_window = tally_options_real(options, &tally_param_gradient_window),
       .angles = (const double *)angles->data,
       .angle_count = (int)angles->len,

@@ -3,6 +3,7 @@
 #include "common/arena.h"
 #include "common/error.h"
 #include "common/i18n.h"
+#include "common/lines/levelled.h"
 #include "common/tiling.h"
 
 /* The share of pictures of pure noise in which the automatic threshold may report a line. */
@@ -47,6 +48,7 @@ static TallyEdgePlan plan_edges(const TallyImageInfo *image, const TallyHoughReq
                         .green = image->green,
                         .blue = image->blue,
                         .alpha = image->alpha,
+                        .premultiplied = image->premultiplied,
                         .threshold = (int)ceil(request->threshold * TALLY_WHITE - 1e-6),
                         .stroke_width = (float)fmax(STROKE_WIDTH, 2 * request->smoothing + 1.5)};
   plan_blur(&plan, request->smoothing);
@@ -154,17 +156,10 @@ static gboolean check_accumulator(const TallyJob *job, const TallyHough *hough, 
                                 hough->angle_count, hough->rows, problem->message);
 }
 
-gboolean tally_hough_run(TallyJob *job, TallySource *source, TallySource *mask,
-                         const TallyHoughRequest *request, TallyHoughReader read, void *context,
-                         GError **error) {
+static gboolean run_levelled(TallyJob *job, TallySource *source, TallySource *mask,
+                             const TallyHoughRequest *request, TallyHoughReader read, void *context,
+                             GError **error) {
   const TallyImageInfo *image = &source->info;
-  if (image->red == TALLY_NO_BAND)
-    return tally_fail(error, TALLY_ERROR_INPUT, _("The %d bands are neither grey nor RGB"),
-                      image->bands);
-  if (tally_rect_area(tally_image_bounds(image)) > G_MAXINT)
-    return tally_fail(error, TALLY_ERROR_LIMIT,
-                      _("The image is %d×%d pixels, and this filter's limit is %d pixels"),
-                      image->width, image->height, G_MAXINT);
   TallyHoughPlan plan = {plan_hough(image, request), request->keep_mask, request->keep_accumulator};
   const size_t voting_bytes =
       sizeof(uint32_t) * tally_cell_at(&plan.hough, request->angle_count, 0) +
@@ -196,6 +191,25 @@ gboolean tally_hough_run(TallyJob *job, TallySource *source, TallySource *mask,
   };
   tally_hough_result(&plan, NULL, &stage.result.fixed);
   return tally_job_run_stage(job, &stage, error);
+}
+
+gboolean tally_hough_run(TallyJob *job, TallySource *source, TallySource *mask,
+                         const TallyHoughRequest *request, TallyHoughReader read, void *context,
+                         GError **error) {
+  const TallyImageInfo *image = &source->info;
+  if (image->red == TALLY_NO_BAND)
+    return tally_fail(error, TALLY_ERROR_INPUT, _("The %d bands are neither grey nor RGB"),
+                      image->bands);
+  if (tally_rect_area(tally_image_bounds(image)) > G_MAXINT)
+    return tally_fail(error, TALLY_ERROR_LIMIT,
+                      _("The image is %d×%d pixels, and this filter's limit is %d pixels"),
+                      image->width, image->height, G_MAXINT);
+  g_auto(TallyLevelled) levelled = {0};
+  if (!tally_level_samples(job, source, mask, !request->has_thresholds, &levelled, error))
+    return FALSE;
+  return levelled.picture
+             ? run_levelled(job, levelled.picture, levelled.mask, request, read, context, error)
+             : run_levelled(job, source, mask, request, read, context, error);
 }
 
 typedef struct {

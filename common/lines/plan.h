@@ -8,6 +8,7 @@
 typedef struct {
   TallyEdgeKind edges;
   double threshold, smoothing, edge_low, edge_high; /* the last two may be NaN */
+  gboolean has_thresholds; /* the user chose them, so faint samples keep their scale */
   double gradient_window;
   const double *angles;
   int angle_count;

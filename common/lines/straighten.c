@@ -2,7 +2,7 @@
 #include "common/lines/straighten.h"
 
 #include "common/i18n.h"
-#include "common/lines/edges.h"
+#include "common/lines/range.h"
 #include "common/lines/tilt.h"
 #include "common/shared-params.h"
 #include "common/text.h"
@@ -26,13 +26,18 @@ static gboolean border_median(TallySource *source, double rgba[4], GError **erro
     if (!source->read(source, sides[side], pixels + done * tally_pixel_size(image), error))
       return FALSE;
   for (int i = 0; i < 4; i++) {
-    for (size_t at = 0; at < count; at++)
-      values[at] = bands[i] == TALLY_NO_BAND
-                       ? TALLY_WHITE
-                       : tally_sample16(pixels, image->type, at * image->bands + bands[i]);
-    qsort(values, count, sizeof *values, compare_doubles);
-    rgba[i] = values[count / 2] / TALLY_WHITE;
+    size_t kept = 0;
+    for (size_t at = 0; bands[i] != TALLY_NO_BAND && at < count; at++) {
+      values[kept] = tally_load_sample(pixels, image->type, at * image->bands + bands[i]);
+      kept += isfinite(values[kept]) != 0;
+    }
+    qsort(values, kept, sizeof *values, compare_doubles);
+    rgba[i] =
+        kept ? values[kept / 2] / tally_nominal_white(image->type) : bands[i] == TALLY_NO_BAND;
   }
+  rgba[3] = CLAMP(rgba[3], 0, 1);
+  for (int i = 0; image->premultiplied && rgba[3] > 0 && i < 3; i++)
+    rgba[i] /= rgba[3];
   return TRUE;
 }
 

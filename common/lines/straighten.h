@@ -7,7 +7,9 @@
 typedef struct {
   double degrees; /* clockwise; 0 leaves every pixel as it is */
   TallyCanvas canvas;
-  double background[4]; /* as the source stores colours, and alpha; from 0 to 1 */
+  /* Colours as the source stores them, but never premultiplied, and alpha. The type's white is 1,
+   * and a border's median may lie beyond 0 to 1. */
+  double background[4];
 } TallyTurn;
 
 /* From a finished job. */

@@ -59,9 +59,7 @@ gboolean tally_survey_extremes(TallyJob *job, TallySource *source, float extreme
                             .area = tally_image_bounds(&source->info),
                             .step = 1,
                             .tuned = survey_tile};
-  tally_job_set_progress_span(job, 0, 0);
-  const gboolean ok = tally_job_run_stage(job, &stage, error);
-  tally_job_set_progress_span(job, 0, 1);
+  const gboolean ok = tally_job_run_survey(job, &stage, error);
   for (int i = 0; i < TALLY_MAX_THREADS; i++)
     all = (Keys){MIN(all.lowest, found[i].lowest), MAX(all.highest, found[i].highest)};
   const int32_t bits[] = {all.lowest <= all.highest ? in_order(all.lowest) : 0,

@@ -17,8 +17,10 @@ typedef struct {
 } FloatMap;
 
 static float valid_sample(const TallyImageInfo *info, const void *pixels, size_t index) {
-  const float value = (float)tally_load_sample(pixels, info->type, index);
-  return isfinite(value) && !(info->has_nodata && value == (float)info->nodata) ? value : NAN;
+  const double value = tally_load_sample(pixels, info->type, index);
+  const gboolean missing =
+      info->has_nodata && tally_is_nodata(tally_nodata_around(info->nodata, info->type), value);
+  return isfinite((float)value) && !missing ? (float)value : NAN;
 }
 
 static float map_value(const TallyImageInfo *info, const void *pixels, size_t index, int bands,

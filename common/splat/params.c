@@ -17,6 +17,16 @@ static gboolean has_semicolons_within_lines(const char *text) {
   return FALSE;
 }
 
+/* Spaces only line weights up, but each comma or tab ends a cell. */
+static gboolean check_no_empty_cell(const char *text, GError **error) {
+  g_auto(GStrv) rows = g_strsplit_set(text, ";\r\n", -1);
+  for (char **row = rows; *row; row++)
+    if ((*row)[strspn(*row, " \t")] &&
+        !tally_check_no_empty_item(*row, strchr(*row, ',') ? "," : "\t", error))
+      return FALSE;
+  return tally_check_no_empty_row(text, error);
+}
+
 GArray *tally_parse_weights(const char *text, int *width, GError **error) {
   if (has_semicolons_within_lines(text)) {
     tally_set_error(
@@ -24,6 +34,8 @@ GArray *tally_parse_weights(const char *text, int *width, GError **error) {
         _("semicolons and line ends both end rows. Put commas or spaces between a row's weights"));
     return NULL;
   }
+  if (!check_no_empty_cell(text, error))
+    return NULL;
   g_autoptr(GArray) weights = g_array_new(FALSE, FALSE, sizeof(float));
   g_auto(GStrv) rows =
       tally_split_list(text + (g_str_has_prefix(text, "\xEF\xBB\xBF") ? 3 : 0), ";\r\n");

@@ -4,6 +4,7 @@
  * quantising rule into key thresholds, so no backend rounds anything. */
 #pragma once
 
+#include "common/nodata.h"
 #include "common/srgb.h"
 
 enum {
@@ -16,9 +17,10 @@ typedef struct {
   TallySampleType type;
   int bands;
   int red, green, blue; /* luma's bands, or one band three times */
-  int alpha;
+  int alpha;            /* if it masks pixels */
+  int divisor;          /* the alpha that premultiplied floats are divided by, or TALLY_NO_BAND */
   bool positive_only;
-  double nodata;          /* NaN for none */
+  TallyNodata nodata;
   int64_t integer_nodata; /* beyond every sample for none */
 } TallyChannel;
 
@@ -67,12 +69,17 @@ TALLY_INLINE bool tally_integer_key(const TallyChannel *channel, TallySampleType
 TALLY_INLINE bool tally_float_key(const TallyChannel *channel, TallySampleType type,
                                   const void *pixels, size_t first, uint64_t *key) {
   double value = tally_load_sample(pixels, type, first + channel->red);
-  bool missing = value == channel->nodata;
+  bool missing = tally_is_nodata(channel->nodata, value);
   if (tally_channel_is_luma(channel)) {
     const double green = tally_load_sample(pixels, type, first + channel->green);
     const double blue = tally_load_sample(pixels, type, first + channel->blue);
-    missing = missing || green == channel->nodata || blue == channel->nodata;
+    missing = missing || tally_is_nodata(channel->nodata, green) ||
+              tally_is_nodata(channel->nodata, blue);
     value = tally_luma_of(value, green, blue);
+  }
+  if (channel->divisor != TALLY_NO_BAND) {
+    const float alpha = (float)tally_load_sample(pixels, type, first + channel->divisor);
+    value = alpha > 0 ? (float)value / alpha : value;
   }
   *key = tally_key_of_double(value);
   const bool finite = value >= -1.7976931348623157e308 && value <= 1.7976931348623157e308;

@@ -8,6 +8,8 @@ enum { MAX_DISTANCE = 1024 };
 
 static gboolean check_channel(const char *text, GError **error) {
   static const char *const names[] = {"luma", "red", "green", "blue", "alpha", NULL};
+  if (!tally_check_no_empty_item(text, ",;", error))
+    return FALSE;
   g_autofree char *lower = g_ascii_strdown(text, -1);
   g_auto(GStrv) items = tally_split_list(lower, ",;");
   gboolean valid = items[0] != NULL;
@@ -71,10 +73,12 @@ static gboolean parse_angles(const char *text, int distance, TallyDirections *di
                              GError **error) {
   static const TallyOffset compass[] = {{1, 0},  {1, -1}, {0, -1}, {-1, -1},
                                         {-1, 0}, {-1, 1}, {0, 1},  {1, 1}};
+  directions->count = 0;
+  if (!tally_check_no_empty_item(text, ",;", error))
+    return FALSE;
   g_autoptr(GString) plain = g_string_new(text);
   g_string_replace(plain, "°", "", 0);
   g_auto(GStrv) items = tally_split_list(plain->str, ",; ");
-  directions->count = 0;
   for (char **item = items; *item; item++) {
     int angle;
     if (!tally_parse_integers(*item, 1, &angle) || angle < 0 || angle >= 360 || angle % 45 != 0)
@@ -93,6 +97,8 @@ static gboolean parse_angles(const char *text, int distance, TallyDirections *di
 static gboolean parse_offsets(const char *text, TallyDirections *directions, GError **error) {
   g_auto(GStrv) items = tally_split_list(text, ";\r\n");
   directions->count = 0;
+  if (!tally_check_no_empty_row(text, error))
+    return FALSE;
   for (char **item = items; *item; item++) {
     int delta[2];
     if (!tally_parse_integers(*item, 2, delta) || (delta[0] == 0 && delta[1] == 0) ||

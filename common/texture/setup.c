@@ -60,17 +60,20 @@ static gboolean choose_bands(const TallyImageInfo *image, const char *name, Tall
 static void describe_samples(const TallyJob *job, TallyChannel *channel) {
   const TallyImageInfo *image = &job->source->info;
   const char *typed = tally_options_text(job->options, &tally_param_nodata);
-  double nodata = image->band_nodata  ? image->band_nodata[channel->red]
-                  : image->has_nodata ? image->nodata
-                                      : NAN;
+  double nodata = tally_band_nodata(image, channel->red);
+  /* As in GDAL, a file's nodata value takes the place of its alpha. */
+  const gboolean alpha_masks = g_ascii_strcasecmp(typed, "none") != 0 && isnan(nodata) &&
+                               (image->band_nodata || !image->has_nodata);
   if (*typed && !tally_parse_number(typed, &nodata))
     nodata = NAN;
   channel->type = image->type;
   channel->bands = image->bands;
-  channel->alpha = image->alpha;
+  channel->alpha = alpha_masks ? image->alpha : TALLY_NO_BAND;
+  channel->divisor =
+      image->premultiplied && channel->red != image->alpha ? image->alpha : TALLY_NO_BAND;
   channel->positive_only =
       tally_options_int(job->options, &tally_param_quantize) == TALLY_QUANTIZE_LOG;
-  channel->nodata = image->type == TALLY_F32 ? (float)nodata : nodata;
+  channel->nodata = tally_nodata_around(nodata, image->type);
   channel->integer_nodata =
       nodata == floor(nodata) && fabs(nodata) < 0x1p40 ? (int64_t)nodata : INT64_MAX;
 }
