@@ -1,5 +1,7 @@
 #include "common/tone.h"
 
+#include <glib.h>
+
 /* Gentler slopes would give neighbouring 16-bit samples the same light, once it is summed. */
 #define LEAST_SLOPE (1.0 / 1024)
 #define LEAST_SLOPE_PER_LIGHT (1.0 / 32)
@@ -24,4 +26,18 @@ bool tally_tone_curve_finish(TallyToneCurve *curve) {
   const double power = tally_log2(lights[TALLY_TONE_STEPS * 7 / 8]) / tally_log2(7.0 / 8);
   curve->power = (float)fmin(fmax(power, 1 / MOST_POWER), MOST_POWER);
   return true;
+}
+
+static void *make_straight(void *unused G_GNUC_UNUSED) {
+  TallyTone *tone = g_new(TallyTone, 1);
+  for (int step = 0; step <= TALLY_TONE_STEPS; step++)
+    tone->curves[0].lights[step] = (float)step / TALLY_TONE_STEPS;
+  tone->curves[0].power = 1;
+  tone->curves[1] = tone->curves[2] = tone->curves[0];
+  return tone;
+}
+
+const TallyTone *tally_straight_tone(void) {
+  static GOnce once = G_ONCE_INIT;
+  return g_once(&once, make_straight, NULL);
 }

@@ -19,6 +19,9 @@ typedef struct TallyTone {
  * they are not finite or do not rise. */
 bool tally_tone_curve_finish(TallyToneCurve *curve);
 
+/* For linear samples that must not be called so. */
+const TallyTone *tally_straight_tone(void);
+
 TALLY_INLINE float tally_from_tone(const TallyToneCurve *curve, float value) {
   const float size = fabsf(value);
   if (size > 1)

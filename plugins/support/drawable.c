@@ -1,10 +1,12 @@
 #include "plugins/support/drawable.h"
 
+#include "colour/tone.h"
 #include "common/error.h"
 #include "common/i18n.h"
 #include "common/shared-params.h"
 #include "common/splat/params.h"
 #include "common/text.h"
+#include "common/tone.h"
 
 typedef struct {
   TallySource source;
@@ -32,7 +34,25 @@ gboolean tally_format_is_linear(const Babl *format) {
   return !strpbrk(babl_format_get_encoding(format), "'~");
 }
 
-static TallyImageInfo describe(const Babl *format, TallyRect place) {
+/* Only layers at non-linear precision follow the profile's curve: GIMP 3's perceptual precision
+ * always has sRGB's. */
+static void follow_profile(TallyImageInfo *info, TallyItem drawable, const Babl *format) {
+  if (!gimp_item_is_layer(drawable) || !strchr(babl_format_get_encoding(format), '\''))
+    return;
+  g_autoptr(GObject) profile =
+      (GObject *)gimp_image_get_color_profile(gimp_item_get_image(drawable));
+  if (!profile)
+    return;
+  gsize size;
+  const guint8 *icc = gimp_color_profile_get_icc_profile(GIMP_COLOR_PROFILE(profile), &size);
+  tally_set_tone(info, icc, size);
+  /* Results must go back in this format, which `linear` would rule out. */
+  if (info->linear)
+    info->tone = tally_straight_tone();
+  info->linear = FALSE;
+}
+
+static TallyImageInfo describe(TallyItem drawable, const Babl *format, TallyRect place) {
   const char *encoding = babl_format_get_encoding(format);
   const TallySampleType type = strstr(encoding, "u8")      ? TALLY_U8
                                : strstr(encoding, "u16")   ? TALLY_U16
@@ -42,6 +62,7 @@ static TallyImageInfo describe(const Babl *format, TallyRect place) {
   TallyImageInfo info =
       tally_picture_info(place.width, place.height, babl_format_get_n_components(format), type);
   info.linear = tally_format_is_linear(format);
+  follow_profile(&info, drawable, format);
   return info;
 }
 
@@ -74,11 +95,12 @@ TallySource *tally_drawable_source_new(TallyItem drawable, TallyRect place, GErr
   }
   const TallyRect own = tally_drawable_place(drawable);
   const Babl *format = tally_drawable_format(drawable);
-  const DrawableSource source = {{describe(format, place), read_drawable, free_drawable, NULL},
-                                 gimp_drawable_get_buffer(AS_DRAWABLE(drawable)),
-                                 format,
-                                 place.x - own.x,
-                                 place.y - own.y};
+  const DrawableSource source = {
+      {describe(drawable, format, place), read_drawable, free_drawable, NULL},
+      gimp_drawable_get_buffer(AS_DRAWABLE(drawable)),
+      format,
+      place.x - own.x,
+      place.y - own.y};
   return g_memdup2(&source, sizeof source);
 }
 
@@ -146,14 +168,17 @@ TallySource *tally_map_source_new(TallyItem drawable, const TallyParam *param, c
 }
 
 const Babl *tally_format_of(const TallyImageInfo *info, const Babl *space) {
-  static const char *const models[2][4] = {{"Y'", "Y'A", "R'G'B'", "R'G'B'A"},
-                                           {"Y", "YA", "RGB", "RGBA"}};
+  static const char *const models[3][4] = {{"Y'", "Y'A", "R'G'B'", "R'G'B'A"},
+                                           {"Y", "YA", "RGB", "RGBA"},
+                                           {"Y~", "Y~A", "R~G~B~", "R~G~B~A"}};
   static const char *const types[] = {[TALLY_U8] = "u8",
                                       [TALLY_U16] = "u16",
                                       [TALLY_U32] = "u32",
                                       [TALLY_F32] = "float",
                                       [TALLY_F64] = "double"};
+  const gboolean perceptual = space && strchr(babl_format_get_encoding(space), '~');
+  const int curve = info->linear ? 1 : perceptual ? 2 : 0;
   g_autofree char *encoding =
-      g_strjoin(" ", models[info->linear][info->bands - 1], types[info->type], NULL);
+      g_strjoin(" ", models[curve][info->bands - 1], types[info->type], NULL);
   return babl_format_with_space(encoding, space);
 }
