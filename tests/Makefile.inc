@@ -78,7 +78,17 @@ PYTHON_TESTS = \
 PYTHON_TESTS += tests/test_calls.py tests/test_safety.py
 
 # Samples and light.
-PYTHON_TESTS +=
+PYTHON_TESTS += tests/test_light.py tests/test_samples.py
+EXTRA_DIST += tests/tone_profiles.py
+if DRAW
+TONE_TESTS = tests/tones tests/tones.emulated
+check_PROGRAMS += tests/tones
+endif
+tests_tones_CPPFLAGS = $(AM_CPPFLAGS) $(DRAW_CFLAGS)
+tests_tones_LDADD = libtally-draw.a $(LDADD) $(DRAW_LIBS)
+tests/tones.emulated: tests/emulator/libcuda.so.1
+	@touch $@
+CLEANFILES += tests/tones.emulated
 
 # Formats and metadata.
 PYTHON_TESTS +=
@@ -86,7 +96,7 @@ PYTHON_TESTS +=
 # GIMP's scripts.
 PYTHON_TESTS +=
 
-TESTS = $(EMULATED_TESTS) $(PYTHON_TESTS) tests/conformance tests/write-conflicts tests/engine \
+TESTS = $(EMULATED_TESTS) $(PYTHON_TESTS) $(TONE_TESTS) tests/conformance tests/write-conflicts tests/engine \
   tests/options tests/fuzz/parsers
 EXTRA_DIST += $(PYTHON_TESTS) tests/conftest.py tests/definitions.py tests/gimp_runner.py \
   tests/leaks.supp tests/prelude.scm tests/programs.py tests/run-test tests/test_huge.py \
