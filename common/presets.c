@@ -4,8 +4,12 @@
 #include "common/shared-params.h"
 #include "common/stock-presets.h"
 
+#include <errno.h>
+#include <fcntl.h>
 #include <glib/gstdio.h>
 #include <stdlib.h>
+#include <sys/file.h>
+#include <unistd.h>
 
 /* The file has a group "FILTER NAME" with the key `options` for each preset. */
 #define HEAD_GROUP "Tally"
@@ -146,13 +150,35 @@ static char *held_options(const TallyOptions *options) {
   return g_strdelimit(string, "\r\n", ';'); /* only rows of weights have line ends */
 }
 
-gboolean tally_preset_store(const TallyFilter *filter, const char *name,
-                            const TallyOptions *options, GError **error) {
-  g_autofree char *trimmed = g_strstrip(g_utf8_make_valid(name, -1));
-  if (!g_regex_match_simple("^[^\\[\\][:cntrl:]]+\\z", trimmed, 0, 0))
-    return tally_fail(error, TALLY_ERROR_OPTION,
-                      _("A preset needs a name, with no square brackets"));
-  g_autofree char *path = file_path();
+/* Saving renames a new file over the old, so the lock is on their folder. Close it to unlock. */
+static int lock_folder_of(const char *path, GError **error) {
+  g_autofree char *folder = g_path_get_dirname(path);
+  const int lock =
+      g_mkdir_with_parents(folder, 0700) == 0 ? open(folder, O_RDONLY | O_CLOEXEC) : -1;
+  int status = -1;
+  while (lock >= 0 && (status = flock(lock, LOCK_EX)) != 0 && errno == EINTR) {
+  }
+  if (status == 0)
+    return lock;
+  tally_set_error(error, TALLY_ERROR_OUTPUT, _("Presets cannot be saved in “%s”: %s"), folder,
+                  g_strerror(errno));
+  if (lock >= 0)
+    close(lock);
+  return -1;
+}
+
+static gboolean save(GKeyFile *file, const char *path, GError **error) {
+  GStatBuf earlier = {.st_mode = 0666};
+  if (g_stat(path, &earlier) == 0 && (!(earlier.st_mode & 0222) || g_access(path, W_OK) != 0))
+    return tally_fail(error, TALLY_ERROR_OUTPUT, _("“%s” is write-protected"), path);
+  g_autofree char *text = g_key_file_to_data(file, NULL, NULL);
+  return g_file_set_contents_full(path, text, -1,
+                                  G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_DURABLE,
+                                  (int)(earlier.st_mode & 0777), error);
+}
+
+static gboolean rewrite(const char *path, const TallyFilter *filter, const char *name,
+                        const char *options, GError **error) {
   g_autoptr(GKeyFile) file = load(path, error);
   if (!file)
     return FALSE;
@@ -160,14 +186,27 @@ gboolean tally_preset_store(const TallyFilter *filter, const char *name,
   g_auto(GStrv) groups = g_key_file_get_groups(file, NULL);
   for (char **group = groups; *group; group++) {
     g_autofree char *other = name_in(*group, filter);
-    if (other && same_name(other, trimmed))
+    if (other && same_name(other, name))
       g_key_file_remove_group(file, *group, NULL);
   }
-  g_autofree char *group = g_strjoin(" ", filter->name, trimmed, NULL);
+  g_autofree char *group = g_strjoin(" ", filter->name, name, NULL);
+  if (options)
+    g_key_file_set_value(file, group, "options", options);
+  return save(file, path, error);
+}
+
+gboolean tally_preset_store(const TallyFilter *filter, const char *name,
+                            const TallyOptions *options, GError **error) {
+  g_autofree char *trimmed = g_strstrip(g_utf8_make_valid(name, -1));
+  if (!g_regex_match_simple("^[^\\[\\][:cntrl:]]+\\z", trimmed, 0, 0))
+    return tally_fail(error, TALLY_ERROR_OPTION,
+                      _("A preset needs a name, with no square brackets"));
   g_autofree char *string = options ? held_options(options) : NULL;
-  g_autofree char *folder = g_path_get_dirname(path);
-  if (string)
-    g_key_file_set_value(file, group, "options", string);
-  g_mkdir_with_parents(folder, 0700); /* a failure shows when the file is made */
-  return g_key_file_save_to_file(file, path, error);
+  g_autofree char *path = file_path();
+  const int lock = lock_folder_of(path, error);
+  if (lock < 0)
+    return FALSE;
+  const gboolean stored = rewrite(path, filter, trimmed, string, error);
+  close(lock);
+  return stored;
 }

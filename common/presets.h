@@ -22,6 +22,7 @@ gboolean tally_preset_apply(TallyOptions *options, const char *name, GError **er
 /* Whether presets hold it. Maps, places in one picture and the device are not held. */
 gboolean tally_preset_holds(const TallyParam *param);
 
-/* Stores the options under a name, in any letter case, or with NULL options deletes that preset. */
+/* Stores the options under a name, in any letter case, or with NULL options deletes that preset.
+ * Programs that store at once take turns. */
 gboolean tally_preset_store(const TallyFilter *filter, const char *name,
                             const TallyOptions *options, GError **error);

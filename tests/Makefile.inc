@@ -94,7 +94,7 @@ CLEANFILES += tests/tones.emulated
 PYTHON_TESTS +=
 
 # GIMP's scripts.
-PYTHON_TESTS +=
+check_PROGRAMS += tests/store-presets
 
 TESTS = $(EMULATED_TESTS) $(PYTHON_TESTS) $(TONE_TESTS) tests/conformance tests/write-conflicts tests/engine \
   tests/options tests/fuzz/parsers

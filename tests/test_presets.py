@@ -1,9 +1,10 @@
 """Presets, as the driver and scripts use them."""
 
+import subprocess
 from pathlib import Path
 
 import pytest
-from programs import photo, reports, run, write_png
+from programs import BUILD, environment, photo, reports, run, write_png
 
 FILTERS = ["texture", "cooccurrence", "lines", "straighten", "splat", "lens-blur", "warp"]
 VERSION_1 = (
@@ -20,6 +21,7 @@ def store(text):
     file = Path("config/gimp-tally/presets.ini")
     file.parent.mkdir(parents=True)
     file.write_bytes(text.encode())
+    return file
 
 
 def measure(*arguments):
@@ -79,3 +81,28 @@ def test_faults_name_their_cause(text, cause):
     store(text)
     assert cause in run("cooccurrence", "--preset=x", "a.png", status=2).stderr
     assert measure()[0]["status"] == "ok"
+
+
+def start_saving(*names):
+    command = [BUILD / "tests" / "store-presets", *names]
+    return subprocess.Popen(command, env=environment(), stderr=subprocess.PIPE, text=True)
+
+
+def test_presets_saved_at_once_are_all_kept():
+    lists = [[f"{dialog}{number}" for number in range(15)] for dialog in "abcd"]
+    savers = [start_saving(*names) for names in lists]
+    assert [saver.communicate()[1] for saver in savers] == [""] * 4
+    kept = run("--complete", "splat", "--preset").stdout.decode().split()
+    assert set(kept) >= {name for names in lists for name in names}
+    assert [path.name for path in Path("config/gimp-tally").iterdir()] == ["presets.ini"]
+
+
+def test_saving_respects_the_files_permissions():
+    file = store(VERSION_1)
+    file.chmod(0o444)
+    assert "write-protected" in start_saving("mine").communicate()[1]
+    assert file.read_text() == VERSION_1
+    file.chmod(0o600)
+    assert "needs a name" in start_saving(" ").communicate()[1]
+    assert start_saving("mine").communicate()[1] == ""
+    assert "[splat mine]" in file.read_text() and file.stat().st_mode & 0o777 == 0o600

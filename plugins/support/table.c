@@ -35,9 +35,11 @@ static void save(GtkWidget *button, const Table *table) {
   gtk_file_chooser_set_do_overwrite_confirmation(GTK_FILE_CHOOSER(chooser), TRUE);
   gtk_file_chooser_set_current_name(GTK_FILE_CHOOSER(chooser), "features.csv");
   while (gtk_dialog_run(GTK_DIALOG(chooser)) == GTK_RESPONSE_OK) {
-    g_autofree char *path = gtk_file_chooser_get_filename(GTK_FILE_CHOOSER(chooser));
+    g_autoptr(GFile) file = gtk_file_chooser_get_file(GTK_FILE_CHOOSER(chooser));
     g_autoptr(GError) error = NULL;
-    if (g_file_set_contents(path, csv, -1, &error))
+    /* Unlike g_file_set_contents, this respects write protection and follows links. */
+    if (g_file_replace_contents(file, csv, strlen(csv), NULL, FALSE, G_FILE_CREATE_NONE, NULL, NULL,
+                                &error))
       break;
     show_failure(chooser, error);
   }
