@@ -12,6 +12,8 @@ SUPPORT_FILES = \
   plugins/support/form.c plugins/support/form.h plugins/support/geometry.c \
   plugins/support/geometry.h plugins/support/gimp.c plugins/support/gimp.h plugins/support/gtk.c \
   plugins/support/gtk.h plugins/support/layers.c plugins/support/layers.h \
+  plugins/support/locks.c plugins/support/locks.h plugins/support/new-image.c \
+  plugins/support/new-image.h \
   plugins/support/picture-layer.c plugins/support/plug-in.h plugins/support/preset-bar.c \
   plugins/support/preset-bar.h plugins/support/previewer.c plugins/support/previewer.h \
   plugins/support/results.c plugins/support/results.h plugins/support/sampled.c \

@@ -95,6 +95,7 @@ PYTHON_TESTS +=
 
 # GIMP's scripts.
 check_PROGRAMS += tests/store-presets
+EXTRA_DIST += tests/icc_profiles.py
 
 TESTS = $(EMULATED_TESTS) $(PYTHON_TESTS) $(TONE_TESTS) tests/conformance tests/write-conflicts tests/engine \
   tests/options tests/fuzz/parsers

@@ -1,10 +1,12 @@
 """The plug-ins in batch runs of a real GIMP, including the faults that other plug-ins have shipped."""
 
+import io
 import json
 
 import numpy as np
 import pytest
-from PIL import Image
+from icc_profiles import grey_profile, prophoto
+from PIL import Image, ImageCms
 from programs import (
     EMULATED,
     NO_GPU,
@@ -353,3 +355,77 @@ def test_a_selected_background_blurs_without_halo(gimp):
       (note "shape" (failure (lambda () (call plug-in-tally-warp layer "depth=odd"))))""")
     assert (saved("blurred.png")[0] == pixels).all()
     assert "stretch-maps" in notes["shape"]
+
+
+def test_locks_around_and_within_refuse_before_any_change(gimp):
+    replace, turn = 'splat layer "output=replace"', 'straighten layer "angle=3"'
+    cases = [
+        ("item-set-lock-content", "outer", replace, "contents"),
+        ("item-set-lock-content", "outer", 'splat mask "output=replace"', "contents"),
+        ("item-set-lock-content", "outer", turn, "contents"),
+        ("item-set-lock-content", "layer", 'straighten free "angle=3 turn=image"', "contents"),
+        ("item-set-lock-content", "layer", 'texture outer "output=replace"', "contents"),
+        # GIMP 2.10 cannot lock a group's position, but chained layers share the lock.
+        ("item-set-lock-position", "outer" if gimp.version == 3 else "free", turn, "position"),
+        ("item-set-lock-position", "layer", 'straighten outer "angle=3"', "position"),
+        ("layer-set-lock-alpha", "layer", replace, "alpha channel"),
+        ("layer-set-lock-alpha", "layer", turn, "alpha channel"),
+    ]
+    script = "".join(
+        f"""(gimp-{lock} {holder} TRUE) (gimp-image-clean-all image)
+          (note {index} (failure (lambda () (call plug-in-tally-{call}))))
+          (note "dirty{index}" (car (gimp-image-is-dirty image))) (gimp-{lock} {holder} FALSE)"""
+        for index, (lock, holder, call, _) in enumerate(cases)
+    )
+    notes = gimp.run(f"""{OPEN}
+      (define free (add-layer image "a.png" "free"))
+      (define outer (new-group image)) (define inner (new-group image))
+      (gimp-item-set-name outer "outer") (gimp-item-set-name layer "layer")
+      (gimp-image-insert-layer image outer 0 0) (gimp-image-insert-layer image inner outer 0)
+      (gimp-image-reorder-item image layer inner 0) (gimp-layer-add-alpha layer)
+      (define mask (car (gimp-layer-create-mask layer ADD-MASK-WHITE)))
+      (gimp-layer-add-mask layer mask)
+      (if (not gimp3?) (for-each (lambda (item) (gimp-item-set-linked item TRUE)) (list free layer)))
+      {script}
+      (gimp-item-set-lock-position layer TRUE)
+      (note "painted" (= layer (car (call plug-in-tally-{replace}))))
+      (gimp-item-set-lock-content outer TRUE)
+      (note "copy" (width (car (call plug-in-tally-straighten layer "angle=30 canvas=grow output=image"))))""")
+    for index, (_, holder, _, lock) in enumerate(cases):
+        assert f"{lock} of “{holder}”" in notes[str(index)] and notes[f"dirty{index}"] == "0"
+    assert (notes["painted"], notes["copy"]) == ("#t", "69")
+
+
+def test_new_images_and_turned_corners_follow_the_profile(gimp):
+    colour = (200, 60, 30)  # beyond sRGB
+    for name, gamma in [("wide", 1.8), ("linear", 1)]:
+        picture = Image.new("RGB", (56, 40), colour)
+        picture.save(f"{name}.png", icc_profile=prophoto(gamma), dpi=(254, 254))
+    Image.new("L", (56, 40), 100).save("grey.png", icc_profile=grey_profile(1.5))
+    export = {
+        2: "gimp-file-save RUN-NONINTERACTIVE (image-of layer) layer file file",
+        3: "file-png-export #:image (image-of layer) #:file file #:include-color-profile TRUE",
+    }
+    gimp.run(f"""(define (export layer file) ({export[gimp.version]}))
+      (define (apply-to name)
+        (let* ((image (open name)) (layer (top image)))
+          (gimp-image-convert-precision image (+ 100 (car (gimp-image-get-precision image))))
+          (export (car (call plug-in-tally-splat layer "output=image")) (string-append "new-" name))
+          (export (car (call plug-in-tally-straighten layer "angle=20")) (string-append "turned-" name))))
+      (apply-to "wide.png") (apply-to "linear.png")
+      (define grey (top (open "grey.png")))
+      (gimp-item-set-name grey "grey")
+      (export (car (call plug-in-tally-warp grey "depth=grey stereo=anaglyph")) "anaglyph.png")""")
+    for name, gamma in [("wide.png", 1.8), ("linear.png", 1)]:
+        new = Image.open(f"new-{name}")
+        assert new.info["icc_profile"] == prophoto(gamma)
+        assert new.info["dpi"] == pytest.approx((254, 254))
+        for made in [f"new-{name}", f"turned-{name}"]:
+            samples = np.dstack(list(read_bands(made).values())[:3])
+            assert samples.dtype == np.uint16 and np.abs(samples / 257 - colour).max() < 1, made
+    anaglyph = Image.open("anaglyph.png")
+    shown = ImageCms.profileToProfile(
+        anaglyph, io.BytesIO(anaglyph.info["icc_profile"]), ImageCms.createProfile("sRGB")
+    )
+    grey = 255 * (1.055 * (100 / 255) ** (1.5 / 2.4) - 0.055)
+    assert shown.getpixel((28, 20))[:3] == pytest.approx([grey] * 3, abs=1.5)

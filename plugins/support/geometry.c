@@ -5,6 +5,7 @@
 #include "common/lines/found.h"
 #include "common/shared-params.h"
 #include "plugins/support/drawable.h"
+#include "plugins/support/locks.h"
 
 #define GUIDE_SLOPE 0.0175 /* one degree */
 
@@ -97,13 +98,9 @@ static void turn_items(TallyImage image, const GArray *items, TallyRect frame,
 }
 
 static gboolean check_unlocked(const GArray *items, GError **error) {
-  for (guint i = 0; i < items->len; i++) {
-    TallyItem item = g_array_index(items, TallyItem, i);
-    g_autofree char *name = gimp_item_get_name(item);
-    if (gimp_item_get_lock_content(item) || gimp_item_get_lock_position(item))
-      return tally_fail(error, TALLY_ERROR_INPUT, _("“%s” is locked, so it cannot be turned"),
-                        name);
-  }
+  for (guint i = 0; i < items->len; i++)
+    if (!tally_check_unlocked(g_array_index(items, TallyItem, i), TALLY_LOCK_ANY, error))
+      return FALSE;
   return TRUE;
 }
 
@@ -133,16 +130,16 @@ gboolean tally_apply_turn(TallyCall *call, const TallyTurn *turn, GError **error
       target == TALLY_TURN_IMAGE
           ? items_of(image)
           : g_array_append_vals(g_array_new(FALSE, FALSE, sizeof drawable), &drawable, 1);
-  if (!check_unlocked(items, error)) {
-    if (apart)
-      gimp_image_delete(image);
+  if (apart)
+    tally_unlock_image(image);
+  else if (!check_unlocked(items, error))
     return FALSE;
-  }
 
   gimp_context_push();
   gimp_context_set_defaults();
   gimp_context_set_interpolation(GIMP_INTERPOLATION_CUBIC);
-  tally_set_background(turn->background, tally_format_is_linear(tally_drawable_format(drawable)));
+  tally_set_background(drawable, turn->background,
+                       tally_format_is_linear(tally_drawable_format(drawable)));
   gimp_image_undo_group_start(image);
   turn_items(image, items, frame, turn,
              items->len == 1 && !tally_options_is_default(call->options, &tally_param_background));

@@ -38,9 +38,15 @@ GArray *tally_image_paths(TallyImage image) {
   return take_items(gimp_image_get_paths(image));
 }
 
-void tally_set_background(const double rgb[3], gboolean linear) {
+gboolean tally_item_is_chained(TallyItem item G_GNUC_UNUSED) {
+  return FALSE;
+}
+
+void tally_set_background(TallyItem drawable, const double rgb[3], gboolean linear) {
+  const Babl *space = gimp_drawable_get_format(AS_DRAWABLE(drawable));
   GeglColor *colour = gegl_color_new(NULL);
-  gegl_color_set_pixel(colour, babl_format(linear ? "RGB double" : "R'G'B' double"), rgb);
+  gegl_color_set_pixel(colour,
+                       babl_format_with_space(linear ? "RGB double" : "R'G'B' double", space), rgb);
   gimp_context_set_background(colour);
   g_object_unref(colour);
 }
@@ -83,10 +89,29 @@ GArray *tally_image_paths(TallyImage image) {
   return list_items(gimp_image_get_vectors, image);
 }
 
-void tally_set_background(const double rgb[3], gboolean linear) {
+gboolean tally_item_is_chained(TallyItem item) {
+  return gimp_item_get_linked(item);
+}
+
+/* GIMP takes sRGB, and converts it to the image's profile when it fills. */
+void tally_set_background(TallyItem drawable, const double rgb[3], gboolean linear) {
+  const Babl *format = babl_format(linear ? "RGB double" : "R'G'B' double");
+  GimpColorProfile *own = gimp_image_get_color_profile(gimp_item_get_image(drawable)),
+                   *srgb = gimp_color_profile_new_rgb_srgb();
+  GimpColorTransform *transform =
+      own ? gimp_color_transform_new(own, format, srgb, babl_format("R'G'B' double"),
+                                     GIMP_COLOR_RENDERING_INTENT_RELATIVE_COLORIMETRIC,
+                                     GIMP_COLOR_TRANSFORM_FLAGS_NOOPTIMIZE)
+          : NULL;
   GimpRGB colour;
-  gimp_rgb_set_pixel(&colour, babl_format(linear ? "RGB double" : "R'G'B' double"), rgb);
+  gimp_rgb_set_pixel(&colour, format, rgb);
+  if (transform)
+    gimp_color_transform_process_pixels(transform, format, rgb, babl_format("R'G'B' double"),
+                                        &colour, 1);
   gimp_context_set_background(&colour);
+  g_clear_object(&transform);
+  g_clear_object(&own);
+  g_object_unref(srgb);
 }
 
 #endif

@@ -16,6 +16,7 @@ typedef GimpItem *TallyItem;
 #define AS_PATH GIMP_PATH
 #define AS_ITEM GIMP_ITEM
 #define TALLY_NONE NULL
+#define gimp_get_pdb_error() gimp_pdb_get_last_error(gimp_get_pdb())
 #else
 typedef gint32 TallyImage;
 typedef gint32 TallyItem;
@@ -40,6 +41,9 @@ static inline gint32 tally_id_or_none(gint32 id) {
 #define gimp_path_bezier_stroke_lineto gimp_vectors_bezier_stroke_lineto
 #define gimp_image_insert_path gimp_image_insert_vectors
 #define gimp_image_get_base_type gimp_image_base_type
+#define GIMP_ROTATE_DEGREES90 GIMP_ROTATE_90
+#define GIMP_ROTATE_DEGREES180 GIMP_ROTATE_180
+#define GIMP_ROTATE_DEGREES270 GIMP_ROTATE_270
 #define GIMP_PRECISION_U8_NON_LINEAR GIMP_PRECISION_U8_GAMMA
 #define GIMP_PRECISION_FLOAT_NON_LINEAR GIMP_PRECISION_FLOAT_GAMMA
 #endif
@@ -56,4 +60,8 @@ GArray *tally_item_children(TallyItem item);
 
 TallyItem tally_group_new(TallyImage image, const char *name);
 
-void tally_set_background(const double rgb[3], gboolean linear);
+/* Never in GIMP 3, which has no chains. */
+gboolean tally_item_is_chained(TallyItem item);
+
+/* To a colour as the drawable stores it. */
+void tally_set_background(TallyItem drawable, const double rgb[3], gboolean linear);

@@ -6,6 +6,8 @@
 #include "common/splat/light.h"
 #include "plugins/support/drawable.h"
 #include "plugins/support/geometry.h"
+#include "plugins/support/locks.h"
+#include "plugins/support/new-image.h"
 
 enum { STRIP_ROWS = 128 };
 
@@ -132,15 +134,16 @@ static gboolean make_image(const Delivery *delivery, GError **error) {
     return tally_fail(error, TALLY_ERROR_LIMIT,
                       _("The result is %d×%d pixels, and GIMP's limit is %d a side"), info->width,
                       info->height, GIMP_MAX_IMAGE_SIZE);
-  const gboolean measured = delivery->placement.measured;
+  const TallyCall *call = delivery->call;
+  TallyImage image = tally_image_new_like(delivery->image, info->width, info->height,
+                                          info->bands > 2 ? GIMP_RGB : GIMP_GRAY);
   /* GIMP 3 would apply the sRGB curve to linear measurements when it exports them. */
-  TallyImage image = gimp_image_new_with_precision(
-      info->width, info->height, info->bands > 2 ? GIMP_RGB : GIMP_GRAY,
-      measured ? GIMP_PRECISION_FLOAT_NON_LINEAR : gimp_image_get_precision(delivery->image));
-  double across, down;
-  gimp_image_undo_disable(image);
-  if (gimp_image_get_resolution(delivery->image, &across, &down))
-    gimp_image_set_resolution(image, across, down);
+  if (delivery->placement.measured &&
+      gimp_image_get_precision(image) != GIMP_PRECISION_FLOAT_NON_LINEAR)
+    gimp_image_convert_precision(image, GIMP_PRECISION_FLOAT_NON_LINEAR);
+  /* Charts and maps are drawn in sRGB, and masks and channels have no profile. */
+  if ((call->plug_in->filter->flags & TALLY_FILTER_PAINTS) && gimp_item_is_layer(call->drawable))
+    tally_image_inherit(image, delivery->image);
   g_autoptr(GArray) layers = make_layers(delivery, image, 0, 0);
   delivery->call->result = insert_layers(delivery, image, layers, TALLY_NONE);
   add_geometry(delivery, g_array_index(layers, TallyItem, 0));
@@ -154,16 +157,18 @@ static gboolean make_image(const Delivery *delivery, GError **error) {
 static gboolean replace_source(const Delivery *delivery, GError **error) {
   TallyItem drawable = delivery->call->drawable;
   const TallyRect area = delivery->selected;
-  if (gimp_item_get_lock_content(drawable))
-    return tally_fail(error, TALLY_ERROR_INPUT,
-                      _("output=replace cannot change a layer whose pixels are locked"));
   if (delivery->placement.layers->len == 1 && delivery->placement.aligned &&
       !gimp_item_is_group(drawable)) {
+    if (!tally_check_unlocked(drawable, TALLY_LOCK_PIXELS | TALLY_LOCK_ALPHA, error))
+      return FALSE;
     fill_buffer(delivery, 0, gimp_drawable_get_shadow_buffer(AS_DRAWABLE(drawable)), NULL);
-    gimp_drawable_merge_shadow(AS_DRAWABLE(drawable), TRUE);
+    if (!gimp_drawable_merge_shadow(AS_DRAWABLE(drawable), TRUE))
+      return tally_fail(error, TALLY_ERROR_OUTPUT, "%s", gimp_get_pdb_error());
     gimp_drawable_update(AS_DRAWABLE(drawable), area.x, area.y, area.width, area.height);
     delivery->call->result = drawable;
   } else if (gimp_item_is_layer(drawable) && !delivery->selection) {
+    if (!tally_check_unlocked(drawable, TALLY_LOCK_ANY, error))
+      return FALSE;
     add_to_image(delivery, TRUE);
   } else {
     return tally_fail(error, TALLY_ERROR_INPUT,
