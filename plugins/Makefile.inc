@@ -24,8 +24,28 @@ libgimp2_support_a_SOURCES = $(SUPPORT_FILES) plugins/support/register-2.c
 libgimp3_support_a_CPPFLAGS = $(AM_CPPFLAGS) $(GIMP3_CFLAGS)
 libgimp3_support_a_SOURCES = $(SUPPORT_FILES) plugins/support/register-3.c
 
+# The program behind the folder scripts also reads files itself.
+FOLDERS_MODULES = gexiv2 libtiff-4 libwebp libheif
+FOLDERS_CFLAGS = $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(FOLDERS_MODULES)))
+FOLDERS_LIBS = $(shell $(PKG_CONFIG) --libs $(FOLDERS_MODULES))
+FOLDERS_FILES = \
+  plugins/folders/exr-header.c plugins/folders/exr-header.h plugins/folders/filter.c \
+  plugins/folders/folder.c plugins/folders/folder.h plugins/folders/formats.c \
+  plugins/folders/formats.h plugins/folders/jpeg-segments.c plugins/folders/jpeg-segments.h \
+  plugins/folders/measure.c plugins/folders/new-file.c plugins/folders/new-file.h \
+  plugins/folders/original.c plugins/folders/original.h plugins/folders/pages.c \
+  plugins/folders/pages.h plugins/folders/png-chunks.c plugins/folders/png-chunks.h \
+  plugins/folders/procedures.c plugins/folders/procedures.h plugins/folders/services.h \
+  plugins/folders/tags.c plugins/folders/tags.h plugins/folders/tiff-page.c \
+  plugins/folders/tiff-page.h plugins/folders/tiff-survey.c plugins/folders/tiff-survey.h
+EXTRA_LIBRARIES += libgimp2-folders.a libgimp3-folders.a
+libgimp2_folders_a_CPPFLAGS = $(libgimp2_support_a_CPPFLAGS) $(FOLDERS_CFLAGS)
+libgimp2_folders_a_SOURCES = $(FOLDERS_FILES) plugins/folders/register-2.c
+libgimp3_folders_a_CPPFLAGS = $(libgimp3_support_a_CPPFLAGS) $(FOLDERS_CFLAGS)
+libgimp3_folders_a_SOURCES = $(FOLDERS_FILES) plugins/folders/register-3.c
+
 # GIMP wants each program at NAME/NAME, so the build folders work as plug-in folders.
-plug_ins_in = $(foreach filter,$(FILTERS),$(1)/tally-$(filter)/tally-$(filter))
+plug_ins_in = $(foreach name,$(FILTERS) folders,$(1)/tally-$(name)/tally-$(name))
 if GIMP2
 GIMP2_PLUG_INS = $(call plug_ins_in,plugins/gimp2)
 endif
@@ -51,10 +71,12 @@ CLEANFILES += $(addsuffix tally-locale,$(dir $(GIMP2_PLUG_INS) $(GIMP3_PLUG_INS)
 
 own_object = plugins/$(patsubst tally-%,libplug_ins_a-%.$(OBJEXT),$(@F))
 link_plug_in = $(MKDIR_P) $(@D) && $(LINK) $(own_object) $(filter %.a,$^) $(DRAW_LIBS) $(GLIB_LIBS)
-$(GIMP2_PLUG_INS): $(libplug_ins_a_OBJECTS) libgimp2-support.a libtally-draw.a $(BACKEND)
+$(filter-out %/tally-folders,$(GIMP2_PLUG_INS)): $(libplug_ins_a_OBJECTS) libgimp2-support.a libtally-draw.a $(BACKEND)
 	$(AM_V_CCLD)$(link_plug_in) $(GIMP2_LIBS) $(LIBS)
-$(GIMP3_PLUG_INS): $(libplug_ins_a_OBJECTS) libgimp3-support.a libtally-draw.a $(BACKEND)
+$(filter-out %/tally-folders,$(GIMP3_PLUG_INS)): $(libplug_ins_a_OBJECTS) libgimp3-support.a libtally-draw.a $(BACKEND)
 	$(AM_V_CCLD)$(link_plug_in) $(GIMP3_LIBS) $(LIBS)
+plugins/gimp%/tally-folders/tally-folders: libgimp%-folders.a libgimp%-support.a libtally-draw.a $(BACKEND)
+	$(AM_V_CCLD)$(MKDIR_P) $(@D) && $(LINK) $^ $(DRAW_LIBS) $(GLIB_LIBS) $(FOLDERS_LIBS) $(GIMP$*_LIBS) $(LIBS)
 
 install_plug_ins = for program in $(1); do name=$$(basename $$program); \
   $(MKDIR_P) "$(DESTDIR)$(2)/$$name" && \

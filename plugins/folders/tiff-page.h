@@ -1,0 +1,10 @@
+/* Writes TIFFs a page at a time. GIMP's export needs all pages in one image of one size and
+ * resolution, and rewrites their tags. */
+#pragma once
+
+#include "plugins/folders/original.h"
+#include "plugins/support/gimp.h"
+
+/* Appends a layer as page `index` of `count`, with what the original's page said about itself. */
+gboolean tally_append_tiff_page(const char *path, TallyItem layer, const TallyOriginal *original,
+                                int index, int count, GError **error);
