@@ -71,21 +71,15 @@ static char *parse_choice(const TallyParam *param, const char *text, double *num
   return g_strdup(param->choices[index].name);
 }
 
-gboolean tally_check_no_empty_item(const char *list, const char *separators, GError **error) {
-  g_auto(GStrv) items = g_strsplit_set(list, separators, -1);
-  for (int i = 0; items[0] && items[1] && items[i]; i++)
-    if (!*g_strstrip(items[i]))
-      return tally_fail(error, TALLY_ERROR_OPTION, _("item %d of “%s” is empty"), i + 1, list);
-  return TRUE;
-}
-
-gboolean tally_check_no_empty_row(const char *rows, GError **error) {
-  g_auto(GStrv) lines = tally_split_list(rows, "\r\n");
+gboolean tally_check_no_empty_item(const char *list, const char *separators, gboolean may_trail,
+                                   GError **error) {
+  g_auto(GStrv) lines = g_strsplit_set(list, "\r\n", -1);
   for (char **line = lines; *line; line++) {
-    if (g_str_has_suffix(*line, ";") && !g_str_has_suffix(*line, ";;"))
-      (*line)[strlen(*line) - 1] = '\0';
-    if (!tally_check_no_empty_item(*line, ";", error))
-      return FALSE;
+    g_auto(GStrv) items = g_strsplit_set(*line, separators, -1);
+    const int count = (int)g_strv_length(items);
+    for (int i = 0; count > 1 && i < count - (may_trail ? 1 : 0); i++)
+      if (!*g_strstrip(items[i]))
+        return tally_fail(error, TALLY_ERROR_OPTION, _("item %d of “%s” is empty"), i + 1, *line);
   }
   return TRUE;
 }
@@ -93,7 +87,7 @@ gboolean tally_check_no_empty_row(const char *rows, GError **error) {
 static char *parse_choices(const TallyParam *param, const char *text, GError **error) {
   if (g_ascii_strcasecmp(text, "all") == 0)
     return g_strdup("all");
-  if (!tally_check_no_empty_item(text, ",;", error))
+  if (!tally_check_no_empty_item(text, ",;", TRUE, error))
     return NULL;
   g_auto(GStrv) items = tally_split_list(text, ",;");
   if (!items[0]) {

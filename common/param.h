@@ -63,8 +63,7 @@ char *tally_param_join_choices(const TallyParam *param, const char *separator);
 /* The translated help, with the values allowed and the default. */
 char *tally_param_describe(const TallyParam *param);
 
-/* Fails if a separator has nothing but spaces before or after it. */
-gboolean tally_check_no_empty_item(const char *list, const char *separators, GError **error);
-/* The same for rows that “;” or line ends part. Blank lines, and a “;” at a line's end, are fine.
- */
-gboolean tally_check_no_empty_row(const char *rows, GError **error);
+/* Fails if a separator has nothing but spaces before or after it on its line. With `may_trail`, one
+ * may end the line. */
+gboolean tally_check_no_empty_item(const char *list, const char *separators, gboolean may_trail,
+                                   GError **error);

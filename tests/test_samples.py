@@ -113,7 +113,7 @@ def test_alpha_masks_only_where_gdal_lets_it():
         ("splat", "--weights=1\t\t1\n1\t\t1"),
         ("splat", "--weights=1,1;;1,1"),
         ("texture", "--features=contrast,,entropy"),
-        ("texture", "--channel=1,"),
+        ("texture", "--channel=,1"),
         ("texture", "--angles=0, ,90"),
         ("texture", "--offsets=1,0;;0,1"),
     ],

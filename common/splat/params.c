@@ -22,9 +22,9 @@ static gboolean check_no_empty_cell(const char *text, GError **error) {
   g_auto(GStrv) rows = g_strsplit_set(text, ";\r\n", -1);
   for (char **row = rows; *row; row++)
     if ((*row)[strspn(*row, " \t")] &&
-        !tally_check_no_empty_item(*row, strchr(*row, ',') ? "," : "\t", error))
+        !tally_check_no_empty_item(*row, strchr(*row, ',') ? "," : "\t", FALSE, error))
       return FALSE;
-  return tally_check_no_empty_row(text, error);
+  return tally_check_no_empty_item(text, ";", TRUE, error);
 }
 
 GArray *tally_parse_weights(const char *text, int *width, GError **error) {

@@ -8,7 +8,7 @@ enum { MAX_DISTANCE = 1024 };
 
 static gboolean check_channel(const char *text, GError **error) {
   static const char *const names[] = {"luma", "red", "green", "blue", "alpha", NULL};
-  if (!tally_check_no_empty_item(text, ",;", error))
+  if (!tally_check_no_empty_item(text, ",;", TRUE, error))
     return FALSE;
   g_autofree char *lower = g_ascii_strdown(text, -1);
   g_auto(GStrv) items = tally_split_list(lower, ",;");
@@ -74,7 +74,7 @@ static gboolean parse_angles(const char *text, int distance, TallyDirections *di
   static const TallyOffset compass[] = {{1, 0},  {1, -1}, {0, -1}, {-1, -1},
                                         {-1, 0}, {-1, 1}, {0, 1},  {1, 1}};
   directions->count = 0;
-  if (!tally_check_no_empty_item(text, ",;", error))
+  if (!tally_check_no_empty_item(text, ",;", TRUE, error))
     return FALSE;
   g_autoptr(GString) plain = g_string_new(text);
   g_string_replace(plain, "°", "", 0);
@@ -97,7 +97,7 @@ static gboolean parse_angles(const char *text, int distance, TallyDirections *di
 static gboolean parse_offsets(const char *text, TallyDirections *directions, GError **error) {
   g_auto(GStrv) items = tally_split_list(text, ";\r\n");
   directions->count = 0;
-  if (!tally_check_no_empty_row(text, error))
+  if (!tally_check_no_empty_item(text, ";", TRUE, error))
     return FALSE;
   for (char **item = items; *item; item++) {
     int delta[2];
