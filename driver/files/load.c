@@ -33,7 +33,8 @@ static void apply_png_colours(TallyInput *input, VipsImage *image) {
 
 static VipsImage *load_png(TallyInput *input) {
   g_autoptr(VipsImage) image = load_whole(input);
-  if (!image || !tally_vips_apply("copy", &image))
+  /* A scan may have a palette of black and white, which libvips makes RGB. */
+  if (!image || (input->png->bilevel && image->Bands == 3 && !tally_vips_apply("bandand", &image)) || !tally_vips_apply("copy", &image))
     return NULL;
   apply_png_colours(input, image);
   /* libvips does not look beyond the pixels. Setting this makes it find the orientation. */

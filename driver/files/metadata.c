@@ -85,13 +85,21 @@ static void read_texts(const TallyDecoded *original, GPtrArray *texts) {
   }
 }
 
+/* As text, since gexiv2 would otherwise store a signed type, which EXIF does not allow. */
 static void set_if_there(GExiv2Metadata *tags, const char *tag, int value) {
+  g_autofree char *text = g_strdup_printf("%d", value);
   if (gexiv2_metadata_try_has_tag(tags, tag, NULL))
-    gexiv2_metadata_try_set_tag_long(tags, tag, value, NULL);
+    gexiv2_metadata_try_set_tag_string(tags, tag, text, NULL);
+}
+
+static void set_resolution(GExiv2Metadata *tags, const char *tag, double per_millimetre) {
+  const int hundredths = (int)lround(fmin(per_millimetre * TALLY_MM_PER_INCH * 100, INT_MAX));
+  g_autofree char *text = hundredths % 100 ? g_strdup_printf("%d/100", hundredths) : g_strdup_printf("%d/1", hundredths / 100);
+  gexiv2_metadata_try_set_tag_string(tags, tag, text, NULL);
 }
 
 static void describe_result(GExiv2Metadata *tags, const TallyDecoded *original, VipsImage *result) {
-  enum { UPRIGHT = 1, PARTS = 100 };
+  enum { UPRIGHT = 1 };
   if (original->upright) {
     set_if_there(tags, "Exif.Image.Orientation", UPRIGHT);
     set_if_there(tags, "Xmp.tiff.Orientation", UPRIGHT);
@@ -101,14 +109,9 @@ static void describe_result(GExiv2Metadata *tags, const TallyDecoded *original, 
   set_if_there(tags, "Xmp.exif.PixelXDimension", result->Xsize);
   set_if_there(tags, "Xmp.exif.PixelYDimension", result->Ysize);
   if (gexiv2_metadata_has_exif(tags)) {
-    const double scale = TALLY_MM_PER_INCH * PARTS;
-    gexiv2_metadata_try_set_exif_tag_rational(tags, "Exif.Image.XResolution",
-                                              (int)lround(fmin(result->Xres * scale, INT_MAX)),
-                                              PARTS, NULL);
-    gexiv2_metadata_try_set_exif_tag_rational(tags, "Exif.Image.YResolution",
-                                              (int)lround(fmin(result->Yres * scale, INT_MAX)),
-                                              PARTS, NULL);
-    gexiv2_metadata_try_set_tag_string(tags, "Exif.Image.ResolutionUnit", "2", NULL);
+    set_resolution(tags, "Exif.Image.XResolution", result->Xres);
+    set_resolution(tags, "Exif.Image.YResolution", result->Yres);
+    gexiv2_metadata_try_set_tag_string(tags, "Exif.Image.ResolutionUnit", "2" /* inches */, NULL);
   }
   gexiv2_metadata_try_set_tag_string(tags, TALLY_MARK_TAG, "True", NULL);
 }

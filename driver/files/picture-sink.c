@@ -74,8 +74,7 @@ static gboolean saves_losslessly(const TallyPicturePlace *place) {
 }
 
 static VipsForeignTiffCompression compression_like(const TallyTiffPage *original,
-                                                   const Fitted *fitted) {
-  VipsImage *image = fitted->image;
+                                                   VipsImage *image, gboolean bilevel) {
   const gboolean suits_jpeg =
       image->BandFmt == VIPS_FORMAT_UCHAR && (image->Bands == 1 || image->Bands == 3);
   switch (original ? original->compression : 0) {
@@ -95,37 +94,34 @@ static VipsForeignTiffCompression compression_like(const TallyTiffPage *original
   case COMPRESSION_DEFLATE:
     return VIPS_FOREIGN_TIFF_COMPRESSION_DEFLATE;
   default:
-    return fitted->bilevel ? VIPS_FOREIGN_TIFF_COMPRESSION_CCITTFAX4
+    return bilevel ? VIPS_FOREIGN_TIFF_COMPRESSION_CCITTFAX4
                            : VIPS_FOREIGN_TIFF_COMPRESSION_DEFLATE;
   }
 }
 
 /* Old readers know no BigTIFF, so a book of scans that compress well must not become one. */
-static gboolean needs_bigtiff(const TallyPicturePlace *place, const Fitted *fitted) {
-  const double page = (double)VIPS_IMAGE_SIZEOF_IMAGE(fitted->image) / (fitted->bilevel ? 8 : 1);
-  return page * place->pages > 3e9;
+static gboolean needs_bigtiff(VipsImage *image, int pages, gboolean shrinks_eightfold) {
+  return (double)VIPS_IMAGE_SIZEOF_IMAGE(image) * pages / (shrinks_eightfold ? 8 : 1) > 3e9;
+}
+
+static int write_tiff(const TallyPicturePlace *place, VipsImage *image, gboolean bilevel) {
+  const TallyTiffPage *original = original_tiff(place);
+  const VipsForeignTiffCompression compression = compression_like(original, image, bilevel);
+  const gboolean big = needs_bigtiff(image, place->pages, bilevel || compression == VIPS_FOREIGN_TIFF_COMPRESSION_JPEG);
+  const VipsForeignTiffPredictor predictor = bilevel || !vips_band_format_isint(image->BandFmt) ? VIPS_FOREIGN_TIFF_PREDICTOR_NONE : VIPS_FOREIGN_TIFF_PREDICTOR_HORIZONTAL;
+  const gboolean white_is_zero = original && original->photometric == PHOTOMETRIC_MINISWHITE;
+  return vips_tiffsave(image, place->path, "compression", compression, "Q", quality_of(place), "bigtiff", big, "predictor", predictor,
+                    bilevel ? "bitdepth" : NULL, 1, "miniswhite", white_is_zero, NULL);
 }
 
 static gboolean save_tiff(const TallyPicturePlace *place, const Fitted *fitted, GError **error) {
-  const TallyTiffPage *original = original_tiff(place);
-  const gboolean has_alpha = tally_has_alpha(fitted->image);
   g_autoptr(VipsImage) image = g_object_ref(fitted->image);
-  if (!tally_join_bands(&image, place->extra_bands) ||
-      vips_tiffsave(
-          image, place->path, "compression",
-          compression_like(original, &(Fitted){.image = image, .bilevel = fitted->bilevel}), "Q",
-          quality_of(place), "bigtiff", needs_bigtiff(place, fitted), "predictor",
-          fitted->bilevel || !vips_band_format_isint(image->BandFmt)
-              ? VIPS_FOREIGN_TIFF_PREDICTOR_NONE
-              : VIPS_FOREIGN_TIFF_PREDICTOR_HORIZONTAL,
-          fitted->bilevel ? "bitdepth" : NULL, 1, "miniswhite",
-          original && original->photometric == PHOTOMETRIC_MINISWHITE, NULL))
+  if (!tally_join_bands(&image, place->extra_bands) || write_tiff(place, image, fitted->bilevel))
     return tally_vips_fail(TALLY_ERROR_OUTPUT, error);
-  const uint16_t first = fitted->premultiplied ? EXTRASAMPLE_ASSOCALPHA
-                         : has_alpha           ? EXTRASAMPLE_UNASSALPHA
-                                               : EXTRASAMPLE_UNSPECIFIED;
-  return !(fitted->premultiplied || place->extra_bands || image->Bands > 4) ||
-         tally_tiff_name_extra_bands(place->path, first, error);
+  if (!fitted->premultiplied && !place->extra_bands && image->Bands <= 4)
+    return TRUE;
+  const uint16_t alpha = fitted->premultiplied ? EXTRASAMPLE_ASSOCALPHA : EXTRASAMPLE_UNASSALPHA;
+  return tally_tiff_name_extra_bands(place->path, tally_has_alpha(fitted->image) ? alpha : EXTRASAMPLE_UNSPECIFIED, error);
 }
 
 /* libvips turns PFM upside down, and some versions change its values. */

@@ -47,6 +47,17 @@ static void take_texts(png_structp png, png_infop info, TallyPngFacts *facts) {
   }
 }
 
+static gboolean is_black_and_white(png_structp png, png_infop info) {
+  static const png_color black = {0, 0, 0}, white = {UINT8_MAX, UINT8_MAX, UINT8_MAX};
+  png_colorp palette;
+  int count = 0;
+  png_get_PLTE(png, info, &palette, &count);
+  for (int i = 0; i < count; i++)
+    if (memcmp(&palette[i], &black, sizeof black) != 0 && memcmp(&palette[i], &white, sizeof white) != 0)
+      return FALSE;
+  return png_get_bit_depth(png, info) == 1;
+}
+
 /* Text and EXIF may follow the pixels, which are passed over as an unknown chunk. */
 static void read_chunks(png_structp png, png_infop info, FILE *file, TallyPngFacts *facts) {
   static const png_byte by_hand[] = "IDAT\0acTL\0cICP\0eXIf";
@@ -58,7 +69,7 @@ static void read_chunks(png_structp png, png_infop info, FILE *file, TallyPngFac
   png_set_keep_unknown_chunks(png, PNG_HANDLE_CHUNK_NEVER, by_hand, sizeof by_hand / 5);
   png_set_read_user_chunk_fn(png, facts, take_chunk);
   png_read_info(png, info);
-  facts->bilevel = png_get_bit_depth(png, info) == 1;
+  facts->bilevel = is_black_and_white(png, info);
   png_read_end(png, info);
 }
 
