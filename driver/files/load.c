@@ -31,10 +31,15 @@ static void apply_png_colours(TallyInput *input, VipsImage *image) {
                              png->has_primaries ? &png->primaries : NULL);
 }
 
+/* A scan may have a palette of black and white, which libvips makes RGB. */
+static gboolean keep_one_band(VipsImage **image) {
+  g_autoptr(VipsImage) rgb = g_steal_pointer(image);
+  return vips_extract_band(rgb, image, 0, NULL) == 0;
+}
+
 static VipsImage *load_png(TallyInput *input) {
   g_autoptr(VipsImage) image = load_whole(input);
-  /* A scan may have a palette of black and white, which libvips makes RGB. */
-  if (!image || (input->png->bilevel && image->Bands == 3 && !tally_vips_apply("bandand", &image)) || !tally_vips_apply("copy", &image))
+  if (!image || (input->png->bilevel && image->Bands == 3 && !keep_one_band(&image)) || !tally_vips_apply("copy", &image))
     return NULL;
   apply_png_colours(input, image);
   /* libvips does not look beyond the pixels. Setting this makes it find the orientation. */
@@ -64,6 +69,14 @@ static gboolean read_heif_codes(const char *path, TallyColourCodes *codes) {
   return found;
 }
 
+/* libvips forgets it while loading a HEIF, and finds it again when the EXIF is set. */
+static void take_resolution_from_exif(VipsImage *image) {
+  g_auto(GValue) exif = G_VALUE_INIT;
+  if (vips_image_get_typeof(image, VIPS_META_EXIF_NAME) && vips_image_get(image, VIPS_META_EXIF_NAME, &exif) == 0)
+    vips_image_set(image, VIPS_META_EXIF_NAME, &exif);
+  vips_autorot_remove_angle(image); /* libheif has turned it */
+}
+
 static VipsImage *load_heif(TallyInput *input, int page) {
   g_autoptr(VipsImage) image =
       tally_vips_load(input->loader, "filename", input->path, "page", page, NULL);
@@ -71,6 +84,7 @@ static VipsImage *load_heif(TallyInput *input, int page) {
   if (!image || !tally_vips_apply("copy", &image))
     return NULL;
   input->pages = vips_image_get_n_pages(image);
+  take_resolution_from_exif(image);
   if (!vips_image_get_typeof(image, VIPS_META_ICC_NAME) && read_heif_codes(input->path, &codes))
     apply_codes(input, image, codes);
   return g_steal_pointer(&image);

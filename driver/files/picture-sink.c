@@ -73,8 +73,8 @@ static gboolean saves_losslessly(const TallyPicturePlace *place) {
   }
 }
 
-static VipsForeignTiffCompression compression_like(const TallyTiffPage *original,
-                                                   VipsImage *image, gboolean bilevel) {
+static VipsForeignTiffCompression compression_like(const TallyTiffPage *original, VipsImage *image,
+                                                   gboolean bilevel) {
   const gboolean suits_jpeg =
       image->BandFmt == VIPS_FORMAT_UCHAR && (image->Bands == 1 || image->Bands == 3);
   switch (original ? original->compression : 0) {
@@ -95,7 +95,7 @@ static VipsForeignTiffCompression compression_like(const TallyTiffPage *original
     return VIPS_FOREIGN_TIFF_COMPRESSION_DEFLATE;
   default:
     return bilevel ? VIPS_FOREIGN_TIFF_COMPRESSION_CCITTFAX4
-                           : VIPS_FOREIGN_TIFF_COMPRESSION_DEFLATE;
+                   : VIPS_FOREIGN_TIFF_COMPRESSION_DEFLATE;
   }
 }
 
@@ -107,11 +107,15 @@ static gboolean needs_bigtiff(VipsImage *image, int pages, gboolean shrinks_eigh
 static int write_tiff(const TallyPicturePlace *place, VipsImage *image, gboolean bilevel) {
   const TallyTiffPage *original = original_tiff(place);
   const VipsForeignTiffCompression compression = compression_like(original, image, bilevel);
-  const gboolean big = needs_bigtiff(image, place->pages, bilevel || compression == VIPS_FOREIGN_TIFF_COMPRESSION_JPEG);
-  const VipsForeignTiffPredictor predictor = bilevel || !vips_band_format_isint(image->BandFmt) ? VIPS_FOREIGN_TIFF_PREDICTOR_NONE : VIPS_FOREIGN_TIFF_PREDICTOR_HORIZONTAL;
+  const gboolean big = needs_bigtiff(image, place->pages,
+                                     bilevel || compression == VIPS_FOREIGN_TIFF_COMPRESSION_JPEG);
+  const VipsForeignTiffPredictor predictor = bilevel || !vips_band_format_isint(image->BandFmt)
+                                                 ? VIPS_FOREIGN_TIFF_PREDICTOR_NONE
+                                                 : VIPS_FOREIGN_TIFF_PREDICTOR_HORIZONTAL;
   const gboolean white_is_zero = original && original->photometric == PHOTOMETRIC_MINISWHITE;
-  return vips_tiffsave(image, place->path, "compression", compression, "Q", quality_of(place), "bigtiff", big, "predictor", predictor,
-                    bilevel ? "bitdepth" : NULL, 1, "miniswhite", white_is_zero, NULL);
+  return vips_tiffsave(image, place->path, "compression", compression, "Q", quality_of(place),
+                       "bigtiff", big, "predictor", predictor, bilevel ? "bitdepth" : NULL, 1,
+                       "miniswhite", white_is_zero, NULL);
 }
 
 static gboolean save_tiff(const TallyPicturePlace *place, const Fitted *fitted, GError **error) {
@@ -121,7 +125,8 @@ static gboolean save_tiff(const TallyPicturePlace *place, const Fitted *fitted, 
   if (!fitted->premultiplied && !place->extra_bands && image->Bands <= 4)
     return TRUE;
   const uint16_t alpha = fitted->premultiplied ? EXTRASAMPLE_ASSOCALPHA : EXTRASAMPLE_UNASSALPHA;
-  return tally_tiff_name_extra_bands(place->path, tally_has_alpha(fitted->image) ? alpha : EXTRASAMPLE_UNSPECIFIED, error);
+  return tally_tiff_name_extra_bands(
+      place->path, tally_has_alpha(fitted->image) ? alpha : EXTRASAMPLE_UNSPECIFIED, error);
 }
 
 /* libvips turns PFM upside down, and some versions change its values. */

@@ -53,7 +53,8 @@ static gboolean is_black_and_white(png_structp png, png_infop info) {
   int count = 0;
   png_get_PLTE(png, info, &palette, &count);
   for (int i = 0; i < count; i++)
-    if (memcmp(&palette[i], &black, sizeof black) != 0 && memcmp(&palette[i], &white, sizeof white) != 0)
+    if (memcmp(&palette[i], &black, sizeof black) != 0 &&
+        memcmp(&palette[i], &white, sizeof white) != 0)
       return FALSE;
   return png_get_bit_depth(png, info) == 1;
 }

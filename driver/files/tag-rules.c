@@ -8,7 +8,7 @@ static const char lasting_main_tags[] =
     "^Exif\\.Image\\.(ImageDescription|Make|Model|Software|DateTime|DateTimeOriginal|Artist|"
     "Copyright|HostComputer|DocumentName|PageName|PageNumber|Orientation|Rating|RatingPercent|"
     "XP[A-Za-z]+|ImageID|CameraSerialNumber|LensInfo|ExposureTime|FNumber|ISOSpeedRatings|"
-    "FocalLength|TimeZoneOffset)$";
+    "FocalLength|TimeZoneOffset|YCbCrPositioning)$";
 
 static const char stale_tags[] =
     "^Exif\\.(Image[0-9]*|Thumbnail|SubImage[0-9]|SubThumb1|MpfInfo|[A-Za-z]+Preview)\\.|"
@@ -86,7 +86,7 @@ void tally_keep_only_xmp(GExiv2Metadata *tags, const char *pattern) {
 
 gboolean tally_has_tags_of_note(GExiv2Metadata *tags) {
   g_autoptr(GPtrArray) names = select_tags(
-      tags, "", "Resolution|Orientation|Version|Dimension|ColorSpace|Components|" TALLY_MARK_TAG);
+      tags, "", "Resolution|YCbCr|Orientation|Version|Dimension|ColorSpace|Components|" TALLY_MARK_TAG);
   return names->len > 0;
 }
 
