@@ -91,7 +91,9 @@ tests/tones.emulated: tests/emulator/libcuda.so.1
 CLEANFILES += tests/tones.emulated
 
 # Formats and metadata.
-PYTHON_TESTS +=
+PYTHON_TESTS += \
+  tests/test_round_trip.py tests/test_formats.py tests/test_metadata.py tests/test_nodata.py
+EXTRA_DIST += tests/viewer.py
 
 # GIMP's scripts.
 check_PROGRAMS += tests/store-presets

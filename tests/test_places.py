@@ -87,3 +87,70 @@ def test_the_manuals_recipe_for_gnu_parallel_gives_the_whole():
     for made, expected in zip(read_bands("joined.tif").values(), whole.values(), strict=True):
         assert np.array_equal(made, expected, equal_nan=True)
     assert gdal.Open("joined.tif").GetGeoTransform() == gdal.Open("maps.tif").GetGeoTransform()
+
+
+def centre_of_light(name):
+    """On the Earth."""
+    dataset = gdal.Open(name)
+    light = np.float64(dataset.GetRasterBand(1).ReadAsArray())
+    y, x = ((axis + 0.5) * light for axis in np.indices(light.shape))
+    transform = dataset.GetGeoTransform(can_return_null=True) or gdal.GCPsToGeoTransform(dataset.GetGCPs())
+    return gdal.ApplyGeoTransform(transform, x.sum() / light.sum(), y.sum() / light.sum())
+
+
+@pytest.mark.parametrize("canvas", ["keep", "grow", "crop"])
+@pytest.mark.parametrize("by_points", [False, True])
+def test_a_turned_map_stays_in_its_place(canvas, by_points):
+    beacon = np.zeros((60, 80), np.float32)
+    beacon[18:22, 24:28] = 1
+    name = write_tiff("a.tif", beacon, transform=PLACE)
+    if by_points:
+        points = [gdal.GCP(*gdal.ApplyGeoTransform(PLACE, x, y), 0, x, y) for x, y in [(0, 0), (80, 0), (0, 60)]]
+        gdal.Translate(name := "points.tif", "a.tif", GCPs=points, outputSRS="EPSG:32633")
+    run("straighten", "--angle=9", f"--canvas={canvas}", name, "b.tif")
+    assert centre_of_light("b.tif") == pytest.approx((500260, 3999800), abs=0.5)
+
+
+def test_units_and_descriptions_are_kept():
+    dataset = gdal.Open(write_tiff("a.tif", np.uint16(photo()), transform=PLACE), gdal.GA_Update)
+    dataset.GetRasterBand(1).SetScale(0.01)
+    dataset.GetRasterBand(1).SetDescription("height")
+    dataset.SetMetadataItem("SENSOR", "lidar")
+    del dataset
+    run("lens-blur", "a.tif", "b.tif")
+    made = gdal.Open("b.tif")
+    band = made.GetRasterBand(1)
+    assert (band.GetScale(), band.GetDescription(), made.GetMetadataItem("SENSOR")) == (0.01, "height", "lidar")
+
+
+def test_lines_and_their_edges_lie_on_the_map():
+    run("lines", "--edge-map=edges.tif", write_tiff("a.tif", photo(), transform=PLACE), "b.tif")
+    assert gdal.Open("b.tif").GetGeoTransform() == gdal.Open("edges.tif").GetGeoTransform() == PLACE
+    assert "georeferencing is lost" in run("lines", "a.tif", "b.png").stderr
+
+
+@pytest.mark.parametrize("name", ["texture", "lens-blur"])
+def test_each_page_keeps_its_own_place(name):
+    places = [PLACE, (600000, 20, 0, 4100000, 0, -20)]
+    for page, place in enumerate(places):
+        write_tiff("a.tif", photo(), f"APPEND_SUBDATASET={'YES' if page else 'NO'}", transform=place, nodata=7)
+    run(name, "a.tif", "b.tif")
+    for page, place in enumerate(places):
+        made = gdal.Open(f"GTIFF_DIR:{page + 1}:b.tif")
+        assert made.GetGeoTransform() == place and made.GetRasterBand(1).GetNoDataValue()
+        assert made.GetSpatialRef().GetAuthorityCode(None) == "32633"
+
+
+def test_a_mask_on_another_grid_is_aligned():
+    write_tiff("a.tif", photo(), transform=PLACE)
+    coarse = np.uint8(np.indices((10, 14))[0] >= 3)
+    write_tiff("coarse.tif", coarse, transform=(500100, 20, 0, 3999960, 0, -20))
+    expected = np.zeros((40, 56), bool)
+    expected[4:24, 10:38] = np.kron(coarse, np.ones((2, 2)))
+    assert "aligned" in run("texture", "--mask=coarse.tif", "a.tif", "b.tif").stderr
+    assert (np.isfinite(read_bands("b.tif")["contrast"]) == expected).all()
+
+    write_tiff("same.tif", np.uint8(expected), transform=PLACE)
+    assert run("texture", "--mask=same.tif", "a.tif", "b.tif").stderr == ""
+    gdal.Warp("degrees.tif", "same.tif", dstSRS="EPSG:4326", width=500)
+    assert (np.isfinite(texture("a.tif", mask="degrees.tif")["contrast"]) == expected).all()

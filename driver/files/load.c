@@ -39,7 +39,8 @@ static gboolean keep_one_band(VipsImage **image) {
 
 static VipsImage *load_png(TallyInput *input) {
   g_autoptr(VipsImage) image = load_whole(input);
-  if (!image || (input->png->bilevel && image->Bands == 3 && !keep_one_band(&image)) || !tally_vips_apply("copy", &image))
+  if (!image || (input->png->bilevel && image->Bands == 3 && !keep_one_band(&image)) ||
+      !tally_vips_apply("copy", &image))
     return NULL;
   apply_png_colours(input, image);
   /* libvips does not look beyond the pixels. Setting this makes it find the orientation. */
@@ -72,7 +73,8 @@ static gboolean read_heif_codes(const char *path, TallyColourCodes *codes) {
 /* libvips forgets it while loading a HEIF, and finds it again when the EXIF is set. */
 static void take_resolution_from_exif(VipsImage *image) {
   g_auto(GValue) exif = G_VALUE_INIT;
-  if (vips_image_get_typeof(image, VIPS_META_EXIF_NAME) && vips_image_get(image, VIPS_META_EXIF_NAME, &exif) == 0)
+  if (vips_image_get_typeof(image, VIPS_META_EXIF_NAME) &&
+      vips_image_get(image, VIPS_META_EXIF_NAME, &exif) == 0)
     vips_image_set(image, VIPS_META_EXIF_NAME, &exif);
   vips_autorot_remove_angle(image); /* libheif has turned it */
 }
