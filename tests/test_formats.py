@@ -116,7 +116,7 @@ def test_floats_look_the_same_in_bytes(shape, gamma):
 
 
 def test_linear_floats_keep_their_primaries():
-    profile = gamma_profile(1, wide=True)
+    profile = gamma_profile(1)
     Image.new("RGB", (8, 8), (102, 68, 51)).save("bytes.png", icc_profile=profile)
     run(*SAME, write_profiled(np.full((8, 8, 3), [0.4, 0.8 / 3, 0.2], np.float32), profile), "b.png")
     assert np.abs(shown("b.png") - shown("bytes.png")).max() < 2

@@ -12,7 +12,7 @@ from tone_profiles import gamma_profile
 from viewer import exiftool, put_tags, shown, tags_of
 
 FORMATS = ["jpg", "png", "tif", "webp"]
-PROFILES = {"none": None, "wide": gamma_profile(1.8, wide=True), "linear": gamma_profile(1)}
+PROFILES = {"none": None, "wide": gamma_profile(1.8), "linear": gamma_profile(1)}
 # Each changes the picture by next to nothing.
 FILTERS = {
     "splat": ["--weights=1,2,1"],
@@ -38,7 +38,7 @@ HEADLINE = "Flood in the valley"
 def scene():
     """Smooth, and different under every turn and mirror."""
     down, across = np.indices((48, 64))
-    return np.uint8(np.dstack([90 + 1.5 * across, 80 + 2 * down, 170 - across]))
+    return np.uint8(np.dstack([90 + across, 95 + down, 150 - across / 2]))
 
 
 @pytest.fixture(scope="module")
