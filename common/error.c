@@ -1,5 +1,7 @@
 #include "common/error.h"
 
+#include "common/text.h"
+
 GQuark tally_error_quark(void) {
   return g_quark_from_static_string("tally-error");
 }
@@ -10,7 +12,7 @@ void tally_set_error(GError **error, TallyErrorCode code, const char *format, ..
   g_autofree char *message = g_strdup_vprintf(format, arguments);
   va_end(arguments);
   /* File names quoted in a message may be in any encoding. */
-  g_autofree char *text = g_utf8_make_valid(message, -1);
+  g_autofree char *text = tally_valid_text(message);
   g_set_error_literal(error, TALLY_ERROR, (int)code, text);
 }
 

@@ -179,7 +179,7 @@ def test_every_filter_reads_what_gdal_reads():
         "a.vrt": 255,
     }
     gdal.Translate("a.vrt", "tiles.tif", format="VRT").FlushCache()
-    for call in [SAME, ["straighten", "--angle=0.0001", "--canvas=keep"], ["lines", "--threshold=999"]]:
+    for call in [SAME, ["straighten", "--angle=0.0001", "--canvas=keep"], ["lines", "--threshold=1"]]:
         run(*call, "--batch", *names, "--output=out/{stem}.tif")
         for name, white in names.items():
             made = pixels_of(f"out/{Path(name).stem}.tif")

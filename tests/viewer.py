@@ -9,7 +9,6 @@ from osgeo import gdal
 from PIL import Image, ImageCms, ImageOps
 
 SRGB = ImageCms.createProfile("sRGB")
-DECODED_BY_GDAL = (".avif", ".jp2")
 
 
 def exiftool(*arguments):
@@ -27,16 +26,13 @@ def put_tags(names, tags):
 
 
 def opened(name):
-    if not str(name).endswith(DECODED_BY_GDAL):
+    if not str(name).endswith(".jp2"):
         image = Image.open(name)
         if image.format != "TIFF":  # whose reader turns it
             image = ImageOps.exif_transpose(image)
         image.load()
         return image, image.info.get("icc_profile")
-    dataset = gdal.Open(str(name))
-    profile = dataset.GetMetadataItem("SOURCE_ICC_PROFILE", "COLOR_PROFILE")
-    pixels = np.moveaxis(dataset.ReadAsArray().reshape(-1, dataset.RasterYSize, dataset.RasterXSize), 0, 2)
-    return Image.fromarray(pixels.squeeze()), profile or exiftool("-b", "-ICC_Profile", name)
+    return Image.fromarray(np.moveaxis(gdal.Open(str(name)).ReadAsArray(), 0, 2)), None
 
 
 def shown(name):

@@ -89,9 +89,6 @@ static gboolean check_picture(const TallyOutput *output, const TallyImageInfo *i
 }
 
 static TallySink *open_spill(TallyOutput *output, const TallyOutputInfo *info, GError **error) {
-  /* A damaged header can claim any size, and must not get the disk reserved for it. */
-  if (!tally_source_touch(output->job->source, error))
-    return NULL;
   output->spill = tally_spill_new(output->file, info, error);
   return name_failure(output, output->spill != NULL, error) ? &output->spill->sink : NULL;
 }

@@ -78,8 +78,9 @@ static VipsForeignTiffCompression compression_like(const TallyTiffPage *original
   const gboolean suits_jpeg =
       image->BandFmt == VIPS_FORMAT_UCHAR && (image->Bands == 1 || image->Bands == 3);
   switch (original ? original->compression : 0) {
-  case COMPRESSION_NONE:
-    return VIPS_FOREIGN_TIFF_COMPRESSION_NONE;
+  case COMPRESSION_NONE: /* ImageJ expects uncompressed slices to follow each other directly */
+    return original->imagej_stack ? VIPS_FOREIGN_TIFF_COMPRESSION_DEFLATE
+                                  : VIPS_FOREIGN_TIFF_COMPRESSION_NONE;
   case COMPRESSION_LZW:
     return VIPS_FOREIGN_TIFF_COMPRESSION_LZW;
   case COMPRESSION_PACKBITS:

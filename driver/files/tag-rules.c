@@ -47,21 +47,22 @@ static GPtrArray *select_tags(GExiv2Metadata *tags, const char *wanted, const ch
   return names;
 }
 
+/* XMP's lists and structures are not listed themselves, and would be left behind empty. gexiv2
+ * clears only a tag that has a value. */
+static void clear_with_containers(GExiv2Metadata *tags, char *name) {
+  gexiv2_metadata_try_clear_tag(tags, name, NULL);
+  for (char *end = name + strlen(name); end > name; end--)
+    if (*end == '[' || *end == '/') {
+      *end = 0;
+      gexiv2_metadata_try_set_tag_string(tags, name, "stale", NULL);
+      gexiv2_metadata_try_clear_tag(tags, name, NULL);
+    }
+}
+
 static void drop(GExiv2Metadata *tags, const char *dropped, const char *but) {
   g_autoptr(GPtrArray) names = select_tags(tags, dropped, but);
   for (guint i = 0; i < names->len; i++)
-    gexiv2_metadata_try_clear_tag(tags, names->pdata[i], NULL);
-}
-
-/* With a count of slices in it, ImageJ would look for them right after the first. */
-static void drop_imagej_layout(GExiv2Metadata *tags) {
-  static const char tag[] = "Exif.Image.ImageDescription";
-  g_autofree char *description = gexiv2_metadata_try_get_tag_string(tags, tag, NULL);
-  if (!description || !g_str_has_prefix(description, "ImageJ="))
-    return;
-  g_autoptr(GRegex) count = g_regex_new("^images=.*\n?", G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
-  g_autofree char *rest = g_regex_replace_literal(count, description, -1, 0, "", 0, NULL);
-  gexiv2_metadata_try_set_tag_string(tags, tag, rest, NULL);
+    clear_with_containers(tags, names->pdata[i]);
 }
 
 /* tifffile and OME keep the array's shape and type in the description, and trust it when reading.
@@ -76,7 +77,6 @@ static void drop_array_layout(GExiv2Metadata *tags) {
 
 void tally_drop_stale_tags(GExiv2Metadata *tags) {
   drop(tags, stale_tags, lasting_main_tags);
-  drop_imagej_layout(tags);
   drop_array_layout(tags);
 }
 

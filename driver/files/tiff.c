@@ -29,6 +29,14 @@ static gboolean has_foreign_tag(TIFF *tiff, uint32_t tag) {
   return TIFFFindField(tiff, tag, TIFF_ANY) && TIFFGetField(tiff, tag, &first, &second);
 }
 
+static uint64_t imagej_slices(TIFF *tiff) {
+  static const char key[] = "\nimages=";
+  const char *description = "";
+  TIFFGetField(tiff, TIFFTAG_IMAGEDESCRIPTION, &description);
+  const char *count = g_str_has_prefix(description, "ImageJ=") ? strstr(description, key) : NULL;
+  return count ? g_ascii_strtoull(count + strlen(key), NULL, 10) : 1;
+}
+
 static TallyTiffPage describe(TIFF *tiff, int directory) {
   uint16_t extras = 0, *meanings;
   TIFFGetField(tiff, TIFFTAG_EXTRASAMPLES, &extras, &meanings);
@@ -49,6 +57,7 @@ static TallyTiffPage describe(TIFF *tiff, int directory) {
       .band_separate = tally_tiff_short(tiff, TIFFTAG_PLANARCONFIG) == PLANARCONFIG_SEPARATE,
       .premultiplied = extras > 0 && meanings[0] == EXTRASAMPLE_ASSOCALPHA,
       .extra_bands = extras > 1 || (extras == 1 && meanings[0] == EXTRASAMPLE_UNSPECIFIED),
+      .imagej_stack = imagej_slices(tiff) > 1,
       .georeferenced = georeferenced,
       .measured = georeferenced || has_foreign_tag(tiff, NODATA),
       .swapped = TIFFIsByteSwapped(tiff),
@@ -57,14 +66,6 @@ static TallyTiffPage describe(TIFF *tiff, int directory) {
 
 static gboolean is_page(TIFF *tiff) {
   return !(long_field(tiff, TIFFTAG_SUBFILETYPE) & (FILETYPE_REDUCEDIMAGE | FILETYPE_MASK));
-}
-
-static uint64_t imagej_slices(TIFF *tiff) {
-  static const char key[] = "\nimages=";
-  const char *description = "";
-  TIFFGetField(tiff, TIFFTAG_IMAGEDESCRIPTION, &description);
-  const char *count = g_str_has_prefix(description, "ImageJ=") ? strstr(description, key) : NULL;
-  return count ? g_ascii_strtoull(count + strlen(key), NULL, 10) : 1;
 }
 
 /* ImageJ gives a large stack one directory, and stores the other slices after the first. A file
@@ -99,7 +100,8 @@ GArray *tally_tiff_pages(const char *path, GError **error) {
   const TallyTiffPage first = describe(tiff, 0);
   int directory = 0;
   for (;; directory++) {
-    const TallyTiffPage page = describe(tiff, directory);
+    TallyTiffPage page = describe(tiff, directory);
+    page.imagej_stack = first.imagej_stack;
     if (is_page(tiff))
       g_array_append_val(pages, page);
     if (TIFFLastDirectory(tiff))

@@ -14,6 +14,7 @@ typedef struct {
   int compression, photometric, bits, samples, orientation; /* libtiff's values */
   gboolean floats, band_separate, premultiplied;
   gboolean extra_bands; /* that are neither colour nor alpha */
+  gboolean imagej_stack;
   gboolean georeferenced;
   gboolean measured; /* it has georeferencing or nodata */
   /* For a slice of an ImageJ stack that has no directory of its own: where its samples are. */
