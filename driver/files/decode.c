@@ -1,5 +1,6 @@
 #include "driver/files/decode.h"
 
+#include "common/i18n.h"
 #include "driver/files/bands.h"
 #include "driver/files/load.h"
 #include "driver/files/profiles.h"
@@ -43,7 +44,7 @@ static gboolean correct_white(TallyDecoded *decoded) {
          tally_scale_samples(&decoded->image, white / stated, format);
 }
 
-static gboolean to_grey_or_rgb(VipsImage **image) {
+static gboolean to_grey_or_rgb(VipsImage **image, TallyReading reading) {
   if (vips_image_get_coding(*image) == VIPS_CODING_RAD && !tally_vips_apply("rad2float", image))
     return FALSE;
   const VipsInterpretation space = vips_image_guess_interpretation(*image);
@@ -51,7 +52,8 @@ static gboolean to_grey_or_rgb(VipsImage **image) {
       space != VIPS_INTERPRETATION_LABQ && space != VIPS_INTERPRETATION_LABS)
     return TRUE;
   g_autoptr(VipsImage) original = g_steal_pointer(image);
-  if (vips_colourspace(original, image, VIPS_INTERPRETATION_sRGB, NULL) != 0 ||
+  const gboolean deep = reading == TALLY_READ_PICTURE && VIPS_IMAGE_SIZEOF_ELEMENT(original) > 1;
+  if (vips_colourspace(original, image, deep ? VIPS_INTERPRETATION_RGB16 : VIPS_INTERPRETATION_sRGB, NULL) != 0 ||
       !tally_vips_apply("copy", image))
     return FALSE;
   vips_image_remove(*image, VIPS_META_ICC_NAME);
@@ -89,15 +91,17 @@ static gboolean turn_upright(TallyDecoded *decoded) {
          (turn(&decoded->image, orientation) && turn(&decoded->extra_bands, orientation));
 }
 
-/* libvips refuses or misreads these, or knows nothing of their masks. */
+static gboolean needs_converting(const TallyTiffPage *tiff) {
+  return tiff->photometric == PHOTOMETRIC_SEPARATED || tiff->photometric == PHOTOMETRIC_CIELAB;
+}
+
+/* libvips misreads these, or knows nothing of their masks. */
 static gboolean needs_gdal(const TallyTiffPage *tiff) {
-  const gboolean inks =
-      tiff->photometric == PHOTOMETRIC_SEPARATED || tiff->photometric == PHOTOMETRIC_CIELAB;
-  const gboolean common_depth =
-      tiff->floats ? tiff->bits == 32 : tiff->bits <= 32 && (tiff->bits & (tiff->bits - 1)) == 0;
-  return !tiff->samples_offset && !inks &&
-         (tiff->measured || !common_depth || tiff->extra_bands ||
-          (tiff->band_separate && tiff->samples > 1) || (tiff->floats && tiff->premultiplied));
+  const gboolean common_depth = tiff->floats ? tiff->bits == 32 : tiff->bits <= 32 && (tiff->bits & (tiff->bits - 1)) == 0;
+  if (tiff->band_separate && tiff->samples > 1)
+    return !needs_converting(tiff) || tiff->bits == 8;
+  return !tiff->samples_offset && !needs_converting(tiff) &&
+         (tiff->measured || !common_depth || tiff->extra_bands || (tiff->floats && tiff->premultiplied));
 }
 
 static gboolean load_by_gdal(TallyDecoded *decoded, GError **error) {
@@ -121,19 +125,29 @@ static gboolean load_by_gdal(TallyDecoded *decoded, GError **error) {
          tally_vips_fail(TALLY_ERROR_INPUT, error);
 }
 
-gboolean tally_decode_page(TallyInput *input, int page, TallyDecoded *decoded, GError **error) {
-  const TallyTiffPage *tiff = tally_input_tiff_page(input, page);
-  *decoded = (TallyDecoded){.input = input, .page = page};
-  if (!*input->loader || (tiff && needs_gdal(tiff))) {
-    if (!load_by_gdal(decoded, error))
-      return FALSE;
-  } else {
-    decoded->image = tally_load_page(input, page);
-    if (!decoded->image)
-      return tally_vips_fail(TALLY_ERROR_INPUT, error);
+static gboolean load(TallyInput *input, TallyDecoded *decoded, GError **error) {
+  const TallyTiffPage *tiff = tally_input_tiff_page(input, decoded->page);
+  if (!*input->loader || (tiff && needs_gdal(tiff)))
+    return load_by_gdal(decoded, error);
+  /* libvips 8.14 misreads such strips without a word, and GDAL gives no colours. */
+  if (tiff && tiff->band_separate && tiff->samples > 1)
+    return tally_fail(error, TALLY_ERROR_INPUT, _("Its CMYK or Lab bands are stored apart. Save it pixel-interleaved, or as RGB"));
+  decoded->image = tally_load_page(input, decoded->page);
+  if (decoded->image) {
     decoded->premultiplied = vips_image_get_typeof(decoded->image, "tally-premultiplied") != 0;
+    return TRUE;
   }
-  if (!correct_white(decoded) || !to_grey_or_rgb(&decoded->image) || !turn_upright(decoded) ||
+  if (!tiff || tiff->samples_offset || needs_converting(tiff))
+    return tally_vips_fail(TALLY_ERROR_INPUT, error);
+  vips_error_clear(); /* which layouts it refuses depends on its version */
+  return load_by_gdal(decoded, error);
+}
+
+gboolean tally_decode_page(TallyInput *input, int page, TallyDecoded *decoded, GError **error) {
+  *decoded = (TallyDecoded){.input = input, .page = page};
+  if (!load(input, decoded, error))
+    return FALSE;
+  if (!correct_white(decoded) || !to_grey_or_rgb(&decoded->image, input->reading) || !turn_upright(decoded) ||
       !tally_vips_apply("copy", &decoded->image))
     return tally_vips_fail(TALLY_ERROR_INPUT, error);
   tally_drop_unsuitable_profile(decoded->image);

@@ -44,7 +44,7 @@ static gboolean is_read_as_raster(const TallyInput *input, int page) {
   if (tiff)
     return !tiff->samples_offset && (tiff->measured || !needs_converting(tiff, input->reading));
   if (input->png)
-    return input->reading == TALLY_READ_INDICES;
+    return input->reading == TALLY_READ_INDICES && (input->png->packed || !input->png->exif);
   return !*input->loader || (tally_vips_handles(input->loader, "Jp2k") && gdal_knows(input->path));
 }
 
@@ -52,7 +52,6 @@ static gboolean is_vrt(const char *path) {
   return g_regex_match_simple("\\.vrt\\z", path, G_REGEX_CASELESS | G_REGEX_RAW, 0);
 }
 
-#define tally_is_exr(p) vips_foreign_is_a("openexrload", p) // TEMP
 static const char *find_loader(const char *path) {
   /* ImageMagick would take a VRT for a drawing. */
   if (is_vrt(path))

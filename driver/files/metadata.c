@@ -10,10 +10,19 @@
 
 enum { LARGEST_XMP_IN_JPEG = 60000, LARGEST_REWRITTEN_FILE = 1 << 30 };
 
-TallyMetadata *tally_metadata_new(void) {
+static TallyMetadata *metadata_new(void) {
   TallyMetadata *metadata = g_new0(TallyMetadata, 1);
   metadata->xmp = g_strdup(TALLY_MARK_PACKET);
   metadata->texts = g_ptr_array_new_with_free_func(g_free);
+  return metadata;
+}
+
+TallyMetadata *tally_metadata_of_drawing(const TallyFileFormat *format) {
+  TallyMetadata *metadata = metadata_new();
+  if (format->kind == TALLY_FILE_JP2) { /* where only Exiv2 writes XMP */
+    g_autoptr(GMutexLocker) lock = tally_tags_lock();
+    metadata->tags = tally_tags_of_xmp(metadata->xmp, strlen(metadata->xmp));
+  }
   return metadata;
 }
 
@@ -141,7 +150,7 @@ static char *fitting_xmp(GExiv2Metadata *tags, const TallyFileFormat *format, GP
 TallyMetadata *tally_metadata_carry(const TallyDecoded *original, VipsImage *result,
                                     const TallyFileFormat *format, GPtrArray *warnings) {
   g_autoptr(GMutexLocker) lock = tally_tags_lock();
-  TallyMetadata *metadata = tally_metadata_new();
+  TallyMetadata *metadata = metadata_new();
   GExiv2Metadata *tags = metadata->tags = read_tags(original, warnings);
   g_autofree char *comment = format->kind == TALLY_FILE_JPEG ? NULL : jpeg_comment(original->input);
   if (comment)

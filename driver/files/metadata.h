@@ -6,14 +6,14 @@
 #include "driver/files/tags.h"
 
 typedef struct {
-  GExiv2Metadata *tags; /* everything; NULL if there is only the mark */
+  GExiv2Metadata *tags; /* everything; NULL if Exiv2 has nothing to add */
   char *xmp;            /* with the mark */
   GBytes *exif;         /* without a JPEG's header; or NULL */
   GPtrArray *texts;     /* for a PNG: keywords and their texts in turn */
 } TallyMetadata;
 
-/* For a drawing, which is only marked. */
-TallyMetadata *tally_metadata_new(void);
+/* Only the mark. */
+TallyMetadata *tally_metadata_of_drawing(const TallyFileFormat *format);
 
 /* What the original said, as far as it is true of the result and the format can hold it. */
 TallyMetadata *tally_metadata_carry(const TallyDecoded *original, VipsImage *result,

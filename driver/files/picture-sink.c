@@ -204,7 +204,7 @@ gboolean tally_save_picture(const TallyPicturePlace *place, VipsImage *image, GE
     return tally_vips_fail(TALLY_ERROR_OUTPUT, error);
   g_autoptr(TallyMetadata) metadata =
       place->original ? tally_metadata_carry(place->original, ready, place->format, place->warnings)
-                      : tally_metadata_new();
+                      : tally_metadata_of_drawing(place->format);
   tally_metadata_attach(metadata, place->format, ready);
   return encode(place, &(Fitted){ready, bilevel, premultiplied, metadata}, error) &&
          tally_metadata_complete(metadata, place->format, place->path, place->warnings, error);

@@ -5,6 +5,7 @@
 
 typedef struct {
   gboolean bilevel, animated;
+  gboolean packed; /* it has a palette, or fewer than 8 bits */
   gboolean has_profile, srgb, has_primaries, has_codes;
   double gamma; /* as stored, which is the exponent for encoding; or 0 */
   TallyPrimaries primaries;
