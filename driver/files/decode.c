@@ -53,7 +53,8 @@ static gboolean to_grey_or_rgb(VipsImage **image, TallyReading reading) {
     return TRUE;
   g_autoptr(VipsImage) original = g_steal_pointer(image);
   const gboolean deep = reading == TALLY_READ_PICTURE && VIPS_IMAGE_SIZEOF_ELEMENT(original) > 1;
-  if (vips_colourspace(original, image, deep ? VIPS_INTERPRETATION_RGB16 : VIPS_INTERPRETATION_sRGB, NULL) != 0 ||
+  if (vips_colourspace(original, image, deep ? VIPS_INTERPRETATION_RGB16 : VIPS_INTERPRETATION_sRGB,
+                       NULL) != 0 ||
       !tally_vips_apply("copy", image))
     return FALSE;
   vips_image_remove(*image, VIPS_META_ICC_NAME);
@@ -97,11 +98,13 @@ static gboolean needs_converting(const TallyTiffPage *tiff) {
 
 /* libvips misreads these, or knows nothing of their masks. */
 static gboolean needs_gdal(const TallyTiffPage *tiff) {
-  const gboolean common_depth = tiff->floats ? tiff->bits == 32 : tiff->bits <= 32 && (tiff->bits & (tiff->bits - 1)) == 0;
+  const gboolean common_depth =
+      tiff->floats ? tiff->bits == 32 : tiff->bits <= 32 && (tiff->bits & (tiff->bits - 1)) == 0;
   if (tiff->band_separate && tiff->samples > 1)
     return !needs_converting(tiff) || tiff->bits == 8;
   return !tiff->samples_offset && !needs_converting(tiff) &&
-         (tiff->measured || !common_depth || tiff->extra_bands || (tiff->floats && tiff->premultiplied));
+         (tiff->measured || !common_depth || tiff->extra_bands ||
+          (tiff->floats && tiff->premultiplied));
 }
 
 static gboolean load_by_gdal(TallyDecoded *decoded, GError **error) {
@@ -131,7 +134,9 @@ static gboolean load(TallyInput *input, TallyDecoded *decoded, GError **error) {
     return load_by_gdal(decoded, error);
   /* libvips 8.14 misreads such strips without a word, and GDAL gives no colours. */
   if (tiff && tiff->band_separate && tiff->samples > 1)
-    return tally_fail(error, TALLY_ERROR_INPUT, _("Its CMYK or Lab bands are stored apart. Save it pixel-interleaved, or as RGB"));
+    return tally_fail(
+        error, TALLY_ERROR_INPUT,
+        _("Its CMYK or Lab bands are stored apart. Save it pixel-interleaved, or as RGB"));
   decoded->image = tally_load_page(input, decoded->page);
   if (decoded->image) {
     decoded->premultiplied = vips_image_get_typeof(decoded->image, "tally-premultiplied") != 0;
@@ -147,8 +152,8 @@ gboolean tally_decode_page(TallyInput *input, int page, TallyDecoded *decoded, G
   *decoded = (TallyDecoded){.input = input, .page = page};
   if (!load(input, decoded, error))
     return FALSE;
-  if (!correct_white(decoded) || !to_grey_or_rgb(&decoded->image, input->reading) || !turn_upright(decoded) ||
-      !tally_vips_apply("copy", &decoded->image))
+  if (!correct_white(decoded) || !to_grey_or_rgb(&decoded->image, input->reading) ||
+      !turn_upright(decoded) || !tally_vips_apply("copy", &decoded->image))
     return tally_vips_fail(TALLY_ERROR_INPUT, error);
   tally_drop_unsuitable_profile(decoded->image);
   return TRUE;

@@ -71,7 +71,8 @@ static void read_chunks(png_structp png, png_infop info, FILE *file, TallyPngFac
   png_set_read_user_chunk_fn(png, facts, take_chunk);
   png_read_info(png, info);
   facts->bilevel = is_black_and_white(png, info);
-  facts->packed = png_get_bit_depth(png, info) < 8 || png_get_color_type(png, info) == PNG_COLOR_TYPE_PALETTE;
+  facts->packed =
+      png_get_bit_depth(png, info) < 8 || png_get_color_type(png, info) == PNG_COLOR_TYPE_PALETTE;
   png_read_end(png, info);
 }
 
