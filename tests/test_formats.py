@@ -52,11 +52,16 @@ def test_an_animated_png_is_told():
 @pytest.mark.parametrize("order", "<>")
 def test_an_imagej_stack_with_one_directory(order):
     stack = np.uint16([photo(), ~photo(), photo()[::-1]]) * 200
-    tifffile.imwrite("a.tif", stack, imagej=True, truncate=True, byteorder=order, metadata={"axes": "ZYX"})
+    tifffile.imwrite(
+        "a.tif", stack, imagej=True, truncate=True, byteorder=order, metadata={"axes": "ZYX"}
+    )
     tifffile.imwrite("pages.tif", stack, photometric="minisblack")
     run(*SAME, "a.tif", "b.tif")
     assert (tifffile.imread("b.tif") == stack).all()
-    features = [[record["features"] for record in reports("cooccurrence", name)] for name in ["a.tif", "pages.tif"]]
+    features = [
+        [record["features"] for record in reports("cooccurrence", name)]
+        for name in ["a.tif", "pages.tif"]
+    ]
     assert features[0] == features[1]
     Path("cut.tif").write_bytes(Path("a.tif").read_bytes()[:-900])
     assert "page 3" in run(*SAME, "cut.tif", "b.tif", status=1).stderr
@@ -92,7 +97,12 @@ def test_one_bit_stays_when_turned_and_not_when_blurred(name, mode):
 
 @pytest.mark.parametrize(
     "name, cause",
-    [("b.dz", "not a known format"), ("b.pbm", "black and white"), ("b.csv", "one band"), ("b.webp", "16383")],
+    [
+        ("b.dz", "not a known format"),
+        ("b.pbm", "black and white"),
+        ("b.csv", "one band"),
+        ("b.webp", "16383"),
+    ],
 )
 def test_formats_that_cannot_hold_the_result_are_refused(name, cause):
     write_png("a.png", np.zeros((2, 17000, 3), np.uint8))
@@ -118,11 +128,15 @@ def test_floats_look_the_same_in_bytes(shape, gamma):
 def test_linear_floats_keep_their_primaries():
     profile = gamma_profile(1)
     Image.new("RGB", (8, 8), (102, 68, 51)).save("bytes.png", icc_profile=profile)
-    run(*SAME, write_profiled(np.full((8, 8, 3), [0.4, 0.8 / 3, 0.2], np.float32), profile), "b.png")
+    run(
+        *SAME, write_profiled(np.full((8, 8, 3), [0.4, 0.8 / 3, 0.2], np.float32), profile), "b.png"
+    )
     assert np.abs(shown("b.png") - shown("bytes.png")).max() < 2
 
 
-@pytest.mark.parametrize("pixels", [np.full((8, 8), 0.18, np.float32), np.full((8, 8, 3), 118, np.uint8)])
+@pytest.mark.parametrize(
+    "pixels", [np.full((8, 8), 0.18, np.float32), np.full((8, 8, 3), 118, np.uint8)]
+)
 def test_radiance_holds_light(pixels):
     run(*SAME, write_profiled(pixels, None), "b.hdr")
     run(*SAME, "b.hdr", "back.tif")
@@ -140,6 +154,11 @@ def test_lines_over_grey_keep_its_curve():
     Image.new("L", (20, 20), 128).save("a.png", icc_profile=gamma_profile(1, grey=True))
     run("lines", "a.png", "b.png")
     assert np.abs(shown("b.png") - 188).max() <= 1
+
+
+def test_floats_beyond_the_limit_are_told():
+    write_profiled(np.full((8, 8), 3e6, np.float32), None)
+    assert "65,504" in run("lens-blur", "a.tif", "b.tif").stderr
 
 
 def test_what_a_format_loses_is_told():
@@ -173,13 +192,19 @@ def test_every_filter_reads_what_gdal_reads():
     names = {
         write_tiff("doubles.tif", colours / 255, "PHOTOMETRIC=RGB"): 1,
         write_tiff("halves.tif", np.float32(colours) / 255, "PHOTOMETRIC=RGB", "NBITS=16"): 1,
-        write_tiff("12.tif", np.uint16(np.rint(colours / 255 * 4095)), "PHOTOMETRIC=RGB", "NBITS=12"): 65535,
+        write_tiff(
+            "12.tif", np.uint16(np.rint(colours / 255 * 4095)), "PHOTOMETRIC=RGB", "NBITS=12"
+        ): 65535,
         write_tiff("tiles.tif", colours, "INTERLEAVE=BAND", "TILED=YES"): 255,
         write_tiff("apart.tif", colours, "INTERLEAVE=BAND", "PHOTOMETRIC=MINISBLACK"): 255,
         "a.vrt": 255,
     }
     gdal.Translate("a.vrt", "tiles.tif", format="VRT").FlushCache()
-    for call in [SAME, ["straighten", "--angle=0.0001", "--canvas=keep"], ["lines", "--threshold=1"]]:
+    for call in [
+        SAME,
+        ["straighten", "--angle=0.0001", "--canvas=keep"],
+        ["lines", "--threshold=1"],
+    ]:
         run(*call, "--batch", *names, "--output=out/{stem}.tif")
         for name, white in names.items():
             made = pixels_of(f"out/{Path(name).stem}.tif")

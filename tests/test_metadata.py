@@ -13,7 +13,12 @@ from programs import photo, reports, run, write_png
 from viewer import exiftool, put_tags, shown, tags_of
 
 TURN = ["straighten", "--angle=2"]
-TEXTS = {"Title": "Grüße", "Creation Time": "2020-01-02", "Author": "東京 archive", "my notes": "type=a\nb"}
+TEXTS = {
+    "Title": "Grüße",
+    "Creation Time": "2020-01-02",
+    "Author": "東京 archive",
+    "my notes": "type=a\nb",
+}
 
 
 def png_with(chunks, pixels=None):
@@ -66,7 +71,10 @@ def test_a_pngs_gamma_is_kept_and_obeyed():
     assert abs(shown("b.tif")[9, 9, 0] - 188) <= 1
     png_with({"gAMA": struct.pack(">I", 45455)}, board)
     run("splat", "--weights=1,1", "a.png", "b.tif")
-    assert Image.open("b.tif").getpixel((9, 9)) == 188 and "icc_profile" not in Image.open("b.tif").info
+    assert (
+        Image.open("b.tif").getpixel((9, 9)) == 188
+        and "icc_profile" not in Image.open("b.tif").info
+    )
 
 
 def test_colour_codes_become_a_profile_or_a_warning():
@@ -119,9 +127,16 @@ def test_a_comment_and_latin_1_iptc_reach_other_formats():
 
 def test_pictures_inside_the_xmp_are_dropped():
     Image.fromarray(photo()).save("a.jpg")
-    put_tags(["a.jpg"], {"XMP-GDepth:Format": "RangeInverse", "XMP-xmp:ThumbnailWidth": 9, "XMP:Rating": 2})
+    put_tags(
+        ["a.jpg"],
+        {"XMP-GDepth:Format": "RangeInverse", "XMP-xmp:ThumbnailWidth": 9, "XMP:Rating": 2},
+    )
     run("lens-blur", "a.jpg", "b.jpg")
-    assert {key for key in tags_of("b.jpg")["b.jpg"] if key.startswith("XMP:")} == {"XMP:XMPToolkit", "XMP:Rating", "XMP:Result"}
+    assert {key for key in tags_of("b.jpg")["b.jpg"] if key.startswith("XMP:")} == {
+        "XMP:XMPToolkit",
+        "XMP:Rating",
+        "XMP:Result",
+    }
 
 
 def test_xmp_too_long_for_a_jpeg_keeps_the_credits():

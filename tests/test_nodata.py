@@ -27,8 +27,13 @@ def check_flat(name, nodata, height=250):
     assert np.allclose(dataset.ReadAsArray()[valid_in(name)], height, rtol=1e-4)
 
 
-@pytest.mark.parametrize("kind, nodata", [("uint8", 0), ("uint16", 65535), ("float32", -9999), ("float32", np.nan), ("float64", -1e300)])
-@pytest.mark.parametrize("call", [["splat", "--weights=1,1,1;1,1,1;1,1,1"], ["lens-blur", "--radius=5"]])
+@pytest.mark.parametrize(
+    "kind, nodata",
+    [("uint8", 0), ("uint16", 65535), ("float32", -9999), ("float32", np.nan), ("float64", -1e300)],
+)
+@pytest.mark.parametrize(
+    "call", [["splat", "--weights=1,1,1;1,1,1;1,1,1"], ["lens-blur", "--radius=5"]]
+)
 def test_a_blur_leaves_holes_as_they_are(call, kind, nodata):
     run(*call, plateau(kind, nodata), "b.tif")
     check_flat("b.tif", nodata)
@@ -36,7 +41,12 @@ def test_a_blur_leaves_holes_as_they_are(call, kind, nodata):
 
 
 def test_a_warp_takes_holes_along():
-    tifffile.imwrite("flow.tif", np.full((32, 32, 2), [4, 0], np.float32), planarconfig="contig", photometric="minisblack")
+    tifffile.imwrite(
+        "flow.tif",
+        np.full((32, 32, 2), [4, 0], np.float32),
+        planarconfig="contig",
+        photometric="minisblack",
+    )
     run("warp", "--flow=flow.tif", plateau("float32", -9999), "b.tif")
     check_flat("b.tif", -9999)
     assert (valid_in("b.tif")[:, 4:] == valid_in("a.tif")[:, :-4]).all()

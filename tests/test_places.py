@@ -94,7 +94,9 @@ def centre_of_light(name):
     dataset = gdal.Open(name)
     light = np.float64(dataset.GetRasterBand(1).ReadAsArray())
     y, x = ((axis + 0.5) * light for axis in np.indices(light.shape))
-    transform = dataset.GetGeoTransform(can_return_null=True) or gdal.GCPsToGeoTransform(dataset.GetGCPs())
+    transform = dataset.GetGeoTransform(can_return_null=True) or gdal.GCPsToGeoTransform(
+        dataset.GetGCPs()
+    )
     return gdal.ApplyGeoTransform(transform, x.sum() / light.sum(), y.sum() / light.sum())
 
 
@@ -105,7 +107,10 @@ def test_a_turned_map_stays_in_its_place(canvas, by_points):
     beacon[18:22, 24:28] = 1
     name = write_tiff("a.tif", beacon, transform=PLACE)
     if by_points:
-        points = [gdal.GCP(*gdal.ApplyGeoTransform(PLACE, x, y), 0, x, y) for x, y in [(0, 0), (80, 0), (0, 60)]]
+        points = [
+            gdal.GCP(*gdal.ApplyGeoTransform(PLACE, x, y), 0, x, y)
+            for x, y in [(0, 0), (80, 0), (0, 60)]
+        ]
         gdal.Translate(name := "points.tif", "a.tif", GCPs=points, outputSRS="EPSG:32633")
     run("straighten", "--angle=9", f"--canvas={canvas}", name, "b.tif")
     assert centre_of_light("b.tif") == pytest.approx((500260, 3999800), abs=0.5)
@@ -120,7 +125,11 @@ def test_units_and_descriptions_are_kept():
     run("lens-blur", "a.tif", "b.tif")
     made = gdal.Open("b.tif")
     band = made.GetRasterBand(1)
-    assert (band.GetScale(), band.GetDescription(), made.GetMetadataItem("SENSOR")) == (0.01, "height", "lidar")
+    assert (band.GetScale(), band.GetDescription(), made.GetMetadataItem("SENSOR")) == (
+        0.01,
+        "height",
+        "lidar",
+    )
 
 
 def test_lines_and_their_edges_lie_on_the_map():
@@ -133,7 +142,13 @@ def test_lines_and_their_edges_lie_on_the_map():
 def test_each_page_keeps_its_own_place(name):
     places = [PLACE, (600000, 20, 0, 4100000, 0, -20)]
     for page, place in enumerate(places):
-        write_tiff("a.tif", photo(), f"APPEND_SUBDATASET={'YES' if page else 'NO'}", transform=place, nodata=7)
+        write_tiff(
+            "a.tif",
+            photo(),
+            f"APPEND_SUBDATASET={'YES' if page else 'NO'}",
+            transform=place,
+            nodata=7,
+        )
     run(name, "a.tif", "b.tif")
     for page, place in enumerate(places):
         made = gdal.Open(f"GTIFF_DIR:{page + 1}:b.tif")

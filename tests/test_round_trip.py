@@ -114,7 +114,11 @@ def test_formats_with_no_profile_get_srgb(inputs, extension):
 
 def test_a_result_is_the_same_on_every_run(inputs):
     inputs = list(inputs)[::7]
-    first = {name: Path(name).read_bytes() for extension in FORMATS for name in results("splat", inputs, extension).values()}
+    first = {
+        name: Path(name).read_bytes()
+        for extension in FORMATS
+        for name in results("splat", inputs, extension).values()
+    }
     for extension in FORMATS:
         results("splat", inputs, extension)
     assert all(Path(name).read_bytes() == contents for name, contents in first.items())

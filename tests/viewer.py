@@ -12,7 +12,9 @@ SRGB = ImageCms.createProfile("sRGB")
 
 
 def exiftool(*arguments):
-    return subprocess.run(["exiftool", *map(str, arguments)], capture_output=True, check=True).stdout
+    return subprocess.run(
+        ["exiftool", *map(str, arguments)], capture_output=True, check=True
+    ).stdout
 
 
 def tags_of(*names):
@@ -22,7 +24,9 @@ def tags_of(*names):
 
 
 def put_tags(names, tags):
-    exiftool("-q", "-m", "-n", "-overwrite_original", *(f"-{k}={v}" for k, v in tags.items()), *names)
+    exiftool(
+        "-q", "-m", "-n", "-overwrite_original", *(f"-{k}={v}" for k, v in tags.items()), *names
+    )
 
 
 def opened(name):
@@ -41,5 +45,7 @@ def shown(name):
     image = image.convert("L" if image.mode in ("1", "L", "LA") else "RGB")
     if profile:
         own = ImageCms.ImageCmsProfile(io.BytesIO(profile))
-        image = ImageCms.profileToProfile(image, own, SRGB, ImageCms.Intent.RELATIVE_COLORIMETRIC, "RGB", flags=0x100)
+        image = ImageCms.profileToProfile(
+            image, own, SRGB, ImageCms.Intent.RELATIVE_COLORIMETRIC, "RGB", flags=0x100
+        )
     return np.float64(image.convert("RGB"))

@@ -1,6 +1,7 @@
 #include "driver/files/fit.h"
 
 #include "common/i18n.h"
+#include "common/splat/light.h"
 #include "driver/files/bands.h"
 #include "driver/files/profiles.h"
 
@@ -9,16 +10,16 @@ typedef struct {
   GPtrArray *warnings;
 } Fitting;
 
-/* Whether there is light that dividing by alpha would lose, or take beyond a half float. */
+/* Whether there is light that dividing by alpha would lose, or take beyond what the filters accept.
+ */
 static gboolean find_glow(VipsImage *image, gboolean *glows) {
-  enum { LARGEST_HALF = 65504 };
   g_autoptr(VipsImage) colours = g_object_ref(image);
   g_autoptr(VipsImage) alpha = NULL;
   g_autoptr(VipsImage) limit = NULL;
   g_autoptr(VipsImage) beyond = NULL;
   double any = 0;
   const gboolean ok = tally_split_alpha(&colours, &alpha) &&
-                      !vips_linear1(alpha, &limit, LARGEST_HALF, 0, NULL) &&
+                      !vips_linear1(alpha, &limit, TALLY_BRIGHTEST, 0, NULL) &&
                       !vips_more(colours, limit, &beyond, NULL) && !vips_max(beyond, &any, NULL);
   *glows = any > 0;
   return ok;

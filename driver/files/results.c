@@ -3,6 +3,7 @@
 #include "common/i18n.h"
 #include "common/lines/found.h"
 #include "common/shared-params.h"
+#include "common/splat/light.h"
 #include "draw/heat-map.h"
 #include "draw/sheet.h"
 #include "driver/files/line-files.h"
@@ -135,6 +136,15 @@ static gboolean restore_painted_nodata(const TallyOutput *output, VipsImage **im
          tally_restore_nodata(image, NULL, before, original->nodata);
 }
 
+static gboolean warn_of_clipped_light(const TallyOutput *output, VipsImage *image) {
+  double brightest = 0;
+  if (!vips_band_format_isint(image->BandFmt) && vips_max(image, &brightest, NULL))
+    return FALSE;
+  if (brightest == TALLY_BRIGHTEST)
+    tally_add_warning(output->warnings, "%s", _("Values above 65,504 are clipped"));
+  return TRUE;
+}
+
 gboolean tally_save_painted(const TallyOutput *output, const TallyRaster *raster,
                             const TallySpill *spill, GError **error) {
   const TallyRect region = output->job->region;
@@ -149,7 +159,7 @@ gboolean tally_save_painted(const TallyOutput *output, const TallyRaster *raster
                                          info->height, (int)tally_pixel_size(info),
                                          VIPS_FORMAT_UCHAR);
   g_autoptr(VipsImage) image = bytes ? tally_picture_like(place.original, info, bytes) : NULL;
-  if (!image || !restore_painted_nodata(output, &image))
+  if (!image || !warn_of_clipped_light(output, image) || !restore_painted_nodata(output, &image))
     return tally_vips_fail(TALLY_ERROR_OUTPUT, error);
   warn_of_extra_bands(output);
   return tally_save_picture(&place, image, error) && locate(output, &where, TRUE, error);

@@ -85,9 +85,9 @@ void tally_keep_only_xmp(GExiv2Metadata *tags, const char *pattern) {
 }
 
 gboolean tally_has_tags_of_note(GExiv2Metadata *tags) {
-  g_autoptr(GPtrArray) names = select_tags(
-      tags, "",
-      "Resolution|YCbCr|Orientation|Version|Dimension|ColorSpace|Components|" TALLY_MARK_TAG);
+  g_autoptr(GPtrArray) names = select_tags(tags, "",
+                                           "Resolution|YCbCr|Software|Orientation|Version|"
+                                           "Dimension|ColorSpace|Components|" TALLY_MARK_TAG);
   return names->len > 0;
 }
 

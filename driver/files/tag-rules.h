@@ -10,7 +10,8 @@ void tally_drop_stale_tags(GExiv2Metadata *tags);
 /* `pattern` is a regular expression. */
 void tally_keep_only_xmp(GExiv2Metadata *tags, const char *pattern);
 
-/* Whether there is more than resolution, orientation and the mark. */
+/* Whether there is more than what programs add by themselves, such as their name and the
+ * resolution. */
 gboolean tally_has_tags_of_note(GExiv2Metadata *tags);
 
 /* `keyword` is as in a PNG. */
