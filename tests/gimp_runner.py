@@ -9,7 +9,7 @@ import pytest
 from programs import BUILD, TOP, environment
 
 STOCK_PLUG_INS = ["script-fu"] + [
-    f"file-{name}" for name in ["png", "tiff", "pnm", "jpeg", "webp", "pdf-load"]
+    f"file-{name}" for name in ["png", "tiff", "pnm", "jpeg", "webp", "exr", "pdf-load"]
 ]
 # GIMP and every plug-in load these; the others bring in video and camera libraries, which is slow.
 GEGL_MODULES = [

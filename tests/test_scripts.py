@@ -186,6 +186,7 @@ def test_what_gimp_would_spoil_is_named_and_left_out(gimp):
     write_tiff("in/infrared.tif", np.dstack([photo()] * 4), "PHOTOMETRIC=RGB", "ALPHA=UNSPECIFIED")
     write_tiff("in/map.tif", photo(), transform=PLACE)
     write_exr("in/render.exr", {name: np.float16(photo()) for name in "BGRZ"})
+    write_exr("in/glass.exr", {name: np.float16(photo() / 255) for name in "ABGR"})
     write_exr("in/window.exr", {"Y": np.float16(photo())}, margin=3)
     colour.convert("CMYK").save("in/inks.jpg")
     colour.convert("CMYK").save("in/inks.tif")
@@ -210,6 +211,7 @@ def test_what_gimp_would_spoil_is_named_and_left_out(gimp):
         "map.tif": "place on the map",
         "world.png": "place on the map",
         "render.exr": "channels",
+        "glass.exr": "premultiplied",
         "window.exr": "display window",
         "cut.jpg": "cut short",
         "cut.png": "cut short",

@@ -32,13 +32,13 @@ static gboolean is_opaque(TallyItem layer) {
     return TRUE;
   const TallyRect place = tally_drawable_place(layer);
   GeglBuffer *buffer = gimp_drawable_get_buffer(AS_DRAWABLE(layer));
-  g_autofree float *row = g_new(float, place.width);
+  g_autofree float *row = g_new(float, 2 * (size_t)place.width);
   gboolean opaque = TRUE;
   for (int y = 0; opaque && y < place.height; y++) {
-    gegl_buffer_get(buffer, GEGL_RECTANGLE(0, y, place.width, 1), 1, babl_format("A float"), row,
+    gegl_buffer_get(buffer, GEGL_RECTANGLE(0, y, place.width, 1), 1, babl_format("YA float"), row,
                     GEGL_AUTO_ROWSTRIDE, GEGL_ABYSS_NONE);
     for (int x = 0; x < place.width; x++)
-      opaque &= row[x] == 1;
+      opaque &= row[2 * x + 1] == 1;
   }
   g_object_unref(buffer);
   return opaque;
