@@ -198,6 +198,7 @@ def test_failures_name_their_cause_and_change_nothing(gimp):
         "window=4": "odd number",
         "featurs=asm": "features",
         "mask=Nothing": "Nothing",
+        "mask=''": "name is empty",
         "device=cuda": "no CUDA device",
         "channel=alpha": "no alpha",
         "output=replace": "whole layer",

@@ -5,6 +5,7 @@
 #include "common/text.h"
 #include "plugins/folders/formats.h"
 #include "plugins/folders/tags.h"
+#include "plugins/support/call.h"
 
 static int compare_names(const void *a, const void *b) {
   return strcmp(*(char *const *)a, *(char *const *)b);
@@ -62,7 +63,7 @@ void tally_folder_for_each(const TallyFolder *folder, TallyFileWork work, void *
 
 TallyOptions *tally_checked_options(const TallyFilter *filter, const char *string, GError **error) {
   g_autoptr(TallyOptions) options = tally_options_new(filter, TALLY_IN_GIMP);
-  return tally_options_parse(options, string, error) && tally_options_check(options, error)
+  return tally_parse_script_options(options, string, error) && tally_options_check(options, error)
              ? g_steal_pointer(&options)
              : NULL;
 }

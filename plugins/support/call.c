@@ -21,6 +21,21 @@ gboolean tally_takes_selection(const TallyPlugIn *plug_in) {
   return (plug_in->filter->flags & (TALLY_FILTER_MEASURES | TALLY_FILTER_PAINTS)) != 0;
 }
 
+gboolean tally_parse_script_options(TallyOptions *options, const char *string, GError **error) {
+  g_auto(GStrv) words = NULL;
+  if (!tally_options_parse(options, string, error))
+    return FALSE;
+  g_shell_parse_argv(string, NULL, &words, NULL);
+  for (char **word = words; word && *word; word++) {
+    g_auto(GStrv) parts = g_strsplit(*word, "=", 2);
+    const TallyParam *param =
+        parts[0] && parts[1] && !*parts[1] ? tally_options_find(options, parts[0], NULL) : NULL;
+    if (param && param->type == TALLY_PARAM_MAP)
+      return tally_fail(error, TALLY_ERROR_OPTION, _("%s: the layer's name is empty"), param->name);
+  }
+  return TRUE;
+}
+
 void tally_call_init(TallyCall *call, const TallyPlugIn *plug_in, GimpRunMode mode,
                      TallyItem drawable) {
   gegl_init(NULL, NULL);

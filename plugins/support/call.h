@@ -26,6 +26,9 @@ const char *tally_procedure_name(const TallyPlugIn *plug_in);
 /* Whether the filter is told of the selection, beyond being limited to it. */
 gboolean tally_takes_selection(const TallyPlugIn *plug_in);
 
+/* Parses a script's options. A map with no name is refused: the script has most likely lost it. */
+gboolean tally_parse_script_options(TallyOptions *options, const char *string, GError **error);
+
 void tally_call_init(TallyCall *call, const TallyPlugIn *plug_in, GimpRunMode mode,
                      TallyItem drawable);
 void tally_call_clear(TallyCall *call);

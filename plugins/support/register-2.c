@@ -51,7 +51,7 @@ static void run(const char *name, int count, const GimpParam *arguments, int *re
   const char *given = count > 3 && arguments[3].data.d_string ? arguments[3].data.d_string : "";
   g_autofree char *last = mode == GIMP_RUN_NONINTERACTIVE ? g_strdup("") : last_options(name);
   if (tally_options_parse(call.options, last, &error) &&
-      tally_options_parse(call.options, given, &error) && tally_call_run(&call, &error) &&
+      tally_parse_script_options(call.options, given, &error) && tally_call_run(&call, &error) &&
       mode == GIMP_RUN_INTERACTIVE) {
     g_autofree char *chosen = tally_options_to_string(call.options);
     gimp_set_data(name, chosen, strlen(chosen) + 1);

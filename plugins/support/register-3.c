@@ -69,7 +69,7 @@ static gboolean read_arguments(GimpProcedureConfig *config, TallyOptions *option
   }
   g_autofree char *string = NULL;
   g_object_get(config, "options", &string, NULL);
-  return tally_options_parse(options, string ? string : "", error);
+  return tally_parse_script_options(options, string ? string : "", error);
 }
 
 /* As one string, which names maps too: GIMP does not remember drawable arguments. */
