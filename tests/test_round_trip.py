@@ -1,4 +1,7 @@
-"""Formats × orientations × profiles × metadata × filters: a result is shown as its input was, and says what its input said about itself."""
+"""Formats × orientations × profiles × metadata × filters.
+
+A result is shown as its input was, and says what its input said about itself.
+"""
 
 import itertools
 import os

@@ -140,7 +140,7 @@ static gboolean warn_of_clipped_light(const TallyOutput *output, VipsImage *imag
   double brightest = 0;
   if (!vips_band_format_isint(image->BandFmt) && vips_max(image, &brightest, NULL))
     return FALSE;
-  if (brightest == TALLY_BRIGHTEST)
+  if (fabs(brightest - TALLY_BRIGHTEST) < 1) /* a blur rounds it */
     tally_add_warning(output->warnings, "%s", _("Values above 65,504 are clipped"));
   return TRUE;
 }
