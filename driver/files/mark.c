@@ -32,7 +32,7 @@ gboolean tally_has_mark(const char *path) {
     return TRUE;
   if (vips_foreign_is_a("tiffload", path))
     return tiff_has_mark(path);
-  g_autoptr(GMutexLocker) lock = tally_tags_lock();
+  G_GNUC_UNUSED g_autoptr(GMutexLocker) lock = tally_tags_lock();
   g_autoptr(GExiv2Metadata) tags = tally_tags_of_file(path);
   return tags && gexiv2_metadata_try_has_tag(tags, TALLY_MARK_TAG, NULL);
 }

@@ -20,7 +20,7 @@ static TallyMetadata *metadata_new(void) {
 TallyMetadata *tally_metadata_of_drawing(const TallyFileFormat *format) {
   TallyMetadata *metadata = metadata_new();
   if (format->kind == TALLY_FILE_JP2) { /* where only Exiv2 writes XMP */
-    g_autoptr(GMutexLocker) lock = tally_tags_lock();
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) lock = tally_tags_lock();
     metadata->tags = tally_tags_of_xmp(metadata->xmp, strlen(metadata->xmp));
   }
   return metadata;
@@ -149,7 +149,7 @@ static char *fitting_xmp(GExiv2Metadata *tags, const TallyFileFormat *format, GP
 
 TallyMetadata *tally_metadata_carry(const TallyDecoded *original, VipsImage *result,
                                     const TallyFileFormat *format, GPtrArray *warnings) {
-  g_autoptr(GMutexLocker) lock = tally_tags_lock();
+  G_GNUC_UNUSED g_autoptr(GMutexLocker) lock = tally_tags_lock();
   TallyMetadata *metadata = metadata_new();
   GExiv2Metadata *tags = metadata->tags = read_tags(original, warnings);
   g_autofree char *comment = format->kind == TALLY_FILE_JPEG ? NULL : jpeg_comment(original->input);
@@ -204,7 +204,7 @@ static gboolean needs_exiv2(const TallyMetadata *metadata, const TallyFileFormat
 
 gboolean tally_metadata_complete(const TallyMetadata *metadata, const TallyFileFormat *format,
                                  const char *path, GPtrArray *warnings, GError **error) {
-  g_autoptr(GMutexLocker) lock = tally_tags_lock();
+  G_GNUC_UNUSED g_autoptr(GMutexLocker) lock = tally_tags_lock();
   if (format->kind == TALLY_FILE_TIFF && metadata->tags &&
       !tally_tiff_write_tags(path, metadata->tags, error))
     return FALSE;

@@ -21,7 +21,7 @@ static int read_region(VipsRegion *region, void *sequence G_GNUC_UNUSED, void *c
   const size_t row_size = VIPS_REGION_SIZEOF_LINE(region);
   g_autofree char *pixels = g_malloc_n(area->height, row_size);
   g_autoptr(GError) error = NULL;
-  g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&raster->lock);
+  G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&raster->lock);
   if (!raster->source->read(raster->source,
                             (TallyRect){area->left, area->top, area->width, area->height}, pixels,
                             &error)) {
