@@ -70,6 +70,10 @@ def test_the_outline_of_a_gap_is_no_line(kind, gap, nodata):
     assert found("a.tif", "--edges=dark", "--threshold=0.001") == []
 
 
+def test_a_drawing_on_nodata_has_its_lines():
+    assert found(write_tiff("a.tif", np.uint8(COLUMNS == 30) * 255, nodata=0)) == [(0, 30)]
+
+
 @pytest.mark.parametrize("kind, value", [("f4", 200.5), ("i2", -300), ("u4", 70001)])
 def test_the_background_is_the_border_as_stored(kind, value):
     run("straighten", "--angle=20", write_tiff("a.tif", np.full((40, 40), value, kind)), "b.tif")

@@ -110,7 +110,8 @@ static TallySampleRange choose_range(const Extent *extent, TallySampleType type,
                                      gboolean faint_too) {
   const double white = tally_nominal_white(type), span = extent->highest - extent->lowest;
   const gboolean floats = tally_type_is_float(type);
-  const TallySampleRange nominal = {0, white, white, FALSE, extent->missing > 0};
+  /* Where all data is one value, as in a rasterised drawing, the gaps' outline is the picture. */
+  const TallySampleRange nominal = {0, white, white, FALSE, extent->missing > 0 && span != 0};
   /* A few lamps must not leave the rest of a photograph without contrast. */
   const gboolean too_high = extent->above > extent->between;
   const gboolean too_low =

@@ -7,7 +7,7 @@
 typedef struct {
   double black, white, opaque; /* as stored */
   gboolean stretched;          /* they are not those of the sample type */
-  gboolean has_gaps;           /* some pixels have no data */
+  gboolean has_gaps;           /* some pixels have no data, and should be filled */
 } TallySampleRange;
 
 /* 1 for floats, and else the highest sample. */
