@@ -38,7 +38,7 @@ TALLY_INLINE float tally_to_tone(const TallyToneCurve *curve, float light) {
     return copysignf((float)tally_power(size, 1.0 / curve->power), light);
   int step = 0;
   for (int stride = TALLY_TONE_STEPS / 2; stride > 0; stride /= 2)
-    step += curve->lights[step + stride] <= size ? stride : 0;
+    step += stride & -(int)(curve->lights[step + stride] <= size); /* no branch */
   const float below = curve->lights[step], above = curve->lights[step + 1];
   return copysignf(((float)step + (size - below) / (above - below)) / TALLY_TONE_STEPS, light);
 }

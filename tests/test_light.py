@@ -70,6 +70,7 @@ def test_gimp_mixes_by_the_images_profile(gimp):
     write_toned("linear.tif", colour, 1)
     write_png("plain.png", np.uint8(255 * colour))
     Path("linear.icc").write_bytes(gamma_profile(1))
+    extension = "tif" if gimp.version == 3 else "ppm"  # which keeps the stored samples
     gimp.run(f"""{EXPORT}
       (define (halve image file)
         (call plug-in-tally-splat (top image) "weights=1,1 output=replace")
@@ -80,10 +81,10 @@ def test_gimp_mixes_by_the_images_profile(gimp):
       (define plain (open "plain.png"))
       (gimp-image-set-color-profile-from-file plain
         (string-append (if gimp3? "" "file://") (in-folder "linear.icc")))
-      (halve plain "assigned.ppm")""")
+      (halve plain "assigned.{extension}")""")
     for gamma in [1.8, 2.6, 1]:
         assert middle(f"{gamma}.tif")[0] / 65535 == pytest.approx(mixed(gamma), abs=1e-4), gamma
-    assert Image.open("assigned.ppm").getpixel((16, 16))[0] == 153
+    assert Image.open(f"assigned.{extension}").getpixel((16, 16))[0] == 153
 
 
 def exr_tool(*words):

@@ -37,7 +37,8 @@ static TallyCurve build_tables(const TallyTone *tone, int top) {
     widest =
         tally_max(widest, list_first_codes(own, top, first_codes + colour * TALLY_CURVE_STEPS));
   }
-  const int reach = 1 << g_bit_storage(widest), length = top + 1 + reach;
+  const int reach = widest == 1 ? 2 : MAX(TALLY_CURVE_REACH, 1 << g_bit_storage(widest)),
+            length = top + 1 + reach;
   float *lights = g_new(float, (size_t)count *length),
         *thresholds = g_new(float, (size_t)count *length);
   for (int colour = 0; colour < count; colour++)

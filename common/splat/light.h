@@ -12,13 +12,16 @@ typedef struct {
   float part[4];
 } TallyLight;
 
-enum { TALLY_CURVE_STEPS = 21 * 256 }; /* that many to each power of two below 1 */
+enum {
+  TALLY_CURVE_STEPS = 21 * 256, /* that many to each power of two below 1 */
+  TALLY_CURVE_REACH = 128,      /* more 16-bit samples than one step of the usual curves holds */
+};
 
 /* A tone curve as tables for 8 or 16 bits, or three curves one after another. */
 typedef struct {
   const float *lights, *thresholds; /* each sample's light, and the least that rounds to it */
   const uint16_t *first_codes;      /* no light in a step rounds to a lower sample */
-  int reach;                        /* a power of two, and more samples than any step holds */
+  int reach;  /* more samples than any step holds: 2, or a power of two from the usual reach up */
   int length; /* of one curve's lights and thresholds, which go on for that reach beyond white */
   int count;
 } TallyCurve;
@@ -122,6 +125,25 @@ TALLY_INLINE TallyLight tally_decode(const TallyCoding *coding, const void *pixe
   return light;
 }
 
+TALLY_INLINE int tally_probe(const float *thresholds, int code, int stride, float light) {
+  return code + (stride & -(int)(thresholds[code + stride] <= light)); /* with no branch */
+}
+
+/* The sample that a light rounds to. The usual searches are unrolled. */
+TALLY_INLINE int tally_search_code(const TallyCurve *curve, int own, float light) {
+  const float *thresholds = curve->thresholds;
+  const int start = own * curve->length;
+  int code = start + curve->first_codes[own * TALLY_CURVE_STEPS + tally_curve_step(light)];
+  if (curve->reach > 2) {
+    for (int stride = curve->reach >> 1; stride >= TALLY_CURVE_REACH; stride >>= 1)
+      code = tally_probe(thresholds, code, stride, light);
+    TALLY_UNROLL
+    for (int stride = TALLY_CURVE_REACH / 2; stride > 1; stride /= 2)
+      code = tally_probe(thresholds, code, stride, light);
+  }
+  return tally_probe(thresholds, code, 1, light) - start;
+}
+
 TALLY_INLINE void tally_encode_colour(const TallyCoding *coding, void *samples, size_t first,
                                       int colour, float value) {
   const TallyCurve *curve = &coding->curve;
@@ -132,10 +154,7 @@ TALLY_INLINE void tally_encode_colour(const TallyCoding *coding, void *samples, 
                                       : (float)tally_to_srgb(value));
     return;
   }
-  const int own = tally_curve_of(curve, colour), start = own * curve->length;
-  int code = curve->first_codes[own * TALLY_CURVE_STEPS + tally_curve_step(value)];
-  for (int stride = curve->reach >> 1; stride > 0; stride >>= 1)
-    code += curve->thresholds[start + code + stride] <= value ? stride : 0;
+  const int code = tally_search_code(curve, tally_curve_of(curve, colour), value);
   if (coding->type == TALLY_U8)
     ((uint8_t *)samples)[first + colour] = (uint8_t)code;
   else
