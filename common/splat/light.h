@@ -126,7 +126,7 @@ TALLY_INLINE TallyLight tally_decode(const TallyCoding *coding, const void *pixe
 }
 
 TALLY_INLINE int tally_probe(const float *thresholds, int code, int stride, float light) {
-  return code + (stride & -(int)(thresholds[code + stride] <= light)); /* with no branch */
+  return code + (thresholds[code + stride] <= light ? stride : 0);
 }
 
 /* The sample that a light rounds to. The usual searches are unrolled. */
