@@ -190,6 +190,7 @@ def test_what_gimp_would_spoil_is_named_and_left_out(gimp):
     write_exr("in/window.exr", {"Y": np.float16(photo())}, margin=3)
     colour.convert("CMYK").save("in/inks.jpg")
     colour.convert("CMYK").save("in/inks.tif")
+    colour.save("in/wide.ppm", "PNG", icc_profile=prophoto())
     grey.save("in/world.png")
     Path("in/world.pgw").write_text("1\n0\n0\n-1\n0\n0\n")
     for name in ["cut.jpg", "cut.png", "cut.tif"]:
@@ -208,6 +209,7 @@ def test_what_gimp_would_spoil_is_named_and_left_out(gimp):
         "infrared.tif": "neither colour nor alpha",
         "inks.jpg": "misread its colours",
         "inks.tif": "misread its colours",
+        "wide.ppm": "colour profile",
         "map.tif": "place on the map",
         "world.png": "place on the map",
         "render.exr": "channels",
