@@ -185,3 +185,13 @@ def german(folder):
     """The variables that make a program speak German, with a locale made in `folder`."""
     subprocess.run(["localedef", "-i", "de_DE", "-f", "UTF-8", folder / "de_DE.UTF-8"], check=True)
     return {"LOCPATH": str(folder), "LC_ALL": "de_DE.UTF-8"}
+
+
+def skip_unless_written(extension):
+    """Some systems install libheif without its encoders."""
+    Image.new("L", (16, 16)).save("probe.png")
+    call = [TALLY, "splat", "probe.png", f"{extension}:-"]
+    refusal = TALLY.exists() and subprocess.run(call, capture_output=True).stderr
+    os.remove("probe.png")
+    if refusal and b"Unsupported compression" in refusal:
+        pytest.skip(f"no encoder for .{extension}")

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 import tifffile
 from PIL import Image, PngImagePlugin
-from programs import photo, reports, run, write_png
+from programs import photo, reports, run, skip_unless_written, write_png
 from viewer import exiftool, put_tags, shown, tags_of
 
 TURN = ["straighten", "--angle=2"]
@@ -158,6 +158,7 @@ def test_tags_are_kept_under_any_name_and_locale():
 
 @pytest.mark.parametrize("name", "b.png b.jpg b.tif b.webp b.jp2 b.avif b.svg b.mvg".split())
 def test_a_marked_result_is_replaced_without_a_copy(name):
+    skip_unless_written(name[2:])
     for pixels in [photo(), photo(60, 70)]:
         reports("lines", write_png("a.png", pixels), name)
     assert sorted(os.listdir()) == ["a.png", name]

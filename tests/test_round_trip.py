@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from PIL import Image
-from programs import run
+from programs import run, skip_unless_written
 from tone_profiles import gamma_profile
 from viewer import exiftool, put_tags, shown, tags_of
 
@@ -99,6 +99,7 @@ def test_round_trip(inputs, name, extension):
 
 @pytest.mark.parametrize("extension", ["avif", "jp2"])
 def test_formats_that_pillow_cannot_tag_are_written_and_read(inputs, extension):
+    skip_unless_written(extension)
     some = dict(list(inputs.items())[::5])
     made = results("splat", some, extension)
     check_tags(made)

@@ -66,13 +66,14 @@ static gboolean is_linear(VipsImage *colours) {
 }
 
 static gboolean encode_light(VipsImage **colours) {
-  const gboolean grey = (*colours)->Bands == 1;
+  g_autoptr(VipsImage) linear = g_object_ref(*colours);
+  const gboolean grey = linear->Bands == 1;
   if (grey && !tally_grey_to_rgb(colours))
     return FALSE;
   if (!tally_vips_apply(grey ? "scRGB2BW" : "scRGB2sRGB", colours) ||
       !tally_vips_apply("copy", colours))
     return FALSE;
-  tally_encode_profile(*colours);
+  tally_encode_profile(linear, *colours);
   return TRUE;
 }
 

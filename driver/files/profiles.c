@@ -93,10 +93,10 @@ void tally_drop_unsuitable_profile(VipsImage *image) {
     vips_image_remove(image, VIPS_META_ICC_NAME);
 }
 
-void tally_encode_profile(VipsImage *image) {
+void tally_encode_profile(VipsImage *original, VipsImage *image) {
   static const cmsTagSignature colorants[] = {cmsSigRedColorantTag, cmsSigGreenColorantTag,
                                               cmsSigBlueColorantTag};
-  g_autoptr(Profile) linear = profile_of(image);
+  g_autoptr(Profile) linear = profile_of(original);
   vips_image_remove(image, VIPS_META_ICC_NAME);
   if (!linear || is_grey(image) || !cmsIsMatrixShaper(linear))
     return;

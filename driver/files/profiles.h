@@ -23,8 +23,8 @@ gboolean tally_profile_from_codes(VipsImage *image, TallyColourCodes codes);
 /* Removes a profile that is damaged, or for other samples than these grey or RGB ones. */
 void tally_drop_unsuitable_profile(VipsImage *image);
 
-/* For linear samples that have been encoded: the same primaries, with sRGB's curve. */
-void tally_encode_profile(VipsImage *image);
+/* For linear samples that have been encoded: the original's primaries, with sRGB's curve. */
+void tally_encode_profile(VipsImage *original, VipsImage *image);
 /* For grey that has been made RGB: the same curve in each channel. */
 void tally_widen_grey_profile(VipsImage *image);
 
