@@ -89,8 +89,11 @@ AM_COND_IF([OPENEXR], [AC_DEFINE([HAVE_OPENEXR], [1], [Whether EXR files can be 
 TALLY_PART([GIMP3], [gimp3], [gimpui-3.0], [the GIMP 3 plug-ins])
 TALLY_PART([GIMP2], [gimp2], [gimpui-2.0 >= 2.10], [the GIMP 2.10 plug-ins])
 AM_COND_IF([DRIVER], [draws=yes])
-AM_COND_IF([GIMP3], [draws=yes])
-AM_COND_IF([GIMP2], [draws=yes])
+AM_COND_IF([GIMP3], [draws=yes plug_ins=yes])
+AM_COND_IF([GIMP2], [draws=yes plug_ins=yes])
+AS_IF([test "$plug_ins" = yes], [
+  PKG_CHECK_MODULES([FOLDERS], [gexiv2 >= 0.14 libtiff-4 libwebp libheif])
+  FOLDERS_CFLAGS=$(echo " $FOLDERS_CFLAGS" | sed 's/ -I/ -isystem /g')])
 AS_IF([test "$draws" = yes], [PKG_CHECK_MODULES([DRAW], [pangocairo lcms2])])
 AM_CONDITIONAL([DRAW], [test "$draws" = yes])
 

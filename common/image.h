@@ -15,7 +15,7 @@ typedef struct {
   int red, green, blue, alpha;
   gboolean linear;           /* samples are linear light, not sRGB-encoded */
   gboolean premultiplied;    /* float colours are already multiplied by alpha, and may glow at 0 */
-  gboolean alpha_marks_data; /* it stands for a nodata value, so where it is 0 is a gap */
+  gboolean alpha_marks_data; /* it stands for nodata or a mask, so where it is 0 is a gap */
   gboolean has_nodata;
   double nodata;
   const double *band_nodata;    /* if the bands differ in it: one each, NaN for none; else NULL */

@@ -15,8 +15,7 @@
 #define HEAD_GROUP "Tally"
 enum { FORMAT_VERSION = 1 };
 
-/* Through any link, so that saving leaves the link in place. */
-static char *file_path(void) {
+char *tally_presets_path(void) {
   g_autofree char *path =
       g_build_filename(g_get_user_config_dir(), "gimp-tally", "presets.ini", NULL);
   char *target = realpath(path, NULL);
@@ -84,7 +83,7 @@ GArray *tally_presets_of(const TallyFilter *filter, GError **error) {
                           &(TallyPreset){g_strdup(stock_presets[i].name), _(stock_presets[i].label),
                                          g_strdup(stock_presets[i].options)},
                           1);
-  g_autofree char *path = file_path();
+  g_autofree char *path = tally_presets_path();
   g_autoptr(GKeyFile) file = load(path, error);
   g_auto(GStrv) groups = file ? g_key_file_get_groups(file, NULL) : NULL;
   for (char **group = groups; group && *group; group++) {
@@ -202,7 +201,7 @@ gboolean tally_preset_store(const TallyFilter *filter, const char *name,
     return tally_fail(error, TALLY_ERROR_OPTION,
                       _("A preset needs a name, with no square brackets"));
   g_autofree char *string = options ? held_options(options) : NULL;
-  g_autofree char *path = file_path();
+  g_autofree char *path = tally_presets_path();
   const int lock = lock_folder_of(path, error);
   if (lock < 0)
     return FALSE;

@@ -13,6 +13,9 @@ typedef struct {
  * their file cannot be read, this sets `error` and still returns Tally's. */
 GArray *tally_presets_of(const TallyFilter *filter, GError **error);
 
+/* Of the user's file, through any link, so that saving leaves the link in place. */
+char *tally_presets_path(void);
+
 /* Between commas. */
 char *tally_preset_names(const GArray *presets);
 

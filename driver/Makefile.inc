@@ -67,13 +67,14 @@ tally_SOURCES += \
   driver/files/tiff.c driver/files/tiff.h \
   driver/files/tiff-append.c driver/files/tiff-append.h \
   driver/files/tiff-load.c driver/files/tiff-load.h \
-  driver/files/tiff-tags.c driver/files/tiff-tags.h
+  driver/files/tiff-tags.c driver/files/tiff-tags.h \
+  driver/files/tiff-view.c driver/files/tiff-view.h
 
 tally_gdal_so_CPPFLAGS = $(AM_CPPFLAGS) $(GDAL_CFLAGS)
 tally_gdal_so_LDFLAGS = -shared
 tally_gdal_so_LDADD = libtally.a $(GDAL_LIBS) $(GLIB_LIBS)
 tally_gdal_so_SOURCES = \
-  driver/files/gdal/align.c \
+  driver/files/gdal/align.c driver/files/gdal/pages.c driver/files/tiff-view.c \
   driver/files/gdal/location.c driver/files/gdal/module.c driver/files/gdal/module.h \
   driver/files/gdal/private.h driver/files/gdal/read.c driver/files/gdal/write.c
 

@@ -25,9 +25,6 @@ libgimp3_support_a_CPPFLAGS = $(AM_CPPFLAGS) $(GIMP3_CFLAGS)
 libgimp3_support_a_SOURCES = $(SUPPORT_FILES) plugins/support/register-3.c
 
 # The program behind the folder scripts also reads files itself.
-FOLDERS_MODULES = gexiv2 libtiff-4 libwebp libheif
-FOLDERS_CFLAGS = $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(FOLDERS_MODULES)))
-FOLDERS_LIBS = $(shell $(PKG_CONFIG) --libs $(FOLDERS_MODULES))
 FOLDERS_FILES = \
   plugins/folders/exr-header.c plugins/folders/exr-header.h plugins/folders/filter.c \
   plugins/folders/folder.c plugins/folders/folder.h plugins/folders/formats.c \

@@ -2,6 +2,7 @@
 
 import os
 import struct
+import subprocess
 import zlib
 from pathlib import Path
 
@@ -9,7 +10,7 @@ import numpy as np
 import pytest
 import tifffile
 from PIL import Image, PngImagePlugin
-from programs import photo, reports, run, skip_unless_written, write_png
+from programs import photo, reports, run, skip_unless_written, write_exr, write_png
 from viewer import exiftool, put_tags, shown, tags_of
 
 TURN = ["straighten", "--angle=2"]
@@ -106,6 +107,13 @@ def test_a_description_of_the_old_layout_does_not_mislead(kind):
     run(*TURN, "--canvas=grow", "a.tif", "b.tif")
     pages = [page.asarray() for page in tifffile.TiffFile("b.tif").pages]
     assert pages[0].shape > photo().shape and np.array_equal(tifffile.imread("b.tif"), pages)
+
+
+def test_an_exrs_owner_is_kept():
+    write_exr("plain.exr", {"Y": np.float32(photo()) / 255})
+    subprocess.run(["exrstdattr", "-owner", "Studio 7", "plain.exr", "a.exr"], check=True)
+    run("lens-blur", "a.exr", "b.tif")
+    assert tags_of("b.tif")["b.tif"]["XMP:Rights"] == "Studio 7"
 
 
 def test_a_turned_picture_swaps_its_resolutions():

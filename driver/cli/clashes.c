@@ -2,6 +2,7 @@
 
 #include "common/error.h"
 #include "common/i18n.h"
+#include "common/presets.h"
 #include "driver/cli/names.h"
 #include "driver/files/input.h"
 #include "driver/files/paths.h"
@@ -57,8 +58,7 @@ static void claim_reads(Claims *claims, const TallyCommand *command) {
   }
   if (command->list)
     claim(claims, command->list, _("the list of inputs"));
-  g_autofree char *presets =
-      g_build_filename(g_get_user_config_dir(), "gimp-tally", "presets.ini", NULL);
+  g_autofree char *presets = tally_presets_path();
   claim(claims, presets, _("your presets"));
 }
 

@@ -115,6 +115,7 @@ static gboolean load_by_gdal(TallyDecoded *decoded, GError **error) {
                              : NULL;
   if (!raster)
     return FALSE;
+  decoded->masked = raster->info.alpha_marks_data;
   decoded->has_nodata = raster->info.has_nodata;
   decoded->nodata = raster->info.nodata;
   if (!tally_images_of_raster(raster, &decoded->image, &decoded->extra_bands))

@@ -12,7 +12,8 @@ typedef struct {
   gboolean turned;        /* by its orientation tag */
   gboolean upright;       /* no orientation tag is left to apply */
   gboolean premultiplied;
-  gboolean has_nodata; /* which the image's alpha stands for */
+  gboolean masked; /* its alpha stands for a mask band or for nodata */
+  gboolean has_nodata;
   double nodata;
 } TallyDecoded;
 

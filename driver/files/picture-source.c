@@ -47,6 +47,7 @@ static gboolean describe(Picture *picture, GError **error) {
                       _("It holds complex numbers. Convert it to amplitude or intensity first"));
   *info = (image->Bands <= 4 ? tally_picture_info : tally_raster_info)(
       image->Xsize, image->Ysize, image->Bands, (TallySampleType)type);
+  info->alpha_marks_data = picture->decoded.masked;
   info->premultiplied = picture->decoded.premultiplied;
   if (picture->decoded.input->reading == TALLY_READ_PICTURE)
     tally_describe_light(image, info);

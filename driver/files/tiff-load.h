@@ -1,4 +1,4 @@
-/* One page of a TIFF through libvips, in a time that does not depend on the number of pages. */
+/* One page of a TIFF through libvips. */
 #pragma once
 
 #include "driver/files/tiff.h"

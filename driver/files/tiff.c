@@ -1,13 +1,38 @@
 #include "driver/files/tiff.h"
 
+#include "driver/files/tiff-view.h"
+
 enum { TIE_POINTS = 33922, TRANSFORMATION = 34264, NODATA = 42113, SENSOR_MODEL = 50844 };
+
+static tmsize_t read_view(thandle_t view, void *bytes, tmsize_t wanted) {
+  return tally_tiff_view_read(view, bytes, wanted);
+}
+
+static toff_t seek_view(thandle_t view, toff_t offset, int whence) {
+  return tally_tiff_view_seek(view, (int64_t)offset, whence);
+}
+
+static toff_t size_of_view(thandle_t view) {
+  return tally_tiff_view_size(view);
+}
+
+static int close_view(thandle_t view) {
+  tally_tiff_view_close(view);
+  return 0;
+}
 
 /* libvips has taken over libtiff's error handler, so the messages are there. */
 TIFF *tally_tiff_open_page(const char *path, const TallyTiffPage *page) {
-  g_autoptr(TIFF) tiff = TIFFOpen(path, "rmO");
-  return tiff && (page->directory == 0 || TIFFSetSubDirectory(tiff, page->offset))
-             ? g_steal_pointer(&tiff)
-             : NULL;
+  if (page->directory == 0)
+    return TIFFOpen(path, "rmO");
+  TallyTiffView *view = tally_tiff_view_open(path, page->offset);
+  const TIFFReadWriteProc never_writes = read_view;
+  TIFF *tiff = view ? TIFFClientOpen(path, "rmO", view, read_view, never_writes, seek_view,
+                                     close_view, size_of_view, NULL, NULL)
+                    : NULL;
+  if (view && !tiff)
+    tally_tiff_view_close(view);
+  return tiff;
 }
 
 int tally_tiff_short(TIFF *tiff, uint32_t tag) {

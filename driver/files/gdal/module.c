@@ -91,6 +91,7 @@ G_MODULE_EXPORT const TallyGdal *tally_gdal_entry(void) {
   CPLSetErrorHandler(CPLQuietErrorHandler);
   GDALAllRegister();
   allow_local_files_only();
+  tally_gdal_install_pages();
   GDALSetCacheMax64(CACHE_BYTES);
   /* By default a damaged JPEG strip is only a warning, and every open lists its whole folder. */
   CPLSetConfigOption("GDAL_ERROR_ON_LIBJPEG_WARNING", "YES");

@@ -5,7 +5,7 @@
 #include "common/image.h"
 
 typedef struct {
-  const char *path;
+  const char *path;   /* absolute */
   uint64_t directory; /* the offset of a TIFF's later page, or 0 */
 } TallyGdalPage;
 

@@ -16,6 +16,8 @@ gboolean tally_gdal_fail(TallyErrorCode code, GError **error);
 
 GDALDataType tally_gdal_type(TallySampleType type);
 
+/* Once, before a later page is opened. */
+void tally_gdal_install_pages(void);
 GDALDatasetH tally_gdal_open_dataset(TallyGdalPage page, GDALAccess access);
 TallySource *tally_gdal_open(TallyGdalPage page, TallyGdalReading reading, GError **error);
 /* Takes the dataset over. NULL stands for one that failed to open. */

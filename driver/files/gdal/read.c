@@ -231,21 +231,12 @@ static void describe_masks(Raster *raster, TallyGdalReading reading) {
   if (shared || (by_nodata && reading == TALLY_GDAL_PICTURE)) {
     raster->masks = shared ? 1 : info->bands;
     info->alpha = info->bands++;
+    info->alpha_marks_data = TRUE;
     info->has_nodata = by_nodata && !info->band_nodata;
     info->band_nodata = NULL;
   } else {
     raster->exact_nodata = by_nodata && tally_type_is_float(info->type);
   }
-}
-
-GDALDatasetH tally_gdal_open_dataset(TallyGdalPage page, GDALAccess access) {
-  g_autofree char *name = page.directory ? g_strdup_printf("GTIFF_DIR:off:%" G_GUINT64_FORMAT ":%s",
-                                                           page.directory, page.path)
-                                         : g_strdup(page.path);
-  const unsigned flags =
-      GDAL_OF_RASTER | GDAL_OF_VERBOSE_ERROR | (access == GA_Update ? GDAL_OF_UPDATE : 0);
-  CPLErrorReset();
-  return GDALIdentifyDriver(page.path, NULL) ? GDALOpenEx(name, flags, NULL, NULL, NULL) : NULL;
 }
 
 TallySource *tally_gdal_source_of(GDALDatasetH dataset, TallyGdalReading reading, GError **error) {
