@@ -78,7 +78,7 @@ static gboolean is_near(const TallyTone *tone, gboolean srgb) {
 static const TallyTone *intern(const TallyTone *tone) {
   static GSList *known;
   for (const GSList *item = known; item; item = item->next)
-    if (memcmp(item->data, tone, sizeof *tone) == 0)
+    if (memcmp(item->data, (const char *)tone, sizeof *tone) == 0) /* bit for bit */
       return item->data;
   known = g_slist_prepend(known, g_memdup2(tone, sizeof *tone));
   return known->data;
