@@ -219,3 +219,25 @@ def test_an_infrared_band_is_not_alpha():
     run("straighten", "--angle=0.0001", "--canvas=keep", "a.tif", "b.tif")
     assert np.abs(np.int16(pixels_of("b.tif")) - bands).max() <= 1
     assert tifffile.TiffFile("b.tif").pages[0].extrasamples == (tifffile.EXTRASAMPLE.UNSPECIFIED,)
+
+
+@pytest.mark.parametrize("names", ["BGR", "ABGR", "ABGZ", "BGRZ", "AYZ"])
+def test_depth_is_one_of_a_few_half_channels(names):
+    depth = np.float16(np.indices((40, 56))[1])
+    wanted = "Z" if "Z" in names else "RGB"
+    write_exr("all.exr", {name: depth if name in wanted else 60 - depth for name in names})
+    write_exr("alone.exr", {"Z": depth})
+    write_png("a.png", photo())
+    for name in ["all", "alone"]:
+        run("warp", f"--depth={name}.exr", "a.png", f"{name}.png")
+    assert (pixels_of("all.png") == pixels_of("alone.png")).all()
+
+
+def test_a_jpeg_2000_with_no_stated_colours_is_rgb():
+    write_tiff("a.tif", photo(colour=True), "PHOTOMETRIC=MINISBLACK")
+    gdal.Translate(
+        "a.jp2", "a.tif", options="-of JP2OpenJPEG -co REVERSIBLE=YES -co QUALITY=100 -co CODEC=J2K"
+    )
+    write_png("a.png", photo(colour=True))
+    first, second = reports("cooccurrence", "--batch", "a.jp2", "a.png")
+    assert first["features"] == second["features"]

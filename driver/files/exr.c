@@ -74,21 +74,31 @@ static gboolean describe(Exr *exr, const char *path) {
                : exr_get_scanlines_per_chunk(exr->file, part, &exr->chunk_height));
 }
 
-/* OpenEXR 3.1 mixes up channels that it interleaves itself. */
+static void aim(exr_coding_channel_info_t *channel, float *plane, size_t width) {
+  channel->decode_to_ptr = (uint8_t *)plane;
+  channel->user_data_type = EXR_PIXEL_FLOAT;
+  channel->user_bytes_per_element = sizeof(float);
+  channel->user_pixel_stride = sizeof(float);
+  channel->user_line_stride = (int32_t)(width * sizeof(float));
+}
+
+/* OpenEXR 3.1 mixes up channels that it interleaves itself. Of three or four halves it also writes
+ * every one, wanted or not. */
 static gboolean decode(const Exr *exr, exr_decode_pipeline_t *decoder, VipsRegion *out) {
+  enum { MOST_PLANES = 4 };
   const VipsRect rect = out->valid;
   const size_t width = rect.width, area = width * rect.height;
-  g_autofree float *planes = g_new0(float, area * exr->part.bands);
+  const int forced = decoder->channel_count <= MOST_PLANES ? decoder->channel_count : 0;
+  g_autofree float *planes = g_new0(float, area *MAX(exr->part.bands, forced));
   for (int band = 0; band < exr->part.bands; band++) {
     exr_coding_channel_info_t *channel = &decoder->channels[exr->part.channels[band]];
     if (channel->width != rect.width || channel->height != rect.height)
       return FALSE;
-    channel->decode_to_ptr = (uint8_t *)(planes + band * area);
-    channel->user_data_type = EXR_PIXEL_FLOAT;
-    channel->user_bytes_per_element = sizeof(float);
-    channel->user_pixel_stride = sizeof(float);
-    channel->user_line_stride = (int32_t)(width * sizeof(float));
+    aim(channel, planes + band * area, width);
   }
+  for (int i = 0, spare = exr->part.bands; i < forced; i++)
+    if (!decoder->channels[i].decode_to_ptr)
+      aim(&decoder->channels[i], planes + spare++ * area, width);
   if (exr_decoding_choose_default_routines(exr->file, exr->part.index, decoder) ||
       exr_decoding_run(exr->file, exr->part.index, decoder))
     return FALSE;

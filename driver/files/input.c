@@ -104,11 +104,24 @@ static TallyGdalReading gdal_reading(const TallyInput *input) {
   return input->reading == TALLY_READ_INDICES ? TALLY_GDAL_INDICES : TALLY_GDAL_COLOURS;
 }
 
+/* GDAL finds no colours in a photograph that states them by a profile. */
+static gboolean is_profiled_jpeg_2000(const TallyInput *input, const TallyImageInfo *info) {
+  return tally_vips_handles(input->loader, "Jp2k") && info->red == TALLY_NO_BAND &&
+         info->bands == 3 + (info->alpha == 3) && !tally_input_is_located(input, 0);
+}
+
 TallySource *tally_input_open(TallyInput *input, int page, GError **error) {
   if (!is_read_as_raster(input, page))
     return tally_picture_open(input, page, error);
   const TallyGdal *gdal = tally_gdal(error);
-  return gdal ? gdal->open(tally_input_gdal_page(input, page), gdal_reading(input), error) : NULL;
+  TallySource *source =
+      gdal ? gdal->open(tally_input_gdal_page(input, page), gdal_reading(input), error) : NULL;
+  if (source && is_profiled_jpeg_2000(input, &source->info)) {
+    source->info.red = 0;
+    source->info.green = 1;
+    source->info.blue = 2;
+  }
+  return source;
 }
 
 TallySource *tally_input_open_map(TallyInput *map, int page, const TallyInput *input,
