@@ -1,6 +1,7 @@
 """A result keeps its quality in the format that it is saved in, or the user is told."""
 
 import os
+import struct
 from pathlib import Path
 
 import numpy as np
@@ -241,3 +242,22 @@ def test_a_jpeg_2000_with_no_stated_colours_is_rgb():
     write_png("a.png", photo(colour=True))
     first, second = reports("cooccurrence", "--batch", "a.jp2", "a.png")
     assert first["features"] == second["features"]
+
+
+def test_an_exr_whose_data_lies_outside_its_window_is_black():
+    whole = Path(write_exr("a.exr", {"Y": np.float32(photo())}, margin=1)).read_bytes()
+    Path("a.exr").write_bytes(
+        whole.replace(struct.pack("<4i", -1, -1, 56, 40), struct.pack("<4i", 100, 0, 109, 4))
+    )
+    run(*SAME, "a.exr", "b.tif")
+    assert np.array_equal(tifffile.imread("b.tif"), np.zeros((5, 10)))
+
+
+def test_a_satellites_jpeg_2000_keeps_its_values():
+    samples = np.uint16(photo()) * 40
+    write_tiff("a.tif", samples, transform=(500000, 10, 0, 4000000, 0, -10))
+    gdal.Translate(
+        "a.jp2", "a.tif", options="-of JP2OpenJPEG -co REVERSIBLE=YES -co QUALITY=100 -co NBITS=15"
+    )
+    run(*SAME, "a.jp2", "b.tif")
+    assert (tifffile.imread("b.tif") == samples).all()

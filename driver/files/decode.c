@@ -131,7 +131,10 @@ static gboolean load_by_gdal(TallyDecoded *decoded, GError **error) {
 
 static gboolean load(TallyInput *input, TallyDecoded *decoded, GError **error) {
   const TallyTiffPage *tiff = tally_input_tiff_page(input, decoded->page);
-  if (!*input->loader || (tiff && needs_gdal(tiff)))
+  const gboolean jpeg_2000 = tally_vips_handles(input->loader, "Jp2k");
+  /* libvips would scale a satellite's 15 bits to 16. */
+  if (!*input->loader || (tiff && needs_gdal(tiff)) ||
+      (jpeg_2000 && tally_input_is_located(input, 0)))
     return load_by_gdal(decoded, error);
   /* libvips 8.14 misreads such strips without a word, and GDAL gives no colours. */
   if (tiff && tiff->band_separate && tiff->samples > 1)
@@ -143,7 +146,7 @@ static gboolean load(TallyInput *input, TallyDecoded *decoded, GError **error) {
     decoded->premultiplied = vips_image_get_typeof(decoded->image, "tally-premultiplied") != 0;
     return TRUE;
   }
-  if (!tiff || tiff->samples_offset || needs_converting(tiff))
+  if (tiff ? tiff->samples_offset || needs_converting(tiff) : !jpeg_2000)
     return tally_vips_fail(TALLY_ERROR_INPUT, error);
   vips_error_clear(); /* which layouts it refuses depends on its version */
   return load_by_gdal(decoded, error);

@@ -168,6 +168,24 @@ static void copy_texts(const Exr *exr, VipsImage *image) {
   }
 }
 
+/* libvips embeds only what overlaps, so data outside the window goes into a column that is cut off.
+ */
+static VipsImage *place_in_window(const Exr *exr, VipsImage *image, double outside) {
+  const exr_attr_box2i_t data = exr->stored, shown = exr->shown;
+  const int width = side(shown.min.x, shown.max.x), height = side(shown.min.y, shown.max.y);
+  const gboolean overlaps = data.min.x <= shown.max.x && data.max.x >= shown.min.x &&
+                            data.min.y <= shown.max.y && data.max.y >= shown.min.y;
+  VipsArrayDouble *background = vips_array_double_newv(1, outside);
+  g_autoptr(VipsImage) wider = NULL;
+  VipsImage *window = NULL;
+  if (vips_embed(image, &wider, overlaps ? data.min.x - shown.min.x : width,
+                 overlaps ? data.min.y - shown.min.y : 0, width + 1, height, "background",
+                 background, NULL) == 0)
+    vips_crop(wider, &window, 0, 0, width, height, NULL);
+  vips_area_unref(VIPS_AREA(background));
+  return window;
+}
+
 VipsImage *tally_exr_load(TallyInput *input, int page) {
   exr_context_initializer_t settings = EXR_DEFAULT_CONTEXT_INITIALIZER;
   settings.error_handler_fn = note_error;
@@ -179,7 +197,7 @@ VipsImage *tally_exr_load(TallyInput *input, int page) {
   if (exr_start_read(&exr->file, input->path, &settings) ||
       !tally_exr_find_page(exr->file, input, page, &exr->part) || !describe(exr, input->path))
     return NULL;
-  const exr_attr_box2i_t data = exr->stored, shown = exr->shown;
+  const exr_attr_box2i_t data = exr->stored;
   vips_image_init_fields(stored, side(data.min.x, data.max.x), side(data.min.y, data.max.y),
                          exr->part.bands, VIPS_FORMAT_FLOAT, VIPS_CODING_NONE,
                          exr->part.bands > 2 ? VIPS_INTERPRETATION_scRGB : VIPS_INTERPRETATION_B_W,
@@ -189,19 +207,13 @@ VipsImage *tally_exr_load(TallyInput *input, int page) {
     vips_image_set_int(stored, "tally-premultiplied", 1);
   const size_t chunk_size = VIPS_IMAGE_SIZEOF_PEL(stored) * exr->chunk_width * exr->chunk_height;
   const gboolean measured = input->reading == TALLY_READ_DEPTH || input->reading == TALLY_READ_FLOW;
-  VipsArrayDouble *outside = vips_array_double_newv(1, measured ? NAN : 0.0);
   g_autoptr(VipsImage) cached = NULL;
-  g_autoptr(VipsImage) whole = NULL;
-  const gboolean failed =
-      vips_image_pipelinev(stored, VIPS_DEMAND_STYLE_ANY, NULL) ||
+  if (vips_image_pipelinev(stored, VIPS_DEMAND_STYLE_ANY, NULL) ||
       vips_image_generate(stored, NULL, exr->halves ? read_halves : read_chunk, NULL, exr, NULL) ||
       vips_tilecache(stored, &cached, "tile_width", exr->chunk_width, "tile_height",
-                     exr->chunk_height, "max_tiles", (int)(CACHE_BYTES / chunk_size) + 1, NULL) ||
-      vips_embed(cached, &whole, data.min.x - shown.min.x, data.min.y - shown.min.y,
-                 side(shown.min.x, shown.max.x), side(shown.min.y, shown.max.y), "background",
-                 outside, NULL);
-  vips_area_unref(VIPS_AREA(outside));
-  return failed ? NULL : g_steal_pointer(&whole);
+                     exr->chunk_height, "max_tiles", (int)(CACHE_BYTES / chunk_size) + 1, NULL))
+    return NULL;
+  return place_in_window(exr, cached, measured ? NAN : 0.0);
 }
 #else
 VipsImage *tally_exr_load(TallyInput *input G_GNUC_UNUSED, int page G_GNUC_UNUSED) {

@@ -127,6 +127,16 @@ static VipsImage *load_frame(TallyInput *input, int page) {
              : frame;
 }
 
+/* libvips fails on some orders of tiles only when it decodes them. Better that it does so here,
+ * where GDAL can take over. */
+static VipsImage *load_jpeg_2000(const TallyInput *input) {
+  enum { LARGEST_DECODED_AT_ONCE = 256 << 20 };
+  g_autoptr(VipsImage) image = load_whole(input);
+  return image && VIPS_IMAGE_SIZEOF_IMAGE(image) <= LARGEST_DECODED_AT_ONCE
+             ? vips_image_copy_memory(image)
+             : g_steal_pointer(&image);
+}
+
 VipsImage *tally_load_page(TallyInput *input, int page) {
   const char *loader = input->loader;
   if (input->tiff_pages)
@@ -141,9 +151,10 @@ VipsImage *tally_load_page(TallyInput *input, int page) {
     return load_pdf(input, page);
   if (tally_vips_handles(loader, "Gif|Webp"))
     return load_frame(input, page);
+  if (tally_vips_handles(loader, "Jp2k"))
+    return load_jpeg_2000(input);
   VipsImage *image = load_whole(input);
-  /* The pages of a JPEG 2000 are its resolutions. */
-  if (image && vips_image_get_n_pages(image) > 1 && !tally_vips_handles(loader, "Jp2k"))
+  if (image && vips_image_get_n_pages(image) > 1)
     tally_input_warn_of_frames(input);
   return image;
 }
