@@ -1,6 +1,6 @@
 #include "colour/tone.h"
 
-#include "common/tone.h"
+#include "common/image/tone.h"
 
 #include <lcms2.h>
 

@@ -1,7 +1,7 @@
 /* What an ICC profile says about the light of a picture's samples. */
 #pragma once
 
-#include "common/image.h"
+#include "common/image/image.h"
 
 /* Sets `linear` and `tone` from a grey or RGB profile that suits the picture's bands; any other
  * changes nothing. A curve within 0.001 of sRGB's or of a straight line counts as that. Tones last

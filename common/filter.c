@@ -1,7 +1,7 @@
 #include "common/filter.h"
 
-#include "common/error.h"
-#include "common/i18n.h"
+#include "common/base/error.h"
+#include "common/base/i18n.h"
 
 const TallyFilter *const tally_filters[] = {&tally_texture_filter, &tally_cooccurrence_filter,
                                             &tally_lines_filter,   &tally_straighten_filter,

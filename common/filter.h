@@ -1,7 +1,7 @@
 /* The filters that Tally has. Everything else finds them here. */
 #pragma once
 
-#include "common/param.h"
+#include "common/options/param.h"
 
 typedef struct TallyJob TallyJob;
 

@@ -1,11 +1,11 @@
-/* Compiled once for each instruction set; common/cpu.c chooses among the results. */
+/* Compiled once for each instruction set; common/engine/cpu.c chooses among the results. */
 #ifdef TALLY_FOR_AVX2
 #define TALLY_LANES 4
 #else
 #define TALLY_LANES 2
 #endif
 
-#include "common/cpu.h"
+#include "common/engine/cpu.h"
 #include "common/lines/hough-simd.h"
 #include "common/splat/gather-simd.h"
 #include "common/splat/scatter-simd.h"

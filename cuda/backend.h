@@ -1,7 +1,7 @@
 /* The CUDA backend, as the programs see it. */
 #pragma once
 
-#include "common/executor.h"
+#include "common/engine/executor.h"
 
 TallyAccelerator *tally_cuda_new(void);
 

@@ -1,7 +1,7 @@
 #include "cuda/device.h"
 
-#include "common/error.h"
-#include "common/i18n.h"
+#include "common/base/error.h"
+#include "common/base/i18n.h"
 
 enum { MOST_RINGS = 2, USUAL_SHARED_BYTES = 48 * 1024, STACK_BYTES = 128 };
 

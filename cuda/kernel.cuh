@@ -2,7 +2,7 @@
 // where the tests' emulated driver supplies them.
 #pragma once
 
-#include "common/portable.h"
+#include "common/base/portable.h"
 
 constexpr int WARP = 32;
 

@@ -4,7 +4,7 @@
  * real. The first failure sticks and later calls do nothing, so a launcher checks no results. */
 #pragma once
 
-#include "common/stage.h"
+#include "common/engine/stage.h"
 #include "cuda/backend.h"
 
 enum { WARP = 32 };

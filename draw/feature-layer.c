@@ -1,6 +1,6 @@
 #include "draw/feature-layer.h"
 
-#include "common/parallel.h"
+#include "common/base/parallel.h"
 
 #include <math.h>
 

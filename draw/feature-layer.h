@@ -1,7 +1,7 @@
 /* One feature map as a grey picture, transparent where it has no value. */
 #pragma once
 
-#include "common/memory-image.h"
+#include "common/image/memory-image.h"
 #include "draw/picture.h"
 #include "draw/stretch.h"
 

@@ -1,7 +1,7 @@
 #include "draw/heat-map.h"
 
-#include "common/i18n.h"
-#include "common/text.h"
+#include "common/base/i18n.h"
+#include "common/base/text.h"
 
 #include <math.h>
 

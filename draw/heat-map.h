@@ -1,7 +1,7 @@
 /* Counts as colours, with axes and a key. */
 #pragma once
 
-#include "common/memory-image.h"
+#include "common/image/memory-image.h"
 #include "draw/picture.h"
 
 /* Draws an accumulator, or co-occurrence matrices added up, to fill an area. */

@@ -1,7 +1,7 @@
 /* Small 8-bit pictures made for people to look at. */
 #pragma once
 
-#include "common/image.h"
+#include "common/image/image.h"
 
 #include <cairo.h>
 

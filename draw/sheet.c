@@ -1,8 +1,8 @@
 #include "draw/sheet.h"
 
-#include "common/error.h"
-#include "common/i18n.h"
-#include "common/text.h"
+#include "common/base/error.h"
+#include "common/base/i18n.h"
+#include "common/base/text.h"
 #include "draw/stretch.h"
 
 #include <math.h>

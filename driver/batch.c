@@ -1,7 +1,7 @@
 #include "driver/batch.h"
 
-#include "common/i18n.h"
-#include "common/text.h"
+#include "common/base/i18n.h"
+#include "common/base/text.h"
 #include "cuda/backend.h"
 #include "driver/cli/console.h"
 #include "driver/pipeline.h"

@@ -1,8 +1,8 @@
 /* The `tally` program. */
 #include "config.h"
 
-#include "common/i18n.h"
-#include "common/installed.h"
+#include "common/base/i18n.h"
+#include "common/base/installed.h"
 #include "driver/batch.h"
 #include "driver/cli/clashes.h"
 #include "driver/cli/console.h"

@@ -1,7 +1,7 @@
 #include "driver/maps.h"
 
+#include "common/base/text.h"
 #include "common/splat/params.h"
-#include "common/text.h"
 #include "driver/cli/names.h"
 
 struct TallyMaps {

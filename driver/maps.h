@@ -1,7 +1,7 @@
 /* The maps that go with one input file, such as its mask. */
 #pragma once
 
-#include "common/job.h"
+#include "common/engine/job.h"
 #include "driver/cli/command.h"
 #include "driver/files/input.h"
 

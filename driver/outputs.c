@@ -1,6 +1,6 @@
 #include "driver/outputs.h"
 
-#include "common/i18n.h"
+#include "common/base/i18n.h"
 #include "driver/cli/console.h"
 #include "driver/cli/names.h"
 #include "driver/files/mark.h"

@@ -1,8 +1,8 @@
 #include "driver/reporter.h"
 
-#include "common/error.h"
-#include "common/i18n.h"
-#include "common/shared-params.h"
+#include "common/base/error.h"
+#include "common/base/i18n.h"
+#include "common/options/shared-params.h"
 #include "driver/cli/console.h"
 #include "driver/cli/names.h"
 #include "driver/cli/signals.h"

@@ -2,7 +2,7 @@
  * inputs that it finished. */
 #pragma once
 
-#include "common/report.h"
+#include "common/report/report.h"
 #include "driver/cli/command.h"
 
 typedef struct TallyReporter TallyReporter;

@@ -1,7 +1,7 @@
 #include "driver/task.h"
 
-#include "common/i18n.h"
-#include "common/tiling.h"
+#include "common/base/i18n.h"
+#include "common/engine/tiling.h"
 #include "driver/cli/console.h"
 #include "driver/cli/names.h"
 #include "driver/maps.h"

@@ -1,7 +1,7 @@
 /* One input file, from opening it to its output being in place. */
 #pragma once
 
-#include "common/job.h"
+#include "common/engine/job.h"
 #include "driver/cli/command.h"
 
 typedef struct {

@@ -1,5 +1,5 @@
 /* Filters ▸ Tally ▸ Co-occurrence Matrix: a heat map and a table of features. */
-#include "common/i18n.h"
+#include "common/base/i18n.h"
 #include "draw/heat-map.h"
 #include "plugins/support/plug-in.h"
 

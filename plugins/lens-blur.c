@@ -1,5 +1,5 @@
 /* Filters ▸ Tally ▸ Lens Blur: blurs by depth, or around a subject. */
-#include "common/i18n.h"
+#include "common/base/i18n.h"
 #include "common/splat/params.h"
 #include "plugins/support/plug-in.h"
 

@@ -1,5 +1,5 @@
 /* Filters ▸ Tally ▸ Splat: stamps a shape at every pixel. */
-#include "common/i18n.h"
+#include "common/base/i18n.h"
 #include "common/splat/params.h"
 #include "plugins/support/plug-in.h"
 

@@ -1,5 +1,5 @@
 /* Filters ▸ Tally ▸ Straighten: levels the layer or the whole image. */
-#include "common/i18n.h"
+#include "common/base/i18n.h"
 #include "plugins/support/plug-in.h"
 
 enum { GRID_CELLS = 12 };

@@ -1,7 +1,7 @@
 /* Filters ▸ Tally ▸ Texture Maps: a layer for each feature. */
-#include "common/i18n.h"
-#include "common/stage.h"
-#include "common/text.h"
+#include "common/base/i18n.h"
+#include "common/base/text.h"
+#include "common/engine/stage.h"
 #include "common/texture/params.h"
 #include "draw/feature-layer.h"
 #include "plugins/support/plug-in.h"

@@ -1,5 +1,5 @@
 /* Filters ▸ Tally ▸ Warp: moves pixels by depth or flow. */
-#include "common/i18n.h"
+#include "common/base/i18n.h"
 #include "common/splat/params.h"
 #include "plugins/support/plug-in.h"
 

@@ -3,8 +3,8 @@
  * Options are drawn from each parameter's examples. `-m thorough` draws more cases, and adds images
  * too large for the reference, which are compared with the plainest threaded path. Fixed cases
  * also give the checked-in digests, on the reference too. */
-#include "common/cpu.h"
-#include "common/shared-params.h"
+#include "common/engine/cpu.h"
+#include "common/options/shared-params.h"
 #include "cuda/backend.h"
 #include "tests/golden/golden.h"
 #include "tests/golden/inputs.h"

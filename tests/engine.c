@@ -1,6 +1,6 @@
 /* Tiling, budgets, cancelling and the choice of device. */
-#include "common/error.h"
-#include "common/tiling.h"
+#include "common/base/error.h"
+#include "common/engine/tiling.h"
 #include "cuda/backend.h"
 #include "tests/support/gpu-test.h"
 #include "tests/support/outcome.h"

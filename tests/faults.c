@@ -1,5 +1,5 @@
 /* Every filter on an emulated GPU that fails. The emulator aborts if anything is left allocated. */
-#include "common/error.h"
+#include "common/base/error.h"
 #include "cuda/backend.h"
 #include "cuda/driver.h"
 #include "tests/support/gpu-test.h"

@@ -1,7 +1,7 @@
 /* Prints docs/options.md from the parameter tables. */
 #include "common/filter.h"
-#include "common/shared-params.h"
-#include "common/stock-presets.h"
+#include "common/options/shared-params.h"
+#include "common/options/stock-presets.h"
 
 #include <stdio.h>
 

@@ -1,9 +1,9 @@
 /* Values as people type them, and reports as other programs read them. */
-#include "common/error.h"
-#include "common/real.h"
-#include "common/report.h"
-#include "common/shared-params.h"
-#include "common/text.h"
+#include "common/base/error.h"
+#include "common/base/real.h"
+#include "common/base/text.h"
+#include "common/options/shared-params.h"
+#include "common/report/report.h"
 #include "common/texture/params.h"
 #include "tests/support/outcome.h"
 

@@ -1,5 +1,5 @@
 /* Saves a Splat preset under each name given, as the dialog's + does. */
-#include "common/presets.h"
+#include "common/options/presets.h"
 
 int main(int argc, char **argv) {
   g_autoptr(TallyOptions) options = tally_options_new(&tally_splat_filter, TALLY_IN_GIMP);

@@ -1,8 +1,8 @@
 /* Tone curves and premultiplied light, against their formulas. */
 #include "colour/tone.h"
 #include "common/filter.h"
-#include "common/report.h"
-#include "common/splat/light.h"
+#include "common/image/light.h"
+#include "common/report/report.h"
 #include "common/splat/params.h"
 #include "cuda/backend.h"
 #include "tests/support/gpu-test.h"

@@ -2,9 +2,9 @@
  * votes. */
 #include "common/lines/cpu.h"
 
-#include "common/cpu.h"
+#include "common/base/pages.h"
+#include "common/engine/cpu.h"
 #include "common/lines/picking.h"
-#include "common/pages.h"
 
 /* Points are listed stripe by stripe, so that the cells they vote for stay in the cache. */
 enum { STRIPE_COLUMNS = 1024 };

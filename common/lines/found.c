@@ -1,7 +1,7 @@
 #include "common/lines/found.h"
 
+#include "common/base/text.h"
 #include "common/lines/params.h"
-#include "common/text.h"
 
 typedef struct {
   double theta, rho;

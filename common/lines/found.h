@@ -2,8 +2,8 @@
 #pragma once
 
 #include "common/lines/hough.h"
-#include "common/options.h"
-#include "common/record.h"
+#include "common/options/options.h"
+#include "common/report/record.h"
 
 /* Fills the record's `lines`, and its rows. `angles` are the accumulator's, in degrees. */
 void tally_record_lines(TallyRecord *record, const TallyOptions *options, const double *angles,

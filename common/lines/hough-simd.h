@@ -2,8 +2,8 @@
  * set. */
 #pragma once
 
+#include "common/base/quads.h"
 #include "common/lines/cpu.h"
-#include "common/quads.h"
 
 TALLY_INLINE void luma_run(TallyEdgePlan plan, TallySampleType type, int bands, const void *pixels,
                            int y, uint16_t *restrict out) {

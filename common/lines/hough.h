@@ -4,7 +4,7 @@
  * votes back, so a later peak counts only if enough of its own votes are left. */
 #pragma once
 
-#include "common/lines/edges.h"
+#include "common/edges/edges.h"
 
 enum {
   TALLY_RHO_BITS = 30,

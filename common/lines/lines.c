@@ -1,12 +1,12 @@
 /* The `lines` filter: straight lines and their segments. */
-#include "common/error.h"
-#include "common/i18n.h"
+#include "common/base/error.h"
+#include "common/base/i18n.h"
+#include "common/base/text.h"
+#include "common/engine/mask.h"
 #include "common/lines/found.h"
 #include "common/lines/params.h"
 #include "common/lines/plan.h"
-#include "common/mask.h"
-#include "common/shared-params.h"
-#include "common/text.h"
+#include "common/options/shared-params.h"
 
 typedef struct {
   TallyJob *job;

@@ -1,9 +1,9 @@
 #include "common/lines/params.h"
 
-#include "common/error.h"
-#include "common/i18n.h"
-#include "common/lines/edges.h"
-#include "common/text.h"
+#include "common/base/error.h"
+#include "common/base/i18n.h"
+#include "common/base/text.h"
+#include "common/edges/edges.h"
 
 static gboolean uses_canny(const TallyOptions *options) {
   return tally_options_int(options, &tally_param_edges) == TALLY_EDGES_CANNY;

@@ -1,7 +1,7 @@
 /* The parameters of `lines` and `straighten`. */
 #pragma once
 
-#include "common/options.h"
+#include "common/options/options.h"
 
 extern const TallyParam tally_param_edges, tally_param_threshold, tally_param_smoothing,
     tally_param_edge_low, tally_param_edge_high, tally_param_gradient_window,

@@ -1,10 +1,10 @@
 #include "common/lines/plan.h"
 
-#include "common/arena.h"
-#include "common/error.h"
-#include "common/i18n.h"
-#include "common/lines/levelled.h"
-#include "common/tiling.h"
+#include "common/base/arena.h"
+#include "common/base/error.h"
+#include "common/base/i18n.h"
+#include "common/edges/levelled.h"
+#include "common/engine/tiling.h"
 
 /* The share of pictures of pure noise in which the automatic threshold may report a line. */
 #define FALSE_ALARMS 0.01

@@ -1,7 +1,7 @@
 /* The `hough` stage: a whole image in; its voting pixels, accumulator and lines out. */
 #pragma once
 
-#include "common/job.h"
+#include "common/engine/job.h"
 #include "common/lines/hough.h"
 
 /* What a filter asks of the stage. Angles are in degrees and contrasts from 0 to 1. */

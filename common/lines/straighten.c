@@ -1,12 +1,12 @@
 /* The `straighten` filter decides the turn; GIMP or libvips makes it. */
 #include "common/lines/straighten.h"
 
-#include "common/i18n.h"
-#include "common/lines/range.h"
+#include "common/base/i18n.h"
+#include "common/base/text.h"
+#include "common/edges/range.h"
+#include "common/image/tone.h"
 #include "common/lines/tilt.h"
-#include "common/shared-params.h"
-#include "common/text.h"
-#include "common/tone.h"
+#include "common/options/shared-params.h"
 
 static int compare_doubles(const void *a, const void *b) {
   return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);

@@ -1,7 +1,7 @@
 /* The turn that `straighten` asks its front end to make. */
 #pragma once
 
-#include "common/job.h"
+#include "common/engine/job.h"
 #include "common/lines/params.h"
 
 typedef struct {

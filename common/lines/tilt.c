@@ -2,9 +2,9 @@
  * coarse pass finds that angle among all, and a fine one looks around it. */
 #include "common/lines/tilt.h"
 
+#include "common/engine/mask.h"
 #include "common/lines/params.h"
 #include "common/lines/plan.h"
-#include "common/mask.h"
 
 #define SMOOTHING 1.0
 #define COARSE_STEP 0.1

@@ -1,7 +1,7 @@
 /* Measures how far a page or photograph is tilted. */
 #pragma once
 
-#include "common/job.h"
+#include "common/engine/job.h"
 
 typedef struct {
   double degrees;    /* counter-clockwise */

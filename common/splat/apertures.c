@@ -1,6 +1,6 @@
 #include "common/splat/apertures.h"
 
-#include "common/parallel.h"
+#include "common/base/parallel.h"
 
 enum { SUBROWS = 16, COVERAGE_STEPS = 256, WIDE_REACH = 8, WIDE_COVERAGE_STEPS = 16 };
 

@@ -1,8 +1,8 @@
 /* Tone curves as tables, for 8 and 16 bits. */
 #pragma once
 
-#include "common/job.h"
-#include "common/splat/light.h"
+#include "common/engine/job.h"
+#include "common/image/light.h"
 
 /* sRGB's if `tone` is NULL. They last at least as long as the job. */
 TallyCurve tally_curve_tables(const TallyJob *job, const TallyTone *tone, TallySampleType type);

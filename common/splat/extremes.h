@@ -1,8 +1,8 @@
 /* Surveys of how high and low a float image goes. */
 #pragma once
 
-#include "common/job.h"
-#include "common/splat/light.h"
+#include "common/engine/job.h"
+#include "common/image/light.h"
 
 /* The lowest and highest finite sample in any band. */
 gboolean tally_survey_extremes(TallyJob *job, TallySource *source, float extremes[2],

@@ -1,6 +1,6 @@
 #include "common/splat/gather-cpu.h"
 
-#include "common/cpu.h"
+#include "common/engine/cpu.h"
 #include "common/splat/pictures.h"
 
 static int block_height(const TallyScatter *plan) {

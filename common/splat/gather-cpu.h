@@ -4,8 +4,8 @@
  * those sums under the stamp's taps, and taps of one size share a multiplication. */
 #pragma once
 
+#include "common/engine/stage.h"
 #include "common/splat/scatter.h"
-#include "common/stage.h"
 
 enum {
   TALLY_CPU_GATHER_REACH = 128, /* beyond it, a block would be mostly halo */

@@ -1,7 +1,7 @@
 #include "common/splat/kernels.h"
 
-#include "common/error.h"
-#include "common/i18n.h"
+#include "common/base/error.h"
+#include "common/base/i18n.h"
 #include "common/splat/apertures.h"
 #include "common/splat/maps.h"
 #include "common/splat/params.h"

@@ -1,7 +1,7 @@
 /* The kernel that `splat` stamps, from whichever option gives it. */
 #pragma once
 
-#include "common/job.h"
+#include "common/engine/job.h"
 #include "common/splat/stamps.h"
 
 /* Fills one kernel, or three of one reach for a colour picture, and returns how many; 0 on failure.

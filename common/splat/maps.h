@@ -1,8 +1,8 @@
 /* Maps as this family's stages take them. */
 #pragma once
 
-#include "common/job.h"
-#include "common/splat/light.h"
+#include "common/engine/job.h"
+#include "common/image/light.h"
 
 /* Sets `map` to a float source of the image's size, or to NULL if the option is not set. With 1
  * band it is the stored grey value, with 2 the first two bands, and with 4 RGBA from 0 to 1. */

@@ -1,7 +1,7 @@
 /* The parameters of `splat`, `lens-blur` and `warp`. */
 #pragma once
 
-#include "common/options.h"
+#include "common/options/options.h"
 
 extern const TallyParam tally_param_linear, tally_param_stretch_maps, tally_param_depth,
     tally_param_depth_range, tally_param_invert_depth, tally_param_focus_at, tally_param_rotation;

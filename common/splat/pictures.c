@@ -1,7 +1,7 @@
 #include "common/splat/pictures.h"
 
-#include "common/error.h"
-#include "common/i18n.h"
+#include "common/base/error.h"
+#include "common/base/i18n.h"
 #include "common/splat/curves.h"
 #include "common/splat/params.h"
 

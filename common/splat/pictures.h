@@ -1,8 +1,8 @@
 /* How this family's pictures are coded, and where its tiles go. */
 #pragma once
 
-#include "common/job.h"
-#include "common/splat/light.h"
+#include "common/engine/job.h"
+#include "common/image/light.h"
 
 /* Signed samples have no black or white, so nothing would bound their light. */
 gboolean tally_check_holds_light(const TallyImageInfo *image, GError **error);

@@ -1,7 +1,7 @@
 /* A source's or a cell's first four channels at once, for the CPU's inner loops. */
 #pragma once
 
-#include "common/quads.h"
+#include "common/base/quads.h"
 #include "common/splat/scatter.h"
 
 /* The integers that a source's weights multiply, for its first four channels. */

@@ -1,7 +1,7 @@
 #include "common/splat/scatter-cpu.h"
 
-#include "common/arena.h"
-#include "common/cpu.h"
+#include "common/base/arena.h"
+#include "common/engine/cpu.h"
 #include "common/splat/scatter-stage.h"
 
 enum { TASKS_PER_THREAD = 8 };

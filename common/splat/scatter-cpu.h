@@ -1,8 +1,8 @@
 /* The `scatter` stage on CPU threads. Each task owns a block of the sums, so none meet. */
 #pragma once
 
+#include "common/engine/stage.h"
 #include "common/splat/scatter.h"
-#include "common/stage.h"
 
 enum { TALLY_SCATTER_ROWS = 32, TALLY_SCATTER_COLUMNS = 4096 /* at most */ };
 

@@ -2,7 +2,7 @@
  * set. */
 #pragma once
 
-#include "common/arena.h"
+#include "common/base/arena.h"
 #include "common/splat/sources-simd.h"
 
 /* All rows' sources in this many columns are stamped together, while their sums are in the cache.

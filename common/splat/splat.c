@@ -1,7 +1,7 @@
 /* The `splat` filter: stamps a kernel at every pixel. */
-#include "common/error.h"
-#include "common/i18n.h"
-#include "common/shared-params.h"
+#include "common/base/error.h"
+#include "common/base/i18n.h"
+#include "common/options/shared-params.h"
 #include "common/splat/kernels.h"
 #include "common/splat/maps.h"
 #include "common/splat/params.h"

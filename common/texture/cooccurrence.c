@@ -1,11 +1,11 @@
 /* The `cooccurrence` filter: the matrices and features of a whole image, a mask or each label. */
-#include "common/error.h"
-#include "common/i18n.h"
-#include "common/shared-params.h"
+#include "common/base/error.h"
+#include "common/base/i18n.h"
+#include "common/engine/tiling.h"
+#include "common/options/shared-params.h"
 #include "common/texture/labels.h"
 #include "common/texture/matrix.h"
 #include "common/texture/pairs.h"
-#include "common/tiling.h"
 
 enum {
   BATCH_BYTES = 16 << 20,       /* of the counts of the labels that are measured together */

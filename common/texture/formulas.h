@@ -1,7 +1,7 @@
 /* The features of a co-occurrence matrix, written once for every backend and both filters. */
 #pragma once
 
-#include "common/real.h"
+#include "common/base/real.h"
 
 /* In the order of the `features` parameter's choices. */
 typedef enum {

@@ -1,9 +1,9 @@
 #include "common/texture/labels.h"
 
-#include "common/error.h"
-#include "common/i18n.h"
-#include "common/mask.h"
-#include "common/text.h"
+#include "common/base/error.h"
+#include "common/base/i18n.h"
+#include "common/base/text.h"
+#include "common/engine/mask.h"
 #include "common/texture/pairs.h"
 #include "common/texture/quantizer.h"
 

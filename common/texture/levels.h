@@ -4,8 +4,8 @@
  * quantising rule into key thresholds, so no backend rounds anything. */
 #pragma once
 
-#include "common/nodata.h"
-#include "common/srgb.h"
+#include "common/image/nodata.h"
+#include "common/image/srgb.h"
 
 enum {
   TALLY_MAX_LEVELS = 256,

@@ -5,7 +5,7 @@
  * region as 16 bits. */
 #pragma once
 
-#include "common/stage.h"
+#include "common/engine/stage.h"
 #include "common/texture/formulas.h"
 #include "common/texture/levels.h"
 

@@ -1,8 +1,8 @@
 #include "common/texture/params.h"
 
-#include "common/error.h"
-#include "common/i18n.h"
-#include "common/text.h"
+#include "common/base/error.h"
+#include "common/base/i18n.h"
+#include "common/base/text.h"
 
 enum { MAX_DISTANCE = 1024 };
 

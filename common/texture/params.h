@@ -1,7 +1,7 @@
 /* The parameters of `texture` and `cooccurrence`, and the readers of their text values. */
 #pragma once
 
-#include "common/options.h"
+#include "common/options/options.h"
 #include "common/texture/formulas.h"
 
 extern const TallyParam tally_param_channel, tally_param_levels, tally_param_range,

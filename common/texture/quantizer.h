@@ -1,7 +1,7 @@
 /* Builds the tables that turn keys into levels, and applies them on the CPU. */
 #pragma once
 
-#include "common/stage.h"
+#include "common/engine/stage.h"
 #include "common/texture/levels.h"
 
 /* The value that a key stands for. */

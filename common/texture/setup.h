@@ -2,7 +2,7 @@
  */
 #pragma once
 
-#include "common/job.h"
+#include "common/engine/job.h"
 #include "common/texture/levels.h"
 #include "common/texture/params.h"
 

@@ -1,7 +1,7 @@
 /* Finds order statistics of a channel's valid values exactly, in bounded memory. */
 #pragma once
 
-#include "common/job.h"
+#include "common/engine/job.h"
 #include "common/texture/levels.h"
 
 enum { TALLY_MAX_RANKS = TALLY_MAX_LEVELS + 1 };

@@ -1,8 +1,8 @@
 /* The `texture` filter: a map per feature, from a window around each pixel. */
-#include "common/error.h"
-#include "common/i18n.h"
-#include "common/shared-params.h"
-#include "common/text.h"
+#include "common/base/error.h"
+#include "common/base/i18n.h"
+#include "common/base/text.h"
+#include "common/options/shared-params.h"
 #include "common/texture/quantizer.h"
 #include "common/texture/windows-cpu.h"
 

@@ -1,7 +1,7 @@
 /* The plan of the `texture` stage: which sums the features need, and their tables. */
 #pragma once
 
-#include "common/stage.h"
+#include "common/engine/stage.h"
 #include "common/texture/setup.h"
 #include "common/texture/windows.h"
 

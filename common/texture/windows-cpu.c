@@ -1,7 +1,7 @@
 #include "common/texture/windows-cpu.h"
 
-#include "common/arena.h"
-#include "common/cpu.h"
+#include "common/base/arena.h"
+#include "common/engine/cpu.h"
 
 enum { BLOCK_BYTES = 16 << 20, TASKS_PER_THREAD = 12 };
 

@@ -1,6 +1,6 @@
 #include "cuda/lines/launch.h"
 
-#include "common/arena.h"
+#include "common/base/arena.h"
 #include "cuda/embed.h"
 #include "cuda/launchers.h"
 

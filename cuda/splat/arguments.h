@@ -2,7 +2,7 @@
 #pragma once
 
 #include "common/splat/scatter.h"
-#include "common/splat/warp.h"
+#include "common/warp/warp.h"
 
 enum {
   TALLY_SPLAT_THREADS = 256,

@@ -1,8 +1,8 @@
 #include "driver/cli/clashes.h"
 
-#include "common/error.h"
-#include "common/i18n.h"
-#include "common/presets.h"
+#include "common/base/error.h"
+#include "common/base/i18n.h"
+#include "common/options/presets.h"
 #include "driver/cli/names.h"
 #include "driver/files/input.h"
 #include "driver/files/paths.h"

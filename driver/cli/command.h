@@ -1,7 +1,7 @@
 /* The command line of `tally FILTER …`. */
 #pragma once
 
-#include "common/options.h"
+#include "common/options/options.h"
 
 typedef struct {
   TallyOptions *options;

@@ -1,6 +1,6 @@
 #include "driver/cli/console.h"
 
-#include "common/text.h"
+#include "common/base/text.h"
 
 #include <fcntl.h>
 #include <unistd.h>

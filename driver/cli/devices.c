@@ -1,10 +1,10 @@
 #include "driver/cli/devices.h"
 
-#include "common/cpu.h"
-#include "common/i18n.h"
-#include "common/json.h"
-#include "common/report.h"
-#include "common/shared-params.h"
+#include "common/base/i18n.h"
+#include "common/engine/cpu.h"
+#include "common/options/shared-params.h"
+#include "common/report/json.h"
+#include "common/report/report.h"
 #include "cuda/backend.h"
 #include "driver/cli/console.h"
 

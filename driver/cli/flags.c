@@ -1,9 +1,9 @@
 #include "driver/cli/flags.h"
 
-#include "common/error.h"
-#include "common/i18n.h"
-#include "common/presets.h"
-#include "common/shared-params.h"
+#include "common/base/error.h"
+#include "common/base/i18n.h"
+#include "common/options/presets.h"
+#include "common/options/shared-params.h"
 #include "driver/cli/words.h"
 
 void tally_flags_clear(TallyFlags *flags) {

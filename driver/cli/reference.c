@@ -2,7 +2,7 @@
 
 #include "driver/cli/reference.h"
 
-#include "common/presets.h"
+#include "common/options/presets.h"
 #include "driver/cli/flags.h"
 
 static void print_roff(const char *before, const char *text) {

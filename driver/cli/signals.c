@@ -1,6 +1,6 @@
 #include "driver/cli/signals.h"
 
-#include "common/i18n.h"
+#include "common/base/i18n.h"
 #include "driver/cli/console.h"
 #include "driver/files/staged-file.h"
 

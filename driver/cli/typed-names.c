@@ -1,7 +1,7 @@
 #include "driver/cli/typed-names.h"
 
-#include "common/error.h"
-#include "common/i18n.h"
+#include "common/base/error.h"
+#include "common/base/i18n.h"
 
 gboolean tally_read_names(const char *bytes, size_t size, const char *title, GPtrArray *names,
                           GError **error) {

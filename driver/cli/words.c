@@ -1,8 +1,8 @@
 #include "driver/cli/words.h"
 
-#include "common/error.h"
-#include "common/i18n.h"
-#include "common/param.h"
+#include "common/base/error.h"
+#include "common/base/i18n.h"
+#include "common/options/param.h"
 
 static gboolean is_switch(const GOptionEntry *entry) {
   return entry->arg == G_OPTION_ARG_NONE || (entry->flags & G_OPTION_FLAG_NO_ARG);

@@ -1,6 +1,6 @@
 #include "driver/files/decode.h"
 
-#include "common/i18n.h"
+#include "common/base/i18n.h"
 #include "driver/files/bands.h"
 #include "driver/files/load.h"
 #include "driver/files/profiles.h"

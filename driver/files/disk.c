@@ -1,7 +1,7 @@
 #include "driver/files/disk.h"
 
-#include "common/error.h"
-#include "common/i18n.h"
+#include "common/base/error.h"
+#include "common/base/i18n.h"
 
 #include <math.h>
 #include <sys/statvfs.h>

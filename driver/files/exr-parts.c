@@ -1,7 +1,7 @@
 #include "config.h"
 
 #ifdef HAVE_OPENEXR
-#include "common/i18n.h"
+#include "common/base/i18n.h"
 #include "driver/files/exr-parts.h"
 #include "driver/files/libraries.h"
 

@@ -2,7 +2,7 @@
 
 #include "driver/files/exr.h"
 
-#include "common/i18n.h"
+#include "common/base/i18n.h"
 
 #include <stdio.h>
 

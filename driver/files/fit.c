@@ -1,7 +1,7 @@
 #include "driver/files/fit.h"
 
-#include "common/i18n.h"
-#include "common/splat/light.h"
+#include "common/base/i18n.h"
+#include "common/image/light.h"
 #include "driver/files/bands.h"
 #include "driver/files/profiles.h"
 

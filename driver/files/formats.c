@@ -1,6 +1,6 @@
 #include "driver/files/formats.h"
 
-#include "common/i18n.h"
+#include "common/base/i18n.h"
 #include "driver/files/libraries.h"
 
 enum {

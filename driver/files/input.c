@@ -1,6 +1,6 @@
 #include "driver/files/input.h"
 
-#include "common/i18n.h"
+#include "common/base/i18n.h"
 #include "driver/files/exr.h"
 #include "driver/files/picture-source.h"
 #include "driver/files/side-files.h"

@@ -1,7 +1,7 @@
 /* An input file, and the library that reads it. */
 #pragma once
 
-#include "common/image.h"
+#include "common/image/image.h"
 #include "driver/files/png-facts.h"
 #include "driver/files/staged-file.h"
 #include "driver/files/tiff.h"

@@ -1,8 +1,8 @@
 #include "driver/files/libraries.h"
 
-#include "common/i18n.h"
-#include "common/installed.h"
-#include "common/text.h"
+#include "common/base/i18n.h"
+#include "common/base/installed.h"
+#include "common/base/text.h"
 
 #include <gmodule.h>
 

@@ -1,7 +1,7 @@
 /* The two libraries that read and write files. */
 #pragma once
 
-#include "common/error.h"
+#include "common/base/error.h"
 #include "driver/files/gdal/module.h"
 
 #include <vips/vips.h>

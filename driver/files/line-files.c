@@ -1,6 +1,6 @@
 #include "driver/files/line-files.h"
 
-#include "common/text.h"
+#include "common/base/text.h"
 #include "draw/overlay.h"
 #include "driver/files/mark.h"
 #include "driver/files/picture-source.h"

@@ -1,7 +1,7 @@
 /* The lines that were found, over the picture or as vectors. Strokes are TallyStroke. */
 #pragma once
 
-#include "common/image.h"
+#include "common/image/image.h"
 #include "driver/files/libraries.h"
 
 VipsImage *tally_lines_over(TallySource *picture, const GArray *strokes, GError **error);

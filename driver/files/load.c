@@ -1,6 +1,6 @@
 #include "driver/files/load.h"
 
-#include "common/i18n.h"
+#include "common/base/i18n.h"
 #include "driver/files/exr.h"
 #include "driver/files/tiff-load.h"
 

@@ -1,6 +1,6 @@
 #include "driver/files/metadata.h"
 
-#include "common/i18n.h"
+#include "common/base/i18n.h"
 #include "driver/files/mark.h"
 #include "driver/files/tag-rules.h"
 #include "driver/files/tiff-tags.h"

@@ -1,8 +1,8 @@
 #include "driver/files/output.h"
 
-#include "common/i18n.h"
+#include "common/base/i18n.h"
+#include "common/engine/tiling.h"
 #include "common/lines/straighten.h"
-#include "common/tiling.h"
 #include "driver/files/results.h"
 #include "driver/files/tiff-append.h"
 

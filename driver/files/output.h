@@ -1,8 +1,8 @@
 /* One output file, which takes a result for each page of an input. */
 #pragma once
 
-#include "common/job.h"
-#include "common/memory-image.h"
+#include "common/engine/job.h"
+#include "common/image/memory-image.h"
 #include "driver/files/picture-sink.h"
 #include "driver/files/spill.h"
 

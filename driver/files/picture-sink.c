@@ -1,6 +1,6 @@
 #include "driver/files/picture-sink.h"
 
-#include "common/i18n.h"
+#include "common/base/i18n.h"
 #include "driver/files/bands.h"
 #include "driver/files/fit.h"
 #include "driver/files/png-save.h"

@@ -1,7 +1,7 @@
 #include "driver/files/picture-source.h"
 
-#include "common/i18n.h"
-#include "common/srgb.h"
+#include "common/base/i18n.h"
+#include "common/image/srgb.h"
 #include "driver/files/bands.h"
 #include "driver/files/profiles.h"
 

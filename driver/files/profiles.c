@@ -1,7 +1,7 @@
 #include "driver/files/profiles.h"
 
 #include "colour/tone.h"
-#include "common/i18n.h"
+#include "common/base/i18n.h"
 
 #include <lcms2.h>
 #include <math.h>

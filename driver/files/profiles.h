@@ -1,7 +1,7 @@
 /* The ICC profiles of libvips images. Those that change an image need one that is not shared. */
 #pragma once
 
-#include "common/image.h"
+#include "common/image/image.h"
 #include "driver/files/libraries.h"
 
 /* x and y of white, red, green and blue. */

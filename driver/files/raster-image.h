@@ -1,7 +1,7 @@
 /* A raster from GDAL as libvips images, for the files that libvips cannot read. */
 #pragma once
 
-#include "common/image.h"
+#include "common/image/image.h"
 #include "driver/files/libraries.h"
 
 /* Takes the raster over. `picture` gets its colours and alpha, and may be changed; `extra_bands`

@@ -1,6 +1,6 @@
 #include "driver/files/replace.h"
 
-#include "common/i18n.h"
+#include "common/base/i18n.h"
 #include "driver/files/paths.h"
 #include "driver/files/side-files.h"
 

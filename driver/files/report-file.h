@@ -1,7 +1,7 @@
 /* A file that a report is written to, piece by piece. */
 #pragma once
 
-#include "common/report.h"
+#include "common/report/report.h"
 #include "driver/files/staged-file.h"
 
 #include <stdio.h>

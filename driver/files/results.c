@@ -1,9 +1,9 @@
 #include "driver/files/results.h"
 
-#include "common/i18n.h"
+#include "common/base/i18n.h"
+#include "common/image/light.h"
 #include "common/lines/found.h"
-#include "common/shared-params.h"
-#include "common/splat/light.h"
+#include "common/options/shared-params.h"
 #include "draw/heat-map.h"
 #include "draw/sheet.h"
 #include "driver/files/line-files.h"

@@ -1,7 +1,7 @@
 /* A picture too large for memory, put together in a temporary file beside its output. */
 #pragma once
 
-#include "common/memory-image.h"
+#include "common/image/memory-image.h"
 #include "driver/files/staged-file.h"
 
 #include <vips/vips.h>

@@ -1,7 +1,7 @@
 #include "driver/files/staged-file.h"
 
-#include "common/error.h"
-#include "common/i18n.h"
+#include "common/base/error.h"
+#include "common/base/i18n.h"
 #include "driver/files/paths.h"
 #include "driver/files/replace.h"
 

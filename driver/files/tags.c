@@ -1,6 +1,6 @@
 #include "driver/files/tags.h"
 
-#include "common/error.h"
+#include "common/base/error.h"
 #include "driver/files/mark.h"
 
 #include <errno.h>

@@ -1,6 +1,6 @@
 #include "plugins/folders/exr-header.h"
 
-#include "common/i18n.h"
+#include "common/base/i18n.h"
 
 enum { FLAGS = 5, MANY_PARTS = 0x10, FIRST_ATTRIBUTE = 8, CHANNEL_DETAILS = 16 };
 

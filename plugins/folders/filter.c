@@ -1,6 +1,6 @@
 /* Applies a filter to every picture of a folder, into another folder. */
-#include "common/error.h"
-#include "common/i18n.h"
+#include "common/base/error.h"
+#include "common/base/i18n.h"
 #include "plugins/folders/folder.h"
 #include "plugins/folders/formats.h"
 #include "plugins/folders/new-file.h"

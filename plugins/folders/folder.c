@@ -1,8 +1,8 @@
 #include "plugins/folders/folder.h"
 
-#include "common/error.h"
-#include "common/i18n.h"
-#include "common/text.h"
+#include "common/base/error.h"
+#include "common/base/i18n.h"
+#include "common/base/text.h"
 #include "plugins/folders/formats.h"
 #include "plugins/folders/tags.h"
 #include "plugins/support/call.h"

@@ -1,7 +1,7 @@
 /* Goes through a folder's pictures. One that fails is named at the end, and the rest are done. */
 #pragma once
 
-#include "common/options.h"
+#include "common/options/options.h"
 #include "plugins/folders/original.h"
 
 typedef struct {

@@ -1,7 +1,7 @@
 #include "plugins/folders/formats.h"
 
-#include "common/error.h"
-#include "common/i18n.h"
+#include "common/base/error.h"
+#include "common/base/i18n.h"
 #include "plugins/folders/jpeg-segments.h"
 #include "plugins/folders/pages.h"
 #include "plugins/folders/png-chunks.h"

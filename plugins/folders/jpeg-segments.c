@@ -1,6 +1,6 @@
 #include "plugins/folders/jpeg-segments.h"
 
-#include "common/i18n.h"
+#include "common/base/i18n.h"
 
 enum {
   MARKER = 0xFF,

@@ -1,8 +1,8 @@
 /* Writes the co-occurrence features of every page in a folder to one table. */
-#include "common/error.h"
-#include "common/i18n.h"
-#include "common/job.h"
-#include "common/report.h"
+#include "common/base/error.h"
+#include "common/base/i18n.h"
+#include "common/engine/job.h"
+#include "common/report/report.h"
 #include "cuda/backend.h"
 #include "plugins/folders/folder.h"
 #include "plugins/folders/new-file.h"

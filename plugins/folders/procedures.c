@@ -1,7 +1,7 @@
 #include "plugins/folders/procedures.h"
 
-#include "common/error.h"
-#include "common/i18n.h"
+#include "common/base/error.h"
+#include "common/base/i18n.h"
 #include "plugins/folders/tags.h"
 
 enum { QUALITY = 95 };

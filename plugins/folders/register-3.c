@@ -1,6 +1,6 @@
 /* Registers the folder procedures with GIMP 3. */
-#include "common/i18n.h"
-#include "common/installed.h"
+#include "common/base/i18n.h"
+#include "common/base/installed.h"
 #include "plugins/folders/services.h"
 #include "plugins/support/call.h"
 

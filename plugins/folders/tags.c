@@ -1,7 +1,7 @@
 #include "plugins/folders/tags.h"
 
-#include "common/error.h"
-#include "common/i18n.h"
+#include "common/base/error.h"
+#include "common/base/i18n.h"
 
 #include <gexiv2/gexiv2.h>
 

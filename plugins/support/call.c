@@ -1,8 +1,8 @@
 #include "plugins/support/call.h"
 
-#include "common/error.h"
-#include "common/i18n.h"
-#include "common/shared-params.h"
+#include "common/base/error.h"
+#include "common/base/i18n.h"
+#include "common/options/shared-params.h"
 #include "cuda/backend.h"
 #include "plugins/support/dialog.h"
 #include "plugins/support/drawable.h"

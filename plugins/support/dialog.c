@@ -1,6 +1,6 @@
 #include "plugins/support/dialog.h"
 
-#include "common/i18n.h"
+#include "common/base/i18n.h"
 #include "plugins/support/drawable.h"
 #include "plugins/support/form.h"
 #include "plugins/support/preset-bar.h"

@@ -1,12 +1,12 @@
 #include "plugins/support/drawable.h"
 
 #include "colour/tone.h"
-#include "common/error.h"
-#include "common/i18n.h"
-#include "common/shared-params.h"
+#include "common/base/error.h"
+#include "common/base/i18n.h"
+#include "common/base/text.h"
+#include "common/image/tone.h"
+#include "common/options/shared-params.h"
 #include "common/splat/params.h"
-#include "common/text.h"
-#include "common/tone.h"
 
 typedef struct {
   TallySource source;

@@ -1,7 +1,7 @@
 /* Drawables and the selection as sources, in the samples that GIMP stores. */
 #pragma once
 
-#include "common/image.h"
+#include "common/image/image.h"
 #include "plugins/support/gimp.h"
 
 /* Where the drawable lies on its image's canvas. */

@@ -1,8 +1,8 @@
 #include "plugins/support/form.h"
 
-#include "common/i18n.h"
-#include "common/shared-params.h"
-#include "common/text.h"
+#include "common/base/i18n.h"
+#include "common/base/text.h"
+#include "common/options/shared-params.h"
 #include "plugins/support/drawable.h"
 
 #include <math.h>

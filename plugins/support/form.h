@@ -1,7 +1,7 @@
 /* A widget for each row of a filter's parameter table. */
 #pragma once
 
-#include "common/options.h"
+#include "common/options/options.h"
 #include "plugins/support/gtk.h"
 
 typedef struct TallyForm TallyForm;

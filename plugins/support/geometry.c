@@ -1,9 +1,9 @@
 #include "plugins/support/geometry.h"
 
-#include "common/error.h"
-#include "common/i18n.h"
+#include "common/base/error.h"
+#include "common/base/i18n.h"
 #include "common/lines/found.h"
-#include "common/shared-params.h"
+#include "common/options/shared-params.h"
 #include "plugins/support/drawable.h"
 #include "plugins/support/locks.h"
 

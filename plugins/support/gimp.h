@@ -2,7 +2,7 @@
  */
 #pragma once
 
-#include "common/portable.h"
+#include "common/base/portable.h"
 
 #include <libgimp/gimp.h>
 

@@ -1,7 +1,7 @@
 /* A filter's picture as a layer the size of its source, transparent beyond the part that was made.
  */
-#include "common/i18n.h"
-#include "common/splat/light.h"
+#include "common/base/i18n.h"
+#include "common/image/light.h"
 #include "plugins/support/plug-in.h"
 
 typedef struct {

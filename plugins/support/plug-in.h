@@ -1,9 +1,9 @@
 /* All that a plug-in's own program sees. Nothing here depends on the version of GIMP or GTK. */
 #pragma once
 
-#include "common/job.h"
+#include "common/engine/job.h"
+#include "common/image/memory-image.h"
 #include "common/lines/straighten.h"
-#include "common/memory-image.h"
 #include "draw/picture.h"
 
 /* A finished job and the outputs that it opened. */

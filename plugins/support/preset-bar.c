@@ -1,7 +1,7 @@
 #include "plugins/support/preset-bar.h"
 
-#include "common/i18n.h"
-#include "common/presets.h"
+#include "common/base/i18n.h"
+#include "common/options/presets.h"
 
 typedef struct {
   TallyOptions *options;

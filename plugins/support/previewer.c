@@ -1,6 +1,6 @@
 #include "plugins/support/previewer.h"
 
-#include "common/i18n.h"
+#include "common/base/i18n.h"
 #include "plugins/support/drawable.h"
 #include "plugins/support/results.h"
 #include "plugins/support/sampled.h"

@@ -1,6 +1,6 @@
 /* Registers the procedure with GIMP 2.10, whose calls are positional. */
-#include "common/i18n.h"
-#include "common/installed.h"
+#include "common/base/i18n.h"
+#include "common/base/installed.h"
 #include "plugins/support/call.h"
 
 static const TallyPlugIn *served;

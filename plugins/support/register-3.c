@@ -1,7 +1,7 @@
 /* Registers the procedure with GIMP 3, whose arguments are typed and named. */
-#include "common/i18n.h"
-#include "common/installed.h"
-#include "common/text.h"
+#include "common/base/i18n.h"
+#include "common/base/installed.h"
+#include "common/base/text.h"
 #include "plugins/support/call.h"
 
 static const TallyPlugIn *served;

@@ -1,6 +1,6 @@
 #include "plugins/support/results.h"
 
-#include "common/tiling.h"
+#include "common/engine/tiling.h"
 
 static TallySink *open_raster(void *context, const TallyOutputInfo *info, GError **error) {
   const TallyResults *results = context;

@@ -1,7 +1,7 @@
 /* Runs a job and keeps its outputs in memory, so that the image changes only once all is done. */
 #pragma once
 
-#include "common/report.h"
+#include "common/report/report.h"
 #include "plugins/support/plug-in.h"
 
 /* Takes the job. The front end's context and open_output are filled in. */

@@ -1,6 +1,6 @@
 #include "plugins/support/sampled.h"
 
-#include "common/text.h"
+#include "common/base/text.h"
 #include "plugins/support/plug-in.h"
 
 void tally_sample_pixels(TallySource *source, TallyRect rect, int width, int height, void *pixels) {

@@ -1,7 +1,7 @@
 /* A picture at a lower resolution, for previews that are zoomed out. */
 #pragma once
 
-#include "common/image.h"
+#include "common/image/image.h"
 
 /* The pixels nearest to the centres of a grid of this size over `rect`, row by row. */
 void tally_sample_pixels(TallySource *source, TallyRect rect, int width, int height, void *pixels);

@@ -1,7 +1,7 @@
 /* Shows pixels as GIMP's own canvas does, through the image's and the monitor's profiles. */
 #pragma once
 
-#include "common/image.h"
+#include "common/image/image.h"
 #include "plugins/support/gtk.h"
 
 typedef struct TallyScreenColours TallyScreenColours;

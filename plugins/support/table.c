@@ -1,6 +1,6 @@
 #include "plugins/support/table.h"
 
-#include "common/i18n.h"
+#include "common/base/i18n.h"
 #include "plugins/support/results.h"
 
 enum { TABLE_HEIGHT = 104, SHOWN_RECORDS = 100 };

@@ -1,6 +1,6 @@
 #include "plugins/support/view.h"
 
-#include "common/text.h"
+#include "common/base/text.h"
 #include "plugins/support/sampled.h"
 
 #include <math.h>

@@ -1,8 +1,8 @@
 #include "tests/bench/baselines.h"
 
 #include "common/splat/scatter.h"
-#include "common/splat/warp.h"
 #include "common/texture/pairs.h"
+#include "common/warp/warp.h"
 #include "cuda/embed.h"
 #include "cuda/lines/launch.h"
 #include "cuda/texture/launch.h"

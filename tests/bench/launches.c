@@ -1,6 +1,6 @@
 /* Times every kernel launch at each filter's largest options, and prints each job's longest as
  * JSON. A desktop's watchdog resets a GPU whose launch takes too long. */
-#include "common/json.h"
+#include "common/report/json.h"
 #include "cuda/backend.h"
 #include "cuda/driver.h"
 #include "tests/bench/workloads.h"

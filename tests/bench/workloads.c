@@ -1,6 +1,6 @@
 #include "tests/bench/workloads.h"
 
-#include "common/memory-image.h"
+#include "common/image/memory-image.h"
 
 #include <math.h>
 

@@ -1,7 +1,7 @@
 /* The jobs that are timed, and their inputs. */
 #pragma once
 
-#include "common/job.h"
+#include "common/engine/job.h"
 
 typedef struct {
   const char *name;

@@ -2,8 +2,8 @@
  * backend.
  *
  * An input is a line with a filter's name and options, then a Header, then samples. */
-#include "common/error.h"
-#include "common/shared-params.h"
+#include "common/base/error.h"
+#include "common/options/shared-params.h"
 #include "cuda/backend.h"
 #include "tests/fuzz/target.h"
 #include "tests/support/gpu-test.h"

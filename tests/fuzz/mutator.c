@@ -1,6 +1,6 @@
 /* Changes an input's first line by the parameter tables, since random bytes are seldom options. */
-#include "common/options.h"
-#include "common/text.h"
+#include "common/base/text.h"
+#include "common/options/options.h"
 
 #include <math.h>
 #include <stdint.h>

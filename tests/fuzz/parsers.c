@@ -1,8 +1,8 @@
 /* Any text goes to each parser that Tally has, and what one accepts must survive being written
  * back. */
-#include "common/presets.h"
-#include "common/report.h"
-#include "common/text.h"
+#include "common/base/text.h"
+#include "common/options/presets.h"
+#include "common/report/report.h"
 #include "driver/cli/typed-names.h"
 #include "tests/fuzz/target.h"
 

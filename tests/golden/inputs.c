@@ -1,6 +1,6 @@
 #include "tests/golden/inputs.h"
 
-#include "common/memory-image.h"
+#include "common/image/memory-image.h"
 #include "tests/support/tones.h"
 
 enum { WIDTH = 72, HEIGHT = 48, WHITE = 65535 };

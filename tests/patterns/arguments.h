@@ -1,7 +1,7 @@
 /* What the write-conflict tests pass to their kernels. */
 #pragma once
 
-#include "common/portable.h"
+#include "common/base/portable.h"
 
 enum { PATTERN_THREADS = 256, PATTERN_THRESHOLD = 200, PATTERN_SUMS = 21 };
 

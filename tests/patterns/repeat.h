@@ -1,7 +1,7 @@
 /* Runs one kernel over one image again and again, since a lost update may be rare. */
 #pragma once
 
-#include "common/image.h"
+#include "common/image/image.h"
 #include "tests/patterns/arguments.h"
 
 typedef struct {

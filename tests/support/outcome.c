@@ -1,6 +1,6 @@
 #include "tests/support/outcome.h"
 
-#include "common/report.h"
+#include "common/report/report.h"
 #include "cuda/backend.h"
 
 TallyOptions *test_options_new(const char *filter, const char *format, ...) {

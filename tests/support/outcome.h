@@ -1,8 +1,8 @@
 /* Runs a job in memory, and keeps everything that it gives. */
 #pragma once
 
-#include "common/job.h"
-#include "common/memory-image.h"
+#include "common/engine/job.h"
+#include "common/image/memory-image.h"
 
 typedef struct {
   GPtrArray *rasters; /* of TallyRaster, as they were opened */

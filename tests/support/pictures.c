@@ -1,6 +1,6 @@
 #include "tests/support/pictures.h"
 
-#include "common/parallel.h"
+#include "common/base/parallel.h"
 
 #include <math.h>
 

@@ -1,7 +1,7 @@
 /* Seeded pictures for tests and benchmarks. */
 #pragma once
 
-#include "common/memory-image.h"
+#include "common/image/memory-image.h"
 
 typedef enum {
   TEST_PHOTO,    /* smooth shapes, edges and grain */

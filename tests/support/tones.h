@@ -1,7 +1,7 @@
 /* Tone curves for tests, made in integers so that every system has the same ones. */
 #pragma once
 
-#include "common/tone.h"
+#include "common/image/tone.h"
 
 typedef enum {
   TEST_SQUARE_TONE, /* one curve, nearly flat at black */

@@ -1,4 +1,4 @@
-#include "common/text.h"
+#include "common/base/text.h"
 #include "driver/files/gdal/private.h"
 
 #include <cpl_conv.h>

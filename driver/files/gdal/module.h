@@ -2,7 +2,7 @@
  * longer than many jobs. */
 #pragma once
 
-#include "common/image.h"
+#include "common/image/image.h"
 
 typedef struct {
   const char *path;   /* absolute */

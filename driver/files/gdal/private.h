@@ -1,8 +1,8 @@
 /* What the module's files share. */
 #pragma once
 
-#include "common/error.h"
-#include "common/i18n.h"
+#include "common/base/error.h"
+#include "common/base/i18n.h"
 #include "driver/files/gdal/module.h"
 
 #include <cpl_string.h>

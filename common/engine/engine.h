@@ -1,0 +1,41 @@
+/* What outlives a job: the GPU, whether it has started, and whether it is still worth trying. */
+#pragma once
+
+#include "common/engine/executor.h"
+
+typedef struct TallyEngine TallyEngine;
+
+/* Takes the accelerator. Jobs on several threads may share an engine. */
+TallyEngine *tally_engine_new(TallyAccelerator *accelerator);
+void tally_engine_free(TallyEngine *engine);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(TallyEngine, tally_engine_free)
+
+TallyAccelerator *tally_engine_accelerator(TallyEngine *engine);
+
+/* Starts a GPU in the background, unless one has been started. */
+void tally_engine_warm_up(TallyEngine *engine, int ordinal);
+
+/* For device=auto: counts work that is coming, and starts the GPU once that would pay. TRUE if this
+ * work alone would pay for the wait. */
+gboolean tally_engine_expect(TallyEngine *engine, double cpu_seconds);
+
+/* Returns once the GPU has started or has failed to. */
+void tally_engine_await_gpu(TallyEngine *engine);
+
+/* For device=cuda, when the GPU is full: pauses for another program to free some of it. FALSE once
+ * that has gone on for the engine's patience, and then until the GPU has had room again. */
+gboolean tally_engine_await_room(TallyEngine *engine);
+void tally_engine_found_room(TallyEngine *engine);
+void tally_engine_set_patience(TallyEngine *engine, double seconds);
+
+/* For device=auto: whether the GPU has started and has not failed since. */
+gboolean tally_engine_gpu_ready(TallyEngine *engine);
+
+/* For device=auto: keeps later work off the GPU. */
+void tally_engine_give_up(TallyEngine *engine, const GError *cause);
+
+/* Why device=auto does not use the GPU, or NULL while it may. */
+char *tally_engine_problem(TallyEngine *engine);
+
+/* The same, but only once, and only if there is a GPU that failed. */
+char *tally_engine_take_failure(TallyEngine *engine);

@@ -1,0 +1,89 @@
+/* One run of one filter on one image. */
+#pragma once
+
+#include "common/engine/engine.h"
+#include "common/options/options.h"
+#include "common/report/record.h"
+
+/* How a job reaches whoever runs it. Any member may be NULL. All are called on the job's thread. */
+typedef struct {
+  void *context;
+  /* Without it, a filter makes no picture, and gives the same records and warnings. */
+  TallySink *(*open_output)(void *context, const TallyOutputInfo *info, GError **error);
+  void (*progress)(void *context, double fraction);
+  /* Something about the run, not the result, such as a GPU that failed. */
+  void (*notice)(void *context, const char *message);
+  const int *cancelled;
+} TallyFrontEnd;
+
+/* For tests and benchmarks. None of these changes a result. */
+typedef struct {
+  gboolean reference; /* run the plain reference on the CPU */
+  int tile_width, tile_height;
+  gboolean small_work_on_gpu; /* under device=auto, once it has started */
+} TallyOverrides;
+
+typedef struct {
+  const char *stage;
+  char *device;
+  double seconds, kernel_seconds;
+} TallyTiming;
+
+struct TallyJob {
+  TallyEngine *engine;
+  const TallyOptions *options;
+  TallySource *source;
+  TallySource *selection; /* a mask on top of the `mask` option, or NULL */
+  TallyRect region;       /* the input pixels that a windowed filter makes results for */
+  TallyFrontEnd front;
+  TallyOverrides overrides;
+
+  GPtrArray *records;    /* of TallyRecord */
+  GPtrArray *warnings;   /* of text about the result; the records carry them too */
+  GArray *timings;       /* of TallyTiming */
+  char *automatic_range; /* a range taken from the data, which batches compare; or NULL */
+
+  GHashTable *maps;
+  GPtrArray *tables; /* memory that plans point to, freed with the job */
+  double progress_from, progress_to;
+};
+
+/* Borrows the engine, options and source. */
+TallyJob *tally_job_new(TallyEngine *engine, const TallyOptions *options, TallySource *source);
+void tally_job_free(TallyJob *job);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(TallyJob, tally_job_free)
+
+/* Opens, through the front end, each image that a TALLY_PARAM_MAP names. The job frees them. */
+typedef TallySource *(*TallyMapOpener)(void *context, const TallyParam *param, const char *name,
+                                       GError **error);
+gboolean tally_job_open_maps(TallyJob *job, TallyMapOpener open, void *context, GError **error);
+
+gboolean tally_job_run(TallyJob *job, GError **error);
+
+/* Starts CUDA in the background if the options ask for it, so that files can be opened meanwhile.
+ */
+void tally_prepare_device(TallyEngine *engine, const TallyOptions *options);
+
+int tally_threads_allowed(const TallyOptions *options);
+
+/* The rest is for filters. */
+
+/* NULL if none was given. */
+TallySource *tally_job_map(const TallyJob *job, const TallyParam *param);
+/* Fails, giving both sizes, unless the map is absent or has the source's size. */
+gboolean tally_job_check_map_size(const TallyJob *job, const TallyParam *param, GError **error);
+int tally_job_threads(const TallyJob *job);
+size_t tally_job_memory(const TallyJob *job);
+gboolean tally_job_check_cancelled(const TallyJob *job, GError **error);
+TallyRecord *tally_job_add_record(TallyJob *job);
+void tally_job_warn(TallyJob *job, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* Opens an output and writes it as one block, unless the front end takes none. */
+gboolean tally_job_write_whole(const TallyJob *job, const TallyOutputInfo *info,
+                               const TallyBlock *block, GError **error);
+
+/* Says which part of the progress bar the next stages fill. */
+void tally_job_set_progress_span(TallyJob *job, double from, double to);
+gboolean tally_job_run_stage(TallyJob *job, const TallyStage *stage, GError **error);
+/* The same for a quick stage, which leaves the progress bar where it is. */
+gboolean tally_job_run_survey(TallyJob *job, const TallyStage *stage, GError **error);

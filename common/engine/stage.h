@@ -1,0 +1,55 @@
+/* A stage is one pass over an image. It states its halo, memory and cost; the engine cuts it into
+ * tiles, runs them on a backend and hands their results back in order. */
+#pragma once
+
+#include "common/base/parallel.h"
+#include "common/image/image.h"
+
+enum { TALLY_MAX_INPUTS = 4 };
+
+typedef struct {
+  TallyRect cells;  /* the part of the stage's area to compute; cell x,y is pixel x·step,y·step */
+  TallyRect pixels; /* the pixels at hand: those of the cells and their halo, inside the image */
+  const void *inputs[TALLY_MAX_INPUTS]; /* NULL where the stage has no source */
+  void *result;
+} TallyTile;
+
+/* A number of bytes that grows with a tile. */
+typedef struct {
+  size_t fixed, per_cell, per_pixel;
+} TallySize;
+
+typedef struct TallyStage TallyStage;
+struct TallyStage {
+  const char *name; /* how a GPU backend finds its kernels, and how timings are labelled */
+  const void *plan; /* constant while the stage runs */
+  TallySource *inputs[TALLY_MAX_INPUTS]; /* all of one size; any but the first may be NULL */
+  TallyRect area;                        /* in cells */
+  int step, halo;
+  gboolean sideways; /* the halo lies only to the left and right */
+  gboolean whole;    /* it needs the image as one tile */
+
+  TallySize result;
+  TallySize device_scratch;
+  TallySize cpu_scratch;
+  size_t worker_scratch; /* for each CPU thread */
+  double cpu_nanoseconds_per_cell;
+
+  /* The definition: plain, slow and single-threaded. NULL for a stage that only the CPU runs. */
+  void (*reference)(const void *plan, const TallyTile *tile);
+  /* NULL for a stage that only collects. */
+  void (*tuned)(const void *plan, const TallyTile *tile, TallyTeam *team);
+
+  /* Gets each finished tile once, in order, on the job's thread. May be NULL. */
+  gboolean (*collect)(void *collector, const TallyTile *tile, GError **error);
+  void *collector;
+};
+
+size_t tally_tile_size(TallySize size, const TallyTile *tile);
+size_t tally_tile_input_size(const TallyStage *stage, const TallyTile *tile, int input);
+
+/* The cells whose pixels lie in a rectangle of pixels. */
+TallyRect tally_cells_within(TallyRect pixels, int step);
+
+/* The pixels under some cells and their halo, whether inside the image or not. */
+TallyRect tally_pixels_around(TallyRect cells, int step, int halo);

@@ -1,0 +1,149 @@
+#include "common/engine/tiling.h"
+
+#include "common/base/error.h"
+#include "common/base/i18n.h"
+#include "common/engine/executor.h"
+
+#include <math.h>
+
+enum {
+  /* Tile edges fall on the blocks of tiled TIFFs and of GIMP's buffers. */
+  GRID = 256,
+  SMALLEST_SIDE = 16,
+  SMALLEST_SHRUNK_SIDE = 64,
+};
+
+/* Pinning memory is slow, so a tile's transfers stay small. */
+#define TRANSFER_BYTES (32.0 * 1024 * 1024)
+#define SCRATCH_BYTES (256.0 * 1024 * 1024)
+/* A GPU does this in a few milliseconds, far below any desktop's watchdog. */
+#define TILE_CPU_NANOSECONDS 4e9
+
+typedef struct {
+  double transfer, scratch, work;
+} TileCost;
+
+static double size_of(TallySize size, double cells, double pixels) {
+  return (double)size.fixed + (double)size.per_cell * cells + (double)size.per_pixel * pixels;
+}
+
+static TallyRect pixels_for(const TallyStage *stage, TallyRect cells) {
+  const TallyRect all = tally_pixels_around(cells, stage->step, stage->halo),
+                  rows = tally_pixels_around(cells, stage->step, 0);
+  return stage->sideways ? (TallyRect){all.x, rows.y, all.width, rows.height} : all;
+}
+
+static TileCost cost_of(const TallyStage *stage, int width, int height) {
+  const TallyImageInfo *image = &stage->inputs[0]->info;
+  const TallyRect padded = pixels_for(stage, (TallyRect){0, 0, width, height});
+  const double cells = (double)width * height;
+  const double pixels = (double)MIN(padded.width, image->width) * MIN(padded.height, image->height);
+  TileCost cost = {
+      .transfer = size_of(stage->result, cells, pixels),
+      .scratch = MAX(size_of(stage->device_scratch, cells, (double)tally_rect_area(padded)),
+                     size_of(stage->cpu_scratch, cells, (double)tally_rect_area(padded))),
+      .work = cells * stage->cpu_nanoseconds_per_cell,
+  };
+  for (int i = 0; i < TALLY_MAX_INPUTS; i++)
+    if (stage->inputs[i])
+      cost.transfer += pixels * (double)tally_pixel_size(&stage->inputs[i]->info);
+  return cost;
+}
+
+static double memory_of(const TallyStage *stage, int width, int height, int threads) {
+  const TileCost cost = cost_of(stage, width, height);
+  return TALLY_MAX_SLOTS * cost.transfer + cost.scratch + (double)stage->worker_scratch * threads;
+}
+
+static gboolean fits(const TallyTiling *tiling, int width, int height, size_t budget) {
+  const TallyStage *stage = tiling->stage;
+  const TileCost cost = cost_of(stage, width, height);
+  /* Below the size of its halo, a smaller tile saves little memory and repeats much work. */
+  const gboolean mostly_halo = (MAX(width, height) - 1) * stage->step < 2 * stage->halo;
+  const size_t fixed_scratch = MAX(stage->device_scratch.fixed, stage->cpu_scratch.fixed);
+  const gboolean small = cost.transfer - (double)stage->result.fixed <= TRANSFER_BYTES &&
+                         cost.scratch - (double)fixed_scratch <= SCRATCH_BYTES;
+  return (small || mostly_halo) && cost.work <= TILE_CPU_NANOSECONDS &&
+         memory_of(stage, width, height, tiling->threads) <= (double)budget;
+}
+
+static int halve(int side) {
+  const int half = tally_divide_up(side, 2);
+  return side > GRID ? tally_divide_up(half, GRID) * GRID : half;
+}
+
+gboolean tally_check_memory(double needed, size_t budget, GError **error) {
+  const double megabyte = 1024 * 1024;
+  return needed <= (double)budget ||
+         tally_fail(error, TALLY_ERROR_LIMIT,
+                    _("This needs %.0f MB of memory, and the memory option allows %.0f MB"),
+                    ceil(needed / megabyte), floor((double)budget / megabyte));
+}
+
+gboolean tally_tiling_plan(TallyTiling *tiling, const TallyStage *stage, size_t budget, int threads,
+                           GError **error) {
+  const TallyRect area = stage->area;
+  if (stage->whole) {
+    const TileCost cost = cost_of(stage, area.width, area.height);
+    *tiling = (TallyTiling){.stage = stage, .threads = threads};
+    tally_tiling_force(tiling, area.width, area.height);
+    return tally_check_memory(cost.transfer + cost.scratch, budget, error);
+  }
+  const int smallest = tally_divide_up(SMALLEST_SIDE, stage->step);
+  const int least_width = MIN(area.width, smallest), least_height = MIN(area.height, smallest);
+  if (!tally_check_memory(memory_of(stage, least_width, least_height, 1), budget, error))
+    return FALSE;
+  const double spare = (double)budget - memory_of(stage, least_width, least_height, 0);
+  while (threads > 1 && (double)stage->worker_scratch * threads > spare / 2)
+    threads--;
+  *tiling = (TallyTiling){.stage = stage, .threads = threads};
+
+  /* Whole rows suit files that are stored in strips, so the width gives way last. */
+  int width = area.width;
+  int height = MIN(
+      area.height,
+      GRID * MAX(1, stage->sideways ? 1 : tally_divide_up(4 * stage->halo / stage->step, GRID)));
+  while (!fits(tiling, width, height, budget) && MAX(width, height) > smallest) {
+    if (width > height)
+      width = MAX(halve(width), least_width);
+    else
+      height = MAX(halve(height), least_height);
+  }
+  while (width == area.width && height < area.height &&
+         fits(tiling, width, MIN(height + GRID, area.height), budget))
+    height = MIN(height + GRID, area.height);
+  if (!tally_check_memory(memory_of(stage, width, height, threads), budget, error))
+    return FALSE;
+  tally_tiling_force(tiling, width, height);
+  return TRUE;
+}
+
+void tally_tiling_force(TallyTiling *tiling, int width, int height) {
+  const TallyRect area = tiling->stage->area;
+  tiling->width = MIN(width, area.width);
+  tiling->height = MIN(height, area.height);
+}
+
+gboolean tally_tiling_shrink(TallyTiling *tiling) {
+  const TallyStage *stage = tiling->stage;
+  int *longer = tiling->width > tiling->height ? &tiling->width : &tiling->height;
+  if (stage->whole || *longer == 1 ||
+      *longer * stage->step <= MAX(SMALLEST_SHRUNK_SIDE, stage->halo))
+    return FALSE;
+  *longer = halve(*longer);
+  return TRUE;
+}
+
+TallyTile tally_tiling_next(const TallyTiling *tiling, TallyRect cells) {
+  const TallyStage *stage = tiling->stage;
+  const TallyRect area = stage->area;
+  TallyRect whole = {cells.x + cells.width, cells.y, tiling->width, cells.height};
+  if (cells.width == 0)
+    whole = (TallyRect){area.x, area.y, tiling->width, tiling->height};
+  else if (whole.x == area.x + area.width)
+    whole = (TallyRect){area.x, cells.y + cells.height, tiling->width, tiling->height};
+  TallyTile tile = {.cells = tally_rect_intersect(whole, area)};
+  tile.pixels = tally_rect_intersect(pixels_for(stage, tile.cells),
+                                     tally_image_bounds(&stage->inputs[0]->info));
+  return tile;
+}

@@ -1,0 +1,64 @@
+#include "common/image/image.h"
+
+TallyImageInfo tally_picture_info(int width, int height, int bands, TallySampleType type) {
+  const gboolean colour = bands >= 3;
+  return (TallyImageInfo){
+      .width = width,
+      .height = height,
+      .bands = bands,
+      .type = type,
+      .red = 0,
+      .green = colour ? 1 : 0,
+      .blue = colour ? 2 : 0,
+      .alpha = bands == 2 || bands == 4 ? bands - 1 : TALLY_NO_BAND,
+      .linear = tally_type_is_float(type),
+  };
+}
+
+TallyImageInfo tally_raster_info(int width, int height, int bands, TallySampleType type) {
+  TallyImageInfo info = tally_picture_info(width, height, bands, type);
+  info.red = info.green = info.blue = info.alpha = TALLY_NO_BAND;
+  return info;
+}
+
+double tally_band_nodata(const TallyImageInfo *info, int band) {
+  return info->band_nodata ? info->band_nodata[band] : info->has_nodata ? info->nodata : NAN;
+}
+
+size_t tally_pixel_size(const TallyImageInfo *info) {
+  return tally_type_size(info->type) * (size_t)info->bands;
+}
+
+TallyRect tally_image_bounds(const TallyImageInfo *info) {
+  return (TallyRect){0, 0, info->width, info->height};
+}
+
+void tally_source_free_plain(TallySource *source) {
+  g_free(source);
+}
+
+gboolean tally_source_touch(TallySource *source, GError **error) {
+  g_autofree void *pixel = g_malloc(tally_pixel_size(&source->info));
+  return source->read(source, (TallyRect){0, 0, 1, 1}, pixel, error);
+}
+
+void tally_source_free(TallySource *source) {
+  if (source)
+    source->free(source);
+}
+
+TallyBlock tally_planar_block(TallyRect rect, int first_band, int bands, const void *samples) {
+  return (TallyBlock){
+      rect, first_band, bands, samples, 1, (size_t)rect.width, tally_rect_area(rect)};
+}
+
+void tally_output_info_copy(TallyOutputInfo *to, const TallyOutputInfo *from) {
+  *to = *from;
+  to->band_names = g_strdupv(from->band_names);
+  to->notes = g_strdupv(from->notes);
+}
+
+void tally_output_info_clear(TallyOutputInfo *info) {
+  g_clear_pointer(&info->band_names, g_strfreev);
+  g_clear_pointer(&info->notes, g_strfreev);
+}

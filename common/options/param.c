@@ -1,0 +1,163 @@
+#include "common/options/param.h"
+
+#include "common/base/error.h"
+#include "common/base/i18n.h"
+#include "common/base/text.h"
+
+#include <math.h>
+
+int tally_param_find_choice(const TallyParam *param, const char *name) {
+  g_autofree char *dashed = g_strdelimit(g_strdup(name), "_ ", '-');
+  for (const TallyChoice *choice = param->choices; choice->name; choice++)
+    if (g_ascii_strcasecmp(dashed, choice->name) == 0)
+      return (int)(choice - param->choices);
+  return -1;
+}
+
+char *tally_param_join_choices(const TallyParam *param, const char *separator) {
+  GString *names = g_string_new(NULL);
+  for (const TallyChoice *choice = param->choices; choice->name; choice++)
+    g_string_append_printf(names, "%s%s", names->len ? separator : "", choice->name);
+  return g_string_free(names, FALSE);
+}
+
+static char *describe_range(const TallyParam *param) {
+  const char *format = param->type == TALLY_PARAM_REAL    ? _("a number from %s to %s")
+                       : (param->flags & TALLY_PARAM_ODD) ? _("an odd number from %s to %s")
+                                                          : _("a whole number from %s to %s");
+  return g_strdup_printf(format, tally_number_text(param->minimum).text,
+                         tally_number_text(param->maximum).text);
+}
+
+static char *parse_number(const TallyParam *param, const char *text, double *number,
+                          GError **error) {
+  if ((param->flags & TALLY_PARAM_AUTOMATIC) && g_ascii_strcasecmp(text, "auto") == 0) {
+    *number = NAN;
+    return g_strdup("auto");
+  }
+  if (tally_parse_number(text, number) && *number >= param->minimum && *number <= param->maximum &&
+      (param->type == TALLY_PARAM_REAL || *number == floor(*number)) &&
+      (!(param->flags & TALLY_PARAM_ODD) || fmod(*number, 2) == 1))
+    return g_strdup(tally_number_text(*number).text);
+  g_autofree char *range = describe_range(param);
+  if (param->type == TALLY_PARAM_REAL && strchr(text, ','))
+    tally_set_error(error, TALLY_ERROR_OPTION, _("“%s” has a comma; use a decimal point"), text);
+  else
+    tally_set_error(error, TALLY_ERROR_OPTION, _("“%s” is not %s"), text, range);
+  return NULL;
+}
+
+static char *parse_switch(const char *text, double *number, GError **error) {
+  static const char *const words[] = {"off", "on", "false", "true", "no",
+                                      "yes", "0",  "1",     "#f",   "#t"};
+  for (size_t i = 0; i < G_N_ELEMENTS(words); i++)
+    if (g_ascii_strcasecmp(text, words[i]) == 0) {
+      *number = (double)(i % 2);
+      return g_strdup(words[i % 2]);
+    }
+  tally_set_error(error, TALLY_ERROR_OPTION, _("“%s” is neither on nor off"), text);
+  return NULL;
+}
+
+static char *parse_choice(const TallyParam *param, const char *text, double *number,
+                          GError **error) {
+  const int index = tally_param_find_choice(param, text);
+  if (index < 0) {
+    g_autofree char *names = tally_param_join_choices(param, ", ");
+    tally_set_error(error, TALLY_ERROR_OPTION, _("“%s” is not one of: %s"), text, names);
+    return NULL;
+  }
+  *number = index;
+  return g_strdup(param->choices[index].name);
+}
+
+gboolean tally_check_no_empty_item(const char *list, const char *separators, gboolean may_trail,
+                                   GError **error) {
+  g_auto(GStrv) lines = g_strsplit_set(list, "\r\n", -1);
+  for (char **line = lines; *line; line++) {
+    g_auto(GStrv) items = g_strsplit_set(*line, separators, -1);
+    const int count = (int)g_strv_length(items);
+    for (int i = 0; count > 1 && i < count - (may_trail ? 1 : 0); i++)
+      if (!*g_strstrip(items[i]))
+        return tally_fail(error, TALLY_ERROR_OPTION, _("item %d of “%s” is empty"), i + 1, *line);
+  }
+  return TRUE;
+}
+
+static char *parse_choices(const TallyParam *param, const char *text, GError **error) {
+  if (g_ascii_strcasecmp(text, "all") == 0)
+    return g_strdup("all");
+  if (!tally_check_no_empty_item(text, ",;", TRUE, error))
+    return NULL;
+  g_auto(GStrv) items = tally_split_list(text, ",;");
+  if (!items[0]) {
+    tally_set_error(error, TALLY_ERROR_OPTION, _("choose at least one"));
+    return NULL;
+  }
+  g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+  for (char **item = items; *item; item++) {
+    double index;
+    char *name = parse_choice(param, *item, &index, error);
+    if (!name)
+      return NULL;
+    g_free(*item);
+    *item = name;
+    if (!g_hash_table_add(seen, g_strdup(name))) {
+      tally_set_error(error, TALLY_ERROR_OPTION, _("“%s” is listed twice"), name);
+      return NULL;
+    }
+  }
+  return g_strjoinv(",", items);
+}
+
+static char *parse_trimmed(const TallyParam *param, const char *text, double *number,
+                           GError **error) {
+  switch (param->type) {
+  case TALLY_PARAM_INTEGER:
+  case TALLY_PARAM_REAL:
+    return parse_number(param, text, number, error);
+  case TALLY_PARAM_SWITCH:
+    return parse_switch(text, number, error);
+  case TALLY_PARAM_CHOICE:
+    return parse_choice(param, text, number, error);
+  case TALLY_PARAM_CHOICES:
+    return parse_choices(param, text, error);
+  default:
+    if (!*text && !param->initial)
+      return g_strdup("");
+    return param->check(text, error) ? g_ascii_strdown(text, -1) : NULL;
+  }
+}
+
+char *tally_param_parse(const TallyParam *param, const char *text, double *number, GError **error) {
+  *number = 0;
+  if (param->type == TALLY_PARAM_MAP || param->type == TALLY_PARAM_OUTPUT)
+    return g_strdup(text);
+  /* Values pasted from documents bring no-break spaces, wide digits and typographic minus signs. */
+  g_autofree char *valid = g_utf8_make_valid(text, -1);
+  g_autofree char *plain = g_utf8_normalize(valid, -1, G_NORMALIZE_NFKC);
+  g_autoptr(GString) typed = g_string_new(plain);
+  g_string_replace(typed, "−", "-", 0);
+  char *standard = parse_trimmed(param, g_strstrip(typed->str), number, error);
+  if (!standard)
+    g_prefix_error(error, "%s: ", param->name);
+  return standard;
+}
+
+char *tally_param_describe(const TallyParam *param) {
+  GString *text = g_string_new(_(param->help));
+  g_autofree char *allowed = NULL;
+  if (param->type == TALLY_PARAM_INTEGER || param->type == TALLY_PARAM_REAL)
+    allowed = describe_range(param);
+  else if (param->choices)
+    allowed = tally_param_join_choices(param, ", ");
+  if (allowed) {
+    g_string_append_c(text, ' ');
+    g_string_append_printf(text, _("Values: %s."), allowed);
+  }
+  if (param->initial) {
+    g_string_append_c(text, ' ');
+    g_string_append_printf(text, _("Default: %s."), param->initial);
+  }
+  return g_string_free(text, FALSE);
+}

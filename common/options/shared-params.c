@@ -1,0 +1,142 @@
+#include "common/options/shared-params.h"
+
+#include "common/base/error.h"
+#include "common/base/i18n.h"
+#include "common/base/parallel.h"
+#include "common/base/text.h"
+#include "common/image/image.h"
+#include "common/options/options.h"
+
+gboolean tally_parse_device(const char *text, TallyDeviceChoice *choice, GError **error) {
+  *choice = (TallyDeviceChoice){TALLY_DEVICE_CUDA, 0};
+  if (g_ascii_strcasecmp(text, "auto") == 0)
+    choice->kind = TALLY_DEVICE_AUTO;
+  else if (g_ascii_strcasecmp(text, "cpu") == 0)
+    choice->kind = TALLY_DEVICE_CPU;
+  else if (g_ascii_strcasecmp(text, "cuda") != 0 &&
+           !(g_ascii_strncasecmp(text, "cuda:", 5) == 0 &&
+             tally_parse_integers(text + 5, 1, &choice->ordinal) && choice->ordinal >= 0))
+    return tally_fail(error, TALLY_ERROR_OPTION, _("“%s” is not one of: %s"), text,
+                      "auto, cpu, cuda, cuda:N");
+  return TRUE;
+}
+
+gboolean tally_parse_region(const char *text, TallyRect *region, GError **error) {
+  int parts[4];
+  if (!tally_parse_integers(text, 4, parts) || parts[0] < 0 || parts[1] < 0 || parts[2] < 1 ||
+      parts[3] < 1)
+    return tally_fail(
+        error, TALLY_ERROR_OPTION,
+        _("“%s” is not X,Y,W,H in whole pixels, with a width and height of 1 or more"), text);
+  *region = (TallyRect){parts[0], parts[1], parts[2], parts[3]};
+  return TRUE;
+}
+
+static gboolean check_device(const char *text, GError **error) {
+  TallyDeviceChoice choice;
+  return tally_parse_device(text, &choice, error);
+}
+
+static gboolean check_region(const char *text, GError **error) {
+  TallyRect region;
+  return tally_parse_region(text, &region, error);
+}
+
+const TallyParam tally_param_device = {
+    .name = "device",
+    .type = TALLY_PARAM_TEXT,
+    .flags = TALLY_PARAM_ADVANCED,
+    .initial = "auto",
+    .syntax = "auto|cpu|cuda|cuda:N",
+    .check = check_device,
+    .label = N_("Device"),
+    .help = N_("Where to compute: auto takes the faster way, and cuda fails if the GPU does. The "
+               "result is the same."),
+    .examples = "auto|cpu|cuda",
+};
+
+const TallyParam tally_param_threads = {
+    .name = "threads",
+    .type = TALLY_PARAM_INTEGER,
+    .flags = TALLY_PARAM_AUTOMATIC | TALLY_PARAM_NO_WIDGET,
+    .initial = "auto",
+    .minimum = 1,
+    .maximum = TALLY_MAX_THREADS,
+    .label = N_("Threads"),
+    .help = N_("How many CPU threads compute; auto is one per processor."),
+};
+
+const TallyParam tally_param_memory = {
+    .name = "memory",
+    .type = TALLY_PARAM_INTEGER,
+    .flags = TALLY_PARAM_AUTOMATIC | TALLY_PARAM_NO_WIDGET,
+    .initial = "auto",
+    .minimum = 1,
+    .maximum = 100000000,
+    .unit = N_("MB"),
+    .label = N_("Memory"),
+    .help = N_("The most working memory to use, in megabytes; auto is half of the machine's."),
+};
+
+const TallyParam tally_param_output = {
+    .name = "output",
+    .type = TALLY_PARAM_CHOICE,
+    .flags = TALLY_PARAM_GIMP_ONLY,
+    .initial = "layer",
+    .choices = (const TallyChoice[]){{"layer", N_("New layer")},
+                                     {"replace", N_("Replace the source")},
+                                     {"image", N_("New image")},
+                                     {NULL, NULL}},
+    .label = N_("Output"),
+    .help = N_("Where the result goes."),
+};
+
+const TallyParam tally_param_format = {
+    .name = "format",
+    .type = TALLY_PARAM_CHOICE,
+    .flags = TALLY_PARAM_NO_WIDGET,
+    .initial = "auto",
+    .choices = (const TallyChoice[]){{"auto", N_("Automatic")},
+                                     {"table", N_("Table")},
+                                     {"csv", "CSV"},
+                                     {"json", "JSON"},
+                                     {NULL, NULL}},
+    .label = N_("Report format"),
+    .help = N_("The form of the report; auto is a table on a terminal and JSON elsewhere."),
+};
+
+const TallyParam tally_param_region = {
+    .name = "region",
+    .type = TALLY_PARAM_TEXT,
+    .flags = TALLY_PARAM_DRIVER_ONLY | TALLY_PARAM_PLACE,
+    .syntax = "X,Y,W,H",
+    .check = check_region,
+    .label = N_("Region"),
+    .help =
+        N_("Make only the part of the result that lies on these input pixels. Parts join exactly."),
+};
+
+const TallyParam tally_param_mask = {
+    .name = "mask",
+    .type = TALLY_PARAM_MAP,
+    .flags = TALLY_PARAM_ADVANCED,
+    .label = N_("Mask"),
+    .help = N_("An image that leaves out the pixels where it is zero."),
+};
+
+const TallyParam *const tally_shared_params[] = {&tally_param_device, &tally_param_threads,
+                                                 &tally_param_memory, &tally_param_output,
+                                                 &tally_param_format, NULL};
+
+gboolean tally_param_is_shared(const TallyParam *param) {
+  for (const TallyParam *const *shared = tally_shared_params; *shared; shared++)
+    if (*shared == param)
+      return TRUE;
+  return FALSE;
+}
+
+TallyDeviceChoice tally_device_chosen(const TallyOptions *options) {
+  TallyDeviceChoice device;
+  tally_parse_device(tally_options_text(options, &tally_param_device), &device, NULL);
+  return device;
+}

@@ -1,6 +1,0 @@
-#pragma once
-
-#include "common/stage.h"
-
-/* The plan is a TallyWarp. */
-void tally_warp_reference(const void *plan, const TallyTile *tile);

@@ -1,0 +1,156 @@
+/* Forward warping, shared by the CPU and the GPU.
+ *
+ * Each source lands on four cells. A first pass finds the nearest surface in each cell. A second
+ * adds the sources in integers, those of that surface apart from those behind, which show where it
+ * covers only part. */
+#pragma once
+
+#include "common/image/light.h"
+
+enum {
+  TALLY_WARP_BITS = 6,
+  TALLY_WARP_UNIT = 1 << TALLY_WARP_BITS, /* positions and nearness are in these parts of a pixel */
+  TALLY_WARP_SURFACES = 2,                /* the nearest, and all behind it */
+};
+
+typedef struct {
+  TallyCoding coding, result_coding;
+  int channels;
+  TallyMapScale depth_scale;
+  float focus, shift_x, shift_y; /* by depth, which is the first map */
+  float flow_x, flow_y;          /* the scale of the second map, if there is one */
+  float nearness;                /* of depth 1, in pixels */
+  int travel;                    /* the farthest that a source moves, and one more */
+  bool sideways;                 /* nothing leaves its row */
+  int fill_reach;                /* 0 leaves holes transparent */
+  float scale, unit;             /* from light to integers, and from their weighted sums back */
+} TallyWarp;
+
+/* The cells that sources land on: a tile's own, and those that may fill its holes. */
+typedef struct {
+  TallyRect rect;
+  uint32_t *nearest; /* 0 where nothing lands */
+  uint64_t *sums;    /* a plane for each channel of each surface */
+} TallyLanding;
+
+typedef struct {
+  int x, y; /* in TALLY_WARP_UNIT */
+  uint32_t nearness;
+} TallyFlight;
+
+TALLY_INLINE float tally_finite_or_zero(float value) {
+  return fabsf(value) < INFINITY ? value : 0;
+}
+
+/* Without a depth map, what moves more is taken to be nearer. */
+TALLY_INLINE TallyFlight tally_flight_of(const TallyWarp *plan, const TallyFrame *frame, int x,
+                                         int y) {
+  const size_t at = tally_rect_index(frame->pixels, x, y);
+  const float depth = frame->maps[0] ? tally_map_share(plan->depth_scale, frame->maps[0][at]) : 0;
+  const float dx = frame->maps[1] ? tally_finite_or_zero(frame->maps[1][2 * at]) * plan->flow_x
+                                  : plan->shift_x * (depth - plan->focus);
+  const float dy = frame->maps[1] ? tally_finite_or_zero(frame->maps[1][2 * at + 1]) * plan->flow_y
+                                  : plan->shift_y * (depth - plan->focus);
+  const float nearness = frame->maps[0] ? depth * plan->nearness : sqrtf(dx * dx + dy * dy);
+  const TallyFlight flight = {x * TALLY_WARP_UNIT + (int)rintf(dx * TALLY_WARP_UNIT),
+                              y * TALLY_WARP_UNIT + (int)rintf(dy * TALLY_WARP_UNIT),
+                              1 + (uint32_t)rintf(nearness * TALLY_WARP_UNIT)};
+  return flight;
+}
+
+/* The weight on one of the four cells, or 0 if that is not in `rect`. */
+TALLY_INLINE int tally_corner_weight(TallyFlight flight, int corner, TallyRect rect, int *x,
+                                     int *y) {
+  const int right = flight.x & (TALLY_WARP_UNIT - 1), down = flight.y & (TALLY_WARP_UNIT - 1);
+  *x = (flight.x >> TALLY_WARP_BITS) + (corner & 1);
+  *y = (flight.y >> TALLY_WARP_BITS) + (corner >> 1);
+  return tally_rect_contains(rect, *x, *y) ? (corner & 1 ? right : TALLY_WARP_UNIT - right) *
+                                                 (corner >> 1 ? down : TALLY_WARP_UNIT - down)
+                                           : 0;
+}
+
+/* The first of the planes that a source adds to. Shifts within a pixel of each other are one
+ * surface. */
+TALLY_INLINE uint64_t *tally_sums_for(const TallyWarp *plan, const TallyLanding *landing,
+                                      TallyFlight flight, size_t cell) {
+  return landing->sums + cell +
+         (landing->nearest[cell] - flight.nearness < TALLY_WARP_UNIT
+              ? 0
+              : plan->channels * tally_rect_area(landing->rect));
+}
+
+TALLY_INLINE uint64_t tally_warped_value(const TallyWarp *plan, TallyLight light, int channel) {
+  return (uint64_t)tally_round_wide(tally_channel_of(&plan->coding, light, channel) * plan->scale);
+}
+
+/* The mean light of what landed, and how much of the cell that covers. */
+TALLY_INLINE TallyLight tally_landed(const TallyWarp *plan, const TallyLanding *landing,
+                                     size_t cell, float *covered) {
+  TallyLight light = {{0, 0, 0, 0}};
+  *covered = 0;
+  for (int surface = 0; surface < TALLY_WARP_SURFACES && *covered < 1; surface++) {
+    int64_t sums[TALLY_MAX_CHANNELS];
+    TALLY_UNROLL
+    for (int i = 0; i < TALLY_MAX_CHANNELS; i++)
+      sums[i] =
+          i < plan->channels
+              ? (int64_t)landing
+                    ->sums[(surface * plan->channels + i) * tally_rect_area(landing->rect) + cell]
+              : 0;
+    const float coverage = tally_coverage_of(&plan->coding, sums, plan->unit),
+                taken = tally_clampf(coverage, 0, 1 - *covered);
+    if (coverage > 0)
+      light = tally_mix(light, 1, tally_light_of(&plan->coding, sums, plan->unit, coverage),
+                        taken / coverage);
+    *covered += taken;
+  }
+  return tally_mix(light, *covered > 0 ? 1 / *covered : 0, light, 0);
+}
+
+/* The farthest of the first cells met on rays: along the shift, or for a flow along both axes. */
+TALLY_INLINE bool tally_find_filler(const TallyWarp *plan, const TallyLanding *landing, bool flows,
+                                    int x, int y, size_t *filler) {
+  const float longer =
+      fabsf(plan->shift_x) > fabsf(plan->shift_y) ? fabsf(plan->shift_x) : fabsf(plan->shift_y);
+  uint32_t farthest = UINT32_MAX;
+  for (int ray = 0; ray < (flows ? 4 : 2); ray++) {
+    const float sign = ray & 1 ? -1.0F : 1.0F;
+    const float dx = flows || longer == 0 ? (float)(ray < 2) : plan->shift_x / longer,
+                dy = flows || longer == 0 ? (float)(ray >= 2) : plan->shift_y / longer;
+    for (int step = 1; step <= plan->fill_reach; step++) {
+      const int other_x = x + (int)rintf(sign * dx * (float)step),
+                other_y = y + (int)rintf(sign * dy * (float)step);
+      if (!tally_rect_contains(landing->rect, other_x, other_y))
+        break;
+      const size_t cell = tally_rect_index(landing->rect, other_x, other_y);
+      if (landing->nearest[cell] == 0)
+        continue;
+      if (landing->nearest[cell] < farthest) {
+        farthest = landing->nearest[cell];
+        *filler = cell;
+      }
+      break;
+    }
+  }
+  return farthest != UINT32_MAX;
+}
+
+TALLY_INLINE void tally_show_warped(const TallyWarp *plan, const TallyFrame *frame,
+                                    const TallyLanding *landing, int x, int y) {
+  size_t cell = tally_rect_index(landing->rect, x, y);
+  float covered = 0;
+  /* A hole with nothing in reach keeps the picture's own pixel, and is never black. */
+  TallyLight light =
+      landing->nearest[cell] ||
+              tally_find_filler(plan, landing, frame->maps[1] != NULL, x, y, &cell)
+          ? tally_landed(plan, landing, cell, &covered)
+          : tally_decode(&plan->coding, frame->image, tally_rect_index(frame->pixels, x, y));
+  /* A stretched surface covers its cells thinly, and should stay opaque. */
+  if (plan->fill_reach == 0)
+    light = tally_mix(light, tally_clampf(covered * 1.5F, 0, 1), light, 0);
+  tally_encode(&plan->result_coding, frame->result, tally_rect_index(frame->cells, x, y), light);
+}
+
+TALLY_INLINE TallyRect tally_landing_rect(const TallyWarp *plan, const TallyFrame *frame) {
+  return tally_rect_intersect(tally_rect_grown(frame->cells, plan->fill_reach), frame->pixels);
+}
