@@ -7,22 +7,22 @@ libplug_ins_a_SOURCES = plugins/texture.c plugins/cooccurrence.c plugins/lines.c
   plugins/splat.c plugins/lens-blur.c plugins/warp.c
 
 SUPPORT_FILES = \
-  plugins/support/call.c plugins/support/call.h plugins/support/dialog.c \
-  plugins/support/dialog.h plugins/support/drawable.c plugins/support/drawable.h \
-  plugins/support/form.c plugins/support/form.h plugins/support/geometry.c \
-  plugins/support/geometry.h plugins/support/gimp.c plugins/support/gimp.h plugins/support/gtk.c \
-  plugins/support/gtk.h plugins/support/layers.c plugins/support/layers.h \
-  plugins/support/locks.c plugins/support/locks.h plugins/support/new-image.c \
-  plugins/support/new-image.h \
-  plugins/support/picture-layer.c plugins/support/plug-in.h plugins/support/preset-bar.c \
-  plugins/support/preset-bar.h plugins/support/previewer.c plugins/support/previewer.h \
-  plugins/support/results.c plugins/support/results.h plugins/support/sampled.c \
-  plugins/support/sampled.h plugins/support/screen-colours.c plugins/support/screen-colours.h \
-  plugins/support/table.c plugins/support/table.h plugins/support/view.c plugins/support/view.h
+  plugins/gimp/call.c plugins/gimp/call.h plugins/gimp/drawable.c plugins/gimp/drawable.h \
+  plugins/gimp/geometry.c plugins/gimp/geometry.h plugins/gimp/gimp.c plugins/gimp/gimp.h \
+  plugins/gimp/layers.c plugins/gimp/layers.h plugins/gimp/locks.c plugins/gimp/locks.h \
+  plugins/gimp/new-image.c plugins/gimp/new-image.h plugins/gimp/picture-layer.c \
+  plugins/gimp/plug-in.h plugins/gimp/results.c plugins/gimp/results.h
+SUPPORT_FILES += \
+  plugins/dialog/dialog.c plugins/dialog/dialog.h plugins/dialog/form.c plugins/dialog/form.h \
+  plugins/dialog/gtk.c plugins/dialog/gtk.h plugins/dialog/preset-bar.c \
+  plugins/dialog/preset-bar.h plugins/dialog/previewer.c plugins/dialog/previewer.h \
+  plugins/dialog/sampled.c plugins/dialog/sampled.h plugins/dialog/screen-colours.c \
+  plugins/dialog/screen-colours.h plugins/dialog/table.c plugins/dialog/table.h \
+  plugins/dialog/view.c plugins/dialog/view.h
 libgimp2_support_a_CPPFLAGS = $(AM_CPPFLAGS) $(GIMP2_CFLAGS)
-libgimp2_support_a_SOURCES = $(SUPPORT_FILES) plugins/support/register-2.c
+libgimp2_support_a_SOURCES = $(SUPPORT_FILES) plugins/gimp/register-2.c
 libgimp3_support_a_CPPFLAGS = $(AM_CPPFLAGS) $(GIMP3_CFLAGS)
-libgimp3_support_a_SOURCES = $(SUPPORT_FILES) plugins/support/register-3.c
+libgimp3_support_a_SOURCES = $(SUPPORT_FILES) plugins/gimp/register-3.c
 
 # The program behind the folder scripts also reads files itself.
 FOLDERS_FILES = \

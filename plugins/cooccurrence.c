@@ -1,7 +1,7 @@
 /* Filters ▸ Tally ▸ Co-occurrence Matrix: a heat map and a table of features. */
 #include "common/base/i18n.h"
 #include "draw/heat-map.h"
-#include "plugins/support/plug-in.h"
+#include "plugins/gimp/plug-in.h"
 
 static void place(const TallyResults *results, gboolean deep G_GNUC_UNUSED,
                   TallyPlacement *placement) {

@@ -3,7 +3,7 @@
 #include "common/lines/params.h"
 #include "draw/heat-map.h"
 #include "draw/overlay.h"
-#include "plugins/support/plug-in.h"
+#include "plugins/gimp/plug-in.h"
 
 enum { POINTING_REACH = 20 };
 

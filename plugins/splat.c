@@ -1,7 +1,7 @@
 /* Filters ▸ Tally ▸ Splat: stamps a shape at every pixel. */
 #include "common/base/i18n.h"
 #include "common/splat/params.h"
-#include "plugins/support/plug-in.h"
+#include "plugins/gimp/plug-in.h"
 
 static gboolean shrink(TallyOptions *options, int factor) {
   /* Weights and kernels have a size of their own, and a stamp that is not normalized a sum. */

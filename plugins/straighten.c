@@ -1,6 +1,6 @@
 /* Filters ▸ Tally ▸ Straighten: levels the layer or the whole image. */
 #include "common/base/i18n.h"
-#include "plugins/support/plug-in.h"
+#include "plugins/gimp/plug-in.h"
 
 enum { GRID_CELLS = 12 };
 

@@ -4,7 +4,7 @@
 #include "common/engine/stage.h"
 #include "common/texture/params.h"
 #include "draw/feature-layer.h"
-#include "plugins/support/plug-in.h"
+#include "plugins/gimp/plug-in.h"
 
 static void prepare(TallyJob *job, TallyOptions *options, double scale) {
   const int step = MAX(tally_options_int(options, &tally_param_step),

@@ -1,7 +1,7 @@
 /* Filters ▸ Tally ▸ Warp: moves pixels by depth or flow. */
 #include "common/base/i18n.h"
 #include "common/splat/params.h"
-#include "plugins/support/plug-in.h"
+#include "plugins/gimp/plug-in.h"
 
 static gboolean shrink(TallyOptions *options, int factor) {
   tally_shrink_option(options, &tally_param_shift, factor);

@@ -5,7 +5,7 @@
 #include "common/base/text.h"
 #include "plugins/folders/formats.h"
 #include "plugins/folders/tags.h"
-#include "plugins/support/call.h"
+#include "plugins/gimp/call.h"
 
 static int compare_names(const void *a, const void *b) {
   return strcmp(*(char *const *)a, *(char *const *)b);

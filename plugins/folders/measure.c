@@ -8,7 +8,7 @@
 #include "plugins/folders/new-file.h"
 #include "plugins/folders/pages.h"
 #include "plugins/folders/services.h"
-#include "plugins/support/drawable.h"
+#include "plugins/gimp/drawable.h"
 
 typedef struct {
   TallyEngine *engine;

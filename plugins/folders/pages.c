@@ -3,9 +3,9 @@
 #include "common/base/error.h"
 #include "common/base/i18n.h"
 #include "plugins/folders/procedures.h"
-#include "plugins/support/drawable.h"
-#include "plugins/support/locks.h"
-#include "plugins/support/new-image.h"
+#include "plugins/gimp/drawable.h"
+#include "plugins/gimp/locks.h"
+#include "plugins/gimp/new-image.h"
 
 TallyItem tally_only_layer(TallyImage image, GError **error) {
   g_autoptr(GArray) layers = tally_image_layers(image);

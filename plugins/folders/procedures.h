@@ -3,7 +3,7 @@
 
 #include "common/filter.h"
 #include "plugins/folders/original.h"
-#include "plugins/support/gimp.h"
+#include "plugins/gimp/gimp.h"
 
 typedef enum {
   TALLY_EXPORT_BY_NAME, /* with GIMP's defaults */

@@ -2,7 +2,7 @@
 #include "common/base/i18n.h"
 #include "common/base/installed.h"
 #include "plugins/folders/services.h"
-#include "plugins/support/call.h"
+#include "plugins/gimp/call.h"
 
 static void install(const TallyService *service) {
   GimpParamDef arguments[1 + TALLY_MOST_ARGUMENTS] = {

@@ -2,7 +2,7 @@
 #include "common/base/i18n.h"
 #include "common/base/installed.h"
 #include "plugins/folders/services.h"
-#include "plugins/support/call.h"
+#include "plugins/gimp/call.h"
 
 static GimpValueArray *run(GimpProcedure *procedure, GimpProcedureConfig *config, void *data) {
   const TallyService *service = data;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "plugins/folders/original.h"
-#include "plugins/support/gimp.h"
+#include "plugins/gimp/gimp.h"
 
 void tally_tags_init(void);
 

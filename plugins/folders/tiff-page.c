@@ -2,7 +2,7 @@
 
 #include "common/base/error.h"
 #include "common/base/i18n.h"
-#include "plugins/support/drawable.h"
+#include "plugins/gimp/drawable.h"
 
 #include <errno.h>
 #include <tiffio.h>

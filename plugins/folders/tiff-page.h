@@ -3,7 +3,7 @@
 #pragma once
 
 #include "plugins/folders/original.h"
-#include "plugins/support/gimp.h"
+#include "plugins/gimp/gimp.h"
 
 /* Appends a layer as page `index` of `count`, with what the original's page said about itself. */
 gboolean tally_append_tiff_page(const char *path, TallyItem layer, const TallyOriginal *original,

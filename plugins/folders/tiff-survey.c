@@ -2,7 +2,7 @@
 
 #include "common/base/error.h"
 #include "common/base/i18n.h"
-#include "plugins/support/gimp.h"
+#include "plugins/gimp/gimp.h"
 
 #include <tiffio.h>
 

@@ -1,5 +1,5 @@
 /* A plug-in that computes nothing. It reads a layer and adds others, which no filter can avoid. */
-#include "plugins/support/plug-in.h"
+#include "plugins/gimp/plug-in.h"
 
 static const TallyParam layers = {.name = "layers",
                                   .type = TALLY_PARAM_INTEGER,

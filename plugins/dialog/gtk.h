@@ -1,0 +1,30 @@
+/* The few widgets that GTK 2 and GTK 3 make differently. */
+#pragma once
+
+#include "plugins/gimp/gimp.h"
+
+#include <libgimp/gimpui.h>
+
+enum { TALLY_SPACING = 6 };
+
+GtkWidget *tally_box_new(GtkOrientation orientation);
+GtkWidget *tally_slider_new(GtkAdjustment *adjustment);
+GtkWidget *tally_label_new(const char *text); /* aligned to the start */
+
+/* Packs a child at the start of a box, and returns it. */
+GtkWidget *tally_pack(GtkWidget *box, GtkWidget *child, gboolean expand);
+
+/* Scrolls up and down only. */
+GtkWidget *tally_scroller_new(GtkWidget *child);
+
+GtkWidget *tally_canvas_new(void (*draw)(void *context, cairo_t *cr), void *context);
+
+void tally_ui_init(const char *name);
+
+/* Of text, which it shortens to fit. */
+GtkWidget *tally_combo_new(void);
+
+/* NULL if the monitor shows the profile's colours as they are. */
+GimpColorTransform *tally_monitor_transform(GtkWidget *widget, GimpColorConfig *config,
+                                            GimpColorProfile *profile, const Babl *from,
+                                            const Babl *to);

@@ -1,0 +1,166 @@
+#include "plugins/dialog/previewer.h"
+
+#include "common/base/i18n.h"
+#include "plugins/dialog/sampled.h"
+#include "plugins/gimp/drawable.h"
+#include "plugins/gimp/results.h"
+
+/* Smaller still, rounding would change its shape more than a map may differ. */
+enum { LEAST_SHRUNK_SIDE = 128 };
+
+typedef struct {
+  TallyPreviewer *previewer;
+  TallyOptions *options;
+  TallySource *small_source, *small_selection; /* if the picture is shrunk */
+  TallyJob *job;                               /* until it runs */
+  int cancelled;
+  GError *error;
+  TallyPreviewOutcome outcome;
+} Request;
+
+struct TallyPreviewer {
+  const TallyCall *call;
+  TallySource *source, *selection;
+  GHashTable *maps; /* copies in memory by name, since only the main thread may ask GIMP */
+  GThreadPool *worker;
+  GQueue pending; /* oldest first */
+  Request *shown;
+  void (*done)(void *context, const TallyPreviewOutcome *outcome);
+  void *context;
+};
+
+static void free_request(Request *request) {
+  if (!request)
+    return;
+  tally_job_free(request->job);
+  tally_results_free(request->outcome.results);
+  tally_source_free(request->small_source);
+  tally_source_free(request->small_selection);
+  tally_options_free(request->options);
+  g_clear_error(&request->error);
+  g_free(request->outcome.message);
+  g_free(request);
+}
+
+static gboolean deliver(void *data) {
+  Request *request = data;
+  TallyPreviewer *previewer = request->previewer;
+  g_queue_remove(&previewer->pending, request);
+  if (request->cancelled) {
+    free_request(request);
+    return G_SOURCE_REMOVE;
+  }
+  previewer->done(previewer->context, &request->outcome);
+  free_request(previewer->shown);
+  previewer->shown = request;
+  return G_SOURCE_REMOVE;
+}
+
+static char *describe_run(const TallyJob *job, double milliseconds) {
+  const char *device = job->timings->len
+                           ? g_array_index(job->timings, TallyTiming, job->timings->len - 1).device
+                           : "CPU";
+  GString *message = g_string_new(NULL);
+  g_autofree char *problem = tally_engine_problem(job->engine);
+  g_string_printf(message, _("%s, %.0f ms."), device, milliseconds);
+  for (guint i = 0; i < job->warnings->len; i++)
+    g_string_append_printf(message, " %s.", (char *)job->warnings->pdata[i]);
+  if (problem)
+    g_string_append_printf(message, " %s.", problem);
+  return g_string_free(message, FALSE);
+}
+
+static void compute(void *data, void *unused G_GNUC_UNUSED) {
+  Request *request = data;
+  const gint64 start = g_get_monotonic_time();
+  TallyPreviewOutcome *outcome = &request->outcome;
+  if (!request->error && tally_job_check_cancelled(request->job, &request->error))
+    outcome->results = tally_results_compute(g_steal_pointer(&request->job), &request->error);
+  outcome->message = outcome->results ? describe_run(outcome->results->job,
+                                                     (double)(g_get_monotonic_time() - start) / 1e3)
+                                      : g_strdup(request->error->message);
+  g_idle_add(deliver, request);
+}
+
+TallyPreviewer *tally_previewer_new(const TallyCall *call, TallySource *source,
+                                    void (*done)(void *context, const TallyPreviewOutcome *outcome),
+                                    void *context) {
+  TallyPreviewer *previewer = g_new(TallyPreviewer, 1);
+  g_autoptr(TallySource) selection = tally_selection_source_new(call->drawable);
+  const gboolean masks = selection && tally_takes_selection(call->plug_in);
+  *previewer = (TallyPreviewer){
+      .call = call,
+      .source = source,
+      .selection = masks ? tally_source_cache(selection, NULL) : NULL,
+      .maps =
+          g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)tally_source_free),
+      .worker = g_thread_pool_new(compute, NULL, 1, TRUE, NULL),
+      .done = done,
+      .context = context,
+  };
+  return previewer;
+}
+
+static void cancel_pending(TallyPreviewer *previewer) {
+  for (const GList *link = previewer->pending.head; link; link = link->next)
+    g_atomic_int_set(&((Request *)link->data)->cancelled, TRUE);
+}
+
+void tally_previewer_free(TallyPreviewer *previewer) {
+  cancel_pending(previewer);
+  g_thread_pool_free(previewer->worker, FALSE, TRUE);
+  for (Request *request; (request = g_queue_pop_head(&previewer->pending));) {
+    g_idle_remove_by_data(request);
+    free_request(request);
+  }
+  free_request(previewer->shown);
+  g_hash_table_unref(previewer->maps);
+  tally_source_free(previewer->selection);
+  g_free(previewer);
+}
+
+static TallySource *open_map(void *context, const TallyParam *param, const char *name,
+                             GError **error) {
+  const TallyPreviewer *previewer = context;
+  g_autofree char *key = g_strconcat(param->name, "=", name, NULL);
+  TallySource *cached = g_hash_table_lookup(previewer->maps, key);
+  g_autoptr(TallySource) map =
+      cached ? NULL : tally_map_source_new(previewer->call->drawable, param, name, error);
+  if (map && (cached = tally_source_cache(map, error)))
+    g_hash_table_insert(previewer->maps, g_steal_pointer(&key), cached);
+  return cached ? tally_source_borrow(cached) : NULL;
+}
+
+static void shrink(const TallyPreviewer *previewer, Request *request, double scale) {
+  const TallyImageInfo *image = &previewer->source->info;
+  const TallyPlugIn *plug_in = previewer->call->plug_in;
+  const int factor = MIN((int)(1 / scale), MIN(image->width, image->height) / LEAST_SHRUNK_SIDE);
+  if (factor < 2 || !plug_in->shrink || !plug_in->shrink(request->options, factor))
+    return;
+  TallyJob *job = request->job;
+  job->source = request->small_source = tally_sampled_source_new(job->source, factor);
+  job->region = tally_image_bounds(&job->source->info);
+  if (job->selection)
+    job->selection = request->small_selection = tally_sampled_source_new(job->selection, factor);
+}
+
+void tally_previewer_request(TallyPreviewer *previewer, TallyRect visible, double scale) {
+  const TallyCall *call = previewer->call;
+  Request *request = g_new0(Request, 1);
+  request->previewer = previewer;
+  request->options = tally_options_copy(call->options);
+  request->job = tally_job_new(call->engine, request->options, previewer->source);
+  request->job->front.cancelled = &request->cancelled;
+  request->job->selection = previewer->selection;
+  if (call->plug_in->filter->flags & TALLY_FILTER_WINDOWED)
+    request->job->region = visible;
+  shrink(previewer, request, scale);
+  if (call->plug_in->preview_options)
+    tally_options_parse(request->options, call->plug_in->preview_options, NULL);
+  if (call->plug_in->prepare)
+    call->plug_in->prepare(request->job, request->options, scale);
+  tally_job_open_maps(request->job, open_map, previewer, &request->error);
+  cancel_pending(previewer);
+  g_queue_push_tail(&previewer->pending, request);
+  g_thread_pool_push(previewer->worker, request, NULL);
+}

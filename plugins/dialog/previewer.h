@@ -1,0 +1,21 @@
+/* Computes previews off the interface thread, and drops the work that has gone stale. */
+#pragma once
+
+#include "plugins/gimp/call.h"
+
+typedef struct {
+  TallyResults *results; /* or NULL */
+  char *message;         /* the error, or else the device, the time and any warnings */
+} TallyPreviewOutcome;
+
+typedef struct TallyPreviewer TallyPreviewer;
+
+/* `source` is in memory and borrowed. `done` runs on the main thread, and the outcome lasts until
+ * the next one. */
+TallyPreviewer *tally_previewer_new(const TallyCall *call, TallySource *source,
+                                    void (*done)(void *context, const TallyPreviewOutcome *outcome),
+                                    void *context);
+void tally_previewer_free(TallyPreviewer *previewer);
+
+/* Asks for the call's present options, over these pixels at this zoom. */
+void tally_previewer_request(TallyPreviewer *previewer, TallyRect visible, double scale);

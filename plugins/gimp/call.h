@@ -1,0 +1,40 @@
+/* One call of a plug-in's procedure, whichever GIMP made it. */
+#pragma once
+
+#include "plugins/gimp/gimp.h"
+#include "plugins/gimp/plug-in.h"
+
+#define TALLY_MENU "<Image>/Filters/Tally"
+#define TALLY_AUTHORS "The Tally developers"
+#define TALLY_YEAR "2026"
+
+typedef struct {
+  const TallyPlugIn *plug_in;
+  GimpRunMode mode;
+  TallyItem drawable;
+  TallyOptions *options;
+  TallyEngine *engine;
+
+  TallyItem result; /* or TALLY_NONE */
+  char *report;
+  GPtrArray *records;
+} TallyCall;
+
+/* "plug-in-tally-FILTER", interned. */
+const char *tally_procedure_name(const TallyPlugIn *plug_in);
+
+/* Whether the filter is told of the selection, beyond being limited to it. */
+gboolean tally_takes_selection(const TallyPlugIn *plug_in);
+
+/* Parses a script's options. A map with no name is refused: the script has most likely lost it. */
+gboolean tally_parse_script_options(TallyOptions *options, const char *string, GError **error);
+
+void tally_call_init(TallyCall *call, const TallyPlugIn *plug_in, GimpRunMode mode,
+                     TallyItem drawable);
+void tally_call_clear(TallyCall *call);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(TallyCall, tally_call_clear)
+
+/* Shows the dialog if the call is interactive, computes, and changes the image. */
+gboolean tally_call_run(TallyCall *call, GError **error);
+
+GimpPDBStatusType tally_status_of(const GError *error);

@@ -1,0 +1,184 @@
+#include "plugins/gimp/drawable.h"
+
+#include "colour/tone.h"
+#include "common/base/error.h"
+#include "common/base/i18n.h"
+#include "common/base/text.h"
+#include "common/image/tone.h"
+#include "common/options/shared-params.h"
+#include "common/splat/params.h"
+
+typedef struct {
+  TallySource source;
+  GeglBuffer *buffer;
+  const Babl *format;
+  int x, y; /* of the source's top left in the buffer */
+} DrawableSource;
+
+TallyRect tally_drawable_place(TallyItem drawable) {
+  TallyRect place = {0, 0, gimp_drawable_get_width(AS_DRAWABLE(drawable)),
+                     gimp_drawable_get_height(AS_DRAWABLE(drawable))};
+  gimp_drawable_get_offsets(AS_DRAWABLE(drawable), &place.x, &place.y);
+  return place;
+}
+
+const Babl *tally_drawable_format(TallyItem drawable) {
+  const Babl *stored = gimp_drawable_get_format(AS_DRAWABLE(drawable));
+  g_autoptr(GString) encoding = g_string_new(babl_format_get_encoding(stored));
+  return g_string_replace(encoding, "half", "float", 1)
+             ? babl_format_with_space(encoding->str, stored)
+             : stored;
+}
+
+gboolean tally_format_is_linear(const Babl *format) {
+  return !strpbrk(babl_format_get_encoding(format), "'~");
+}
+
+/* Only layers at non-linear precision follow the profile's curve: GIMP 3's perceptual precision
+ * always has sRGB's. */
+static void follow_profile(TallyImageInfo *info, TallyItem drawable, const Babl *format) {
+  if (!gimp_item_is_layer(drawable) || !strchr(babl_format_get_encoding(format), '\''))
+    return;
+  g_autoptr(GObject) profile =
+      (GObject *)gimp_image_get_color_profile(gimp_item_get_image(drawable));
+  if (!profile)
+    return;
+  gsize size;
+  const guint8 *icc = gimp_color_profile_get_icc_profile(GIMP_COLOR_PROFILE(profile), &size);
+  tally_set_tone(info, icc, size);
+  /* Results must go back in this format, which `linear` would rule out. */
+  if (info->linear)
+    info->tone = tally_straight_tone();
+  info->linear = FALSE;
+}
+
+static TallyImageInfo describe(TallyItem drawable, const Babl *format, TallyRect place) {
+  const char *encoding = babl_format_get_encoding(format);
+  const TallySampleType type = strstr(encoding, "u8")      ? TALLY_U8
+                               : strstr(encoding, "u16")   ? TALLY_U16
+                               : strstr(encoding, "u32")   ? TALLY_U32
+                               : strstr(encoding, "float") ? TALLY_F32
+                                                           : TALLY_F64;
+  TallyImageInfo info =
+      tally_picture_info(place.width, place.height, babl_format_get_n_components(format), type);
+  info.linear = tally_format_is_linear(format);
+  follow_profile(&info, drawable, format);
+  return info;
+}
+
+static gboolean read_drawable(TallySource *source, TallyRect rect, void *pixels,
+                              GError **error G_GNUC_UNUSED) {
+  const DrawableSource *drawable = (DrawableSource *)source;
+  const size_t row_size = rect.width * tally_pixel_size(&source->info);
+  /* GEGL counts bytes in ints, so it is never asked for much at once. */
+  const int strip = (int)CLAMP(((size_t)64 << 20) / row_size, 1, 256);
+  for (int top = 0; top < rect.height; top += strip)
+    gegl_buffer_get(drawable->buffer,
+                    GEGL_RECTANGLE(drawable->x + rect.x, drawable->y + rect.y + top, rect.width,
+                                   MIN(strip, rect.height - top)),
+                    1, drawable->format, (char *)pixels + top * row_size, GEGL_AUTO_ROWSTRIDE,
+                    GEGL_ABYSS_NONE);
+  return TRUE;
+}
+
+static void free_drawable(TallySource *source) {
+  g_object_unref(((DrawableSource *)source)->buffer);
+  g_free(source);
+}
+
+TallySource *tally_drawable_source_new(TallyItem drawable, TallyRect place, GError **error) {
+  if (gimp_drawable_is_indexed(AS_DRAWABLE(drawable))) {
+    tally_set_error(
+        error, TALLY_ERROR_INPUT,
+        _("Tally cannot read indexed images. Convert it with Image ▸ Mode ▸ RGB or Grayscale"));
+    return NULL;
+  }
+  const TallyRect own = tally_drawable_place(drawable);
+  const Babl *format = tally_drawable_format(drawable);
+  const DrawableSource source = {
+      {describe(drawable, format, place), read_drawable, free_drawable, NULL},
+      gimp_drawable_get_buffer(AS_DRAWABLE(drawable)),
+      format,
+      place.x - own.x,
+      place.y - own.y};
+  return g_memdup2(&source, sizeof source);
+}
+
+TallySource *tally_selection_source_new(TallyItem drawable) {
+  TallyImage image = gimp_item_get_image(drawable);
+  if (gimp_selection_is_empty(image))
+    return NULL;
+  return tally_drawable_source_new(AS_ITEM(gimp_image_get_selection(image)),
+                                   tally_drawable_place(drawable), NULL);
+}
+
+static void add_with_descendants(GArray *all, GArray *items) {
+  for (guint i = 0; i < items->len; i++) {
+    TallyItem item = g_array_index(items, TallyItem, i);
+    TallyItem mask =
+        gimp_item_is_layer(item) ? AS_ITEM(gimp_layer_get_mask(AS_LAYER(item))) : TALLY_NONE;
+    g_array_append_val(all, item);
+    if (mask)
+      g_array_append_val(all, mask);
+    if (gimp_item_is_group(item))
+      add_with_descendants(all, tally_item_children(item));
+  }
+  g_array_unref(items);
+}
+
+GArray *tally_image_drawables(TallyImage image) {
+  GArray *all = g_array_new(FALSE, FALSE, sizeof(TallyItem));
+  add_with_descendants(all, tally_image_layers(image));
+  add_with_descendants(all, tally_image_channels(image));
+  return all;
+}
+
+static TallyItem find_drawable(TallyImage image, const char *name) {
+  g_autoptr(GArray) all = tally_image_drawables(image);
+  for (guint i = 0; i < all->len; i++) {
+    g_autofree char *own = gimp_item_get_name(g_array_index(all, TallyItem, i));
+    if (g_str_equal(own, name))
+      return g_array_index(all, TallyItem, i);
+  }
+  /* "id:" tells an ID from a layer that is named with a number. */
+  int id;
+  return tally_parse_integers(name + (g_str_has_prefix(name, "id:") ? strlen("id:") : 0), 1, &id)
+             ? tally_drawable_by_id(id)
+             : TALLY_NONE;
+}
+
+TallySource *tally_map_source_new(TallyItem drawable, const TallyParam *param, const char *name,
+                                  GError **error) {
+  TallyImage image = gimp_item_get_image(drawable);
+  TallyItem map = find_drawable(image, name);
+  if (!map) {
+    tally_set_error(error, TALLY_ERROR_INPUT,
+                    _("The image has no layer, layer mask or channel named “%s”"), name);
+    return NULL;
+  }
+  /* A mask is read where it lies. Other maps are too if they cover the source; a kernel never is.
+   */
+  const TallyRect own = tally_drawable_place(map), under = tally_drawable_place(drawable);
+  const gboolean covers =
+      tally_rect_area(tally_rect_intersect(own, under)) == tally_rect_area(under);
+  const gboolean in_place = param == &tally_param_mask || (param->flags & TALLY_PARAM_INDICES) ||
+                            (covers && param != &tally_param_kernel);
+  return tally_drawable_source_new(map, in_place && gimp_item_get_image(map) == image ? under : own,
+                                   error);
+}
+
+const Babl *tally_format_of(const TallyImageInfo *info, const Babl *space) {
+  static const char *const models[3][4] = {{"Y'", "Y'A", "R'G'B'", "R'G'B'A"},
+                                           {"Y", "YA", "RGB", "RGBA"},
+                                           {"Y~", "Y~A", "R~G~B~", "R~G~B~A"}};
+  static const char *const types[] = {[TALLY_U8] = "u8",
+                                      [TALLY_U16] = "u16",
+                                      [TALLY_U32] = "u32",
+                                      [TALLY_F32] = "float",
+                                      [TALLY_F64] = "double"};
+  const gboolean perceptual = space && strchr(babl_format_get_encoding(space), '~');
+  const int curve = info->linear ? 1 : perceptual ? 2 : 0;
+  g_autofree char *encoding =
+      g_strjoin(" ", models[curve][info->bands - 1], types[info->type], NULL);
+  return babl_format_with_space(encoding, space);
+}

@@ -1,0 +1,30 @@
+/* Drawables and the selection as sources, in the samples that GIMP stores. */
+#pragma once
+
+#include "common/image/image.h"
+#include "plugins/gimp/gimp.h"
+
+/* Where the drawable lies on its image's canvas. */
+TallyRect tally_drawable_place(TallyItem drawable);
+
+/* The format that it is read in: its own, except that half floats become floats. */
+const Babl *tally_drawable_format(TallyItem drawable);
+
+/* The part of the canvas at `place`, zero beyond the drawable. It must be read on the main thread.
+ */
+TallySource *tally_drawable_source_new(TallyItem drawable, TallyRect place, GError **error);
+
+/* The selection over a drawable, or NULL if nothing is selected. */
+TallySource *tally_selection_source_new(TallyItem drawable);
+
+/* Layers at any depth with their masks, then channels. An array of TallyItem. */
+GArray *tally_image_drawables(TallyImage image);
+
+/* The map that an option names, by name or ID, as seen from the drawable being filtered. */
+TallySource *tally_map_source_new(TallyItem drawable, const TallyParam *param, const char *name,
+                                  GError **error);
+
+/* The format of a source's pixels, in the colour space of another format. */
+const Babl *tally_format_of(const TallyImageInfo *info, const Babl *space);
+
+gboolean tally_format_is_linear(const Babl *format);

@@ -1,0 +1,13 @@
+/* Runs a job and keeps its outputs in memory, so that the image changes only once all is done. */
+#pragma once
+
+#include "common/report/report.h"
+#include "plugins/gimp/plug-in.h"
+
+/* Takes the job. The front end's context and open_output are filled in. */
+TallyResults *tally_results_compute(TallyJob *job, GError **error);
+void tally_results_free(TallyResults *results);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(TallyResults, tally_results_free)
+
+/* `name` stands where the driver has the file's. */
+char *tally_records_report(const GPtrArray *records, const char *name, TallyFormat format);
