@@ -1,6 +1,6 @@
 AC_PREREQ([2.69])
 AC_INIT([Tally], [0.1.0], [], [gimp-tally])
-AC_CONFIG_SRCDIR([common/filter.c])
+AC_CONFIG_SRCDIR([common/filters.c])
 AC_CONFIG_AUX_DIR([build-aux/autotools])
 AC_CONFIG_MACRO_DIRS([m4])
 AC_CONFIG_HEADERS([config.h])

@@ -1,5 +1,5 @@
 noinst_LIBRARIES += libtally.a
-libtally_a_SOURCES = common/filter.c common/filter.h
+libtally_a_SOURCES = common/filters.c common/filters.h
 libtally_a_SOURCES += \
   common/base/arena.h common/base/copy.c common/base/copy.h common/base/error.c \
   common/base/error.h common/base/i18n.h common/base/installed.c common/base/installed.h \
@@ -27,9 +27,9 @@ libtally_a_SOURCES += \
   common/lines/plan.h common/lines/reference.c common/lines/straighten.c common/lines/straighten.h \
   common/lines/tilt.c common/lines/tilt.h
 libtally_a_SOURCES += \
-  common/options/options.c common/options/options.h common/options/param.c common/options/param.h \
-  common/options/presets.c common/options/presets.h common/options/shared-params.c \
-  common/options/shared-params.h common/options/stock-presets.h
+  common/options/filter.h common/options/options.c common/options/options.h common/options/param.c \
+  common/options/param.h common/options/presets.c common/options/presets.h \
+  common/options/shared-params.c common/options/shared-params.h common/options/stock-presets.h
 libtally_a_SOURCES += \
   common/report/json.c common/report/json.h common/report/record.c common/report/record.h \
   common/report/report.c common/report/report.h

@@ -53,6 +53,7 @@ tally_SOURCES += \
   driver/files/mark.c driver/files/mark.h \
   driver/files/metadata.c driver/files/metadata.h \
   driver/files/nodata.c driver/files/nodata.h \
+  driver/files/open.c driver/files/open.h \
   driver/files/output.c driver/files/output.h \
   driver/files/picture-sink.c driver/files/picture-sink.h \
   driver/files/picture-source.c driver/files/picture-source.h \

@@ -1,4 +1,5 @@
 /* The `tally` program. */
+#include "common/filters.h"
 #include "config.h"
 
 #include "common/base/i18n.h"

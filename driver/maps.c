@@ -3,6 +3,7 @@
 #include "common/base/text.h"
 #include "common/splat/params.h"
 #include "driver/cli/names.h"
+#include "driver/files/open.h"
 
 struct TallyMaps {
   const TallyCommand *command;

@@ -1,6 +1,7 @@
 #include "driver/outputs.h"
 
 #include "common/base/i18n.h"
+#include "common/filters.h"
 #include "driver/cli/console.h"
 #include "driver/cli/names.h"
 #include "driver/files/mark.h"

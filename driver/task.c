@@ -4,6 +4,7 @@
 #include "common/engine/tiling.h"
 #include "driver/cli/console.h"
 #include "driver/cli/names.h"
+#include "driver/files/open.h"
 #include "driver/maps.h"
 #include "driver/outputs.h"
 

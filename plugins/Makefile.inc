@@ -11,7 +11,8 @@ SUPPORT_FILES = \
   plugins/gimp/geometry.c plugins/gimp/geometry.h plugins/gimp/gimp.c plugins/gimp/gimp.h \
   plugins/gimp/layers.c plugins/gimp/layers.h plugins/gimp/locks.c plugins/gimp/locks.h \
   plugins/gimp/new-image.c plugins/gimp/new-image.h plugins/gimp/picture-layer.c \
-  plugins/gimp/plug-in.h plugins/gimp/results.c plugins/gimp/results.h
+  plugins/gimp/plug-in.h plugins/gimp/results.c plugins/gimp/results.h \
+  plugins/gimp/run.c plugins/gimp/run.h
 SUPPORT_FILES += \
   plugins/dialog/dialog.c plugins/dialog/dialog.h plugins/dialog/form.c plugins/dialog/form.h \
   plugins/dialog/gtk.c plugins/dialog/gtk.h plugins/dialog/preset-bar.c \

@@ -1,5 +1,6 @@
 /* Filters ▸ Tally ▸ Lens Blur: blurs by depth, or around a subject. */
 #include "common/base/i18n.h"
+#include "common/filters.h"
 #include "common/splat/params.h"
 #include "plugins/gimp/plug-in.h"
 

@@ -1,5 +1,6 @@
 /* Filters ▸ Tally ▸ Warp: moves pixels by depth or flow. */
 #include "common/base/i18n.h"
+#include "common/filters.h"
 #include "common/splat/params.h"
 #include "plugins/gimp/plug-in.h"
 

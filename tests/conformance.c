@@ -4,6 +4,7 @@
  * too large for the reference, which are compared with the plainest threaded path. Fixed cases
  * also give the checked-in digests, on the reference too. */
 #include "common/engine/cpu.h"
+#include "common/filters.h"
 #include "common/options/shared-params.h"
 #include "cuda/backend.h"
 #include "tests/golden/golden.h"

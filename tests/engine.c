@@ -1,6 +1,7 @@
 /* Tiling, budgets, cancelling and the choice of device. */
 #include "common/base/error.h"
 #include "common/engine/tiling.h"
+#include "common/filters.h"
 #include "cuda/backend.h"
 #include "tests/support/gpu-test.h"
 #include "tests/support/outcome.h"

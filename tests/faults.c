@@ -1,5 +1,6 @@
 /* Every filter on an emulated GPU that fails. The emulator aborts if anything is left allocated. */
 #include "common/base/error.h"
+#include "common/filters.h"
 #include "cuda/backend.h"
 #include "cuda/driver.h"
 #include "tests/support/gpu-test.h"

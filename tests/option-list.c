@@ -1,5 +1,5 @@
 /* Prints a JSON object on a line for each option of each filter, those of GIMP alone too. */
-#include "common/filter.h"
+#include "common/filters.h"
 #include "common/options/shared-params.h"
 
 #include <stdio.h>

@@ -1,5 +1,5 @@
 /* Prints docs/options.md from the parameter tables. */
-#include "common/filter.h"
+#include "common/filters.h"
 #include "common/options/shared-params.h"
 #include "common/options/stock-presets.h"
 

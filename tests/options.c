@@ -2,6 +2,8 @@
 #include "common/base/error.h"
 #include "common/base/real.h"
 #include "common/base/text.h"
+#include "common/filters.h"
+#include "common/options/presets.h"
 #include "common/options/shared-params.h"
 #include "common/report/report.h"
 #include "common/texture/params.h"

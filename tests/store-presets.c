@@ -1,4 +1,5 @@
 /* Saves a Splat preset under each name given, as the dialog's + does. */
+#include "common/filters.h"
 #include "common/options/presets.h"
 
 int main(int argc, char **argv) {

@@ -1,6 +1,6 @@
 /* Tone curves and premultiplied light, against their formulas. */
 #include "colour/tone.h"
-#include "common/filter.h"
+#include "common/filters.h"
 #include "common/image/light.h"
 #include "common/report/report.h"
 #include "common/splat/params.h"

@@ -177,3 +177,9 @@ gboolean tally_job_run(TallyJob *job, GError **error) {
         TALLY_IN_JSON);
   return TRUE;
 }
+
+TallyDeviceChoice tally_device_chosen(const TallyOptions *options) {
+  TallyDeviceChoice device;
+  tally_parse_device(tally_options_text(options, &tally_param_device), &device, NULL);
+  return device;
+}

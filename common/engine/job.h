@@ -3,6 +3,7 @@
 
 #include "common/engine/engine.h"
 #include "common/options/options.h"
+#include "common/options/shared-params.h"
 #include "common/report/record.h"
 
 /* How a job reaches whoever runs it. Any member may be NULL. All are called on the job's thread. */
@@ -64,6 +65,7 @@ gboolean tally_job_run(TallyJob *job, GError **error);
  */
 void tally_prepare_device(TallyEngine *engine, const TallyOptions *options);
 
+TallyDeviceChoice tally_device_chosen(const TallyOptions *options);
 int tally_threads_allowed(const TallyOptions *options);
 
 /* The rest is for filters. */

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "common/image/nodata.h"
-#include "common/options/param.h"
 
 #include <glib.h>
 
@@ -74,7 +73,7 @@ typedef struct {
 
 typedef struct {
   TallyOutputKind kind;
-  const TallyParam *option; /* that names its file; NULL for the main output */
+  const struct TallyParam *option; /* that names its file; NULL for the main output */
   TallyImageInfo image;
   /* Result pixel x,y stands for input pixel (origin_x + x·step, origin_y + y·step). */
   int origin_x, origin_y, step;

@@ -2,7 +2,6 @@
 
 #include "common/base/error.h"
 #include "common/base/i18n.h"
-#include "common/options/presets.h"
 #include "common/options/shared-params.h"
 
 #include <math.h>
@@ -111,15 +110,7 @@ void tally_options_reset(TallyOptions *options, const TallyParam *param) {
   options->given[index_of(options, param)] = FALSE;
 }
 
-/* NULL for any other word. */
-static const char *preset_in(const TallyOptions *options, const char *word) {
-  const size_t length = strlen("preset=");
-  return options->host != TALLY_IN_PRESET && g_ascii_strncasecmp(word, "preset=", length) == 0
-             ? word + length
-             : NULL;
-}
-
-static gboolean apply_word(TallyOptions *options, const char *word, GError **error) {
+gboolean tally_options_set_word(TallyOptions *options, const char *word, GError **error) {
   g_auto(GStrv) parts = g_strsplit(word, "=", 2);
   if (!parts[0] || !parts[1])
     return tally_fail(error, TALLY_ERROR_OPTION,
@@ -141,21 +132,16 @@ static char *without_line_ends(const char *string) {
   return line;
 }
 
-gboolean tally_options_parse(TallyOptions *options, const char *string, GError **error) {
-  g_auto(GStrv) words = NULL;
+GStrv tally_options_split(const char *string, GError **error) {
+  GStrv words = NULL;
   g_autoptr(GError) problem = NULL;
   g_autofree char *one_line = without_line_ends(string);
-  if (!g_shell_parse_argv(one_line, NULL, &words, &problem))
-    return g_error_matches(problem, G_SHELL_ERROR, G_SHELL_ERROR_EMPTY_STRING) ||
-           tally_fail(error, TALLY_ERROR_OPTION, _("The options cannot be read: %s"),
-                      problem->message);
-  for (char **word = words; *word; word++)
-    if (preset_in(options, *word) && !tally_preset_apply(options, preset_in(options, *word), error))
-      return FALSE;
-  for (char **word = words; *word; word++)
-    if (!preset_in(options, *word) && !apply_word(options, *word, error))
-      return FALSE;
-  return TRUE;
+  if (g_shell_parse_argv(one_line, NULL, &words, &problem))
+    return words;
+  if (g_error_matches(problem, G_SHELL_ERROR, G_SHELL_ERROR_EMPTY_STRING))
+    return g_new0(char *, 1);
+  tally_set_error(error, TALLY_ERROR_OPTION, _("The options cannot be read: %s"), problem->message);
+  return NULL;
 }
 
 char *tally_options_to_string(const TallyOptions *options) {

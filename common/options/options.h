@@ -1,12 +1,12 @@
 /* The values of one filter's parameters, valid at all times. */
 #pragma once
 
-#include "common/filter.h"
+#include "common/options/filter.h"
 
 typedef enum {
   TALLY_IN_DRIVER,
   TALLY_IN_GIMP,
-  TALLY_IN_PRESET /* as in GIMP, but with no preset= */
+  TALLY_IN_PRESET /* as in GIMP, but a value that is set counts as named */
 } TallyHost;
 
 TallyOptions *tally_options_new(const TallyFilter *filter, TallyHost host);
@@ -28,8 +28,11 @@ gboolean tally_options_set(TallyOptions *options, const TallyParam *param, const
 
 void tally_options_reset(TallyOptions *options, const TallyParam *param);
 
-/* Applies a string such as "radius=12 depth='Depth map'". A preset=NAME in it is applied first. */
-gboolean tally_options_parse(TallyOptions *options, const char *string, GError **error);
+/* The words of a string such as "radius=12 depth='Depth map'", without their quotes. */
+GStrv tally_options_split(const char *string, GError **error);
+
+/* From one NAME=VALUE. */
+gboolean tally_options_set_word(TallyOptions *options, const char *word, GError **error);
 
 /* The values that differ from their defaults, as tally_options_parse reads them. */
 char *tally_options_to_string(const TallyOptions *options);

@@ -34,7 +34,7 @@ typedef struct {
 
 typedef struct TallyOptions TallyOptions;
 
-typedef struct {
+typedef struct TallyParam {
   const char *name;
   TallyParamType type;
   TallyParamFlags flags;

@@ -108,13 +108,22 @@ char *tally_preset_names(const GArray *presets) {
   return g_string_free(names, FALSE);
 }
 
+/* A preset cannot name another. */
+static gboolean set_words(TallyOptions *options, const char *string, GError **error) {
+  g_auto(GStrv) words = tally_options_split(string, error);
+  for (char **word = words; word && *word; word++)
+    if (!tally_options_set_word(options, *word, error))
+      return FALSE;
+  return words != NULL;
+}
+
 static gboolean apply(TallyOptions *options, const TallyPreset *preset, GError **error) {
   if (!preset->options)
     return tally_fail(error, TALLY_ERROR_OPTION, _("It has no line that begins with “options=”"));
   /* It may have been saved in the other host. */
   g_autoptr(TallyOptions) stored =
       tally_options_new(tally_options_filter(options), TALLY_IN_PRESET);
-  if (!tally_options_parse(stored, preset->options, error))
+  if (!set_words(stored, preset->options, error))
     return FALSE;
   for (const TallyParam *const *param = tally_options_params(options); *param; param++)
     if (tally_options_was_named(stored, *param) && !tally_options_was_named(options, *param))
@@ -208,4 +217,23 @@ gboolean tally_preset_store(const TallyFilter *filter, const char *name,
   const gboolean stored = rewrite(path, filter, trimmed, string, error);
   close(lock);
   return stored;
+}
+
+/* NULL for any other word. */
+static const char *preset_in(const char *word) {
+  const size_t length = strlen("preset=");
+  return g_ascii_strncasecmp(word, "preset=", length) == 0 ? word + length : NULL;
+}
+
+gboolean tally_options_parse(TallyOptions *options, const char *string, GError **error) {
+  g_auto(GStrv) words = tally_options_split(string, error);
+  if (!words)
+    return FALSE;
+  for (char **word = words; *word; word++)
+    if (preset_in(*word) && !tally_preset_apply(options, preset_in(*word), error))
+      return FALSE;
+  for (char **word = words; *word; word++)
+    if (!preset_in(*word) && !tally_options_set_word(options, *word, error))
+      return FALSE;
+  return TRUE;
 }

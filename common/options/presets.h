@@ -22,6 +22,9 @@ char *tally_preset_names(const GArray *presets);
 /* Sets the options that the preset names, but not those given by name in the driver. */
 gboolean tally_preset_apply(TallyOptions *options, const char *name, GError **error);
 
+/* Applies a string of options. A preset=NAME in it is applied first. */
+gboolean tally_options_parse(TallyOptions *options, const char *string, GError **error);
+
 /* Whether presets hold it. Maps, places in one picture and the device are not held. */
 gboolean tally_preset_holds(const TallyParam *param);
 

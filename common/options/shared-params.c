@@ -5,7 +5,6 @@
 #include "common/base/parallel.h"
 #include "common/base/text.h"
 #include "common/image/image.h"
-#include "common/options/options.h"
 
 gboolean tally_parse_device(const char *text, TallyDeviceChoice *choice, GError **error) {
   *choice = (TallyDeviceChoice){TALLY_DEVICE_CUDA, 0};
@@ -133,10 +132,4 @@ gboolean tally_param_is_shared(const TallyParam *param) {
     if (*shared == param)
       return TRUE;
   return FALSE;
-}
-
-TallyDeviceChoice tally_device_chosen(const TallyOptions *options) {
-  TallyDeviceChoice device;
-  tally_parse_device(tally_options_text(options, &tally_param_device), &device, NULL);
-  return device;
 }

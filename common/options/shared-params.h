@@ -21,5 +21,3 @@ gboolean tally_parse_device(const char *text, TallyDeviceChoice *choice, GError 
 gboolean tally_parse_region(const char *text, TallyRect *region, GError **error);
 
 gboolean tally_param_is_shared(const TallyParam *param);
-
-TallyDeviceChoice tally_device_chosen(const TallyOptions *options);

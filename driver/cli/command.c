@@ -2,6 +2,7 @@
 
 #include "common/base/error.h"
 #include "common/base/i18n.h"
+#include "common/filters.h"
 #include "common/options/presets.h"
 #include "common/options/shared-params.h"
 #include "driver/cli/flags.h"

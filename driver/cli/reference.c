@@ -2,6 +2,7 @@
 
 #include "driver/cli/reference.h"
 
+#include "common/filters.h"
 #include "common/options/presets.h"
 #include "driver/cli/flags.h"
 

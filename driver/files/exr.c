@@ -4,18 +4,6 @@
 
 #include "common/base/i18n.h"
 
-#include <stdio.h>
-
-gboolean tally_is_exr(const char *path) {
-  char start[4];
-  FILE *file = fopen(path, "rb");
-  if (!file)
-    return FALSE;
-  const gboolean whole = fread(start, sizeof start, 1, file) == 1;
-  (void)fclose(file);
-  return whole && memcmp(start, "v/1\x01", sizeof start) == 0;
-}
-
 #ifdef HAVE_OPENEXR
 #include "driver/files/exr-parts.h"
 

@@ -5,9 +5,6 @@
 
 #include "driver/files/libraries.h"
 
-/* By its first bytes, whatever loaders libvips has. */
-gboolean tally_is_exr(const char *path);
-
 /* Each part that holds what is being read is a page. Colours with alpha stay multiplied by it, and
  * the field "tally-premultiplied" says so. It fails as libvips does. */
 VipsImage *tally_exr_load(TallyInput *input, int page);

@@ -1,12 +1,11 @@
 #include "driver/files/input.h"
 
 #include "common/base/i18n.h"
-#include "driver/files/exr.h"
-#include "driver/files/picture-source.h"
 #include "driver/files/side-files.h"
 
 #include <errno.h>
 #include <glib/gstdio.h>
+#include <stdio.h>
 
 static gboolean locate(TallyInput *input, const char *name, GError **error) {
   GStatBuf file = {0};
@@ -23,45 +22,31 @@ static gboolean locate(TallyInput *input, const char *name, GError **error) {
          tally_fail(error, TALLY_ERROR_INPUT, _("It is empty"));
 }
 
-/* GDAL leaves these as stored, or makes other colours of them than any other format gives. */
-static gboolean needs_converting(const TallyTiffPage *page, TallyReading reading) {
-  return page->orientation > ORIENTATION_TOPLEFT || page->premultiplied ||
-         page->photometric == PHOTOMETRIC_SEPARATED || page->photometric == PHOTOMETRIC_CIELAB ||
-         (page->photometric == PHOTOMETRIC_PALETTE && page->bits <= 8 &&
-          reading != TALLY_READ_INDICES);
-}
-
-static gboolean gdal_knows(const char *path) {
-  const TallyGdal *gdal = tally_gdal(NULL);
-  return gdal && gdal->knows(path);
-}
-
-/* Only GDAL reads every layout of TIFF right, and only it gives a PNG's palette indices. */
-static gboolean is_read_as_raster(const TallyInput *input, int page) {
-  const TallyTiffPage *tiff = tally_input_tiff_page(input, page);
-  if (input->reading == TALLY_READ_PICTURE)
-    return FALSE;
-  if (tiff)
-    return !tiff->samples_offset && (tiff->measured || !needs_converting(tiff, input->reading));
-  if (input->png)
-    return input->reading == TALLY_READ_INDICES && (input->png->packed || !input->png->exif);
-  return !*input->loader || (tally_vips_handles(input->loader, "Jp2k") && gdal_knows(input->path));
-}
-
 static gboolean is_vrt(const char *path) {
   return g_regex_match_simple("\\.vrt\\z", path, G_REGEX_CASELESS | G_REGEX_RAW, 0);
+}
+
+/* Whatever loaders libvips has. */
+static gboolean is_exr(const char *path) {
+  char start[4];
+  FILE *file = fopen(path, "rbe");
+  if (!file)
+    return FALSE;
+  const gboolean whole = fread(start, sizeof start, 1, file) == 1;
+  (void)fclose(file);
+  return whole && memcmp(start, "v/1\x01", sizeof start) == 0;
 }
 
 static const char *find_loader(const char *path) {
   /* ImageMagick would take a VRT for a drawing. */
   if (is_vrt(path))
     return "";
-  if (tally_is_exr(path))
+  if (is_exr(path))
     return "openexrload";
   const char *loader = vips_foreign_find_load(path);
   vips_error_clear();
   /* ImageMagick would lose the samples' depth and their place. */
-  if (!loader || (tally_vips_handles(loader, "Magick") && gdal_knows(path)))
+  if (!loader || (tally_vips_handles(loader, "Magick") && tally_gdal_knows(path)))
     return "";
   return loader;
 }
@@ -98,53 +83,6 @@ void tally_input_free(TallyInput *input) {
   g_clear_object(&input->frames);
   g_free(input->path);
   g_free(input);
-}
-
-static TallyGdalReading gdal_reading(const TallyInput *input) {
-  return input->reading == TALLY_READ_INDICES ? TALLY_GDAL_INDICES : TALLY_GDAL_COLOURS;
-}
-
-/* GDAL finds no colours in a photograph that states them by a profile. */
-static gboolean is_profiled_jpeg_2000(const TallyInput *input, const TallyImageInfo *info) {
-  return tally_vips_handles(input->loader, "Jp2k") && info->red == TALLY_NO_BAND &&
-         info->bands == 3 + (info->alpha == 3) && !tally_input_is_located(input, 0);
-}
-
-TallySource *tally_input_open(TallyInput *input, int page, GError **error) {
-  if (!is_read_as_raster(input, page))
-    return tally_picture_open(input, page, error);
-  const TallyGdal *gdal = tally_gdal(error);
-  TallySource *source =
-      gdal ? gdal->open(tally_input_gdal_page(input, page), gdal_reading(input), error) : NULL;
-  if (source && is_profiled_jpeg_2000(input, &source->info)) {
-    source->info.red = 0;
-    source->info.green = 1;
-    source->info.blue = 2;
-  }
-  return source;
-}
-
-TallySource *tally_input_open_map(TallyInput *map, int page, const TallyInput *input,
-                                  int input_page, GError **error) {
-  if (!tally_input_is_located(map, page) || !tally_input_is_located(input, input_page))
-    return tally_input_open(map, page, error);
-  const TallyGdal *gdal = tally_gdal(NULL);
-  const TallyGdalPage own = tally_input_gdal_page(map, page),
-                      under = tally_input_gdal_page(input, input_page);
-  const TallyGridMatch match = gdal->compare_grids(own, under);
-  if (match == TALLY_SAME_GRID)
-    return tally_input_open(map, page, error);
-  /* A flow is measured in its own pixels. */
-  if (match == TALLY_UNKNOWN_GRID || map->reading == TALLY_READ_FLOW) {
-    tally_add_warning(
-        map->warnings, "%s",
-        _("It is georeferenced to another grid than the input, and is applied pixel for pixel"));
-    return tally_input_open(map, page, error);
-  }
-  tally_add_warning(map->warnings, "%s",
-                    _("It is georeferenced to another grid than the input, so it is aligned by "
-                      "nearest neighbour"));
-  return gdal->open_aligned(own, under, gdal_reading(map), error);
 }
 
 GStrv tally_files_behind(const char *name) {

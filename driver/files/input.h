@@ -31,12 +31,6 @@ TallyInput *tally_input_new(const char *name, TallyReading reading, double dpi, 
 void tally_input_free(TallyInput *input);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TallyInput, tally_input_free)
 
-TallySource *tally_input_open(TallyInput *input, int page, GError **error);
-
-/* Opens a map, such as a mask, so that it lies over a page of `input`. */
-TallySource *tally_input_open_map(TallyInput *map, int page, const TallyInput *input,
-                                  int input_page, GError **error);
-
 /* The other files that a VRT takes its pixels from, at any depth. NULL for other formats. */
 GStrv tally_files_behind(const char *name);
 

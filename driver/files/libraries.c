@@ -130,3 +130,8 @@ const TallyGdal *tally_gdal(GError **error) {
                     _("This needs Tally's GDAL module, which is not installed: %s"), problem);
   return gdal;
 }
+
+gboolean tally_gdal_knows(const char *path) {
+  const TallyGdal *gdal = tally_gdal(NULL);
+  return gdal && gdal->knows(path);
+}

@@ -44,3 +44,6 @@ gboolean tally_vips_handles(const char *operation, const char *format);
 
 /* Loads the module the first time. */
 const TallyGdal *tally_gdal(GError **error);
+
+/* Whether the module is there, and has a driver for the file. */
+gboolean tally_gdal_knows(const char *path);

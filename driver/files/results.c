@@ -1,6 +1,7 @@
 #include "driver/files/results.h"
 
 #include "common/base/i18n.h"
+#include "common/filters.h"
 #include "common/image/light.h"
 #include "common/lines/found.h"
 #include "common/options/shared-params.h"

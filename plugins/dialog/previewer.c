@@ -1,6 +1,7 @@
 #include "plugins/dialog/previewer.h"
 
 #include "common/base/i18n.h"
+#include "common/options/presets.h"
 #include "plugins/dialog/sampled.h"
 #include "plugins/gimp/drawable.h"
 #include "plugins/gimp/results.h"

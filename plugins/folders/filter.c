@@ -1,6 +1,7 @@
 /* Applies a filter to every picture of a folder, into another folder. */
 #include "common/base/error.h"
 #include "common/base/i18n.h"
+#include "common/filters.h"
 #include "plugins/folders/folder.h"
 #include "plugins/folders/formats.h"
 #include "plugins/folders/new-file.h"

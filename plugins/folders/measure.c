@@ -2,6 +2,7 @@
 #include "common/base/error.h"
 #include "common/base/i18n.h"
 #include "common/engine/job.h"
+#include "common/filters.h"
 #include "common/report/report.h"
 #include "cuda/backend.h"
 #include "plugins/folders/folder.h"

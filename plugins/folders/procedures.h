@@ -1,7 +1,7 @@
 /* Calls to other plug-ins, which each GIMP names and takes differently. */
 #pragma once
 
-#include "common/filter.h"
+#include "common/filters.h"
 #include "plugins/folders/original.h"
 #include "plugins/gimp/gimp.h"
 

@@ -34,7 +34,4 @@ void tally_call_init(TallyCall *call, const TallyPlugIn *plug_in, GimpRunMode mo
 void tally_call_clear(TallyCall *call);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(TallyCall, tally_call_clear)
 
-/* Shows the dialog if the call is interactive, computes, and changes the image. */
-gboolean tally_call_run(TallyCall *call, GError **error);
-
 GimpPDBStatusType tally_status_of(const GError *error);

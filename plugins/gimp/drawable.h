@@ -2,6 +2,7 @@
 #pragma once
 
 #include "common/image/image.h"
+#include "common/options/param.h"
 #include "plugins/gimp/gimp.h"
 
 /* Where the drawable lies on its image's canvas. */

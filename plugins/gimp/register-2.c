@@ -1,7 +1,9 @@
 /* Registers the procedure with GIMP 2.10, whose calls are positional. */
 #include "common/base/i18n.h"
 #include "common/base/installed.h"
+#include "common/options/presets.h"
 #include "plugins/gimp/call.h"
+#include "plugins/gimp/run.h"
 
 static const TallyPlugIn *served;
 

@@ -3,6 +3,7 @@
 #include "common/base/installed.h"
 #include "common/base/text.h"
 #include "plugins/gimp/call.h"
+#include "plugins/gimp/run.h"
 
 static const TallyPlugIn *served;
 

@@ -2,7 +2,9 @@
  * backend.
  *
  * An input is a line with a filter's name and options, then a Header, then samples. */
+#include "common/filters.h"
 #include "common/base/error.h"
+#include "common/options/presets.h"
 #include "common/options/shared-params.h"
 #include "cuda/backend.h"
 #include "tests/fuzz/target.h"

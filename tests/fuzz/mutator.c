@@ -1,6 +1,8 @@
 /* Changes an input's first line by the parameter tables, since random bytes are seldom options. */
 #include "common/base/text.h"
+#include "common/filters.h"
 #include "common/options/options.h"
+#include "common/options/presets.h"
 
 #include <math.h>
 #include <stdint.h>

@@ -1,6 +1,7 @@
 /* Any text goes to each parser that Tally has, and what one accepts must survive being written
  * back. */
 #include "common/base/text.h"
+#include "common/filters.h"
 #include "common/options/presets.h"
 #include "common/report/report.h"
 #include "driver/cli/typed-names.h"

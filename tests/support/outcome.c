@@ -1,5 +1,7 @@
 #include "tests/support/outcome.h"
 
+#include "common/filters.h"
+#include "common/options/presets.h"
 #include "common/report/report.h"
 #include "cuda/backend.h"
 

@@ -1,4 +1,4 @@
-/* The filters that Tally has. Everything else finds them here. */
+/* What a filter declares about itself. */
 #pragma once
 
 #include "common/options/param.h"
@@ -10,7 +10,6 @@ typedef enum {
   TALLY_FILTER_MEASURES = 1 << 1, /* its report is the point, and a picture is optional */
   TALLY_FILTER_RASTERS = 1 << 2,  /* it takes measured rasters as well as pictures */
   TALLY_FILTER_PAINTS = 1 << 3,   /* its result is a picture like its input */
-
 } TallyFilterFlags;
 
 typedef struct {
@@ -24,11 +23,3 @@ typedef struct {
   gboolean (*check)(const TallyOptions *options, GError **error);
   gboolean (*run)(TallyJob *job, GError **error);
 } TallyFilter;
-
-extern const TallyFilter tally_texture_filter, tally_cooccurrence_filter, tally_lines_filter,
-    tally_straighten_filter, tally_splat_filter, tally_lens_blur_filter, tally_warp_filter;
-
-/* Ends with NULL. */
-extern const TallyFilter *const tally_filters[];
-
-const TallyFilter *tally_filter_find(const char *name, GError **error);

@@ -1,4 +1,4 @@
-#include "common/filter.h"
+#include "common/filters.h"
 
 #include "common/base/error.h"
 #include "common/base/i18n.h"

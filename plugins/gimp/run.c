@@ -1,0 +1,93 @@
+#include "plugins/gimp/run.h"
+
+#include "common/base/error.h"
+#include "common/base/i18n.h"
+#include "common/options/shared-params.h"
+#include "plugins/dialog/dialog.h"
+#include "plugins/gimp/drawable.h"
+#include "plugins/gimp/layers.h"
+#include "plugins/gimp/results.h"
+
+static void show_progress(void *context G_GNUC_UNUSED, double fraction) {
+  gimp_progress_update(TALLY_COMPUTING_SHARE * fraction);
+}
+
+static void show_notice(void *context G_GNUC_UNUSED, const char *message) {
+  gimp_message(message);
+}
+
+static TallySource *open_map(void *call, const TallyParam *param, const char *name,
+                             GError **error) {
+  return tally_map_source_new(((TallyCall *)call)->drawable, param, name, error);
+}
+
+static gboolean compute_and_place(TallyCall *call, TallySource *source, TallyRect selected,
+                                  GError **error) {
+  g_autoptr(TallySource) selection = tally_selection_source_new(call->drawable);
+  g_autoptr(TallyOptions) options = tally_options_copy(call->options);
+  g_autoptr(TallySource) cached = tally_source_cache_lazily(source);
+  g_autoptr(TallyJob) job = tally_job_new(call->engine, options, source);
+  /* GIMP hands pixels over slowly, so they are fetched once, while CUDA starts. */
+  if (2 * tally_rect_area(selected) > tally_rect_area(job->region) &&
+      tally_rect_area(job->region) * tally_pixel_size(&source->info) < tally_job_memory(job) / 4)
+    job->source = cached;
+  job->front = (TallyFrontEnd){.progress = show_progress, .notice = show_notice};
+  if (call->plug_in->filter->flags & TALLY_FILTER_WINDOWED)
+    job->region = selected;
+  if (tally_takes_selection(call->plug_in))
+    job->selection = selection;
+  if (call->plug_in->prepare)
+    call->plug_in->prepare(job, options, 1);
+  if (!tally_job_open_maps(job, open_map, call, error))
+    return FALSE;
+
+  gimp_progress_init(_(call->plug_in->filter->label));
+  g_autoptr(TallyResults) results = tally_results_compute(g_steal_pointer(&job), error);
+  const gboolean ok = results && tally_place_results(call, results, selected, selection, error);
+  gimp_progress_update(1);
+  /* Otherwise nothing at all would seem to have happened. */
+  for (guint i = 0; ok && !call->result && call->mode != GIMP_RUN_NONINTERACTIVE &&
+                    i < results->job->warnings->len;
+       i++)
+    gimp_message(results->job->warnings->pdata[i]);
+  if (ok)
+    call->records = g_ptr_array_ref(results->job->records);
+  return ok;
+}
+
+static void leave_unchanged(TallyCall *call) {
+  TallyRecord *record = tally_record_new();
+  record->unchanged = TRUE;
+  call->records = g_ptr_array_new_with_free_func((GDestroyNotify)tally_record_free);
+  g_ptr_array_add(call->records, record);
+  if (call->mode != GIMP_RUN_NONINTERACTIVE)
+    gimp_message(_("The selection does not meet the layer, so nothing was done."));
+}
+
+gboolean tally_call_run(TallyCall *call, GError **error) {
+  if (!call->drawable)
+    return tally_fail(error, TALLY_ERROR_OPTION,
+                      _("Tally works on exactly one layer, mask or channel"));
+  g_autofree char *name = gimp_item_get_name(call->drawable);
+  g_autoptr(TallySource) source =
+      tally_drawable_source_new(call->drawable, tally_drawable_place(call->drawable), error);
+  if (!source)
+    return FALSE;
+  TallyRect selected;
+  const gboolean meets = gimp_drawable_mask_intersect(
+      AS_DRAWABLE(call->drawable), &selected.x, &selected.y, &selected.width, &selected.height);
+  if (!meets && gimp_selection_is_empty(gimp_item_get_image(call->drawable)))
+    return tally_fail(error, TALLY_ERROR_INPUT, _("“%s” has not been added to an image"), name);
+  if (!meets)
+    leave_unchanged(call);
+  else if (call->mode == GIMP_RUN_INTERACTIVE && !tally_dialog_run(call, source))
+    return tally_fail(error, TALLY_ERROR_CANCELLED, _("Cancelled"));
+  else if (!compute_and_place(call, source, selected, error))
+    return FALSE;
+  call->report = tally_records_report(
+      call->records, name, (TallyFormat)tally_options_int(call->options, &tally_param_format));
+  g_strchomp(call->report);
+  if (call->mode != GIMP_RUN_NONINTERACTIVE)
+    gimp_displays_flush();
+  return TRUE;
+}
