@@ -97,7 +97,6 @@ EXTRA_DIST += tests/viewer.py
 
 # GIMP's scripts.
 check_PROGRAMS += tests/store-presets
-EXTRA_DIST += tests/icc_profiles.py
 
 TESTS = $(EMULATED_TESTS) $(PYTHON_TESTS) $(TONE_TESTS) tests/conformance tests/write-conflicts tests/engine \
   tests/options tests/fuzz/parsers

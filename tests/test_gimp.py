@@ -5,7 +5,6 @@ import json
 
 import numpy as np
 import pytest
-from icc_profiles import grey_profile, prophoto
 from PIL import Image, ImageCms
 from programs import (
     EMULATED,
@@ -21,6 +20,7 @@ from programs import (
     write_png,
     write_tiff,
 )
+from tone_profiles import gamma_profile
 
 OPEN = '(define image (open "a.png")) (define layer (top image))'
 
@@ -401,8 +401,8 @@ def test_new_images_and_turned_corners_follow_the_profile(gimp):
     colour = (200, 60, 30)  # beyond sRGB
     for name, gamma in [("wide", 1.8), ("linear", 1)]:
         picture = Image.new("RGB", (56, 40), colour)
-        picture.save(f"{name}.png", icc_profile=prophoto(gamma), dpi=(254, 254))
-    Image.new("L", (56, 40), 100).save("grey.png", icc_profile=grey_profile(1.5))
+        picture.save(f"{name}.png", icc_profile=gamma_profile(gamma), dpi=(254, 254))
+    Image.new("L", (56, 40), 100).save("grey.png", icc_profile=gamma_profile(1.5, grey=True))
     export = {
         2: "gimp-file-save RUN-NONINTERACTIVE (image-of layer) layer file file",
         3: "file-png-export #:image (image-of layer) #:file file #:include-color-profile TRUE",
@@ -419,7 +419,7 @@ def test_new_images_and_turned_corners_follow_the_profile(gimp):
       (export (car (call plug-in-tally-warp grey "depth=grey stereo=anaglyph")) "anaglyph.png")""")
     for name, gamma in [("wide.png", 1.8), ("linear.png", 1)]:
         new = Image.open(f"new-{name}")
-        assert new.info["icc_profile"] == prophoto(gamma)
+        assert new.info["icc_profile"] == gamma_profile(gamma)
         assert new.info["dpi"] == pytest.approx((254, 254))
         for made in [f"new-{name}", f"turned-{name}"]:
             samples = np.dstack(list(read_bands(made).values())[:3])

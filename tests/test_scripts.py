@@ -9,10 +9,10 @@ from pathlib import Path
 import numpy as np
 import pytest
 import tifffile
-from icc_profiles import prophoto
 from osgeo import gdal
 from PIL import Image, ImageOps, ImageSequence, PngImagePlugin
 from programs import PHOTOS, photo, reports, run, write_exr, write_png, write_tiff
+from tone_profiles import gamma_profile
 
 NAMES = ["a, é.png", "c.PNG"]
 PLACE = (500000, 10, 0, 4000000, 0, -10)
@@ -104,7 +104,12 @@ def test_results_are_shown_as_their_originals_and_keep_their_tags(gimp):
     names = ["2.tif", "3.png", "4.tif", "5.tif", "6.jpg", "7.png", "8.webp"]
     text = PngImagePlugin.PngInfo()
     text.add_itxt("Title", "Café ☕")
-    settings = {"icc_profile": prophoto(), "dpi": (254, 508), "pnginfo": text, "lossless": True}
+    settings = {
+        "icc_profile": gamma_profile(1.8),
+        "dpi": (254, 508),
+        "pnginfo": text,
+        "lossless": True,
+    }
     for name in names:
         upright.transpose(stored[int(name[0])]).save(f"in/{name}", **settings)
     upright.save("thumbnail.jpg")
@@ -131,7 +136,7 @@ def test_results_are_shown_as_their_originals_and_keep_their_tags(gimp):
         result = Image.open(f"out/{name}")
         error = np.abs(np.int16(ImageOps.exif_transpose(result)) - np.asarray(upright))
         assert error.mean() < 5 if name == "6.jpg" else error.max() == 0, name
-        assert result.info["icc_profile"] == prophoto(), name
+        assert result.info["icc_profile"] == gamma_profile(1.8), name
         assert after[name].items() >= {**said, "EXIF:Orientation": 1}.items(), name
         if name != "8.webp":
             dpi = (508, 254) if name > "5" else (254, 508)
@@ -190,7 +195,7 @@ def test_what_gimp_would_spoil_is_named_and_left_out(gimp):
     write_exr("in/window.exr", {"Y": np.float16(photo())}, margin=3)
     colour.convert("CMYK").save("in/inks.jpg")
     colour.convert("CMYK").save("in/inks.tif")
-    colour.save("in/wide.ppm", "PNG", icc_profile=prophoto())
+    colour.save("in/wide.ppm", "PNG", icc_profile=gamma_profile(1.8))
     grey.save("in/world.png")
     Path("in/world.pgw").write_text("1\n0\n0\n-1\n0\n0\n")
     for name in ["cut.jpg", "cut.png", "cut.tif"]:
