@@ -132,6 +132,7 @@ def test_enormous_claims_are_refused(name, side):
         "splat a.png x.jpg",
         "splat a.png x.webp",
         "splat a.png x.ppm",
+        "splat a.png x.jp2",
         "splat --memory=8 large.png x.png",
         "straighten a.png x.png",
         "cooccurrence a.png --report x.json",
@@ -146,6 +147,22 @@ def test_a_full_disk_harms_nothing(call):
     assert "Cannot write" in message and ".tally-" not in message
     assert sorted(os.listdir()) == ["a.png", "large.png", earlier.name]
     assert earlier.read_text() == "earlier"
+
+
+@pytest.mark.parametrize(
+    "names", ["a.jpg x.jpg", "a.jpg x.tif", "a.jpg x.png", "a.jpg x.jp2", "pages.tif x.tif"]
+)
+@pytest.mark.parametrize("missing", [1, 40])
+def test_a_disk_that_fills_while_tags_or_pages_are_added(names, missing):
+    exif, picture = Image.Exif(), Image.fromarray(photo())
+    exif[0x9C9B] = "A long title. ".encode("utf-16-le") * 40
+    picture.save("a.jpg", exif=exif)
+    picture.save("pages.tif", save_all=True, append_images=[picture])
+    call = ["splat", *names.split()]
+    run(*call)
+    whole = Path(call[-1]).read_bytes()
+    done = run(*call, status=1, preexec_fn=caps(file_size=len(whole) - missing))
+    assert "Cannot write" in done.stderr and Path(call[-1]).read_bytes() == whole
 
 
 @pytest.mark.parametrize("name", ["texture", "splat"])
