@@ -7,7 +7,6 @@ typedef struct {
   GDALDatasetH dataset;
   GDALRasterBandH alpha; /* a band that goes with the palette, or NULL */
   int masks;             /* of how many bands make a last, alpha band; or 0 */
-  gboolean exact_nodata; /* GDAL masks floats that are merely close to nodata */
   uint8_t (*palette)[4]; /* the RGBA that the first band's values show, or NULL */
   int palette_size;
   double *band_nodata;
@@ -66,24 +65,6 @@ static gboolean read_masks(const Raster *raster, TallyRect rect, void *pixels) {
   return TRUE;
 }
 
-static gboolean make_nodata_exact(const Raster *raster, TallyRect rect, void *pixels) {
-  const TallyImageInfo *info = &raster->source.info;
-  g_autofree uint8_t *valid = g_malloc(tally_rect_area(rect));
-  for (int band = 0; band < info->bands; band++) {
-    uint64_t nodata = 0;
-    if (isnan(raster->band_nodata[band]))
-      continue;
-    GDALCopyWords(&raster->band_nodata[band], GDT_Float64, 0, &nodata, tally_gdal_type(info->type),
-                  0, 1);
-    if (!read_band(mask_of(raster, band), rect, valid, GDT_Byte, 1))
-      return FALSE;
-    for (size_t i = 0; i < tally_rect_area(rect); i++)
-      if (!valid[i])
-        store(info, pixels, i * info->bands + band, &nodata);
-  }
-  return TRUE;
-}
-
 static gboolean read_raster(TallySource *source, TallyRect rect, void *pixels, GError **error) {
   const Raster *raster = (Raster *)source;
   const TallyImageInfo *info = &source->info;
@@ -98,8 +79,8 @@ static gboolean read_raster(TallySource *source, TallyRect rect, void *pixels, G
                                             pixel * rect.width, sample, NULL) == CE_None;
   if (ok && raster->alpha)
     ok = read_band(raster->alpha, rect, (char *)pixels + sample * info->alpha, type, pixel);
-  ok = ok && (!raster->masks || read_masks(raster, rect, pixels)) &&
-       (!raster->exact_nodata || make_nodata_exact(raster, rect, pixels));
+  if (ok && raster->masks)
+    ok = read_masks(raster, rect, pixels);
   for (size_t i = 0; ok && raster->white_is_zero && i < tally_rect_area(rect); i++)
     ((uint16_t *)pixels)[i * info->bands] ^= UINT16_MAX;
   /* A VRT only logs a source that it cannot open. */
@@ -234,8 +215,6 @@ static void describe_masks(Raster *raster, TallyGdalReading reading) {
     info->alpha_marks_data = TRUE;
     info->has_nodata = by_nodata && !info->band_nodata;
     info->band_nodata = NULL;
-  } else {
-    raster->exact_nodata = by_nodata && tally_type_is_float(info->type);
   }
 }
 
