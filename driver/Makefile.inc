@@ -75,7 +75,7 @@ tally_gdal_so_CPPFLAGS = $(AM_CPPFLAGS) $(GDAL_CFLAGS)
 tally_gdal_so_LDFLAGS = -shared
 tally_gdal_so_LDADD = libtally.a $(GDAL_LIBS) $(GLIB_LIBS)
 tally_gdal_so_SOURCES = \
-  driver/files/gdal/align.c driver/files/gdal/pages.c driver/files/tiff-view.c \
+  driver/files/gdal/align.c driver/files/gdal/pages.c driver/files/tiff-view.c driver/files/disk.c \
   driver/files/gdal/location.c driver/files/gdal/module.c driver/files/gdal/module.h \
   driver/files/gdal/private.h driver/files/gdal/read.c driver/files/gdal/write.c
 

@@ -22,12 +22,6 @@ typedef struct {
 
 static const Extent nothing = {.lowest = INFINITY, .highest = -INFINITY};
 
-double tally_nominal_white(TallySampleType type) {
-  return tally_type_is_float(type)
-             ? 1
-             : ldexp(1, 8 * (int)tally_type_size(type)) - 1 + (double)tally_type_lowest(type);
-}
-
 TallyLumaReader tally_luma_reader(const TallyImageInfo *image) {
   TallyLumaReader reader = {.image = *image};
   reader.image.alpha_marks_data &= image->alpha != TALLY_NO_BAND;

@@ -10,9 +10,6 @@ typedef struct {
   gboolean has_gaps;           /* some pixels have no data, and should be filled */
 } TallySampleRange;
 
-/* 1 for floats, and else the highest sample. */
-double tally_nominal_white(TallySampleType type);
-
 /* Reads the luma of pixels with a colour meaning. */
 typedef struct {
   TallyImageInfo image;

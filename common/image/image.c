@@ -21,6 +21,12 @@ TallyImageInfo tally_raster_info(int width, int height, int bands, TallySampleTy
   return info;
 }
 
+double tally_nominal_white(TallySampleType type) {
+  return tally_type_is_float(type)
+             ? 1
+             : ldexp(1, 8 * (int)tally_type_size(type)) - 1 + (double)tally_type_lowest(type);
+}
+
 double tally_band_nodata(const TallyImageInfo *info, int band) {
   return info->band_nodata ? info->band_nodata[band] : info->has_nodata ? info->nodata : NAN;
 }

@@ -28,6 +28,8 @@ TallyImageInfo tally_raster_info(int width, int height, int bands, TallySampleTy
 /* NaN if the band has none. */
 double tally_band_nodata(const TallyImageInfo *info, int band);
 size_t tally_pixel_size(const TallyImageInfo *info);
+/* 1 for floats, and else the highest sample. */
+double tally_nominal_white(TallySampleType type);
 TallyRect tally_image_bounds(const TallyImageInfo *info);
 
 /* Pixels that can be read in any order and more than once, by one thread at a time. */

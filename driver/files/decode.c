@@ -92,17 +92,13 @@ static gboolean turn_upright(TallyDecoded *decoded) {
          (turn(&decoded->image, orientation) && turn(&decoded->extra_bands, orientation));
 }
 
-static gboolean needs_converting(const TallyTiffPage *tiff) {
-  return tiff->photometric == PHOTOMETRIC_SEPARATED || tiff->photometric == PHOTOMETRIC_CIELAB;
-}
-
 /* libvips misreads these, or knows nothing of their masks. */
 static gboolean needs_gdal(const TallyTiffPage *tiff) {
   const gboolean common_depth =
       tiff->floats ? tiff->bits == 32 : tiff->bits <= 32 && (tiff->bits & (tiff->bits - 1)) == 0;
   if (tiff->band_separate && tiff->samples > 1)
-    return !needs_converting(tiff) || tiff->bits == 8;
-  return !tiff->samples_offset && !needs_converting(tiff) &&
+    return !tiff->inks_or_lab || tiff->bits == 8;
+  return !tiff->samples_offset && !tiff->inks_or_lab &&
          (tiff->measured || !common_depth || tiff->extra_bands ||
           (tiff->floats && tiff->premultiplied));
 }
@@ -146,7 +142,7 @@ static gboolean load(TallyInput *input, TallyDecoded *decoded, GError **error) {
     decoded->premultiplied = vips_image_get_typeof(decoded->image, "tally-premultiplied") != 0;
     return TRUE;
   }
-  if (tiff ? tiff->samples_offset || needs_converting(tiff) : !jpeg_2000)
+  if (tiff ? tiff->samples_offset || tiff->inks_or_lab : !jpeg_2000)
     return tally_vips_fail(TALLY_ERROR_INPUT, error);
   vips_error_clear(); /* which layouts it refuses depends on its version */
   return load_by_gdal(decoded, error);

@@ -1,11 +1,13 @@
 #include "driver/files/input.h"
 
 #include "common/base/i18n.h"
+#include "driver/files/paths.h"
 #include "driver/files/side-files.h"
 
 #include <errno.h>
 #include <glib/gstdio.h>
-#include <stdio.h>
+
+#define EXR_MAGIC "v/1\x01"
 
 static gboolean locate(TallyInput *input, const char *name, GError **error) {
   GStatBuf file = {0};
@@ -26,22 +28,11 @@ static gboolean is_vrt(const char *path) {
   return g_regex_match_simple("\\.vrt\\z", path, G_REGEX_CASELESS | G_REGEX_RAW, 0);
 }
 
-/* Whatever loaders libvips has. */
-static gboolean is_exr(const char *path) {
-  char start[4];
-  FILE *file = fopen(path, "rbe");
-  if (!file)
-    return FALSE;
-  const gboolean whole = fread(start, sizeof start, 1, file) == 1;
-  (void)fclose(file);
-  return whole && memcmp(start, "v/1\x01", sizeof start) == 0;
-}
-
 static const char *find_loader(const char *path) {
   /* ImageMagick would take a VRT for a drawing. */
   if (is_vrt(path))
     return "";
-  if (is_exr(path))
+  if (tally_file_begins_with_text(path, EXR_MAGIC)) /* whatever loaders libvips has */
     return "openexrload";
   const char *loader = vips_foreign_find_load(path);
   vips_error_clear();

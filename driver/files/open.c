@@ -5,8 +5,7 @@
 
 /* GDAL leaves these as stored, or makes other colours of them than any other format gives. */
 static gboolean needs_converting(const TallyTiffPage *page, TallyReading reading) {
-  return page->orientation > ORIENTATION_TOPLEFT || page->premultiplied ||
-         page->photometric == PHOTOMETRIC_SEPARATED || page->photometric == PHOTOMETRIC_CIELAB ||
+  return page->orientation > ORIENTATION_TOPLEFT || page->premultiplied || page->inks_or_lab ||
          (page->photometric == PHOTOMETRIC_PALETTE && page->bits <= 8 &&
           reading != TALLY_READ_INDICES);
 }

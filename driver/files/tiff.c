@@ -68,19 +68,21 @@ static TallyTiffPage describe(TIFF *tiff, int directory) {
   const gboolean georeferenced = has_foreign_tag(tiff, TIE_POINTS) ||
                                  has_foreign_tag(tiff, TRANSFORMATION) ||
                                  has_foreign_tag(tiff, SENSOR_MODEL);
+  const int photometric = tally_tiff_short(tiff, TIFFTAG_PHOTOMETRIC);
   return (TallyTiffPage){
       .directory = directory,
       .offset = TIFFCurrentDirOffset(tiff),
       .width = long_field(tiff, TIFFTAG_IMAGEWIDTH),
       .height = long_field(tiff, TIFFTAG_IMAGELENGTH),
       .compression = tally_tiff_short(tiff, TIFFTAG_COMPRESSION),
-      .photometric = tally_tiff_short(tiff, TIFFTAG_PHOTOMETRIC),
+      .photometric = photometric,
       .bits = tally_tiff_short(tiff, TIFFTAG_BITSPERSAMPLE),
       .samples = tally_tiff_short(tiff, TIFFTAG_SAMPLESPERPIXEL),
       .orientation = tally_tiff_short(tiff, TIFFTAG_ORIENTATION),
       .floats = tally_tiff_short(tiff, TIFFTAG_SAMPLEFORMAT) == SAMPLEFORMAT_IEEEFP,
       .band_separate = tally_tiff_short(tiff, TIFFTAG_PLANARCONFIG) == PLANARCONFIG_SEPARATE,
       .premultiplied = extras > 0 && meanings[0] == EXTRASAMPLE_ASSOCALPHA,
+      .inks_or_lab = photometric == PHOTOMETRIC_SEPARATED || photometric == PHOTOMETRIC_CIELAB,
       .extra_bands = extras > 1 || (extras == 1 && meanings[0] == EXTRASAMPLE_UNSPECIFIED),
       .imagej_stack = imagej_slices(tiff) > 1,
       .georeferenced = georeferenced,

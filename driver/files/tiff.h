@@ -13,6 +13,7 @@ typedef struct {
   int width, height;
   int compression, photometric, bits, samples, orientation; /* libtiff's values */
   gboolean floats, band_separate, premultiplied;
+  gboolean inks_or_lab; /* colours that only libvips converts well */
   gboolean extra_bands; /* that are neither colour nor alpha */
   gboolean imagej_stack;
   gboolean georeferenced;

@@ -47,11 +47,7 @@ static void store(const TallyImageInfo *info, void *pixels, size_t index, const 
 static gboolean read_masks(const Raster *raster, TallyRect rect, void *pixels) {
   const TallyImageInfo *info = &raster->source.info;
   const size_t count = tally_rect_area(rect);
-  const double white =
-      tally_type_is_float(info->type)
-          ? 1
-          : ldexp(1, 8 * (int)tally_type_size(info->type) - (tally_type_lowest(info->type) < 0)) -
-                1;
+  const double white = tally_nominal_white(info->type);
   uint64_t clear = 0, opaque = 0;
   GDALCopyWords(&white, GDT_Float64, 0, &opaque, tally_gdal_type(info->type), 0, 1);
   g_autofree uint8_t *valid = g_malloc(count);

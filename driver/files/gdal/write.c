@@ -1,3 +1,4 @@
+#include "driver/files/disk.h"
 #include "driver/files/gdal/private.h"
 #include "driver/files/mark.h"
 
@@ -46,14 +47,6 @@ static void label(GDALDatasetH dataset, const TallyOutputInfo *info) {
   }
 }
 
-static gboolean has_room(const char *path, double bytes, GError **error) {
-  const double room = (double)VSIGetDiskFreeSpace(path), megabyte = 1 << 20;
-  /* Some network file systems report nothing. */
-  return room <= 0 || bytes <= room ||
-         tally_fail(error, TALLY_ERROR_OUTPUT, _("It needs %.0f MB, and the disk has %.0f MB free"),
-                    ceil(bytes / megabyte), floor(room / megabyte));
-}
-
 /* A side file would be left behind under the temporary name. */
 static void allow_side_files(gboolean allowed) {
   CPLSetThreadLocalConfigOption("GDAL_PAM_ENABLED", allowed ? NULL : "NO");
@@ -85,7 +78,7 @@ static gboolean lay_out(const TallyTiffPlace *place, const TallyImageInfo *image
   const double bytes = (double)tally_round_up(image->width, block_width) *
                        (double)tally_round_up(image->height, block_height) *
                        (double)tally_pixel_size(image);
-  if (!has_room(place->path, bytes, error))
+  if (!tally_check_room(place->path, bytes, error))
     return FALSE;
   g_autofree char *text = g_strdup_printf(
       "TILED=YES BLOCKXSIZE=%zu BLOCKYSIZE=%zu INTERLEAVE=BAND PHOTOMETRIC=MINISBLACK BIGTIFF=%s",
