@@ -1,6 +1,5 @@
 /* Registers the folder procedures with GIMP 3. */
 #include "common/base/i18n.h"
-#include "common/base/installed.h"
 #include "plugins/folders/services.h"
 #include "plugins/gimp/call.h"
 
@@ -38,23 +37,6 @@ static GList *query_procedures(GimpPlugIn *owner G_GNUC_UNUSED) {
                        g_strdup(tally_measure_folder.name));
 }
 
-/* Tally binds its own catalogues. */
-static gboolean set_i18n(GimpPlugIn *owner G_GNUC_UNUSED, const char *name G_GNUC_UNUSED,
-                         char **domain G_GNUC_UNUSED, char **folder G_GNUC_UNUSED) {
-  return FALSE;
-}
-
-static void init_class(void *own_class, void *unused G_GNUC_UNUSED) {
-  GimpPlugInClass *callbacks = own_class;
-  callbacks->query_procedures = query_procedures;
-  callbacks->create_procedure = create_procedure;
-  callbacks->set_i18n = set_i18n;
-}
-
 int main(int argc, char **argv) {
-  tally_bind_translations();
-  return gimp_main(g_type_register_static_simple(GIMP_TYPE_PLUG_IN, "TallyFoldersPlugIn",
-                                                 sizeof(GimpPlugInClass), init_class,
-                                                 sizeof(GimpPlugIn), NULL, 0),
-                   argc, argv);
+  return tally_gimp3_main(&(TallyProcedures){query_procedures, create_procedure}, argc, argv);
 }

@@ -1,5 +1,7 @@
 #include "plugins/gimp/gimp.h"
 
+#include "common/base/installed.h"
+
 #if GIMP_MAJOR_VERSION >= 3
 
 static GArray *take_items(void *list) {
@@ -49,6 +51,29 @@ void tally_set_background(TallyItem drawable, const double rgb[3], gboolean line
                        babl_format_with_space(linear ? "RGB double" : "R'G'B' double", space), rgb);
   gimp_context_set_background(colour);
   g_object_unref(colour);
+}
+
+/* GIMP would look for catalogues only inside the plug-in's folder, so Tally binds its own. */
+static gboolean set_i18n(GimpPlugIn *owner G_GNUC_UNUSED, const char *name G_GNUC_UNUSED,
+                         char **domain G_GNUC_UNUSED, char **folder G_GNUC_UNUSED) {
+  return FALSE;
+}
+
+static void init_class(void *own_class, void *procedures) {
+  GimpPlugInClass *callbacks = own_class;
+  callbacks->query_procedures = ((const TallyProcedures *)procedures)->query;
+  callbacks->create_procedure = ((const TallyProcedures *)procedures)->create;
+  callbacks->set_i18n = set_i18n;
+}
+
+int tally_gimp3_main(const TallyProcedures *procedures, int argc, char **argv) {
+  const GTypeInfo type = {.class_size = sizeof(GimpPlugInClass),
+                          .class_init = init_class,
+                          .class_data = procedures,
+                          .instance_size = sizeof(GimpPlugIn)};
+  tally_bind_translations();
+  return gimp_main(g_type_register_static(GIMP_TYPE_PLUG_IN, "TallyGimpPlugIn", &type, 0), argc,
+                   argv);
 }
 
 #else

@@ -65,3 +65,13 @@ gboolean tally_item_is_chained(TallyItem item);
 
 /* To a colour as the drawable stores it. */
 void tally_set_background(TallyItem drawable, const double rgb[3], gboolean linear);
+
+#if GIMP_MAJOR_VERSION >= 3
+typedef struct {
+  GList *(*query)(GimpPlugIn *owner);
+  GimpProcedure *(*create)(GimpPlugIn *owner, const char *name);
+} TallyProcedures;
+
+/* The `main` of a plug-in that offers these. */
+int tally_gimp3_main(const TallyProcedures *procedures, int argc, char **argv);
+#endif

@@ -1,6 +1,5 @@
 /* Registers the procedure with GIMP 3, whose arguments are typed and named. */
 #include "common/base/i18n.h"
-#include "common/base/installed.h"
 #include "common/base/text.h"
 #include "plugins/gimp/call.h"
 #include "plugins/gimp/run.h"
@@ -163,24 +162,7 @@ static GList *query_procedures(GimpPlugIn *owner G_GNUC_UNUSED) {
   return g_list_append(NULL, g_strdup(tally_procedure_name(served)));
 }
 
-/* GIMP would look for catalogues only inside the plug-in's folder, so Tally binds its own. */
-static gboolean set_i18n(GimpPlugIn *owner G_GNUC_UNUSED, const char *name G_GNUC_UNUSED,
-                         char **domain G_GNUC_UNUSED, char **folder G_GNUC_UNUSED) {
-  return FALSE;
-}
-
-static void init_class(void *own_class, void *unused G_GNUC_UNUSED) {
-  GimpPlugInClass *callbacks = own_class;
-  callbacks->query_procedures = query_procedures;
-  callbacks->create_procedure = create_procedure;
-  callbacks->set_i18n = set_i18n;
-}
-
 int tally_plug_in_main(const TallyPlugIn *plug_in, int argc, char **argv) {
   served = plug_in;
-  tally_bind_translations();
-  const GType type =
-      g_type_register_static_simple(GIMP_TYPE_PLUG_IN, "TallyGimpPlugIn", sizeof(GimpPlugInClass),
-                                    init_class, sizeof(GimpPlugIn), NULL, 0);
-  return gimp_main(type, argc, argv);
+  return tally_gimp3_main(&(TallyProcedures){query_procedures, create_procedure}, argc, argv);
 }
