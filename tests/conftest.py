@@ -39,6 +39,14 @@ def in_scratch_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
+@pytest.fixture
+def two_pictures(in_scratch_folder):
+    from programs import photo, write_png
+
+    write_png("a.png", photo())
+    write_png("b.png", photo(30, 30))
+
+
 @pytest.fixture(scope="session", params=[3, 2], ids=["GIMP 3", "GIMP 2.10"])
 def gimp(request, tmp_path_factory):
     from gimp_runner import Gimp

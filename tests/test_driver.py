@@ -23,11 +23,7 @@ from programs import (
     write_tiff,
 )
 
-
-@pytest.fixture(autouse=True)
-def two_pictures(in_scratch_folder):
-    write_png("a.png", photo())
-    write_png("b.png", photo(30, 30))
+pytestmark = pytest.mark.usefixtures("two_pictures")
 
 
 def listing():
