@@ -9,8 +9,8 @@ AM_CPPFLAGS = -I$(top_srcdir) $(GLIB_CFLAGS) -DLOCALEDIR='"$(localedir)"' -DPKGL
 AM_CFLAGS = -std=gnu11 $(SHARED_FLAGS)
 AM_CXXFLAGS = -std=gnu++17 $(SHARED_FLAGS)
 
-# Everything that computes, in link order.
-BACKEND = libtally-cuda.a libtally.a
+# Everything that computes.
+BACKEND = libtally.a
 
 noinst_LIBRARIES =
 check_PROGRAMS =
@@ -30,6 +30,9 @@ CLEANFILES += $(BUILT_CATALOGUES)
 
 include common/Makefile.inc
 include cuda/Makefile.inc
+include common/texture/Makefile.inc
+include common/lines/Makefile.inc
+include common/splat/Makefile.inc
 include draw/Makefile.inc
 include driver/Makefile.inc
 include plugins/Makefile.inc

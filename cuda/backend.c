@@ -1,20 +1,27 @@
 #include "cuda/backend.h"
 
 #include "cuda/executor.h"
+#include "cuda/image/launch.h"
 #include "cuda/launchers.h"
 
 typedef struct {
   TallyAccelerator accelerator;
   const TallyLauncher *const *launchers;
+  const TallyLauncher *other_launchers[2];
+  gboolean is_guest, used;
   GMutex lock;
   GHashTable *devices; /* by ordinal */
 } Backend;
 
 /* The device stays until the caller drops it. */
-static TallyDevice *hold_device(Backend *backend, int ordinal, GError **error) {
+static TallyDevice *hold_device(TallyAccelerator *accelerator, int ordinal, GError **error) {
+  Backend *backend = (Backend *)accelerator;
+  if (!tally_driver_check_process(error))
+    return NULL;
+  g_atomic_int_set(&backend->used, TRUE);
   g_mutex_lock(&backend->lock);
   TallyDevice *device = g_hash_table_lookup(backend->devices, GINT_TO_POINTER(ordinal));
-  if (!device && (device = tally_device_open(ordinal, error)))
+  if (!device && (device = tally_device_open(ordinal, backend->is_guest, error)))
     g_hash_table_insert(backend->devices, GINT_TO_POINTER(ordinal), device);
   if (device)
     g_atomic_int_inc(&device->holders);
@@ -23,25 +30,52 @@ static TallyDevice *hold_device(Backend *backend, int ordinal, GError **error) {
 }
 
 static gboolean start(TallyAccelerator *accelerator, int ordinal, GError **error) {
-  TallyDevice *device = hold_device((Backend *)accelerator, ordinal, error);
+  TallyDevice *device = hold_device(accelerator, ordinal, error);
   if (device)
     tally_device_drop(device);
   return device != NULL;
 }
 
-static TallyExecutor *open_stage(TallyAccelerator *accelerator, int ordinal,
+static TallyExecutor *open_stage(TallyAccelerator *accelerator, const TallyGpuTarget *target,
                                  const TallyStage *stage, GError **error) {
-  Backend *backend = (Backend *)accelerator;
-  const TallyLauncher *const *launcher = backend->launchers;
-  while (*launcher && !g_str_equal((*launcher)->stage, stage->name))
-    launcher++;
-  g_assert(*launcher);
-  TallyDevice *device = hold_device(backend, ordinal, error);
-  return device ? tally_cuda_executor_new(device, stage, *launcher, error) : NULL;
+  TallyDevice *device = hold_device(accelerator, target->ordinal, error);
+  return device ? tally_cuda_executor_new(device, target, stage,
+                                          ((Backend *)accelerator)->launchers, error)
+                : NULL;
+}
+
+/* The memory holds its device. */
+static void *allocate(TallyAccelerator *accelerator, int ordinal, size_t size, GError **error) {
+  TallyDevice *device = hold_device(accelerator, ordinal, error);
+  void *memory = device ? tally_device_allocate(device, size, error) : NULL;
+  if (device && !memory)
+    tally_device_drop(device);
+  return memory;
+}
+
+static void release(TallyAccelerator *accelerator, int ordinal, void *memory) {
+  TallyDevice *device = hold_device(accelerator, ordinal, NULL);
+  if (!device)
+    return;
+  tally_device_release(device, memory);
+  tally_device_drop(device); /* for the memory */
+  tally_device_drop(device);
+}
+
+static gboolean owns(TallyAccelerator *accelerator, int ordinal, const void *first,
+                     const void *last, gboolean *owned, GError **error) {
+  TallyDevice *device = hold_device(accelerator, ordinal, error);
+  if (!device)
+    return FALSE;
+  *owned = tally_device_owns(device, first) && tally_device_owns(device, last);
+  tally_device_drop(device);
+  return TRUE;
 }
 
 static void vacate(TallyAccelerator *accelerator, int ordinal) {
   Backend *backend = (Backend *)accelerator;
+  if (!tally_driver_check_process(NULL))
+    return;
   g_mutex_lock(&backend->lock);
   TallyDevice *device = g_hash_table_lookup(backend->devices, GINT_TO_POINTER(ordinal));
   if (device && g_atomic_int_get(&device->holders) == 0)
@@ -51,20 +85,40 @@ static void vacate(TallyAccelerator *accelerator, int ordinal) {
 
 static void free_backend(TallyAccelerator *accelerator) {
   Backend *backend = (Backend *)accelerator;
-  g_hash_table_unref(backend->devices);
-  g_mutex_clear(&backend->lock);
+  /* In a forked child, the devices are the parent's. */
+  if (!g_atomic_int_get(&backend->used) || tally_driver_check_process(NULL)) {
+    g_hash_table_unref(backend->devices);
+    g_mutex_clear(&backend->lock);
+  }
   g_free(backend);
 }
 
-TallyAccelerator *tally_cuda_new_with(const TallyLauncher *const *launchers) {
+static Backend *new_backend(gboolean is_guest) {
   Backend *backend = g_new0(Backend, 1);
-  backend->accelerator = (TallyAccelerator){start, open_stage, vacate, free_backend};
-  backend->launchers = launchers;
+  backend->accelerator =
+      (TallyAccelerator){start, open_stage, allocate, release, owns, vacate, free_backend};
+  backend->launchers = tally_launchers;
+  backend->is_guest = is_guest;
   backend->devices = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)tally_device_close);
   g_mutex_init(&backend->lock);
-  return &backend->accelerator;
+  return backend;
 }
 
 TallyAccelerator *tally_cuda_new(void) {
-  return tally_cuda_new_with(tally_launchers);
+  return &new_backend(FALSE)->accelerator;
+}
+
+TallyAccelerator *tally_cuda_new_as_guest(void) {
+  return &new_backend(TRUE)->accelerator;
+}
+
+TallyAccelerator *tally_cuda_new_with(const TallyLauncher *launchers) {
+  Backend *backend = new_backend(FALSE);
+  backend->other_launchers[0] = launchers;
+  backend->launchers = backend->other_launchers;
+  return &backend->accelerator;
+}
+
+gboolean tally_cuda_has_kernels(void) {
+  return tally_image_module[0] != 0;
 }

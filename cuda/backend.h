@@ -2,19 +2,17 @@
 #pragma once
 
 #include "common/engine/executor.h"
+#include "cuda/device.h"
+#include "cuda/queue.h"
 
+/* For a process in which no one else uses CUDA, so that its context can be made smaller. */
 TallyAccelerator *tally_cuda_new(void);
 
-typedef struct {
-  char name[128];
-  int major, minor; /* compute capability */
-  int multiprocessors;
-  int shared_bytes; /* the most that one block may have */
-  size_t memory;
-} TallyGpuInfo;
+/* For someone else's process. It changes none of CUDA's settings. */
+TallyAccelerator *tally_cuda_new_as_guest(void);
 
-/* At least one TallyGpuInfo, by ordinal, or NULL and the reason why there is none. */
-GArray *tally_cuda_list(GError **error);
+/* With other launchers than the filters', such as tests have. */
+TallyAccelerator *tally_cuda_new_with(const TallyLauncher *launchers);
 
 /* FALSE if this build was made without nvcc. */
 gboolean tally_cuda_has_kernels(void);

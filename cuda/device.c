@@ -34,7 +34,18 @@ GArray *tally_cuda_list(GError **error) {
   return g_steal_pointer(&devices);
 }
 
-TallyDevice *tally_device_open(int ordinal, GError **error) {
+/* A context sets a kilobyte of stack aside for every thread that the card can hold, which is half
+ * of what it takes. The driver adds more for a kernel that needs it. */
+static gboolean shrink_stacks(const TallyDevice *device, GError **error) {
+  if (!tally_device_enter(device, error))
+    return FALSE;
+  const gboolean ok =
+      TALLY_CUDA(device->driver, error, ctx_set_limit, CU_LIMIT_STACK_SIZE, STACK_BYTES);
+  tally_device_leave(device);
+  return ok;
+}
+
+TallyDevice *tally_device_open(int ordinal, gboolean as_guest, GError **error) {
   g_autoptr(GArray) devices = tally_cuda_list(error);
   if (!devices)
     return NULL;
@@ -46,6 +57,7 @@ TallyDevice *tally_device_open(int ordinal, GError **error) {
   }
   g_autofree TallyDevice *device = g_new0(TallyDevice, 1);
   device->driver = tally_driver_load(NULL);
+  device->ordinal = ordinal;
   device->info = g_array_index(devices, TallyGpuInfo, ordinal);
   /* Only cards from Volta on have a larger limit to opt in to. */
   device->info.shared_bytes = MAX(device->info.shared_bytes, USUAL_SHARED_BYTES);
@@ -56,17 +68,44 @@ TallyDevice *tally_device_open(int ordinal, GError **error) {
   g_cond_init(&device->ring_returned);
   device->modules = g_hash_table_new(NULL, NULL);
   device->functions = g_hash_table_new(g_str_hash, g_str_equal);
-  /* A context sets a kilobyte of stack aside for every thread that the card can hold, which is
-   * half of what it takes. The driver adds more for a kernel that needs it. */
-  if (tally_device_enter(device, error) &&
-      TALLY_CUDA(device->driver, error, ctx_set_limit, CU_LIMIT_STACK_SIZE, STACK_BYTES))
+  if (as_guest || shrink_stacks(device, error))
     return g_steal_pointer(&device);
   tally_device_close(g_steal_pointer(&device));
   return NULL;
 }
 
-gboolean tally_device_enter(TallyDevice *device, GError **error) {
-  return TALLY_CUDA(device->driver, error, ctx_set_current, device->context);
+gboolean tally_device_enter(const TallyDevice *device, GError **error) {
+  return TALLY_CUDA(device->driver, error, ctx_push_current, device->context);
+}
+
+void tally_device_leave(const TallyDevice *device) {
+  device->driver->ctx_pop_current(&(CUcontext){NULL});
+}
+
+void *tally_device_allocate(const TallyDevice *device, size_t size, GError **error) {
+  if (!tally_device_enter(device, error))
+    return NULL;
+  void *memory;
+  const gboolean ok = TALLY_CUDA(device->driver, error, mem_alloc, &memory, size);
+  tally_device_leave(device);
+  return ok ? memory : NULL;
+}
+
+void tally_device_release(const TallyDevice *device, void *memory) {
+  const gboolean entered = tally_device_enter(device, NULL);
+  device->driver->mem_free(memory);
+  if (entered)
+    tally_device_leave(device);
+}
+
+gboolean tally_device_owns(const TallyDevice *device, const void *address) {
+  int ordinal = -1;
+  const gboolean entered = tally_device_enter(device, NULL);
+  device->driver->pointer_get_attribute(&ordinal, CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL, address);
+  if (entered)
+    tally_device_leave(device);
+  /* If the GPU has failed, the next call will say so. */
+  return !entered || ordinal == device->ordinal;
 }
 
 static CUfunction load_function(TallyDevice *device, const void *image, const char *name,
@@ -147,6 +186,8 @@ static void free_ring(const TallyDriver *cu, TallyRing *ring) {
       cu->event_destroy(slot->started);
     if (slot->computed)
       cu->event_destroy(slot->computed);
+    if (slot->delivered)
+      cu->event_destroy(slot->delivered);
     if (slot->stream)
       cu->stream_destroy(slot->stream);
   }
@@ -160,10 +201,10 @@ static void free_idle_rings(TallyDevice *device) {
     free_ring(device->driver, ring);
 }
 
-static void end_loan(TallyDevice *device, TallyRing *ring, gboolean keep) {
+void tally_device_return_ring(TallyDevice *device, TallyRing *ring, gboolean healthy) {
   g_mutex_lock(&device->lock);
   g_queue_push_head(&device->idle_rings, ring);
-  if (!keep)
+  if (!healthy)
     free_idle_rings(device);
   device->rings_lent--;
   g_cond_signal(&device->ring_returned);
@@ -184,8 +225,9 @@ TallyRing *tally_device_take_ring(TallyDevice *device, GError **error) {
   for (TallySlot *slot = ring->slots; slot < ring->slots + TALLY_MAX_SLOTS; slot++)
     if (!TALLY_CUDA(cu, error, stream_create, &slot->stream, CU_STREAM_NON_BLOCKING) ||
         !TALLY_CUDA(cu, error, event_create, &slot->started, 0) ||
-        !TALLY_CUDA(cu, error, event_create, &slot->computed, 0)) {
-      end_loan(device, ring, FALSE);
+        !TALLY_CUDA(cu, error, event_create, &slot->computed, 0) ||
+        !TALLY_CUDA(cu, error, event_create, &slot->delivered, CU_EVENT_DISABLE_TIMING)) {
+      tally_device_return_ring(device, ring, FALSE);
       return NULL;
     }
   return ring;
@@ -199,18 +241,16 @@ gboolean tally_ring_wait(const TallyDevice *device, const TallyRing *ring, GErro
   return ok;
 }
 
-void tally_device_return_ring(TallyDevice *device, TallyRing *ring, gboolean healthy) {
-  end_loan(device, ring, tally_ring_wait(device, ring, NULL) && healthy);
-}
-
 void tally_device_close(TallyDevice *device) {
   const TallyDriver *cu = device->driver;
-  tally_device_enter(device, NULL);
+  const gboolean entered = tally_device_enter(device, NULL);
   free_idle_rings(device);
   GHashTableIter modules;
   g_hash_table_iter_init(&modules, device->modules);
   for (void *module; g_hash_table_iter_next(&modules, NULL, &module);)
     cu->module_unload(module);
+  if (entered)
+    tally_device_leave(device);
   cu->primary_ctx_release(device->handle);
   g_hash_table_unref(device->modules);
   g_hash_table_unref(device->functions);

@@ -1,8 +1,12 @@
 /* One started GPU: its context, kernels and the buffers that jobs borrow. */
 #pragma once
 
-#include "cuda/backend.h"
+#include "common/engine/executor.h"
 #include "cuda/driver.h"
+#include "cuda/gpu-info.h"
+
+/* At least one TallyGpuInfo, by ordinal, or NULL and the reason why there is none. */
+GArray *tally_cuda_list(GError **error);
 
 typedef struct {
   void *memory;
@@ -11,7 +15,7 @@ typedef struct {
 
 typedef struct {
   CUstream stream;
-  CUevent started, computed;
+  CUevent started, computed, delivered;
   TallyBuffer pinned, on_device;
 } TallySlot;
 
@@ -24,6 +28,7 @@ typedef struct {
 typedef struct {
   const TallyDriver *driver;
   TallyGpuInfo info;
+  int ordinal;
   CUdevice handle;
   CUcontext context;
   GMutex lock;
@@ -35,15 +40,23 @@ typedef struct {
   GQueue idle_rings; /* kept between jobs, since pinning memory is slow */
 } TallyDevice;
 
-TallyDevice *tally_device_open(int ordinal, GError **error);
+/* A guest leaves the context's settings as they are. */
+TallyDevice *tally_device_open(int ordinal, gboolean as_guest, GError **error);
 void tally_device_close(TallyDevice *device);
 
 static inline void tally_device_drop(TallyDevice *device) {
   g_atomic_int_add(&device->holders, -1);
 }
 
-/* A context is current per thread, so each thread enters before it calls the driver. */
-gboolean tally_device_enter(TallyDevice *device, GError **error);
+/* A context is current per thread, so each thread enters before it calls the driver. Leaving gives
+ * it back the one that it had. */
+gboolean tally_device_enter(const TallyDevice *device, GError **error);
+void tally_device_leave(const TallyDevice *device);
+
+/* These three enter and leave by themselves. */
+void *tally_device_allocate(const TallyDevice *device, size_t size, GError **error);
+void tally_device_release(const TallyDevice *device, void *memory);
+gboolean tally_device_owns(const TallyDevice *device, const void *address);
 
 /* Loads the fatbin and finds the kernel, the first time that each is wanted. */
 CUfunction tally_device_function(TallyDevice *device, const void *image, const char *name,
@@ -51,7 +64,7 @@ CUfunction tally_device_function(TallyDevice *device, const void *image, const c
 
 /* Two rings keep a GPU busy, so further jobs wait here for their turn. */
 TallyRing *tally_device_take_ring(TallyDevice *device, GError **error);
-/* Waits for the ring's work. After a failure it is freed, and so is any idle one. */
+/* Its work must be over. After a failure it is freed, and so is any idle one. */
 void tally_device_return_ring(TallyDevice *device, TallyRing *ring, gboolean healthy);
 
 gboolean tally_ring_wait(const TallyDevice *device, const TallyRing *ring, GError **error);

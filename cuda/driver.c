@@ -2,6 +2,7 @@
 
 #include "common/base/error.h"
 #include "common/base/i18n.h"
+#include "common/base/system.h"
 
 #include <gmodule.h>
 
@@ -22,7 +23,8 @@ static const struct {
     ENTRY(device_total_mem, "cuDeviceTotalMem_v2"),
     ENTRY(primary_ctx_retain, "cuDevicePrimaryCtxRetain"),
     ENTRY(primary_ctx_release, "cuDevicePrimaryCtxRelease_v2"),
-    ENTRY(ctx_set_current, "cuCtxSetCurrent"),
+    ENTRY(ctx_push_current, "cuCtxPushCurrent_v2"),
+    ENTRY(ctx_pop_current, "cuCtxPopCurrent_v2"),
     ENTRY(ctx_set_limit, "cuCtxSetLimit"),
     ENTRY(module_load_data, "cuModuleLoadData"),
     ENTRY(module_unload, "cuModuleUnload"),
@@ -30,6 +32,7 @@ static const struct {
     ENTRY(func_set_attribute, "cuFuncSetAttribute"),
     ENTRY(mem_alloc, "cuMemAlloc_v2"),
     ENTRY(mem_free, "cuMemFree_v2"),
+    ENTRY(pointer_get_attribute, "cuPointerGetAttribute"),
     ENTRY(mem_host_alloc, "cuMemHostAlloc"),
     ENTRY(mem_free_host, "cuMemFreeHost"),
     ENTRY(memcpy_to_device, "cuMemcpyHtoDAsync_v2"),
@@ -43,6 +46,7 @@ static const struct {
     ENTRY(event_create, "cuEventCreate"),
     ENTRY(event_destroy, "cuEventDestroy_v2"),
     ENTRY(event_record, "cuEventRecord"),
+    ENTRY(event_synchronize, "cuEventSynchronize"),
     ENTRY(event_elapsed_time, "cuEventElapsedTime"),
     ENTRY(launch_kernel, "cuLaunchKernel"),
 };
@@ -97,15 +101,32 @@ static gboolean load(TallyDriver *driver, GError **error) {
   return TALLY_CUDA(driver, error, init, 0);
 }
 
+gboolean tally_driver_check_process(GError **error) {
+  static int first_process;
+  const int process = tally_process_id();
+  g_atomic_int_compare_and_exchange(&first_process, 0, process);
+  return g_atomic_int_get(&first_process) == process ||
+         tally_fail(error, TALLY_ERROR_NO_DEVICE,
+                    _("CUDA cannot be used in a forked process. Use device=cpu, or start a new "
+                      "process"));
+}
+
 const TallyDriver *tally_driver_load(GError **error) {
   static TallyDriver driver;
   static GError *failure;
-  static gsize tried;
-  if (g_once_init_enter(&tried)) {
-    load(&driver, &failure);
-    g_once_init_leave(&tried, 1);
+  static gboolean loaded;
+  static GMutex lock;
+  if (!tally_driver_check_process(error))
+    return NULL;
+  g_mutex_lock(&lock);
+  /* A driver that failed may recover, but none appears where there was none. */
+  if (!loaded && (!failure || tally_error_is_gpu_failure(failure))) {
+    g_clear_error(&failure);
+    loaded = load(&driver, &failure);
   }
-  if (failure)
+  const gboolean ok = loaded;
+  if (!ok)
     g_propagate_error(error, g_error_copy(failure));
-  return failure ? NULL : &driver;
+  g_mutex_unlock(&lock);
+  return ok ? &driver : NULL;
 }

@@ -42,6 +42,8 @@ enum {
   CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR = 76,
   CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN = 97,
   CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES = 8,
+  CU_EVENT_DISABLE_TIMING = 2,
+  CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL = 9,
   CU_LIMIT_STACK_SIZE = 0,
   CU_STREAM_NON_BLOCKING = 1,
 };
@@ -56,7 +58,8 @@ typedef struct {
   CUresult (*device_total_mem)(size_t *bytes, CUdevice device);
   CUresult (*primary_ctx_retain)(CUcontext *context, CUdevice device);
   CUresult (*primary_ctx_release)(CUdevice device);
-  CUresult (*ctx_set_current)(CUcontext context);
+  CUresult (*ctx_push_current)(CUcontext context);
+  CUresult (*ctx_pop_current)(CUcontext *context);
   CUresult (*ctx_set_limit)(int limit, size_t value);
   CUresult (*module_load_data)(CUmodule *module, const void *image);
   CUresult (*module_unload)(CUmodule module);
@@ -64,6 +67,7 @@ typedef struct {
   CUresult (*func_set_attribute)(CUfunction function, int attribute, int value);
   CUresult (*mem_alloc)(void **device, size_t size);
   CUresult (*mem_free)(void *device);
+  CUresult (*pointer_get_attribute)(void *value, int attribute, const void *address);
   CUresult (*mem_host_alloc)(void **host, size_t size, unsigned flags);
   CUresult (*mem_free_host)(void *host);
   CUresult (*memcpy_to_device)(void *device, const void *host, size_t size, CUstream stream);
@@ -77,14 +81,18 @@ typedef struct {
   CUresult (*event_create)(CUevent *event, unsigned flags);
   CUresult (*event_destroy)(CUevent event);
   CUresult (*event_record)(CUevent event, CUstream stream);
+  CUresult (*event_synchronize)(CUevent event);
   CUresult (*event_elapsed_time)(float *milliseconds, CUevent start, CUevent end);
   CUresult (*launch_kernel)(CUfunction function, unsigned grid_x, unsigned grid_y, unsigned grid_z,
                             unsigned block_x, unsigned block_y, unsigned block_z,
                             unsigned shared_bytes, CUstream stream, void **arguments, void **extra);
 } TallyDriver;
 
-/* Loads and starts the driver, once per process. */
+/* Loads and starts the driver, unless that has been done. */
 const TallyDriver *tally_driver_load(GError **error);
+
+/* Fails in a process that was forked after the driver was first wanted. CUDA cannot work there. */
+gboolean tally_driver_check_process(GError **error);
 
 /* Turns a call's result into an error that names the cause and, where there is one, a remedy. */
 gboolean tally_driver_check(const TallyDriver *driver, CUresult result, const char *call,

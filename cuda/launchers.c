@@ -1,9 +1,7 @@
 #include "cuda/launchers.h"
 
-const TallyLauncher *const tally_launchers[] = {&tally_texture_launcher, &tally_pairs_launcher,
-                                                &tally_hough_launcher,   &tally_scatter_launcher,
-                                                &tally_warp_launcher,    NULL};
+extern const TallyLauncher tally_image_launchers[], tally_texture_launchers[],
+    tally_lines_launchers[], tally_splat_launchers[];
 
-gboolean tally_cuda_has_kernels(void) {
-  return tally_launchers[0]->image[0] != 0;
-}
+const TallyLauncher *const tally_launchers[] = {tally_image_launchers, tally_texture_launchers,
+                                                tally_lines_launchers, tally_splat_launchers, NULL};

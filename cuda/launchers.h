@@ -1,10 +1,7 @@
-/* The GPU side of every stage that has one. */
+/* The GPU side of every stage and source that has one. */
 #pragma once
 
 #include "cuda/queue.h"
 
-extern const TallyLauncher tally_texture_launcher, tally_pairs_launcher, tally_hough_launcher,
-    tally_scatter_launcher, tally_warp_launcher;
-
-/* Ends with NULL. */
+/* A list for each subject. Ends with NULL. */
 extern const TallyLauncher *const tally_launchers[];

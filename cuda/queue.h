@@ -5,17 +5,20 @@
 #pragma once
 
 #include "common/engine/stage.h"
-#include "cuda/backend.h"
+#include "cuda/gpu-info.h"
 
 enum { WARP = 32 };
 
 typedef struct TallyQueue TallyQueue;
 
+/* It has `launch` for a stage, or `read` for a source whose pixels are on the GPU. A list of them
+ * ends with a NULL name. */
 typedef struct {
-  const char *stage;
-  const unsigned char *image; /* the fatbin that holds its kernels */
-  /* The tile's inputs and result are in device memory, and the plan in host memory. */
+  const char *name; /* the stage's, or the source's gpu_reader */
+  /* The tile's inputs, summary and result are in device memory, and the plan in host memory. */
   void (*launch)(TallyQueue *queue, const void *plan, const TallyTile *tile);
+  /* Returns the pixels in device memory, laid out as a source's `read` gives them. */
+  const void *(*read)(TallyQueue *queue, const TallySource *source, TallyRect rect);
 } TallyLauncher;
 
 /* The device's limits. TALLY_CUDA_SHARED_KB lowers the shared memory, to test for smaller cards. */
@@ -49,9 +52,16 @@ typedef struct {
   size_t shared_bytes;
 } TallyGrid;
 
-/* Every kernel takes one struct. */
-void tally_queue_launch(TallyQueue *queue, const char *kernel, TallyGrid grid,
+/* A thread for each item. */
+static inline TallyGrid tally_grid_of(size_t items, int threads) {
+  return (TallyGrid){.blocks_x = (int)(tally_round_up(items, threads) / threads),
+                     .threads = threads};
+}
+
+/* `module` is the fatbin that holds the kernel. Every kernel takes one struct. */
+void tally_queue_launch(TallyQueue *queue, const void *module, const char *kernel, TallyGrid grid,
                         const void *arguments);
 
-/* A backend for other launchers than the filters', such as tests have. The list ends with NULL. */
-TallyAccelerator *tally_cuda_new_with(const TallyLauncher *const *launchers);
+/* The pixels of a source that is on the GPU, until the launcher returns. NULL for NULL. They may be
+ * the caller's own array, so they start at a multiple of 16 bytes and nothing follows them. */
+const void *tally_queue_pixels(TallyQueue *queue, const TallySource *source, TallyRect rect);

@@ -60,7 +60,7 @@ TallySource *tally_feature_layer_new(const TallyRaster *maps, int band, TallyFea
   const TallyOutputInfo *grid = &maps->info;
   const TallyImageInfo *size = input ? input : &grid->image;
   FeatureLayer layer = {{tally_picture_info(size->width, size->height, 2, look.type), read_layer,
-                         tally_source_free_plain, NULL},
+                         tally_source_free_plain, NULL, NULL},
                         tally_raster_band(maps, band),
                         grid->image.width,
                         grid->image.height,

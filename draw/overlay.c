@@ -67,7 +67,7 @@ static void free_overlay(TallySource *source) {
 
 TallySource *tally_overlay_layer_new(GArray *strokes, const TallyImageInfo *image) {
   const Overlay overlay = {{tally_picture_info(image->width, image->height, 4, TALLY_U8),
-                            read_overlay, free_overlay, NULL},
+                            read_overlay, free_overlay, NULL, NULL},
                            g_array_ref(strokes)};
   return g_memdup2(&overlay, sizeof overlay);
 }

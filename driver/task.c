@@ -90,8 +90,10 @@ static gboolean run_page(FileRun *run, TallyPageResult *result) {
     return FALSE;
   g_autoptr(TallyJob) job = tally_job_new(run->task->engine, command->options, source);
   tally_take_warnings(job, run->input, NULL);
-  job->front = (TallyFrontEnd){run, makes_pictures(run) ? open_output : NULL, show_progress,
-                               show_notice, NULL};
+  job->front = (TallyFrontEnd){.context = run,
+                               .open_output = makes_pictures(run) ? open_output : NULL,
+                               .progress = show_progress,
+                               .notice = show_notice};
   if (run->outputs && !tally_outputs_begin_page(run->outputs, run->input, job, run->page, error))
     return FALSE;
   if (!join_company(run, job, error) || !tally_maps_open(run->maps, job, run->page, error) ||

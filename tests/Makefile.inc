@@ -20,22 +20,28 @@ tests_bench_bench_SOURCES = \
   tests/bench/timer.cuh tests/bench/workloads.c tests/bench/workloads.h
 tests_bench_launches_SOURCES = tests/bench/launches.c tests/bench/workloads.c
 
-FATBINS += tests/patterns/kernels.fatbin tests/bench/kernels.fatbin
-EXTRA_DIST += tests/patterns/kernels.cu tests/bench/kernels.cu 
-if CUDA
-tests/patterns/repeat.$(OBJEXT): tests/patterns/kernels.fatbin
-tests/bench/baselines.$(OBJEXT): tests/bench/kernels.fatbin
-endif
+KERNELS += tests/patterns/kernels.cu tests/bench/kernels.cu
+tests/patterns/repeat.$(OBJEXT): $(call fatbin,tests/patterns)
+tests/bench/baselines.$(OBJEXT): $(call fatbin,tests/bench)
 
 # The emulated NVIDIA driver is a shared library, which automake can only make as a program.
 check_PROGRAMS += tests/emulator/libcuda.so.1
 tests_emulator_libcuda_so_1_SOURCES = \
-  tests/emulator/driver.c tests/emulator/intrinsics.h tests/emulator/kernels.cc \
+  tests/emulator/counts.h tests/emulator/driver.c tests/emulator/intrinsics.h \
   tests/emulator/threads.c tests/emulator/threads.h
+HOST_KERNELS = $(KERNELS:.cu=.host)
+tests_emulator_libcuda_so_1_DEPENDENCIES = $(HOST_KERNELS)
+tests_emulator_libcuda_so_1_LDADD = $(HOST_KERNELS) $(GLIB_LIBS)
+tests_emulator_libcuda_so_1_LINK = \
+  $(CXX) $(AM_CXXFLAGS) $(CXXFLAGS) $(LDFLAGS) -shared -Wl,-soname,libcuda.so.1 -o $@
+CLEANFILES += $(HOST_KERNELS) $(HOST_KERNELS:=.d)
+
 # Kernels see shared memory as several types.
-tests_emulator_libcuda_so_1_CXXFLAGS = $(AM_CXXFLAGS) -fno-strict-aliasing
-tests_emulator_libcuda_so_1_LDFLAGS = -shared -Wl,-soname,libcuda.so.1
-tests_emulator_libcuda_so_1_LDADD = $(GLIB_LIBS)
+SUFFIXES += .host
+.cu.host:
+	@$(MKDIR_P) $(@D)
+	@echo "  CXX     " $@; $(CXX) $(AM_CPPFLAGS) $(CPPFLAGS) $(AM_CXXFLAGS) $(CXXFLAGS) -fno-strict-aliasing \
+	  -include $(top_srcdir)/tests/emulator/intrinsics.h -MMD -MP -MF $@.d -MT $@ -x c++ -c $< -o $@
 
 check_PROGRAMS += tests/engine tests/faults tests/options tests/option-list tests/option-reference
 

@@ -154,10 +154,10 @@ static TallyOverrides draw_tiles(GRand *random, const Case *test) {
 }
 
 static void check_cpu(GRand *random, const Case *test) {
-  for (const TallySimd *const *set = tally_simd_available(); *set; set++) {
+  for (TallyInstructionSet set = TALLY_BASELINE; set <= tally_best_instruction_set(); set++) {
     const int threads = draw(random, 1, 5);
-    check_variant(test,
-                  &(Variant){"cpu", threads, draw_tiles(random, test), "TALLY_SIMD", (*set)->name});
+    check_variant(test, &(Variant){"cpu", threads, draw_tiles(random, test), "TALLY_SIMD",
+                                   tally_instruction_set_names[set]});
   }
 }
 

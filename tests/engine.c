@@ -81,7 +81,7 @@ static void test_memory_budget(void) {
   run(NULL, "texture", "device=cpu memory=1 threads=8", source, 0, &tight);
   assert_same(&roomy, &tight);
   run(NULL, "texture", "device=cpu memory=1 window=255 features=all", source, 0, &tight);
-  g_assert_error(tight.error, TALLY_ERROR, TALLY_ERROR_LIMIT);
+  g_assert_error(tight.error, TALLY_ERROR, TALLY_ERROR_MEMORY);
   g_assert_true(g_regex_match_simple("needs \\d+ MB", tight.error->message, 0, 0));
 }
 

@@ -14,6 +14,7 @@ typedef enum {
   TALLY_ERROR_DEVICE,    /* there is a GPU, and it failed */
   TALLY_ERROR_CANCELLED,
   TALLY_ERROR_DEVICE_FULL, /* the GPU failed for lack of memory */
+  TALLY_ERROR_MEMORY,      /* the machine, or the memory option, has too little */
 } TallyErrorCode;
 
 GQuark tally_error_quark(void);

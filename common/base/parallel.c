@@ -1,138 +1,86 @@
-#define _GNU_SOURCE
 #include "common/base/parallel.h"
 
-#include "common/base/pages.h"
+#include "common/base/memory.h"
 #include "common/base/portable.h"
 
-#include <sched.h>
-
-enum {
-  SCRATCH_ALIGNMENT = 64,
-  /* Waking a thread takes as long as a short loop, so one that is done watches for more first. */
-  LINGER_MICROSECONDS = 200
-};
-
-/* Shared with helpers that may wake up after the loop is over, hence counted. */
-typedef struct {
-  TallyTeam *team;
-  TallyTask run;
-  void *context;
-  int count, next_task, next_worker, unfinished;
-  GMutex lock;
-  GCond finished;
-} Loop;
-
-void *tally_worker_scratch(TallyWorker *worker, size_t size) {
-  if (size > worker->scratch_size) {
-    g_aligned_free(worker->scratch);
-    worker->scratch =
-        g_aligned_alloc(1, tally_round_up(size, SCRATCH_ALIGNMENT), SCRATCH_ALIGNMENT);
-    tally_with_huge_pages(worker->scratch, size);
-    worker->scratch_size = size;
-  }
-  return worker->scratch;
-}
+enum { SCRATCH_ALIGNMENT = 64 };
 
 void tally_team_init(TallyTeam *team, int threads, const int *cancelled) {
-  *team = (TallyTeam){threads, cancelled, g_new0(TallyWorker, threads), {0}};
-  for (int i = 0; i < threads; i++)
-    team->workers[i].index = i;
+  const TallyScope *scope = tally_current_scope();
+  *team = (TallyTeam){.threads = scope ? MIN(threads, scope->threads) : threads,
+                      .cancelled = cancelled,
+                      .pool = scope ? scope->pool : NULL,
+                      .shared.team = team};
+  if (!scope && threads > 1) {
+    team->pool = tally_pool_new();
+    team->own_scope = (TallyScope){.pool = team->pool, .threads = threads};
+    tally_scope_enter(&team->own_scope);
+  }
+  team->workers = g_new(TallyWorker, team->threads);
+  for (int i = 0; i < team->threads; i++)
+    team->workers[i] = (TallyWorker){.team = team, .index = i};
 }
 
 void tally_team_clear(TallyTeam *team) {
+  if (team->own_scope.pool) {
+    tally_scope_leave(&team->own_scope);
+    tally_pool_free(team->pool);
+  }
   for (int i = 0; i < team->threads; i++)
-    g_aligned_free(team->workers[i].scratch);
-  g_aligned_free(team->shared.scratch);
+    g_free(team->workers[i].scratch);
+  g_free(team->shared.scratch);
   g_free(team->workers);
   *team = (TallyTeam){0};
 }
 
-static void clear_loop(void *data) {
-  Loop *loop = data;
-  g_mutex_clear(&loop->lock);
-  g_cond_clear(&loop->finished);
+gboolean tally_team_needs(TallyTeam *team, gboolean allocated) {
+  if (!allocated)
+    g_atomic_int_set(&team->out_of_memory, TRUE);
+  return allocated;
 }
 
-static void take_tasks(Loop *loop) {
-  const int worker = g_atomic_int_add(&loop->next_worker, 1);
-  int done = 0;
-  for (int task; (task = g_atomic_int_add(&loop->next_task, 1)) < loop->count; done++)
-    if (!tally_team_is_cancelled(loop->team))
-      loop->run(loop->context, task, &loop->team->workers[worker]);
-  if (done > 0 && g_atomic_int_add(&loop->unfinished, -done) == done) {
-    g_mutex_lock(&loop->lock);
-    g_cond_signal(&loop->finished);
-    g_mutex_unlock(&loop->lock);
+gboolean tally_team_check(const TallyTeam *team, GError **error) {
+  return !g_atomic_int_get(&team->out_of_memory) || tally_out_of_memory(error);
+}
+
+typedef struct {
+  TallyTeam *team;
+  TallyTask run;
+  void *context;
+  int count, next_task, next_worker;
+} Loop;
+
+static void take_tasks(void *context) {
+  Loop *loop = context;
+  TallyWorker *worker = &loop->team->workers[g_atomic_int_add(&loop->next_worker, 1)];
+  for (int task; !tally_team_has_stopped(loop->team) &&
+                 (task = g_atomic_int_add(&loop->next_task, 1)) < loop->count;) {
+    loop->run(loop->context, task, worker);
+    tally_scope_poll();
   }
 }
 
-static struct {
-  GThreadPool *pool;
-  GAsyncQueue *invitations; /* a loop, once for each helper that it wants */
-  int invited, lingering;
-} helpers;
+gboolean tally_parallel_for(TallyTeam *team, int count, TallyTask run, void *context) {
+  Loop loop = {.team = team, .run = run, .context = context, .count = count};
+  const int helpers = MIN(team->threads, count) - 1;
+  TallyErrand errand = {.run = take_tasks, .context = &loop, .wanted = helpers};
+  if (helpers > 0)
+    tally_pool_post(team->pool, &errand);
+  take_tasks(&loop);
+  if (helpers > 0)
+    tally_pool_withdraw(team->pool, &errand);
+  return !tally_team_has_stopped(team);
+}
 
-/* Waits a moment, without sleeping, for a count to become zero or to stop being so. */
-static gboolean linger_until(const int *count, gboolean zero) {
-  const gint64 end = g_get_monotonic_time() + LINGER_MICROSECONDS;
-  while ((g_atomic_int_get(count) == 0) != zero) {
-    if (g_get_monotonic_time() > end)
-      return FALSE;
-    g_thread_yield();
+void *tally_worker_scratch(TallyWorker *worker, size_t size) {
+  if (size > worker->scratch_size || !worker->scratch) {
+    g_free(worker->scratch);
+    worker->scratch = tally_allocate(size + SCRATCH_ALIGNMENT, 1, NULL);
+    worker->scratch_size = size;
   }
-  return TRUE;
-}
-
-static gboolean claim(int *count) {
-  for (int seen; (seen = g_atomic_int_get(count)) > 0;)
-    if (g_atomic_int_compare_and_exchange(count, seen, seen - 1))
-      return TRUE;
-  return FALSE;
-}
-
-/* A helper that cannot take itself off the lingering count has been counted on, and stays. */
-static void help(void *token G_GNUC_UNUSED, void *unused G_GNUC_UNUSED) {
-  for (;;) {
-    Loop *loop = g_async_queue_pop(helpers.invitations);
-    take_tasks(loop);
-    g_atomic_rc_box_release_full(loop, clear_loop);
-    g_atomic_int_inc(&helpers.lingering);
-    while (!claim(&helpers.invited))
-      if (!linger_until(&helpers.invited, FALSE) && claim(&helpers.lingering))
-        return;
-  }
-}
-
-static void *create_helpers(void *unused G_GNUC_UNUSED) {
-  g_thread_pool_set_max_unused_threads(TALLY_MAX_THREADS);
-  helpers.invitations = g_async_queue_new();
-  return helpers.pool = g_thread_pool_new(help, NULL, -1, FALSE, NULL);
-}
-
-static void invite_helper(Loop *loop) {
-  static GOnce created = G_ONCE_INIT;
-  g_once(&created, create_helpers, NULL);
-  g_async_queue_push(helpers.invitations, g_atomic_rc_box_acquire(loop));
-  if (claim(&helpers.lingering))
-    g_atomic_int_inc(&helpers.invited);
-  else
-    g_thread_pool_push(helpers.pool, &helpers, NULL);
-}
-
-void tally_parallel_for(TallyTeam *team, int count, TallyTask run, void *context) {
-  Loop *loop = g_atomic_rc_box_new(Loop);
-  *loop = (Loop){.team = team, .run = run, .context = context, .count = count, .unfinished = count};
-  g_mutex_init(&loop->lock);
-  g_cond_init(&loop->finished);
-  for (int helper = 1; helper < MIN(team->threads, count); helper++)
-    invite_helper(loop);
-  take_tasks(loop);
-  linger_until(&loop->unfinished, TRUE);
-  g_mutex_lock(&loop->lock);
-  while (g_atomic_int_get(&loop->unfinished) > 0)
-    g_cond_wait(&loop->finished, &loop->lock);
-  g_mutex_unlock(&loop->lock);
-  g_atomic_rc_box_release_full(loop, clear_loop);
+  if (!tally_team_needs(worker->team, worker->scratch != NULL))
+    return NULL;
+  return (char *)worker->scratch + -(uintptr_t)worker->scratch % SCRATCH_ALIGNMENT;
 }
 
 static void touch_page(void *memory, int page, TallyWorker *worker G_GNUC_UNUSED) {
@@ -141,19 +89,10 @@ static void touch_page(void *memory, int page, TallyWorker *worker G_GNUC_UNUSED
 
 void *tally_team_scratch(TallyTeam *team, size_t size) {
   if (size <= team->shared.scratch_size)
-    return team->shared.scratch;
+    return tally_worker_scratch(&team->shared, size);
   /* With room to spare, since the first tile lacks part of its halo. */
   void *memory = tally_worker_scratch(&team->shared, size + size / 8);
   /* Threads that meet on a new huge page would each clear it. */
   tally_parallel_for(team, (int)(size / TALLY_HUGE_PAGE), touch_page, memory);
   return memory;
-}
-
-int tally_processor_count(void) {
-  /* GLib before 2.80 ignores the affinity that clusters and containers set. */
-  cpu_set_t allowed;
-  const int count = sched_getaffinity(0, sizeof allowed, &allowed) == 0
-                        ? CPU_COUNT(&allowed)
-                        : (int)g_get_num_processors();
-  return MIN(count, TALLY_MAX_THREADS);
 }

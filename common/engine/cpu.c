@@ -1,20 +1,21 @@
 #include "common/engine/cpu.h"
 
-extern const TallySimd tally_simd_baseline, tally_simd_avx2;
+#include <glib.h>
 
-const TallySimd *const *tally_simd_available(void) {
-  static const TallySimd *const plain[] = {&tally_simd_baseline, NULL};
+const char *const tally_instruction_set_names[] = {"baseline", "avx2"};
+
+TallyInstructionSet tally_best_instruction_set(void) {
 #ifdef __x86_64__
-  static const TallySimd *const with_avx2[] = {&tally_simd_baseline, &tally_simd_avx2, NULL};
   if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2"))
-    return with_avx2;
+    return TALLY_AVX2;
 #endif
-  return plain;
+  return TALLY_BASELINE;
 }
 
-const TallySimd *tally_simd(void) {
-  const TallySimd *const *set = tally_simd_available();
-  while (set[1] && g_strcmp0(g_getenv("TALLY_SIMD"), set[0]->name) != 0)
+TallyInstructionSet tally_instruction_set(void) {
+  const TallyInstructionSet best = tally_best_instruction_set();
+  TallyInstructionSet set = TALLY_BASELINE;
+  while (set < best && g_strcmp0(g_getenv("TALLY_SIMD"), tally_instruction_set_names[set]) != 0)
     set++;
-  return *set;
+  return set;
 }

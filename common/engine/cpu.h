@@ -1,20 +1,19 @@
 /* Picks the inner loops that were compiled for this processor's instruction set. */
 #pragma once
 
-#include "common/base/parallel.h"
+typedef enum { TALLY_BASELINE, TALLY_AVX2 } TallyInstructionSet;
 
-typedef struct {
-  const char *name;
-  TallyTask texture_block; /* of a TallyTextureWork */
-  TallyTask smooth_band, measure_band, thin_band, select_band,
-      vote_angles;                                               /* of a TallyHoughWork */
-  TallyTask read_blurs, snap_blurs, list_sources, scatter_block; /* of a TallyScatterWork */
-  TallyTask gather_block;                                        /* of a TallyGatherWork */
-} TallySimd;
+extern const char *const tally_instruction_set_names[];
 
-/* The best set, or the one that the TALLY_SIMD environment variable names if the processor has it.
- */
-const TallySimd *tally_simd(void);
+/* This processor can run it, and those before it. */
+TallyInstructionSet tally_best_instruction_set(void);
 
-/* The sets that this processor can run, plainest first. Ends with NULL. */
-const TallySimd *const *tally_simd_available(void);
+/* The best, or a plainer one that the TALLY_SIMD environment variable names. */
+TallyInstructionSet tally_instruction_set(void);
+
+/* The address of a subject's table of loops for that set. */
+#ifdef __x86_64__
+#define TALLY_LOOPS(baseline, avx2) (tally_instruction_set() == TALLY_AVX2 ? &(avx2) : &(baseline))
+#else
+#define TALLY_LOOPS(baseline, avx2) (&(baseline))
+#endif

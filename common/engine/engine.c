@@ -6,31 +6,51 @@
 #define START_SECONDS 0.4
 #define PATIENCE_SECONDS 10
 #define LONGEST_PAUSE_SECONDS 0.2
+#define FIRST_REST_SECONDS 5
+#define MOST_DOUBLINGS 7
 
 struct TallyEngine {
   TallyAccelerator *accelerator;
+  TallyPool *pool;
   GMutex lock;
-  GThread *starter;
+  enum { UNTRIED, STARTING, TRIED } start;
+  gboolean has_starter;
+  pthread_t starter;
   int ordinal;
-  double expected_seconds, patience_seconds;
+  double expected_seconds, patience_seconds, first_rest_seconds;
   gint64 full_since; /* or 0 */
   gboolean started, failure_told;
   GError *problem;
+  gint64 problem_since;
+  int failures; /* in a row */
 };
 
-TallyEngine *tally_engine_new(TallyAccelerator *accelerator) {
-  TallyEngine *engine = g_new0(TallyEngine, 1);
-  engine->accelerator = accelerator;
-  engine->patience_seconds = PATIENCE_SECONDS;
+/* The accelerator will say that it cannot be used here. */
+static void forget_gpu_in_child(void *data) {
+  TallyEngine *engine = data;
   g_mutex_init(&engine->lock);
+  engine->start = UNTRIED;
+  engine->has_starter = engine->started = FALSE;
+}
+
+TallyEngine *tally_engine_new(TallyAccelerator *accelerator) {
+  TallyEngine *engine = g_new(TallyEngine, 1);
+  *engine = (TallyEngine){.accelerator = accelerator,
+                          .pool = tally_pool_new(),
+                          .patience_seconds = PATIENCE_SECONDS,
+                          .first_rest_seconds = FIRST_REST_SECONDS};
+  g_mutex_init(&engine->lock);
+  tally_watch_forks(forget_gpu_in_child, engine);
   return engine;
 }
 
 void tally_engine_free(TallyEngine *engine) {
   if (!engine)
     return;
-  if (engine->starter)
-    g_thread_join(engine->starter);
+  tally_unwatch_forks(engine);
+  if (engine->has_starter)
+    pthread_join(engine->starter, NULL);
+  tally_pool_free(engine->pool);
   engine->accelerator->free(engine->accelerator);
   g_clear_error(&engine->problem);
   g_mutex_clear(&engine->lock);
@@ -41,37 +61,64 @@ TallyAccelerator *tally_engine_accelerator(TallyEngine *engine) {
   return engine->accelerator;
 }
 
-static void *start_gpu(void *data) {
-  TallyEngine *engine = data;
+TallyPool *tally_engine_pool(TallyEngine *engine) {
+  return engine->pool;
+}
+
+void tally_engine_await_gpu(TallyEngine *engine) {
   g_autoptr(GError) error = NULL;
-  if (engine->accelerator->start(engine->accelerator, engine->ordinal, &error))
+  if (engine->accelerator->start(engine->accelerator, g_atomic_int_get(&engine->ordinal), &error))
     g_atomic_int_set(&engine->started, TRUE);
   else
     tally_engine_give_up(engine, error);
+}
+
+static void *start_in_background(void *data) {
+  TallyEngine *engine = data;
+  tally_engine_await_gpu(engine);
+  g_mutex_lock(&engine->lock);
+  engine->start = TRIED;
+  g_mutex_unlock(&engine->lock);
   return NULL;
 }
 
 void tally_engine_warm_up(TallyEngine *engine, int ordinal) {
   g_mutex_lock(&engine->lock);
-  if (!engine->starter) {
-    engine->ordinal = ordinal;
-    engine->starter = g_thread_new("start GPU", start_gpu, engine);
+  if (engine->start == UNTRIED) {
+    if (engine->has_starter)
+      pthread_join(engine->starter, NULL);
+    g_atomic_int_set(&engine->ordinal, ordinal);
+    engine->has_starter = tally_thread_start(&engine->starter, start_in_background, engine);
+    engine->start = engine->has_starter ? STARTING : UNTRIED;
   }
   g_mutex_unlock(&engine->lock);
+}
+
+/* With the lock held. */
+static gboolean end_rest(TallyEngine *engine) {
+  if (!tally_error_is_gpu_failure(engine->problem) || engine->start == STARTING)
+    return FALSE;
+  const double rested = (double)(g_get_monotonic_time() - engine->problem_since) / G_USEC_PER_SEC;
+  if (rested < ldexp(engine->first_rest_seconds, MIN(engine->failures - 1, MOST_DOUBLINGS)))
+    return FALSE;
+  g_clear_error(&engine->problem);
+  g_atomic_int_set(&engine->started, FALSE);
+  engine->start = UNTRIED;
+  return TRUE;
 }
 
 gboolean tally_engine_expect(TallyEngine *engine, double cpu_seconds) {
   g_mutex_lock(&engine->lock);
   engine->expected_seconds += cpu_seconds;
-  const gboolean pays = engine->expected_seconds > START_SECONDS;
+  const gboolean tries_again = end_rest(engine), may_try = !engine->problem,
+                 pays = tries_again || engine->expected_seconds > START_SECONDS;
   g_mutex_unlock(&engine->lock);
-  if (pays)
+  /* Most failures last as long as CUDA's context does. */
+  if (tries_again)
+    engine->accelerator->vacate(engine->accelerator, g_atomic_int_get(&engine->ordinal));
+  if (may_try && pays)
     tally_engine_warm_up(engine, 0);
-  return cpu_seconds > START_SECONDS;
-}
-
-void tally_engine_await_gpu(TallyEngine *engine) {
-  start_gpu(engine);
+  return may_try && cpu_seconds > START_SECONDS;
 }
 
 gboolean tally_engine_await_room(TallyEngine *engine) {
@@ -107,9 +154,23 @@ gboolean tally_engine_gpu_ready(TallyEngine *engine) {
 
 void tally_engine_give_up(TallyEngine *engine, const GError *cause) {
   g_mutex_lock(&engine->lock);
-  if (!engine->problem)
+  if (!engine->problem) {
     engine->problem = g_error_copy(cause);
+    engine->problem_since = g_get_monotonic_time();
+    engine->failures++;
+  }
   g_mutex_unlock(&engine->lock);
+}
+
+void tally_engine_gpu_worked(TallyEngine *engine) {
+  g_mutex_lock(&engine->lock);
+  if (!engine->problem)
+    engine->failures = engine->failure_told = 0;
+  g_mutex_unlock(&engine->lock);
+}
+
+void tally_engine_set_first_rest(TallyEngine *engine, double seconds) {
+  engine->first_rest_seconds = seconds;
 }
 
 char *tally_engine_problem(TallyEngine *engine) {
@@ -123,6 +184,7 @@ char *tally_engine_take_failure(TallyEngine *engine) {
   g_mutex_lock(&engine->lock);
   const gboolean news = !engine->failure_told && tally_error_is_gpu_failure(engine->problem);
   engine->failure_told |= news;
+  char *message = news ? g_strdup(engine->problem->message) : NULL;
   g_mutex_unlock(&engine->lock);
-  return news ? tally_engine_problem(engine) : NULL;
+  return message;
 }

@@ -1,4 +1,4 @@
-/* What outlives a job: the GPU, whether it has started, and whether it is still worth trying. */
+/* What outlives a job: the threads, and the GPU with whether it is worth trying. */
 #pragma once
 
 #include "common/engine/executor.h"
@@ -11,6 +11,7 @@ void tally_engine_free(TallyEngine *engine);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TallyEngine, tally_engine_free)
 
 TallyAccelerator *tally_engine_accelerator(TallyEngine *engine);
+TallyPool *tally_engine_pool(TallyEngine *engine);
 
 /* Starts a GPU in the background, unless one has been started. */
 void tally_engine_warm_up(TallyEngine *engine, int ordinal);
@@ -31,11 +32,13 @@ void tally_engine_set_patience(TallyEngine *engine, double seconds);
 /* For device=auto: whether the GPU has started and has not failed since. */
 gboolean tally_engine_gpu_ready(TallyEngine *engine);
 
-/* For device=auto: keeps later work off the GPU. */
+/* For device=auto: keeps work off the GPU, for twice as long after each failure in a row. */
 void tally_engine_give_up(TallyEngine *engine, const GError *cause);
+void tally_engine_gpu_worked(TallyEngine *engine);
+void tally_engine_set_first_rest(TallyEngine *engine, double seconds);
 
 /* Why device=auto does not use the GPU, or NULL while it may. */
 char *tally_engine_problem(TallyEngine *engine);
 
-/* The same, but only once, and only if there is a GPU that failed. */
+/* The same, but only once for failures in a row, and only if there is a GPU that failed. */
 char *tally_engine_take_failure(TallyEngine *engine);

@@ -8,9 +8,9 @@ enum { TALLY_MAX_SLOTS = 3 };
 typedef struct TallyExecutor TallyExecutor;
 struct TallyExecutor {
   int slots;
-  gboolean reads_in_place; /* a tile's inputs may be any memory, not only its slot's */
-  const char *device;      /* its name, for people */
-  double kernel_seconds;   /* spent computing the tiles waited for, transfers left out */
+  gboolean in_place;     /* a tile's inputs and result may be any of the host's memory */
+  const char *device;    /* its name, for people */
+  double kernel_seconds; /* spent computing the tiles waited for, transfers left out */
   /* Points the tile's inputs and result at the slot's buffers, for the caller to fill. */
   gboolean (*prepare)(TallyExecutor *executor, int slot, TallyTile *tile, GError **error);
   /* Starts the tile, which stays in place until it has been waited for. */
@@ -20,21 +20,34 @@ struct TallyExecutor {
   void (*close)(TallyExecutor *executor);
 };
 
-TallyExecutor *tally_cpu_executor_new(const TallyStage *stage, int threads, gboolean reference,
-                                      const int *cancelled);
+/* With `overlaps`, a tile is computed while the caller reads and writes its neighbours. */
+TallyExecutor *tally_cpu_executor_new(const TallyStage *stage, int threads, gboolean overlaps,
+                                      gboolean reference, const int *cancelled);
 
-/* Lays a tile's inputs and result out in one buffer, and returns the bytes that they take. With
- * a NULL buffer it only counts. */
+/* Lays out, in one buffer and in this order, those of a tile's inputs, summary and result that pass
+ * through the host. Returns the bytes that they take. With a NULL buffer it only counts. */
 size_t tally_tile_place(const TallyStage *stage, TallyTile *tile, void *buffer);
+
+/* Where a stage runs. */
+typedef struct {
+  int ordinal;
+  gboolean has_stream; /* its arrays are on that GPU, and the work goes on their owner's stream */
+  void *stream;
+} TallyGpuTarget;
 
 /* A kind of GPU. It fails with TALLY_ERROR_NO_DEVICE, _DEVICE or _DEVICE_FULL. */
 typedef struct TallyAccelerator TallyAccelerator;
 struct TallyAccelerator {
   /* Slow the first time for each device, and safe to call from any thread. */
   gboolean (*start)(TallyAccelerator *accelerator, int ordinal, GError **error);
-  TallyExecutor *(*open)(TallyAccelerator *accelerator, int ordinal, const TallyStage *stage,
-                         GError **error);
-  /* Gives back all that a device holds, unless it is at work. It then has to start again. */
+  TallyExecutor *(*open)(TallyAccelerator *accelerator, const TallyGpuTarget *target,
+                         const TallyStage *stage, GError **error);
+  void *(*allocate)(TallyAccelerator *accelerator, int ordinal, size_t size, GError **error);
+  void (*release)(TallyAccelerator *accelerator, int ordinal, void *memory);
+  /* Sets `owned` to whether both addresses are in that GPU's memory. */
+  gboolean (*owns)(TallyAccelerator *accelerator, int ordinal, const void *first, const void *last,
+                   gboolean *owned, GError **error);
+  /* Gives back all that a device holds, unless it is in use. It then has to start again. */
   void (*vacate)(TallyAccelerator *accelerator, int ordinal);
   void (*free)(TallyAccelerator *accelerator);
 };

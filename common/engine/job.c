@@ -4,14 +4,11 @@
 #include "common/base/i18n.h"
 #include "common/options/shared-params.h"
 
-#include <sys/resource.h>
-#include <unistd.h>
-
 static void clear_timing(void *timing) {
   g_free(((TallyTiming *)timing)->device);
 }
 
-TallyJob *tally_job_new(TallyEngine *engine, const TallyOptions *options, TallySource *source) {
+static TallyJob *bare_job(TallyEngine *engine, const TallyOptions *options, TallySource *source) {
   TallyJob *job = g_new(TallyJob, 1);
   *job = (TallyJob){
       .engine = engine,
@@ -21,22 +18,57 @@ TallyJob *tally_job_new(TallyEngine *engine, const TallyOptions *options, TallyS
       .records = g_ptr_array_new_with_free_func((GDestroyNotify)tally_record_free),
       .warnings = g_ptr_array_new_with_free_func(g_free),
       .timings = g_array_new(FALSE, FALSE, sizeof(TallyTiming)),
-      .maps = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)tally_source_free),
-      .tables = g_ptr_array_new_with_free_func(g_free),
       .progress_to = 1,
   };
   g_array_set_clear_func(job->timings, clear_timing);
   return job;
 }
 
+TallyJob *tally_job_new(TallyEngine *engine, const TallyOptions *options, TallySource *source) {
+  TallyJob *job = bare_job(engine, options, source);
+  job->maps = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)tally_source_free);
+  job->threads = tally_threads_allowed(options);
+  job->memory = tally_options_is_auto(options, &tally_param_memory)
+                    ? tally_usable_memory() / 2
+                    : (size_t)tally_options_int(options, &tally_param_memory) << 20;
+  return job;
+}
+
+TallyJob *tally_job_for_region(const TallyJob *planned, TallyRect region) {
+  TallyJob *job = bare_job(planned->engine, planned->options, planned->source);
+  job->selection = planned->selection;
+  job->region = region;
+  job->arrays = planned->arrays;
+  job->overrides = planned->overrides;
+  job->plan = planned->plan;
+  job->borrows_plan = TRUE;
+  job->maps = planned->maps;
+  job->threads = planned->threads;
+  job->memory = planned->memory;
+  for (guint i = 0; i < planned->warnings->len; i++)
+    g_ptr_array_add(job->warnings, g_strdup(planned->warnings->pdata[i]));
+  return job;
+}
+
+static void free_plan(TallyFilterPlan *plan) {
+  if (plan->filter->clear)
+    plan->filter->clear(plan->own);
+  g_free(plan->own);
+  g_array_unref(plan->outputs);
+  g_ptr_array_unref(plan->tables);
+  g_free(plan);
+}
+
 void tally_job_free(TallyJob *job) {
   if (!job)
     return;
+  if (job->plan && !job->borrows_plan)
+    free_plan(job->plan);
+  if (!job->borrows_plan)
+    g_hash_table_unref(job->maps);
   g_ptr_array_unref(job->records);
   g_ptr_array_unref(job->warnings);
   g_array_unref(job->timings);
-  g_hash_table_unref(job->maps);
-  g_ptr_array_unref(job->tables);
   g_free(job->automatic_range);
   g_free(job);
 }
@@ -74,21 +106,19 @@ int tally_threads_allowed(const TallyOptions *options) {
 }
 
 int tally_job_threads(const TallyJob *job) {
-  return tally_threads_allowed(job->options);
-}
-
-static size_t usable_memory(void) {
-  struct rlimit addresses, data;
-  getrlimit(RLIMIT_AS, &addresses);
-  getrlimit(RLIMIT_DATA, &data);
-  return MIN((size_t)sysconf(_SC_PHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE),
-             MIN(addresses.rlim_cur, data.rlim_cur));
+  return job->threads;
 }
 
 size_t tally_job_memory(const TallyJob *job) {
-  if (tally_options_is_auto(job->options, &tally_param_memory))
-    return usable_memory() / 2;
-  return (size_t)tally_options_int(job->options, &tally_param_memory) << 20;
+  return job->memory;
+}
+
+void tally_job_enter(const TallyJob *job, TallyScope *scope) {
+  *scope = (TallyScope){.pool = tally_engine_pool(job->engine),
+                        .threads = job->threads,
+                        .poll = job->front.poll,
+                        .context = job->front.context};
+  tally_scope_enter(scope);
 }
 
 gboolean tally_job_check_cancelled(const TallyJob *job, GError **error) {
@@ -152,23 +182,48 @@ static gboolean require_device(const TallyJob *job, GError **error) {
   return FALSE;
 }
 
-static gboolean run_filter(TallyJob *job, GError **error) {
+gboolean tally_check_image_size(gint64 width, gint64 height, GError **error) {
+  return MAX(width, height) <= TALLY_MAX_SIDE ||
+         tally_fail(error, TALLY_ERROR_LIMIT,
+                    _("The image is %d×%d pixels, and the limit is %d a side"),
+                    (int)MIN(width, G_MAXINT), (int)MIN(height, G_MAXINT), TALLY_MAX_SIDE);
+}
+
+gboolean tally_job_plan(TallyJob *job, GError **error) {
   const TallyFilter *filter = tally_options_filter(job->options);
-  if (job->front.open_output || !(filter->flags & TALLY_FILTER_PAINTS))
-    return filter->run(job, error);
-  tally_job_add_record(job); /* it has nothing to tell but its picture */
-  return TRUE;
+  if (!tally_check_image_size(job->source->info.width, job->source->info.height, error))
+    return FALSE;
+  tally_prepare_device(job->engine, job->options);
+  if (!tally_options_check(job->options, error) || !apply_region(job, error))
+    return FALSE;
+  job->plan = g_new(TallyFilterPlan, 1);
+  *job->plan = (TallyFilterPlan){.filter = filter,
+                                 .own = g_malloc0(filter->plan_size),
+                                 .outputs = g_array_new(FALSE, FALSE, sizeof(TallyOutputInfo)),
+                                 .tables = g_ptr_array_new_with_free_func(g_free)};
+  g_array_set_clear_func(job->plan->outputs, (GDestroyNotify)tally_output_info_clear);
+  g_auto(TallyScope) scope;
+  tally_job_enter(job, &scope);
+  if (!filter->plan || filter->plan(job, job->plan->own, error))
+    return TRUE;
+  g_clear_pointer(&job->plan, free_plan);
+  return FALSE;
+}
+
+static gboolean run_filter(TallyJob *job, GError **error) {
+  const TallyFilter *filter = job->plan->filter;
+  if (!job->front.open_output && (filter->flags & TALLY_FILTER_PAINTS)) {
+    tally_job_add_record(job); /* it has nothing to tell but its picture */
+    return TRUE;
+  }
+  g_auto(TallyScope) scope;
+  tally_job_enter(job, &scope);
+  return filter->run(job, job->plan->own, error);
 }
 
 gboolean tally_job_run(TallyJob *job, GError **error) {
-  const TallyImageInfo *image = &job->source->info;
-  if (image->width > TALLY_MAX_SIDE || image->height > TALLY_MAX_SIDE)
-    return tally_fail(error, TALLY_ERROR_LIMIT,
-                      _("The image is %d×%d pixels, and the limit is %d a side"), image->width,
-                      image->height, TALLY_MAX_SIDE);
-  tally_prepare_device(job->engine, job->options);
-  if (!tally_options_check(job->options, error) || !apply_region(job, error) ||
-      !run_filter(job, error) || !require_device(job, error))
+  if ((!job->plan && !tally_job_plan(job, error)) || !run_filter(job, error) ||
+      !require_device(job, error))
     return FALSE;
   for (guint i = 0; i < job->records->len; i++)
     tally_record_add(

@@ -1,4 +1,4 @@
-/* One run of one filter on one image. */
+/* One call of one filter on one image: it makes a plan, runs one on a region, or does both. */
 #pragma once
 
 #include "common/engine/engine.h"
@@ -15,6 +15,9 @@ typedef struct {
   /* Something about the run, not the result, such as a GPU that failed. */
   void (*notice)(void *context, const char *message);
   const int *cancelled;
+  /* Without it, the main output is taken, and any other whose option is set. */
+  gboolean (*takes_output)(void *context, const char *name);
+  void (*poll)(void *context); /* several times a second, so that it can set `cancelled` */
 } TallyFrontEnd;
 
 /* For tests and benchmarks. None of these changes a result. */
@@ -30,12 +33,24 @@ typedef struct {
   double seconds, kernel_seconds;
 } TallyTiming;
 
+/* What planning leaves. It does not change afterwards. */
+typedef struct {
+  const TallyFilter *filter;
+  void *own;       /* the filter's */
+  GArray *outputs; /* of TallyOutputInfo, for the whole image */
+  int halo;        /* the pixels around a region that its result depends on */
+  gboolean sideways;
+  GPtrArray *tables; /* memory that it points to, and frees */
+} TallyFilterPlan;
+
 struct TallyJob {
   TallyEngine *engine;
   const TallyOptions *options;
   TallySource *source;
   TallySource *selection; /* a mask on top of the `mask` option, or NULL */
-  TallyRect region;       /* the input pixels that a windowed filter makes results for */
+  /* A windowed filter makes results for these input pixels, and any other measures them alone. */
+  TallyRect region;
+  TallyGpuTarget arrays; /* of the sources and sinks that are on a GPU */
   TallyFrontEnd front;
   TallyOverrides overrides;
 
@@ -44,8 +59,11 @@ struct TallyJob {
   GArray *timings;       /* of TallyTiming */
   char *automatic_range; /* a range taken from the data, which batches compare; or NULL */
 
+  TallyFilterPlan *plan;
+  gboolean borrows_plan;
   GHashTable *maps;
-  GPtrArray *tables; /* memory that plans point to, freed with the job */
+  int threads;
+  size_t memory;
   double progress_from, progress_to;
 };
 
@@ -59,12 +77,23 @@ typedef TallySource *(*TallyMapOpener)(void *context, const TallyParam *param, c
                                        GError **error);
 gboolean tally_job_open_maps(TallyJob *job, TallyMapOpener open, void *context, GError **error);
 
+/* Checks the options, surveys the inputs and builds tables. It also applies the `region` option. */
+gboolean tally_job_plan(TallyJob *job, GError **error);
+
+/* A job that runs another's plan. That one must outlive it, and must not have been run. */
+TallyJob *tally_job_for_region(const TallyJob *planned, TallyRect region);
+
+/* Plans first, if the job has no plan. */
 gboolean tally_job_run(TallyJob *job, GError **error);
+
+/* Until it is left, the calling thread's work goes to the job's threads. */
+void tally_job_enter(const TallyJob *job, TallyScope *scope);
 
 /* Starts CUDA in the background if the options ask for it, so that files can be opened meanwhile.
  */
 void tally_prepare_device(TallyEngine *engine, const TallyOptions *options);
 
+gboolean tally_check_image_size(gint64 width, gint64 height, GError **error);
 TallyDeviceChoice tally_device_chosen(const TallyOptions *options);
 int tally_threads_allowed(const TallyOptions *options);
 

@@ -1,53 +1,46 @@
 #include "common/engine/mask.h"
 
+#include "common/base/memory.h"
 #include "common/options/shared-params.h"
-
-#include <math.h>
-
-typedef struct {
-  TallySource source;
-  TallySource *parts[2];
-} MaskSource;
-
-gboolean tally_pixel_has_data(const TallyImageInfo *info, const void *pixels, size_t index) {
-  const size_t first = index * info->bands;
-  const double value = tally_load_sample(pixels, info->type, first);
-  return !isnan(value) &&
-         !(info->has_nodata &&
-           tally_is_nodata(tally_nodata_around(info->nodata, info->type), value)) &&
-         (info->alpha == TALLY_NO_BAND ||
-          tally_load_sample(pixels, info->type, first + info->alpha) > 0);
-}
-
-static gboolean keeps(const TallyImageInfo *info, const void *pixels, size_t index) {
-  for (int band = 0; band < info->bands; band++)
-    if (band != info->alpha &&
-        tally_load_sample(pixels, info->type, index * info->bands + band) != 0)
-      return tally_pixel_has_data(info, pixels, index);
-  return FALSE;
-}
 
 static gboolean apply_part(TallySource *part, TallyRect rect, uint8_t *kept, GError **error) {
   const size_t count = tally_rect_area(rect);
-  g_autofree uint8_t *pixels = g_malloc_n(count, tally_pixel_size(&part->info));
-  if (!part->read(part, rect, pixels, error))
+  const TallyGapRule rule = tally_gap_rule(&part->info);
+  g_autofree uint8_t *pixels = tally_allocate(count, tally_pixel_size(&part->info), error);
+  if (!pixels || !part->read(part, rect, pixels, error))
     return FALSE;
   if (tally_pixel_size(&part->info) == 1 && !part->info.has_nodata)
     for (size_t i = 0; i < count; i++)
       kept[i] &= pixels[i] != 0;
   else
     for (size_t i = 0; i < count; i++)
-      kept[i] &= keeps(&part->info, pixels, i);
+      kept[i] &= tally_mask_keeps(&rule, pixels, i);
   return TRUE;
 }
 
 static gboolean read_mask(TallySource *source, TallyRect rect, void *pixels, GError **error) {
-  const MaskSource *mask = (MaskSource *)source;
-  memset(pixels, 1, tally_rect_area(rect));
+  const TallyMaskSource *mask = (TallyMaskSource *)source;
+  const TallyRect inside = tally_rect_intersect(rect, mask->within);
+  if (tally_rect_area(inside) < tally_rect_area(rect))
+    memset(pixels, 0, tally_rect_area(rect));
+  for (int y = inside.y; inside.width > 0 && y < inside.y + inside.height; y++)
+    memset((uint8_t *)pixels + tally_rect_index(rect, inside.x, y), 1, inside.width);
   for (size_t i = 0; i < G_N_ELEMENTS(mask->parts); i++)
     if (mask->parts[i] && !apply_part(mask->parts[i], rect, pixels, error))
       return FALSE;
   return TRUE;
+}
+
+static TallySource *new_mask(const TallySource *image, TallySource *first, TallySource *second,
+                             TallyRect within) {
+  const TallyMaskSource mask = {
+      {.info = tally_picture_info(image->info.width, image->info.height, 1, TALLY_U8),
+       .read = read_mask,
+       .free = tally_source_free_plain,
+       .gpu_reader = image->gpu_reader ? "mask" : NULL},
+      {first, second},
+      within};
+  return g_memdup2(&mask, sizeof mask);
 }
 
 gboolean tally_job_open_mask(const TallyJob *job, TallySource **mask, GError **error) {
@@ -55,12 +48,13 @@ gboolean tally_job_open_mask(const TallyJob *job, TallySource **mask, GError **e
   *mask = NULL;
   if (!tally_job_check_map_size(job, &tally_param_mask, error))
     return FALSE;
-  if (map || job->selection) {
-    const TallyImageInfo info =
-        tally_picture_info(job->source->info.width, job->source->info.height, 1, TALLY_U8);
-    const MaskSource both = {{info, read_mask, tally_source_free_plain, NULL},
-                             {map, job->selection}};
-    *mask = g_memdup2(&both, sizeof both);
-  }
+  if (map || job->selection)
+    *mask = new_mask(job->source, map, job->selection, tally_image_bounds(&job->source->info));
   return TRUE;
+}
+
+TallySource *tally_job_region_mask(const TallyJob *job, TallySource *mask) {
+  const gboolean whole =
+      tally_rect_area(job->region) == tally_rect_area(tally_image_bounds(&job->source->info));
+  return whole && !mask ? NULL : new_mask(job->source, mask, NULL, job->region);
 }

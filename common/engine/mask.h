@@ -3,9 +3,16 @@
 
 #include "common/engine/job.h"
 
-/* Sets `mask` to a source that is non-zero where both the `mask` option and the selection keep a
- * pixel, or to NULL if the job has neither. */
+/* It is 1 inside a rectangle where all of its parts keep a pixel, and else 0. */
+typedef struct {
+  TallySource source;
+  TallySource *parts[2]; /* borrowed; each may be NULL */
+  TallyRect within;
+} TallyMaskSource;
+
+/* Sets `mask` to a source of what both the `mask` option and the selection keep, or to NULL if the
+ * job has neither. */
 gboolean tally_job_open_mask(const TallyJob *job, TallySource **mask, GError **error);
 
-/* Whether a map holds data at this pixel: it is neither transparent, NaN nor nodata. */
-gboolean tally_pixel_has_data(const TallyImageInfo *info, const void *pixels, size_t index);
+/* What `mask`, which may be NULL, keeps of the job's region. NULL if that is the whole image. */
+TallySource *tally_job_region_mask(const TallyJob *job, TallySource *mask);

@@ -13,6 +13,7 @@ typedef struct {
   const TallyStage *stage;
   TallyTiling tiling;
   TallyTile tiles[TALLY_MAX_SLOTS];
+  gboolean delivered_in_place[TALLY_MAX_SLOTS];
   TallyRect last_delivered; /* a new backend resumes from here, so no cell counts twice */
   size_t cells_left;
   gboolean wants_gpu;
@@ -25,20 +26,30 @@ static gboolean start_tile(StageRun *run, TallyExecutor *executor, int slot, GEr
     return FALSE;
   for (int i = 0; i < TALLY_MAX_INPUTS; i++) {
     TallySource *source = run->stage->inputs[i];
-    if (source && source->pixels && executor->reads_in_place &&
-        tile->pixels.width == source->info.width)
+    if (source && source->pixels && executor->in_place && tile->pixels.width == source->info.width)
       tile->inputs[i] = (const char *)source->pixels +
                         tally_pixel_size(&source->info) * tile->pixels.width * tile->pixels.y;
-    else if (source && !source->read(source, tile->pixels, (void *)tile->inputs[i], error))
+    else if (source && !source->gpu_reader &&
+             !source->read(source, tile->pixels, (void *)tile->inputs[i], error))
       return FALSE;
   }
+  run->delivered_in_place[slot] = executor->in_place && tally_tile_aim_at_sink(run->stage, tile);
   return executor->submit(executor, slot, tile, error);
+}
+
+static gboolean write_tile(const StageRun *run, int slot, GError **error) {
+  TallySink *sink = run->stage->output.sink;
+  if (!sink || sink->on_gpu || run->delivered_in_place[slot])
+    return TRUE;
+  const TallyBlock block = tally_tile_block(run->stage, &run->tiles[slot]);
+  return sink->write(sink, &block, error);
 }
 
 static gboolean deliver_tile(StageRun *run, TallyExecutor *executor, int slot, GError **error) {
   const TallyJob *job = run->job;
   const TallyStage *stage = run->stage;
   if (!executor->wait(executor, slot, error) || !tally_job_check_cancelled(job, error) ||
+      !write_tile(run, slot, error) ||
       (stage->collect && !stage->collect(stage->collector, &run->tiles[slot], error)))
     return FALSE;
   run->last_delivered = run->tiles[slot].cells;
@@ -95,9 +106,13 @@ static gboolean run_and_close(StageRun *run, TallyExecutor *executor, gboolean u
   return ok;
 }
 
+static gboolean is_one_tile(const StageRun *run) {
+  return (size_t)run->tiling.width * run->tiling.height >= run->cells_left;
+}
+
 static gboolean run_on_cpu(StageRun *run, GError **error) {
   const TallyJob *job = run->job;
-  TallyExecutor *cpu = tally_cpu_executor_new(run->stage, run->tiling.threads,
+  TallyExecutor *cpu = tally_cpu_executor_new(run->stage, run->tiling.threads, !is_one_tile(run),
                                               job->overrides.reference, job->front.cancelled);
   return run_and_close(run, cpu, run->wants_gpu, error);
 }
@@ -112,11 +127,11 @@ static gboolean touch_inputs(const TallyStage *stage, GError **error) {
 
 /* A card that is short of memory gets smaller tiles. Even one tile is worth a second try, since a
  * failure frees what earlier work left behind. */
-static gboolean run_on_gpu(StageRun *run, int ordinal, GError **error) {
+static gboolean run_on_gpu(StageRun *run, const TallyGpuTarget *target, GError **error) {
   TallyAccelerator *accelerator = tally_engine_accelerator(run->job->engine);
   for (gboolean first_try = TRUE;; first_try = FALSE) {
     g_autoptr(GError) problem = NULL;
-    TallyExecutor *gpu = accelerator->open(accelerator, ordinal, run->stage, &problem);
+    TallyExecutor *gpu = accelerator->open(accelerator, target, run->stage, &problem);
     if (gpu && run_and_close(run, gpu, FALSE, &problem))
       return TRUE;
     const gboolean full = tally_error_is_full_gpu(problem);
@@ -124,23 +139,24 @@ static gboolean run_on_gpu(StageRun *run, int ordinal, GError **error) {
       continue;
     /* An idle context takes hundreds of megabytes, which another process may be waiting for. */
     if (full)
-      accelerator->vacate(accelerator, ordinal);
+      accelerator->vacate(accelerator, target->ordinal);
     g_propagate_error(error, g_steal_pointer(&problem));
     return FALSE;
   }
 }
 
 /* With no CPU to turn to, a full card is waited for. */
-static gboolean insist_on_gpu(StageRun *run, int ordinal, GError **error) {
+static gboolean insist_on_gpu(StageRun *run, const TallyGpuTarget *target, GError **error) {
   TallyEngine *engine = run->job->engine;
   const TallyTiling planned = run->tiling;
   g_autoptr(GError) problem = NULL;
-  while (!run_on_gpu(run, ordinal, &problem)) {
+  while (!run_on_gpu(run, target, &problem)) {
     if (!tally_error_is_full_gpu(problem) || !tally_engine_await_room(engine)) {
       g_propagate_error(error, g_steal_pointer(&problem));
       return FALSE;
     }
     g_clear_error(&problem);
+    tally_scope_poll();
     if (!tally_job_check_cancelled(run->job, error))
       return FALSE;
     run->tiling = planned;
@@ -165,7 +181,7 @@ static gboolean run_automatically(StageRun *run, GError **error) {
   run->wants_gpu = seconds > LEAST_GPU_SECONDS || run->job->overrides.small_work_on_gpu;
   const gboolean worth_a_start = run->wants_gpu && tally_engine_expect(engine, seconds);
   /* One tile cannot change device midway. */
-  if (worth_a_start && (size_t)run->tiling.width * run->tiling.height == run->cells_left) {
+  if (worth_a_start && is_one_tile(run)) {
     if (!touch_inputs(run->stage, error))
       return FALSE;
     tally_engine_await_gpu(engine);
@@ -175,7 +191,9 @@ static gboolean run_automatically(StageRun *run, GError **error) {
     if (!run->wants_gpu || !tally_engine_gpu_ready(engine)) {
       if (!run_on_cpu(run, error))
         return FALSE;
-    } else if (!run_on_gpu(run, 0, &problem)) {
+    } else if (run_on_gpu(run, &(TallyGpuTarget){0}, &problem)) {
+      tally_engine_gpu_worked(engine);
+    } else {
       if (!tally_error_is_gpu_failure(problem) &&
           !g_error_matches(problem, TALLY_ERROR, TALLY_ERROR_NO_DEVICE)) {
         g_propagate_error(error, g_steal_pointer(&problem));
@@ -197,11 +215,17 @@ gboolean tally_job_run_stage(TallyJob *job, const TallyStage *stage, GError **er
   if (job->overrides.tile_width && !stage->whole)
     tally_tiling_force(&run.tiling, job->overrides.tile_width, job->overrides.tile_height);
 
-  const TallyDeviceChoice device = tally_device_chosen(job->options);
+  /* The caller is the one who fills the card, so there is no room to wait for. */
+  if (tally_stage_is_on_gpu(stage))
+    return run_on_gpu(&run, &job->arrays, error);
+  TallyDeviceChoice device = tally_device_chosen(job->options);
+  if (job->arrays.has_stream)
+    device = (TallyDeviceChoice){TALLY_DEVICE_CUDA, job->arrays.ordinal};
   if (device.kind == TALLY_DEVICE_CPU || !stage->reference)
     return run_on_cpu(&run, error);
   if (device.kind == TALLY_DEVICE_CUDA)
-    return touch_inputs(stage, error) && insist_on_gpu(&run, device.ordinal, error);
+    return touch_inputs(stage, error) &&
+           insist_on_gpu(&run, &(TallyGpuTarget){.ordinal = device.ordinal}, error);
   return run_automatically(&run, error);
 }
 

@@ -10,6 +10,39 @@ size_t tally_tile_input_size(const TallyStage *stage, const TallyTile *tile, int
   return source ? tally_rect_area(tile->pixels) * tally_pixel_size(&source->info) : 0;
 }
 
+gboolean tally_stage_is_on_gpu(const TallyStage *stage) {
+  return stage->inputs[0]->gpu_reader || (stage->output.sink && stage->output.sink->on_gpu);
+}
+
+TallyBlock tally_tile_block(const TallyStage *stage, const TallyTile *tile) {
+  const TallyStageOutput *output = &stage->output;
+  const size_t pixel_stride = output->planar ? 1 : output->bands,
+               band_stride = output->planar ? tile->band_stride : 1;
+  return (TallyBlock){.rect = {tile->cells.x - output->x, tile->cells.y - output->y,
+                               tile->cells.width, tile->cells.height},
+                      .first_band = output->first_kept + output->band_offset,
+                      .bands = output->kept ? output->kept : output->bands,
+                      .samples = (const char *)tile->result +
+                                 output->first_kept * band_stride * output->sample_size,
+                      .pixel_stride = pixel_stride,
+                      .row_stride = pixel_stride * tile->cells.width,
+                      .band_stride = band_stride};
+}
+
+gboolean tally_tile_aim_at_sink(const TallyStage *stage, TallyTile *tile) {
+  const TallyStageOutput *output = &stage->output;
+  if (!output->sink || !output->sink->layout || output->kept)
+    return FALSE;
+  const TallyLayout place = tally_layout_from(*output->sink->layout, tile->cells.x - output->x,
+                                              tile->cells.y - output->y, output->band_offset);
+  if (!tally_layout_is_packed(&place, tile->cells.width, output->planar ? 1 : output->bands) ||
+      (output->planar ? place.band < 0 : !tally_is_vector_aligned(place.corner)))
+    return FALSE;
+  tile->result = place.corner;
+  tile->band_stride = (size_t)place.band / output->sample_size;
+  return TRUE;
+}
+
 TallyRect tally_cells_within(TallyRect pixels, int step) {
   const int x = tally_divide_up(pixels.x, step), y = tally_divide_up(pixels.y, step);
   return (TallyRect){x, y, tally_divide_up(pixels.x + pixels.width, step) - x,

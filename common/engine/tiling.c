@@ -1,10 +1,6 @@
 #include "common/engine/tiling.h"
 
-#include "common/base/error.h"
-#include "common/base/i18n.h"
 #include "common/engine/executor.h"
-
-#include <math.h>
 
 enum {
   /* Tile edges fall on the blocks of tiled TIFFs and of GIMP's buffers. */
@@ -16,6 +12,8 @@ enum {
 /* Pinning memory is slow, so a tile's transfers stay small. */
 #define TRANSFER_BYTES (32.0 * 1024 * 1024)
 #define SCRATCH_BYTES (256.0 * 1024 * 1024)
+/* Where nothing is pinned, larger tiles repeat less halo and leave fewer gaps between kernels. */
+#define ON_GPU_BYTES (768.0 * 1024 * 1024)
 /* A GPU does this in a few milliseconds, far below any desktop's watchdog. */
 #define TILE_CPU_NANOSECONDS 4e9
 
@@ -61,8 +59,12 @@ static gboolean fits(const TallyTiling *tiling, int width, int height, size_t bu
   /* Below the size of its halo, a smaller tile saves little memory and repeats much work. */
   const gboolean mostly_halo = (MAX(width, height) - 1) * stage->step < 2 * stage->halo;
   const size_t fixed_scratch = MAX(stage->device_scratch.fixed, stage->cpu_scratch.fixed);
-  const gboolean small = cost.transfer - (double)stage->result.fixed <= TRANSFER_BYTES &&
-                         cost.scratch - (double)fixed_scratch <= SCRATCH_BYTES;
+  const double transfer = cost.transfer - (double)stage->result.fixed,
+               scratch = cost.scratch - (double)fixed_scratch;
+  const TallySink *sink = stage->output.sink;
+  const gboolean small = stage->inputs[0]->gpu_reader && (!sink || sink->on_gpu)
+                             ? transfer + scratch <= ON_GPU_BYTES
+                             : transfer <= TRANSFER_BYTES && scratch <= SCRATCH_BYTES;
   return (small || mostly_halo) && cost.work <= TILE_CPU_NANOSECONDS &&
          memory_of(stage, width, height, tiling->threads) <= (double)budget;
 }
@@ -70,14 +72,6 @@ static gboolean fits(const TallyTiling *tiling, int width, int height, size_t bu
 static int halve(int side) {
   const int half = tally_divide_up(side, 2);
   return side > GRID ? tally_divide_up(half, GRID) * GRID : half;
-}
-
-gboolean tally_check_memory(double needed, size_t budget, GError **error) {
-  const double megabyte = 1024 * 1024;
-  return needed <= (double)budget ||
-         tally_fail(error, TALLY_ERROR_LIMIT,
-                    _("This needs %.0f MB of memory, and the memory option allows %.0f MB"),
-                    ceil(needed / megabyte), floor((double)budget / megabyte));
 }
 
 gboolean tally_tiling_plan(TallyTiling *tiling, const TallyStage *stage, size_t budget, int threads,

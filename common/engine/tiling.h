@@ -1,6 +1,7 @@
 /* Cuts a stage into tiles that fit the memory budget and take a moment each. */
 #pragma once
 
+#include "common/base/memory.h"
 #include "common/engine/stage.h"
 
 typedef struct {
@@ -22,6 +23,3 @@ gboolean tally_tiling_shrink(TallyTiling *tiling);
 /* The tile after these cells, or after none the first, with no buffers yet. Tiles run left to
  * right, then down, and the one after the last is empty. */
 TallyTile tally_tiling_next(const TallyTiling *tiling, TallyRect cells);
-
-/* Fails with the figures unless `needed` bytes are within `budget`. */
-gboolean tally_check_memory(double needed, size_t budget, GError **error);

@@ -39,11 +39,18 @@ TallyRect tally_image_bounds(const TallyImageInfo *info) {
   return (TallyRect){0, 0, info->width, info->height};
 }
 
+TallyGapRule tally_gap_rule(const TallyImageInfo *info) {
+  return (TallyGapRule){info->type, info->bands, info->alpha,
+                        tally_nodata_around(info->has_nodata ? info->nodata : NAN, info->type)};
+}
+
 void tally_source_free_plain(TallySource *source) {
   g_free(source);
 }
 
 gboolean tally_source_touch(TallySource *source, GError **error) {
+  if (source->pixels || source->gpu_reader)
+    return TRUE;
   g_autofree void *pixel = g_malloc(tally_pixel_size(&source->info));
   return source->read(source, (TallyRect){0, 0, 1, 1}, pixel, error);
 }
@@ -67,4 +74,13 @@ void tally_output_info_copy(TallyOutputInfo *to, const TallyOutputInfo *from) {
 void tally_output_info_clear(TallyOutputInfo *info) {
   g_clear_pointer(&info->band_names, g_strfreev);
   g_clear_pointer(&info->notes, g_strfreev);
+}
+
+TallyCopy tally_block_copy(const TallyBlock *block, const TallyLayout *result) {
+  const ptrdiff_t sample = result->sample_size;
+  const TallyLayout from = {(char *)block->samples, (ptrdiff_t)block->row_stride * sample,
+                            (ptrdiff_t)block->pixel_stride * sample,
+                            (ptrdiff_t)block->band_stride * sample, result->sample_size};
+  return (TallyCopy){tally_layout_from(*result, block->rect.x, block->rect.y, block->first_band),
+                     from, block->rect.width, block->rect.height, block->bands};
 }

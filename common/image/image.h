@@ -1,6 +1,7 @@
 /* Where pixels come from and where they go. */
 #pragma once
 
+#include "common/image/layout.h"
 #include "common/image/nodata.h"
 
 #include <glib.h>
@@ -18,7 +19,7 @@ typedef struct {
   gboolean has_nodata;
   double nodata;
   const double *band_nodata;    /* if the bands differ in it: one each, NaN for none; else NULL */
-  const struct TallyTone *tone; /* if samples are neither linear nor sRGB-encoded; never freed */
+  const struct TallyTone *tone; /* if samples are neither linear nor sRGB-encoded; borrowed */
 } TallyImageInfo;
 
 /* A picture of one to four bands: grey, grey and alpha, RGB or RGBA. */
@@ -32,7 +33,11 @@ size_t tally_pixel_size(const TallyImageInfo *info);
 double tally_nominal_white(TallySampleType type);
 TallyRect tally_image_bounds(const TallyImageInfo *info);
 
-/* Pixels that can be read in any order and more than once, by one thread at a time. */
+/* What tells a pixel with no data. */
+TallyGapRule tally_gap_rule(const TallyImageInfo *info);
+
+/* Pixels that can be read in any order and more than once. Several threads may read a source in
+ * memory at once, and any source that is worked out from one. */
 typedef struct TallySource TallySource;
 struct TallySource {
   TallyImageInfo info;
@@ -40,6 +45,9 @@ struct TallySource {
   gboolean (*read)(TallySource *source, TallyRect rect, void *pixels, GError **error);
   void (*free)(TallySource *source);
   const void *pixels; /* all of them, if they lie in memory as `read` gives them; else NULL */
+  /* If its pixels are on a GPU, the name of the launcher that makes them there; else NULL. Only
+   * stages can read such a source, and `read` must not be called. */
+  const char *gpu_reader;
 };
 
 /* The `free` of a source that owns nothing but its own struct. */
@@ -61,12 +69,18 @@ typedef struct {
 
 TallyBlock tally_planar_block(TallyRect rect, int first_band, int bands, const void *samples);
 
+/* What puts a block in its place in a whole result. */
+TallyCopy tally_block_copy(const TallyBlock *block, const TallyLayout *result);
+
 typedef enum {
   TALLY_OUTPUT_FEATURES,    /* float maps, one band each, NaN where there is no value */
   TALLY_OUTPUT_MATRIX,      /* float64 co-occurrence counts, one band per direction */
   TALLY_OUTPUT_ACCUMULATOR, /* 32-bit votes, with an angle to a column */
   TALLY_OUTPUT_MASK,        /* 8-bit black and white */
   TALLY_OUTPUT_PICTURE,     /* encoded as the input is */
+  /* These two are no pixels, and come in a job's record. */
+  TALLY_OUTPUT_SHAPES,    /* lines to draw over the input */
+  TALLY_OUTPUT_TRANSFORM, /* how the front end should move the input */
 } TallyOutputKind;
 
 typedef struct {
@@ -74,11 +88,13 @@ typedef struct {
 } TallyAxis;
 
 typedef struct {
+  const char *name; /* a further output has that of the option that asks for it */
   TallyOutputKind kind;
   const struct TallyParam *option; /* that names its file; NULL for the main output */
   TallyImageInfo image;
   /* Result pixel x,y stands for input pixel (origin_x + x·step, origin_y + y·step). */
   int origin_x, origin_y, step;
+  int views;         /* of a picture, side by side; 0 is one */
   TallyAxis axes[2]; /* for an accumulator: the angle of each column and the distance of each row */
   char **band_names;
   char **notes; /* NAME=VALUE facts to store with the result, or NULL */
@@ -91,4 +107,7 @@ void tally_output_info_clear(TallyOutputInfo *info);
 typedef struct TallySink TallySink;
 struct TallySink {
   gboolean (*write)(TallySink *sink, const TallyBlock *block, GError **error);
+  const TallyLayout
+      *layout;     /* if it only keeps the samples, where; results may then be made in place */
+  gboolean on_gpu; /* only stages can write to such a sink */
 };

@@ -1,60 +1,64 @@
 #include "common/image/memory-image.h"
 
-#include "common/base/copy.h"
 #include "common/base/error.h"
 #include "common/base/i18n.h"
-#include "common/base/pages.h"
+#include "common/base/memory.h"
+#include "common/image/copy.h"
 
-typedef struct {
-  TallySource source;
-  uint8_t *pixels;
-  GDestroyNotify release;
-} MemorySource;
-
-static gboolean read_memory(TallySource *source, TallyRect rect, void *pixels,
+static gboolean read_layout(TallySource *source, TallyRect rect, void *pixels,
                             GError **error G_GNUC_UNUSED) {
-  const MemorySource *memory = (MemorySource *)source;
-  const size_t pixel = tally_pixel_size(&source->info);
-  const size_t first = tally_rect_index(tally_image_bounds(&source->info), rect.x, rect.y);
-  tally_parallel_copy(&(TallyCopy){
-      .to = pixels,
-      .from = memory->pixels + first * pixel,
-      .row_size = rect.width * pixel,
-      .rows = rect.height,
-      .planes = 1,
-      .to_row = rect.width * pixel,
-      .from_row = source->info.width * pixel,
-  });
+  const TallyLayout *layout = &((TallyLayoutSource *)source)->layout;
+  const int bands = source->info.bands;
+  g_assert(!source->gpu_reader);
+  tally_copy_samples(
+      &(TallyCopy){tally_interleaved_layout(pixels, rect.width, bands, layout->sample_size),
+                   tally_layout_from(*layout, rect.x, rect.y, 0), rect.width, rect.height, bands});
   return TRUE;
 }
 
-static void free_memory(TallySource *source) {
-  MemorySource *memory = (MemorySource *)source;
-  if (memory->release)
-    memory->release(memory->pixels);
-  g_free(memory);
+static void free_layout(TallySource *source) {
+  TallyLayoutSource *own = (TallyLayoutSource *)source;
+  if (own->release)
+    own->release(own->layout.corner);
+  g_free(own);
+}
+
+TallySource *tally_layout_source_new(const TallyImageInfo *info, const TallyLayout *layout,
+                                     gboolean on_gpu) {
+  const gboolean readable_in_place =
+      !on_gpu && tally_layout_is_packed(layout, info->width, info->bands);
+  const TallyLayoutSource source = {{.info = *info,
+                                     .read = read_layout,
+                                     .free = free_layout,
+                                     .pixels = readable_in_place ? layout->corner : NULL,
+                                     .gpu_reader = on_gpu ? "layout" : NULL},
+                                    .layout = *layout};
+  return g_memdup2(&source, sizeof source);
 }
 
 TallySource *tally_memory_source_new(const TallyImageInfo *info, void *pixels,
                                      GDestroyNotify release) {
-  MemorySource *memory = g_new(MemorySource, 1);
-  *memory = (MemorySource){{*info, read_memory, free_memory, pixels}, pixels, release};
-  return &memory->source;
+  const TallyLayout layout =
+      tally_interleaved_layout(pixels, info->width, info->bands, tally_type_size(info->type));
+  TallySource *source = tally_layout_source_new(info, &layout, FALSE);
+  ((TallyLayoutSource *)source)->release = release;
+  return source;
 }
 
 TallySource *tally_source_borrow(TallySource *source) {
-  g_assert(source->read == read_memory);
-  return tally_memory_source_new(&source->info, ((MemorySource *)source)->pixels, NULL);
+  g_assert(source->read == read_layout);
+  return tally_layout_source_new(&source->info, &((TallyLayoutSource *)source)->layout,
+                                 source->gpu_reader != NULL);
 }
 
 static void *allocate_image(const TallyImageInfo *info, GError **error) {
   const size_t pixels = tally_rect_area(tally_image_bounds(info));
-  void *samples = g_try_malloc_n(MAX(pixels, 1), tally_pixel_size(info));
+  void *samples = tally_allocate(pixels, tally_pixel_size(info), NULL);
   if (!samples)
-    tally_set_error(error, TALLY_ERROR_LIMIT,
+    tally_set_error(error, TALLY_ERROR_MEMORY,
                     _("There is not enough memory for %d×%d pixels of %d bands"), info->width,
                     info->height, info->bands);
-  return tally_with_huge_pages(samples, pixels * tally_pixel_size(info));
+  return samples;
 }
 
 TallySource *tally_source_cache(TallySource *source, GError **error) {
@@ -83,7 +87,8 @@ static void free_lazy_cache(TallySource *source) {
 }
 
 TallySource *tally_source_cache_lazily(TallySource *source) {
-  const LazyCache cache = {{source->info, read_lazily, free_lazy_cache, NULL}, source, NULL};
+  const LazyCache cache = {{.info = source->info, .read = read_lazily, .free = free_lazy_cache},
+                           .slow = source};
   return g_memdup2(&cache, sizeof cache);
 }
 
@@ -92,41 +97,27 @@ static size_t band_size(const TallyRaster *raster) {
   return tally_rect_area(tally_image_bounds(image)) * tally_type_size(image->type);
 }
 
-gboolean tally_raster_write(TallySink *sink, const TallyBlock *block,
-                            GError **error G_GNUC_UNUSED) {
-  const TallyRaster *raster = (TallyRaster *)sink;
+static gboolean write_layout(TallySink *sink, const TallyBlock *block,
+                             GError **error G_GNUC_UNUSED) {
+  g_assert(!sink->on_gpu);
+  const TallyCopy copy = tally_block_copy(block, sink->layout);
+  tally_copy_samples(&copy);
+  return TRUE;
+}
+
+TallySink tally_layout_sink(const TallyLayout *layout, gboolean on_gpu) {
+  return (TallySink){write_layout, layout, on_gpu};
+}
+
+void tally_raster_attach(TallyRaster *raster, void *samples) {
   const TallyImageInfo *image = &raster->info.image;
   const gboolean interleaved = raster->info.kind == TALLY_OUTPUT_PICTURE;
-  const size_t sample = tally_type_size(image->type);
-  const size_t pixel_step = interleaved ? tally_pixel_size(image) : sample,
-               band_step = interleaved ? sample : band_size(raster);
-  char *corner =
-      (char *)raster->samples + block->first_band * band_step +
-      tally_rect_index(tally_image_bounds(image), block->rect.x, block->rect.y) * pixel_step;
-  if (block->pixel_stride * sample == pixel_step &&
-      (!interleaved || block->bands == image->bands)) {
-    tally_parallel_copy(&(TallyCopy){
-        .to = corner,
-        .from = block->samples,
-        .row_size = block->rect.width * pixel_step,
-        .rows = block->rect.height,
-        .planes = interleaved ? 1 : block->bands,
-        .to_row = image->width * pixel_step,
-        .from_row = block->row_stride * sample,
-        .to_plane = band_step,
-        .from_plane = block->band_stride * sample,
-    });
-    return TRUE;
-  }
-  for (size_t band = 0; band < (size_t)block->bands; band++)
-    for (size_t y = 0; y < (size_t)block->rect.height; y++)
-      for (size_t x = 0; x < (size_t)block->rect.width; x++)
-        memcpy(corner + band * band_step + (y * image->width + x) * pixel_step,
-               (const char *)block->samples +
-                   (band * block->band_stride + y * block->row_stride + x * block->pixel_stride) *
-                       sample,
-               sample);
-  return TRUE;
+  raster->samples = samples;
+  raster->layout = tally_interleaved_layout(samples, image->width, interleaved ? image->bands : 1,
+                                            tally_type_size(image->type));
+  if (!interleaved)
+    raster->layout.band = (ptrdiff_t)band_size(raster);
+  raster->sink = tally_layout_sink(&raster->layout, FALSE);
 }
 
 TallyRaster *tally_raster_new(const TallyOutputInfo *info, GError **error) {
@@ -134,9 +125,8 @@ TallyRaster *tally_raster_new(const TallyOutputInfo *info, GError **error) {
   if (!samples)
     return NULL;
   TallyRaster *raster = g_new0(TallyRaster, 1);
-  raster->sink.write = tally_raster_write;
-  raster->samples = samples;
   tally_output_info_copy(&raster->info, info);
+  tally_raster_attach(raster, samples);
   return raster;
 }
 

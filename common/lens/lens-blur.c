@@ -94,7 +94,7 @@ static gboolean plan_lens(TallyScatterPlan *plan, TallyJob *job, TallySource *de
   return TRUE;
 }
 
-static gboolean run(TallyJob *job, GError **error) {
+static gboolean run(TallyJob *job, const void *unplanned G_GNUC_UNUSED, GError **error) {
   g_auto(TallyScatterPlan) plan;
   g_autoptr(TallySource) depth = NULL;
   g_autoptr(TallySource) subject = NULL;
@@ -130,6 +130,7 @@ const TallyFilter tally_lens_blur_filter = {
     .help = N_("Blur as a lens does, by a depth map or around a subject, with bokeh and no halo"),
     .example = "--depth depth.png --focus-at 800,600 --radius 30 photo.jpg blurred.jpg",
     .flags = TALLY_FILTER_WINDOWED | TALLY_FILTER_PAINTS,
+    .result = TALLY_OUTPUT_PICTURE,
     .params =
         (const TallyParam *const[]){
             &tally_param_lens_radius, &tally_param_depth, &tally_param_invert_depth,

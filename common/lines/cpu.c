@@ -2,7 +2,7 @@
  * votes. */
 #include "common/lines/cpu.h"
 
-#include "common/base/pages.h"
+#include "common/base/system.h"
 #include "common/engine/cpu.h"
 #include "common/lines/picking.h"
 
@@ -60,11 +60,14 @@ static void find_sites(TallyHoughWork *work, TallyTeam *team) {
   work->strengths = planes + pixels;
   work->weak = masks;
   work->strong = masks + tally_mask_words(plan);
-  tally_parallel_for(team, bands, tally_simd()->smooth_band, work);
-  tally_parallel_for(team, bands, tally_simd()->measure_band, work);
+  tally_parallel_for(team, bands, TALLY_LOOPS(tally_lines_baseline, tally_lines_avx2)->smooth_band,
+                     work);
+  tally_parallel_for(team, bands, TALLY_LOOPS(tally_lines_baseline, tally_lines_avx2)->measure_band,
+                     work);
   work->thresholds = tally_choose_thresholds(
       plan, tally_rank_strengths(plan, work->histogram, 0, TALLY_STRENGTH_BINS, 0));
-  tally_parallel_for(team, bands, tally_simd()->thin_band, work);
+  tally_parallel_for(team, bands, TALLY_LOOPS(tally_lines_baseline, tally_lines_avx2)->thin_band,
+                     work);
   link_edges(work);
   tally_parallel_for(team, bands, place_sites, work);
 }
@@ -127,10 +130,10 @@ void tally_hough_tuned(const void *plan, const TallyTile *tile, TallyTeam *team)
   if (tally_with_huge_pages(sites, sizeof *sites * tally_rect_area(tile->pixels)))
     find_sites(&work, team);
   tally_parallel_for(team, tally_divide_up(edges->height, TALLY_BAND_ROWS),
-                     tally_simd()->select_band, &work);
+                     TALLY_LOOPS(tally_lines_baseline, tally_lines_avx2)->select_band, &work);
   work.points = list_points(&work);
   tally_parallel_for(team, tally_divide_up(hough->angle_count, TALLY_ANGLES_AT_ONCE),
-                     tally_simd()->vote_angles, &work);
+                     TALLY_LOOPS(tally_lines_baseline, tally_lines_avx2)->vote_angles, &work);
   g_free(work.points);
   tally_parallel_for(team, hough->max_lines > 0 ? hough->angle_count : 0, find_peaks, &work);
   g_mutex_clear(&work.peaks_lock);

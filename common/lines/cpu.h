@@ -24,3 +24,10 @@ typedef struct {
   GArray *peaks;
   GMutex peaks_lock;
 } TallyHoughWork;
+
+/* Tasks of a TallyHoughWork, for each instruction set. */
+typedef struct {
+  TallyTask smooth_band, measure_band, thin_band, select_band, vote_angles;
+} TallyLinesLoops;
+
+extern const TallyLinesLoops tally_lines_baseline, tally_lines_avx2;

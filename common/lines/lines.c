@@ -82,7 +82,7 @@ static gboolean has_thresholds(const TallyOptions *options) {
              : tally_options_was_given(options, &tally_param_threshold);
 }
 
-static gboolean run(TallyJob *job, GError **error) {
+static gboolean run(TallyJob *job, const void *unplanned G_GNUC_UNUSED, GError **error) {
   const TallyOptions *options = job->options;
   g_autoptr(GArray) angles = list_angles(options);
   g_autoptr(TallySource) mask = NULL;
@@ -123,6 +123,7 @@ const TallyFilter tally_lines_filter = {
     .help = N_("Find straight lines and their segments with the Hough transform"),
     .example = "--min-length 100 --format csv table.png overlay.png",
     .flags = TALLY_FILTER_MEASURES,
+    .result = TALLY_OUTPUT_SHAPES,
     .params = (const TallyParam *const[]){&tally_param_edges,
                                           &tally_param_threshold,
                                           &tally_param_smoothing,

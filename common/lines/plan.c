@@ -232,7 +232,7 @@ static gboolean read_edges(TallySource *source, TallyRect rect, void *pixels,
 
 TallySource *tally_edge_source_new(const TallyEdgePlan *plan, const uint32_t *mask) {
   const EdgeSource edges = {{tally_picture_info(plan->width, plan->height, 1, TALLY_U8), read_edges,
-                             tally_source_free_plain, NULL},
+                             tally_source_free_plain, NULL, NULL},
                             plan,
                             mask};
   return g_memdup2(&edges, sizeof edges);

@@ -52,7 +52,7 @@ static gboolean choose_background(const TallyJob *job, double rgba[4], GError **
   return TRUE;
 }
 
-static gboolean run(TallyJob *job, GError **error) {
+static gboolean run(TallyJob *job, const void *unplanned G_GNUC_UNUSED, GError **error) {
   const double least = tally_options_real(job->options, &tally_param_min_confidence);
   double angle = tally_options_real(job->options, &tally_param_angle), background[4];
   TallyTilt tilt;
@@ -104,6 +104,7 @@ const TallyFilter tally_straighten_filter = {
     .help = N_("Measure the tilt of a page or photograph, and rotate it away"),
     .example = "--batch scans/*.tif --output 'level/{stem}.{ext}'",
     .flags = TALLY_FILTER_MEASURES,
+    .result = TALLY_OUTPUT_TRANSFORM,
     .params =
         (const TallyParam *const[]){&tally_param_mode, &tally_param_angle, &tally_param_max_angle,
                                     &tally_param_canvas, &tally_param_turn, &tally_param_background,

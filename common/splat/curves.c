@@ -60,8 +60,8 @@ TallyCurve tally_curve_tables(const TallyJob *job, const TallyTone *tone, TallyS
   if (!tone)
     return *(TallyCurve *)g_once(&srgb[type == TALLY_U16], build_srgb_tables, GINT_TO_POINTER(top));
   const TallyCurve curve = build_tables(tone, top);
-  g_ptr_array_add(job->tables, (void *)curve.lights);
-  g_ptr_array_add(job->tables, (void *)curve.thresholds);
-  g_ptr_array_add(job->tables, (void *)curve.first_codes);
+  g_ptr_array_add(job->plan->tables, (void *)curve.lights);
+  g_ptr_array_add(job->plan->tables, (void *)curve.thresholds);
+  g_ptr_array_add(job->plan->tables, (void *)curve.first_codes);
   return curve;
 }

@@ -2,6 +2,7 @@
 
 #include "common/engine/cpu.h"
 #include "common/splat/pictures.h"
+#include "common/splat/scatter-cpu.h"
 
 static int block_height(const TallyScatter *plan) {
   return CLAMP(16 * plan->reach, 16, 256);
@@ -52,5 +53,5 @@ void tally_gather_tuned(const void *context, const TallyTile *tile, TallyTeam *t
                           (int)groups->len,
                           (const int32_t *)offsets->data};
   tally_parallel_for(team, tally_block_count(tile->cells, TALLY_GATHER_COLUMNS, work.block_height),
-                     tally_simd()->gather_block, &work);
+                     TALLY_LOOPS(tally_splat_baseline, tally_splat_avx2)->gather_block, &work);
 }

@@ -56,12 +56,15 @@ void tally_scatter_tuned(const void *context, const TallyTile *tile, TallyTeam *
   lay_out(&work, whole, tally_team_scratch(team, lay_out(&work, whole, NULL)));
   if (plan->lens) {
     const int block_rows = tally_blur_blocks(tile->pixels).height;
-    tally_parallel_for(team, tile->pixels.height, tally_simd()->read_blurs, &work);
-    tally_parallel_for(team, block_rows, tally_simd()->snap_blurs, &work);
+    tally_parallel_for(team, tile->pixels.height,
+                       TALLY_LOOPS(tally_splat_baseline, tally_splat_avx2)->read_blurs, &work);
+    tally_parallel_for(team, block_rows,
+                       TALLY_LOOPS(tally_splat_baseline, tally_splat_avx2)->snap_blurs, &work);
     tally_parallel_for(team, block_rows, find_floors, &work);
   }
   tally_parallel_for(team, (int)whole->stamps->len, place_taps, &work);
-  tally_parallel_for(team, work.around.height, tally_simd()->list_sources, &work);
+  tally_parallel_for(team, work.around.height,
+                     TALLY_LOOPS(tally_splat_baseline, tally_splat_avx2)->list_sources, &work);
 
   /* Sources beside a block are stamped twice, so blocks narrow only to keep threads busy. */
   const int bands = tally_divide_up(tile->cells.height, TALLY_SCATTER_ROWS),
@@ -71,5 +74,6 @@ void tally_scatter_tuned(const void *context, const TallyTile *tile, TallyTeam *
                          MAX(tally_divide_up(tile->cells.width, wanted), 64 + 12 * plan->reach));
   const int across = tally_divide_up(tile->cells.width, work.block_width);
   work.block_width = tally_divide_up(tile->cells.width, across);
-  tally_parallel_for(team, bands * across, tally_simd()->scatter_block, &work);
+  tally_parallel_for(team, bands * across,
+                     TALLY_LOOPS(tally_splat_baseline, tally_splat_avx2)->scatter_block, &work);
 }

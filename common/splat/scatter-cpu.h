@@ -41,3 +41,10 @@ typedef struct {
 
 size_t tally_scatter_worker_scratch(const TallyScatter *plan);
 void tally_scatter_tuned(const void *context, const TallyTile *tile, TallyTeam *team);
+
+/* Tasks of a TallyScatterWork or TallyGatherWork, for each instruction set. */
+typedef struct {
+  TallyTask read_blurs, snap_blurs, list_sources, scatter_block, gather_block;
+} TallySplatLoops;
+
+extern const TallySplatLoops tally_splat_baseline, tally_splat_avx2;

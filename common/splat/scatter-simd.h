@@ -206,7 +206,7 @@ static __attribute__((noinline)) void add_slice(const TallyScatterWork *work,
     return;
   RunningSums running = {.x = left - reach};
   /* One block of a huge soft kernel can take minutes. */
-  for (int x = left; x <= right && !tally_team_is_cancelled(work->team); x += STRIDE_COLUMNS) {
+  for (int x = left; x <= right && !tally_team_has_stopped(work->team); x += STRIDE_COLUMNS) {
     for (Cursor *cursor = block->cursors; cursor < last; cursor++) {
       if (cursor->next == cursor->end || cursor->next->x >= x + STRIDE_COLUMNS)
         continue;

@@ -137,7 +137,7 @@ static gboolean plan_stamps(TallyScatterPlan *plan, const TallyJob *job, GError 
   return TRUE;
 }
 
-static gboolean run(TallyJob *job, GError **error) {
+static gboolean run(TallyJob *job, const void *unplanned G_GNUC_UNUSED, GError **error) {
   const TallyOptions *options = job->options;
   g_auto(TallyScatterPlan) plan;
   g_autoptr(TallySource) sizes = NULL;
@@ -179,6 +179,7 @@ const TallyFilter tally_splat_filter = {
     .help = N_("Stamp a shape or kernel at every pixel, for glare, stars and streaks"),
     .example = "--shape star --radius 60 --threshold 0.9 --gain 40 --blend add night.jpg stars.jpg",
     .flags = TALLY_FILTER_WINDOWED | TALLY_FILTER_PAINTS,
+    .result = TALLY_OUTPUT_PICTURE,
     .params =
         (const TallyParam *const[]){
             &tally_param_shape, &tally_param_stamp_radius, &tally_param_rotation,

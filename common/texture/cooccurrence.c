@@ -216,7 +216,7 @@ static gboolean write_matrices(const Measurement *m, GError **error) {
   return tally_job_write_whole(m->job, &info, &block, error);
 }
 
-static gboolean run(TallyJob *job, GError **error) {
+static gboolean run(TallyJob *job, const void *unplanned G_GNUC_UNUSED, GError **error) {
   g_auto(TallyTextureSetup) setup = {0};
   if (!tally_job_check_map_size(job, &tally_param_labels, error) ||
       !tally_texture_setup_init(&setup, job, &tally_param_matrix_features, error))
@@ -244,6 +244,7 @@ const TallyFilter tally_cooccurrence_filter = {
     .help = N_("Measure the co-occurrence matrices and features of an image, a mask or each label"),
     .example = "--features all --format csv --batch samples/*.png",
     .flags = TALLY_FILTER_MEASURES | TALLY_FILTER_RASTERS,
+    .result = TALLY_OUTPUT_MATRIX,
     .params =
         (const TallyParam *const[]){
             &tally_param_matrix_features, &tally_param_levels, &tally_param_distance,

@@ -11,7 +11,8 @@
 static double label_at(const TallyImageInfo *info, const void *pixels, size_t index) {
   const size_t first = index * info->bands;
   const double value = tally_load_sample(pixels, info->type, first);
-  if (!tally_pixel_has_data(info, pixels, index))
+  const TallyGapRule rule = tally_gap_rule(info);
+  if (!tally_pixel_has_data(&rule, pixels, index))
     return 0;
   for (int band = 1; band < info->bands; band++)
     if (band != info->alpha && tally_load_sample(pixels, info->type, first + band) != value)
@@ -140,7 +141,7 @@ TallySource *tally_regions_source_new(TallySource *labels, const TallyLabel *bat
   RegionSource *regions = g_new(RegionSource, 1);
   *regions =
       (RegionSource){{tally_picture_info(labels->info.width, labels->info.height, 1, TALLY_U16),
-                      read_regions, free_regions, NULL},
+                      read_regions, free_regions, NULL, NULL},
                      labels,
                      batch,
                      g_hash_table_new(g_int64_hash, g_int64_equal)};

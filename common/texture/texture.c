@@ -130,7 +130,7 @@ static TallyStage stage_of(const TallyJob *job, const TallyTextureSetup *setup,
   };
 }
 
-static gboolean run(TallyJob *job, GError **error) {
+static gboolean run(TallyJob *job, const void *unplanned G_GNUC_UNUSED, GError **error) {
   g_auto(TallyTextureSetup) setup = {0};
   if (!tally_texture_setup_init(&setup, job, &tally_param_window_features, error))
     return FALSE;
@@ -186,6 +186,7 @@ const TallyFilter tally_texture_filter = {
         "Map co-occurrence features, such as contrast and entropy, in a window around each pixel"),
     .example = "--window 15 --features contrast,entropy scene.tif features.tif",
     .flags = TALLY_FILTER_WINDOWED | TALLY_FILTER_RASTERS,
+    .result = TALLY_OUTPUT_FEATURES,
     .params =
         (const TallyParam *const[]){
             &tally_param_window_features, &tally_param_window, &tally_param_levels,

@@ -82,5 +82,5 @@ void tally_windows_tuned(const void *plan, const TallyTile *tile, TallyTeam *tea
     work.block_width = (int)tally_round_up(work.block_width / 2, TALLY_BLOCK_COLUMNS);
   memset(tile->result, 0, sizeof(TallyWindowResult));
   tally_parallel_for(team, tally_block_count(tile->cells, work.block_width, work.block_height),
-                     tally_simd()->texture_block, &work);
+                     TALLY_LOOPS(tally_texture_baseline, tally_texture_avx2)->texture_block, &work);
 }

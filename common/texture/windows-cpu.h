@@ -31,3 +31,10 @@ void tally_texture_block_init(TallyTextureBlock *block, const TallyTextureWork *
 size_t tally_windows_worker_scratch(const TallyWindowPlan *plan);
 double tally_windows_nanoseconds_per_cell(const TallyWindowPlan *plan);
 void tally_windows_tuned(const void *plan, const TallyTile *tile, TallyTeam *team);
+
+/* Tasks of a TallyTextureWork, for each instruction set. */
+typedef struct {
+  TallyTask texture_block;
+} TallyTextureLoops;
+
+extern const TallyTextureLoops tally_texture_baseline, tally_texture_avx2;

@@ -153,7 +153,7 @@ static gboolean warp_view(TallyJob *job, TallyWarp plan, float share, TallySourc
   return tally_job_run_stage(job, &stage, error);
 }
 
-static gboolean run(TallyJob *job, GError **error) {
+static gboolean run(TallyJob *job, const void *unplanned G_GNUC_UNUSED, GError **error) {
   const TallyStereo stereo = (TallyStereo)tally_options_int(job->options, &tally_param_stereo);
   g_autoptr(TallySource) depth = NULL;
   g_autoptr(TallySource) flow = NULL;
@@ -202,6 +202,7 @@ const TallyFilter tally_warp_filter = {
     .help = N_("Move pixels by a depth or flow map, for a new viewpoint or a stereo pair"),
     .example = "--depth depth.png --shift 30,0 --stereo anaglyph photo.jpg stereo.jpg",
     .flags = TALLY_FILTER_WINDOWED | TALLY_FILTER_PAINTS,
+    .result = TALLY_OUTPUT_PICTURE,
     .params = (const TallyParam *const[]){&tally_param_depth, &tally_param_invert_depth,
                                           &tally_param_shift, &tally_param_warp_focus,
                                           &tally_param_focus_at, &tally_param_holes,

@@ -2,9 +2,8 @@
 
 #include "common/base/arena.h"
 #include "cuda/embed.h"
-#include "cuda/launchers.h"
 
-TALLY_EMBED(tally_lines_image, "cuda/lines/kernels.fatbin");
+TALLY_EMBED(tally_lines_module, "cuda/lines/kernels.fatbin");
 
 enum {
   /* Looking at the device's progress costs a round trip, so it is done only this often. */
@@ -41,20 +40,21 @@ void tally_launch_canny(TallyQueue *queue, TallyHoughArguments *args) {
   args->strong = tally_queue_scratch(queue, sizeof(uint32_t) * words);
   args->histogram = tally_queue_zeros(queue, histogram_size);
   tally_queue_launch(
-      queue, "measure_strengths",
+      queue, tally_lines_module, "measure_strengths",
       (TallyGrid){tally_block_count(image, TALLY_EDGE_WIDTH - 2, TALLY_EDGE_HEIGHT - 2), 1, 1,
                   TALLY_HOUGH_THREADS,
                   sizeof(uint16_t) * (TALLY_EDGE_HEIGHT + 2 * plan->radius) *
                       (tally_luma_pitch(plan->radius) + TALLY_SMOOTH_PITCH)},
       args);
   if (plan->high < 0)
-    tally_queue_launch(queue, "count_strengths",
+    tally_queue_launch(queue, tally_lines_module, "count_strengths",
                        (TallyGrid){(int)MIN(pixels / 65536 + 1,
                                             (size_t)2 * tally_queue_gpu(queue)->multiprocessors),
                                    1, 1, TALLY_VOTE_THREADS, histogram_size},
                        args);
-  tally_queue_launch(queue, "choose_thresholds", (TallyGrid){1, 1, 1, WARP, histogram_size}, args);
-  tally_queue_launch(queue, "thin_edges",
+  tally_queue_launch(queue, tally_lines_module, "choose_thresholds",
+                     (TallyGrid){1, 1, 1, WARP, histogram_size}, args);
+  tally_queue_launch(queue, tally_lines_module, "thin_edges",
                      grid_for((size_t)WARP * tally_block_count(image, WARP, TALLY_THIN_ROWS)),
                      args);
   const size_t pieces = tally_block_count((TallyRect){0, 0, plan->mask_pitch, plan->height},
@@ -65,7 +65,7 @@ void tally_launch_canny(TallyQueue *queue, TallyHoughArguments *args) {
   do {
     for (int i = 0; i < LINK_ROUNDS; i++) {
       args->round++;
-      tally_queue_launch(queue, "link_edges", grid_for(WARP * pieces), args);
+      tally_queue_launch(queue, tally_lines_module, "link_edges", grid_for(WARP * pieces), args);
     }
     tally_queue_read(queue, &state, args->state, sizeof state);
   } while ((int)state.last_growth == args->round);
@@ -76,19 +76,20 @@ void tally_launch_listing(TallyQueue *queue, TallyHoughArguments *args) {
   if (args->strong) {
     args->sites =
         tally_queue_zeros(queue, sizeof(uint32_t) * tally_pixel_at(plan, 0, plan->height));
-    tally_queue_launch(queue, "place_sites", grid_for(tally_mask_words(plan)), args);
+    tally_queue_launch(queue, tally_lines_module, "place_sites", grid_for(tally_mask_words(plan)),
+                       args);
   }
   args->mask = args->result.mask
                    ? args->result.mask
                    : tally_queue_scratch(queue, sizeof(uint32_t) * tally_mask_words(plan));
   args->row_starts = tally_queue_zeros(queue, sizeof(uint32_t) * (plan->height + 1));
-  tally_queue_launch(queue, "mark_voters", filling_grid(queue, tally_mask_words(plan) * WARP, 0),
-                     args);
+  tally_queue_launch(queue, tally_lines_module, "mark_voters",
+                     filling_grid(queue, tally_mask_words(plan) * WARP, 0), args);
   tally_queue_launch(
-      queue, "start_voter_rows",
+      queue, tally_lines_module, "start_voter_rows",
       (TallyGrid){1, 1, 1, TALLY_VOTE_THREADS, sizeof(uint32_t) * TALLY_VOTE_THREADS / WARP}, args);
-  tally_queue_launch(queue, "list_voters", filling_grid(queue, (size_t)plan->height * WARP, 0),
-                     args);
+  tally_queue_launch(queue, tally_lines_module, "list_voters",
+                     filling_grid(queue, (size_t)plan->height * WARP, 0), args);
 }
 
 /* A block fills a multiprocessor. Fewer angles to a block can leave fewer of those idle at the end.
@@ -144,7 +145,7 @@ void tally_launch_votes(TallyQueue *queue, TallyHoughArguments *args) {
         most_blocks, tally_divide_up(hough->angle_count - args->first_angle, args->block_angles));
     const int shares =
         CLAMP(gpu->multiprocessors / (blocks * windows), 1, (int)(pixels / 65536 + 1));
-    tally_queue_launch(queue, plain ? "vote_plainly" : "vote",
+    tally_queue_launch(queue, tally_lines_module, plain ? "vote_plainly" : "vote",
                        (TallyGrid){blocks, shares, windows, TALLY_VOTE_THREADS,
                                    sizeof(uint32_t) * args->block_angles * args->window_rows},
                        args);
@@ -158,17 +159,17 @@ static int launch_peaks(TallyQueue *queue, TallyHoughArguments *args) {
       tally_queue_scratch(queue, sizeof(TallyPeak) * tally_most_peaks(&args->hough));
   TallyGrid grid = grid_for(args->most_rows);
   grid.blocks_y = args->hough.angle_count;
-  tally_queue_launch(queue, "find_peaks", grid, args);
+  tally_queue_launch(queue, tally_lines_module, "find_peaks", grid, args);
   TallyHoughCounts counts;
   tally_queue_read(queue, &counts, args->result.counts, sizeof counts);
   grid = grid_for(counts.peaks);
   grid.shared_bytes = sizeof(TallyPeak) * TALLY_SORT_RUN;
-  tally_queue_launch(queue, "sort_peak_runs", grid, args);
+  tally_queue_launch(queue, tally_lines_module, "sort_peak_runs", grid, args);
   for (args->round = TALLY_SORT_RUN; args->round < (int)counts.peaks; args->round *= 2) {
     TallyPeak *sorted = args->peaks;
     args->peaks = args->spare_peaks;
     args->spare_peaks = sorted;
-    tally_queue_launch(queue, "merge_peak_runs", grid_for(counts.peaks), args);
+    tally_queue_launch(queue, tally_lines_module, "merge_peak_runs", grid_for(counts.peaks), args);
   }
   return (int)counts.peaks;
 }
@@ -183,9 +184,9 @@ static void launch_picking(TallyQueue *queue, TallyHoughArguments *args, int pea
   for (int round = 0; (int)counts.lines < most && counts.next_peak < counts.peaks;) {
     for (int left = MIN(LINE_ROUNDS, most - (int)counts.lines); left > 0; left--, round++) {
       if (round > 0)
-        tally_queue_launch(queue, "take_votes_back",
+        tally_queue_launch(queue, tally_lines_module, "take_votes_back",
                            grid_for((size_t)args->hough.angle_count * TALLY_HOUGH_THREADS), args);
-      tally_queue_launch(queue, "take_line",
+      tally_queue_launch(queue, tally_lines_module, "take_line",
                          (TallyGrid){1, 1, 1, TALLY_LINE_THREADS,
                                      sizeof(int64_t) * TALLY_FIT_SUMS * TALLY_LINE_THREADS / WARP},
                          args);
@@ -235,4 +236,4 @@ static void launch(TallyQueue *queue, const void *plan, const TallyTile *tile) {
   tally_finish_hough(queue, &args);
 }
 
-const TallyLauncher tally_hough_launcher = {"hough", tally_lines_image, launch};
+const TallyLauncher tally_lines_launchers[] = {{"hough", .launch = launch}, {0}};

@@ -1,9 +1,9 @@
 #include "common/splat/scatter-stage.h"
 #include "cuda/embed.h"
-#include "cuda/launchers.h"
+#include "cuda/queue.h"
 #include "cuda/splat/arguments.h"
 
-TALLY_EMBED(tally_splat_image, "cuda/splat/kernels.fatbin");
+TALLY_EMBED(tally_splat_module, "cuda/splat/kernels.fatbin");
 
 enum { PATCH_BYTES = 44 * 1024, STAMP_BLOCKS_PER_MULTIPROCESSOR = 8 };
 
@@ -40,8 +40,8 @@ static void launch_plain_3x3(TallyQueue *queue, const TallyScatter *plan, const 
                       tap % 3 - 1];
   const int warps =
       tally_block_count(tile->cells, TALLY_SMALL_GATHER_WIDTH, TALLY_SMALL_GATHER_ROWS);
-  tally_queue_launch(queue, "gather_plain_3x3", grid_over((TallyRect){0, 0, WARP, warps}, 1),
-                     &args);
+  tally_queue_launch(queue, tally_splat_module, "gather_plain_3x3",
+                     grid_over((TallyRect){0, 0, WARP, warps}, 1), &args);
 }
 
 /* FALSE if its patch does not fit. */
@@ -59,7 +59,7 @@ static gboolean launch_gather(TallyQueue *queue, TallyScatterArguments *args) {
   args->plan.weights =
       tally_queue_table(queue, plan->weights,
                         sizeof(int32_t) * plan->channels * TALLY_GATHER_SIDE * TALLY_GATHER_SIDE);
-  tally_queue_launch(queue, "gather", grid, args);
+  tally_queue_launch(queue, tally_splat_module, "gather", grid, args);
   return TRUE;
 }
 
@@ -70,11 +70,11 @@ static void launch_blurs(TallyQueue *queue, TallyScatterArguments *args) {
   args->blurs.snapped = tally_queue_scratch(queue, sizeof(int16_t) * tally_rect_area(pixels));
   args->blurs.ranges = tally_queue_scratch(queue, sizeof(TallyBlurRange) * tally_rect_area(blocks));
   args->blurs.floors = tally_queue_scratch(queue, sizeof(int16_t) * tally_rect_area(blocks));
-  tally_queue_launch(queue, "read_blurs", grid_over(pixels, 1), args);
-  tally_queue_launch(queue, "snap_blurs", grid_over(pixels, 1), args);
+  tally_queue_launch(queue, tally_splat_module, "read_blurs", grid_over(pixels, 1), args);
+  tally_queue_launch(queue, tally_splat_module, "snap_blurs", grid_over(pixels, 1), args);
   if (args->plan.layers > 1) {
-    tally_queue_launch(queue, "find_blur_ranges", grid_over(blocks, 1), args);
-    tally_queue_launch(queue, "find_blur_floors", grid_over(blocks, 1), args);
+    tally_queue_launch(queue, tally_splat_module, "find_blur_ranges", grid_over(blocks, 1), args);
+    tally_queue_launch(queue, tally_splat_module, "find_blur_floors", grid_over(blocks, 1), args);
   }
 }
 
@@ -88,7 +88,7 @@ static void launch_emitters(TallyQueue *queue, TallyScatterArguments *args) {
   args->extents = tally_queue_zeros(queue, sizeof(TallySliceExtent) * plan->slices);
   args->patches = tally_queue_scratch(queue, sizeof(TallyPatch) * args->patch_count * plan->slices);
   tally_queue_launch(
-      queue, "find_emitters",
+      queue, tally_splat_module, "find_emitters",
       (TallyGrid){args->patch_count, 1, 1, TALLY_PATCH_THREADS, 2 * sizeof(int) * TALLY_MAX_SLICES},
       args);
 }
@@ -136,13 +136,13 @@ static void launch_stamps(TallyQueue *queue, TallyScatterArguments *args, Larges
   for (args->first_patch = 0; args->first_patch < args->patch_count;
        args->first_patch += args->most_patches)
     tally_queue_launch(
-        queue, kernels[clips][channels - 1],
+        queue, tally_splat_module, kernels[clips][channels - 1],
         (TallyGrid){blocks, 1, 1, TALLY_PATCH_THREADS, (size_t)row_bytes * args->band_rows}, args);
 }
 
 static void launch_exposure(TallyQueue *queue, const TallyScatterArguments *args) {
   tally_queue_launch(
-      queue, "expose_slice",
+      queue, tally_splat_module, "expose_slice",
       (TallyGrid){args->frame.cells.height, 1, 1, TALLY_SPLAT_THREADS,
                   2 * sizeof(uint64_t) * TALLY_MAX_CHANNELS * TALLY_SPLAT_THREADS / WARP},
       args);
@@ -195,7 +195,7 @@ static gboolean launch_sideways(TallyQueue *queue, TallyWarpArguments *args) {
     return FALSE;
   args->run =
       MIN(most, MAX(TALLY_SPLAT_THREADS, 2 * TALLY_SPLAT_THREADS - halo - 2 * plan->travel));
-  tally_queue_launch(queue, "warp_sideways",
+  tally_queue_launch(queue, tally_splat_module, "warp_sideways",
                      (TallyGrid){tally_block_count(args->frame.cells, args->run, 1), 1, 1,
                                  TALLY_SPLAT_THREADS,
                                  (size_t)cell_size * (args->run + halo) + sizeof(uint64_t)},
@@ -214,8 +214,8 @@ static void launch_warp(TallyQueue *queue, const void *context, const TallyTile 
       rect, tally_queue_zeros(queue, sizeof(uint32_t) * tally_rect_area(rect)), NULL};
   args.landing.sums = tally_queue_zeros(queue, sizeof(uint64_t) * tally_rect_area(rect) *
                                                    TALLY_WARP_SURFACES * args.plan.channels);
-  tally_queue_launch(queue, "find_nearest", grid_over(tile->pixels, 1), &args);
-  tally_queue_launch(queue, "land_sources", grid_over(tile->pixels, 1), &args);
+  tally_queue_launch(queue, tally_splat_module, "find_nearest", grid_over(tile->pixels, 1), &args);
+  tally_queue_launch(queue, tally_splat_module, "land_sources", grid_over(tile->pixels, 1), &args);
   /* Every cell might be a hole that searches four ways. */
   const TallyRect cells = tile->cells;
   const int rows = tally_queue_share(
@@ -223,9 +223,9 @@ static void launch_warp(TallyQueue *queue, const void *context, const TallyTile 
       cells.height);
   for (int top = cells.y; top < cells.y + cells.height; top += rows) {
     args.shown = tally_rect_intersect((TallyRect){cells.x, top, cells.width, rows}, cells);
-    tally_queue_launch(queue, "show_warped", grid_over(args.shown, 1), &args);
+    tally_queue_launch(queue, tally_splat_module, "show_warped", grid_over(args.shown, 1), &args);
   }
 }
 
-const TallyLauncher tally_scatter_launcher = {"scatter", tally_splat_image, launch_scatter};
-const TallyLauncher tally_warp_launcher = {"warp", tally_splat_image, launch_warp};
+const TallyLauncher tally_splat_launchers[] = {
+    {"scatter", .launch = launch_scatter}, {"warp", .launch = launch_warp}, {0}};

@@ -16,7 +16,7 @@ static int level_bits(const TallyQuantizer *quantizer, const TallyTile *tile) {
   return bits;
 }
 
-static void launch(TallyQueue *queue, const void *context, const TallyTile *tile) {
+void tally_launch_pairs(TallyQueue *queue, const void *context, const TallyTile *tile) {
   const TallyPairPlan *plan = context;
   const size_t shared = tally_queue_gpu(queue)->shared_bytes;
   TallyPairArguments args = {
@@ -46,7 +46,5 @@ static void launch(TallyQueue *queue, const void *context, const TallyTile *tile
   if (args.level_bits == 0)
     args.values = tally_launch_quantize(queue, &plan->quantizer, tile, tile->pixels).levels;
   tally_queue_zero(queue, tile->result, tally_pair_counts(plan) * sizeof(uint32_t));
-  tally_queue_launch(queue, kernel, grid, &args);
+  tally_queue_launch(queue, tally_texture_module, kernel, grid, &args);
 }
-
-const TallyLauncher tally_pairs_launcher = {"pairs", tally_texture_image, launch};

@@ -35,7 +35,7 @@ static void launch_sums(TallyQueue *queue, const TallyWindowPlan *plan,
   const int across = tally_divide_up(windows->columns, args.block_columns);
   args.windows.strip_rows =
       strip_rows(queue, windows, across * plan->plain_words * plan->shape.groups, 32);
-  tally_queue_launch(queue, "sum_windows",
+  tally_queue_launch(queue, tally_texture_module, "sum_windows",
                      (TallyGrid){across * tally_divide_up(windows->rows, args.windows.strip_rows),
                                  plan->plain_words, plan->shape.groups, threads,
                                  2 * sizeof(uint64_t) * threads},
@@ -92,7 +92,8 @@ static void launch_slides(TallyQueue *queue, TallySlideArguments *args, const ch
   for (args->first_task = 0; args->first_task < tasks; args->first_task = args->end_task) {
     args->end_task = MIN(tasks, args->first_task + most_tasks);
     const int blocks = MIN(args->end_task - args->first_task, args->spill ? wave : INT_MAX);
-    tally_queue_launch(queue, kernel, (TallyGrid){blocks, 1, 1, WARP, shared_bytes}, args);
+    tally_queue_launch(queue, tally_texture_module, kernel,
+                       (TallyGrid){blocks, 1, 1, WARP, shared_bytes}, args);
   }
 }
 
@@ -113,7 +114,7 @@ static void launch_pass(TallyQueue *queue, const TallyHistogramPass *pass,
   TallyGrid coding = tally_plane_grid(windows->plane.rect);
   coding.blocks_y = pass->taps;
   coding.blocks_z = shape->groups * shape->group_size;
-  tally_queue_launch(queue, "code_pairs", coding, &args);
+  tally_queue_launch(queue, tally_texture_module, "code_pairs", coding, &args);
 
   const size_t bytes = sizeof(uint32_t) * args.warp_columns * args.histogram_words;
   const TallyGpuInfo *gpu = tally_queue_gpu(queue);
@@ -150,10 +151,11 @@ void tally_launch_features(TallyQueue *queue, const TallyWindowPlan *plan,
   while (threads * per_thread > (size_t)tally_queue_gpu(queue)->shared_bytes)
     threads /= 2;
   tally_queue_launch(
-      queue, plan->layout.usual ? "describe_usual_windows" : "describe_windows",
+      queue, tally_texture_module,
+      plan->layout.usual ? "describe_usual_windows" : "describe_windows",
       (TallyGrid){tally_divide_up(cells, threads), 1, 1, threads, threads * per_thread}, &args);
   tally_queue_zero(queue, result->level_counts, sizeof result->level_counts);
-  tally_queue_launch(queue, "count_levels",
+  tally_queue_launch(queue, tally_texture_module, "count_levels",
                      (TallyGrid){tally_count_blocks(queue, cells), 1, 1, TALLY_COUNT_THREADS,
                                  sizeof result->level_counts},
                      &args);
@@ -174,7 +176,7 @@ TallyWindowGrid tally_launch_window_grid(TallyQueue *queue, const TallyWindowPla
   return windows;
 }
 
-static void launch(TallyQueue *queue, const void *context, const TallyTile *tile) {
+void tally_launch_windows(TallyQueue *queue, const void *context, const TallyTile *tile) {
   const TallyWindowPlan *plan = context;
   const TallyWindowGrid windows = tally_launch_window_grid(queue, plan, tile);
   const size_t code_planes = (size_t)plan->most_taps * plan->shape.groups * plan->shape.group_size;
@@ -186,5 +188,3 @@ static void launch(TallyQueue *queue, const void *context, const TallyTile *tile
     launch_pass(queue, &plan->passes[i], &windows, codes);
   tally_launch_features(queue, plan, &windows, tile);
 }
-
-const TallyLauncher tally_texture_launcher = {"texture", tally_texture_image, launch};

@@ -3,7 +3,7 @@
 #include "common/texture/quantizer.h"
 #include "cuda/embed.h"
 
-TALLY_EMBED(tally_texture_image, "cuda/texture/kernels.fatbin");
+TALLY_EMBED(tally_texture_module, "cuda/texture/kernels.fatbin");
 
 TallyGrid tally_plane_grid(TallyRect plane) {
   return (TallyGrid){.blocks_x = tally_divide_up(plane.width, TALLY_PLANE_THREADS) *
@@ -29,6 +29,9 @@ TallyLevelPlane tally_launch_quantize(TallyQueue *queue, const TallyQuantizer *q
   else
     args.quantizer.thresholds =
         tally_queue_table(queue, quantizer->thresholds, sizeof(uint64_t) * TALLY_MAX_LEVELS);
-  tally_queue_launch(queue, "quantize", tally_plane_grid(rect), &args);
+  tally_queue_launch(queue, tally_texture_module, "quantize", tally_plane_grid(rect), &args);
   return args.to;
 }
+
+const TallyLauncher tally_texture_launchers[] = {
+    {"texture", .launch = tally_launch_windows}, {"pairs", .launch = tally_launch_pairs}, {0}};

@@ -2,10 +2,10 @@
 #pragma once
 
 #include "common/texture/window-plan.h"
-#include "cuda/launchers.h"
+#include "cuda/queue.h"
 #include "cuda/texture/arguments.h"
 
-extern const unsigned char tally_texture_image[];
+extern const unsigned char tally_texture_module[];
 
 /* For a kernel that uses for_plane_pixels(). */
 TallyGrid tally_plane_grid(TallyRect plane);
@@ -22,3 +22,6 @@ TallyWindowGrid tally_launch_window_grid(TallyQueue *queue, const TallyWindowPla
                                          const TallyTile *tile);
 void tally_launch_features(TallyQueue *queue, const TallyWindowPlan *plan,
                            const TallyWindowGrid *windows, const TallyTile *tile);
+
+void tally_launch_windows(TallyQueue *queue, const void *context, const TallyTile *tile);
+void tally_launch_pairs(TallyQueue *queue, const void *context, const TallyTile *tile);

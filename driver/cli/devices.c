@@ -1,6 +1,7 @@
 #include "driver/cli/devices.h"
 
 #include "common/base/i18n.h"
+#include "common/base/system.h"
 #include "common/engine/cpu.h"
 #include "common/options/shared-params.h"
 #include "common/report/json.h"
@@ -59,8 +60,8 @@ int tally_list_devices(char **arguments) {
     tally_say("%s", error ? error->message : _("Usage: tally devices [--format table|json]"));
     return TALLY_EXIT_WRONG_CALL;
   }
-  g_autofree char *cpu =
-      g_strdup_printf(_("%d threads, %s"), tally_processor_count(), tally_simd()->name);
+  g_autofree char *cpu = g_strdup_printf(_("%d threads, %s"), tally_processor_count(),
+                                         tally_instruction_set_names[tally_instruction_set()]);
   print_device((TallyFormat)format, "cpu", TRUE, cpu);
   print_gpus((TallyFormat)format);
   return 0;

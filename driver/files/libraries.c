@@ -116,7 +116,7 @@ const TallyGdal *tally_gdal(GError **error) {
   static char *problem;
   static gsize tried;
   if (g_once_init_enter(&tried)) {
-    g_autofree char *path = tally_beside_program("tally-gdal.so", PKGLIBDIR "/tally-gdal.so");
+    g_autofree char *path = tally_beside_library("tally-gdal.so", PKGLIBDIR "/tally-gdal.so");
     GModule *module = g_module_open(path, G_MODULE_BIND_LAZY | G_MODULE_BIND_LOCAL);
     TallyGdalEntry entry;
     if (module && g_module_symbol(module, "tally_gdal_entry", (void **)&entry))

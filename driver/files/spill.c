@@ -17,7 +17,7 @@ static int map_file(const char *path, TallyRaster *mapped) {
   if (cause == 0) {
     void *samples = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0);
     cause = samples == MAP_FAILED ? errno : 0;
-    mapped->samples = cause ? NULL : samples;
+    tally_raster_attach(mapped, cause ? NULL : samples);
   }
   close(descriptor);
   return cause;
@@ -31,7 +31,7 @@ static gboolean write_block(TallySink *sink, const TallyBlock *block, GError **e
   if (cause != 0)
     return tally_cannot_write(spill->file->name, g_strerror(cause), error);
   /* The pages stay in the file, and no longer count as this process's memory. */
-  const gboolean ok = tally_raster_write(&mapped->sink, block, error);
+  const gboolean ok = mapped->sink.write(&mapped->sink, block, error);
   madvise(mapped->samples, tally_raster_size(mapped), MADV_DONTNEED);
   return ok;
 }

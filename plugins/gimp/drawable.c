@@ -96,7 +96,7 @@ TallySource *tally_drawable_source_new(TallyItem drawable, TallyRect place, GErr
   const TallyRect own = tally_drawable_place(drawable);
   const Babl *format = tally_drawable_format(drawable);
   const DrawableSource source = {
-      {describe(drawable, format, place), read_drawable, free_drawable, NULL},
+      {describe(drawable, format, place), read_drawable, free_drawable, NULL, NULL},
       gimp_drawable_get_buffer(AS_DRAWABLE(drawable)),
       format,
       place.x - own.x,

@@ -53,7 +53,7 @@ TallySource *tally_picture_layer_new(const TallyRaster *picture, int width, int 
   const TallyImageInfo *made = &picture->info.image;
   PictureLayer layer = {
       {tally_picture_info(width, height, made->bands + (made->alpha == TALLY_NO_BAND), made->type),
-       read_layer, tally_source_free_plain, NULL},
+       read_layer, tally_source_free_plain, NULL, NULL},
       picture};
   layer.source.info.linear = made->linear;
   return g_memdup2(&layer, sizeof layer);

@@ -8,7 +8,7 @@
 #include "cuda/texture/launch.h"
 #include "tests/bench/arguments.h"
 
-TALLY_EMBED(baseline_image, "tests/bench/kernels.fatbin");
+TALLY_EMBED(baseline_module, "tests/bench/kernels.fatbin");
 
 static void launch_pairs(TallyQueue *queue, const void *context, const TallyTile *tile) {
   const TallyPairPlan *plan = context;
@@ -16,7 +16,7 @@ static void launch_pairs(TallyQueue *queue, const void *context, const TallyTile
       tile->inputs[0], tally_queue_table(queue, plan->quantizer.by_key, 256 * sizeof(uint16_t)),
       tile->pixels.width, plan->quantizer.levels, tile->result};
   tally_queue_zero(queue, tile->result, tally_pair_counts(plan) * sizeof(uint32_t));
-  tally_queue_launch(queue, "baseline_pairs",
+  tally_queue_launch(queue, baseline_module, "baseline_pairs",
                      (TallyGrid){tally_divide_up(args.width, BASELINE_THREADS), tile->pixels.height,
                                  1, BASELINE_THREADS, 0},
                      &args);
@@ -34,7 +34,7 @@ static void launch_windows(TallyQueue *queue, const void *context, const TallyTi
       tally_queue_table(queue, args.pass.increments, sizeof(uint64_t) * args.pass.counter_limit);
   args.matrices = tally_queue_scratch(queue, matrix_bytes);
   tally_queue_zero(queue, args.matrices, matrix_bytes);
-  tally_queue_launch(queue, "baseline_windows",
+  tally_queue_launch(queue, baseline_module, "baseline_windows",
                      (TallyGrid){tally_divide_up(cells, BASELINE_THREADS), plan->shape.groups, 1,
                                  BASELINE_THREADS, 0},
                      &args);
@@ -50,8 +50,8 @@ static void launch_floats(TallyQueue *queue, const char *kernel, float radius,
       tile->result};
   const TallyGrid grid = {tally_divide_up((int)pixels, BASELINE_THREADS), 1, 1, BASELINE_THREADS,
                           0};
-  tally_queue_launch(queue, kernel, grid, &args);
-  tally_queue_launch(queue, "baseline_divide", grid, &args);
+  tally_queue_launch(queue, baseline_module, kernel, grid, &args);
+  tally_queue_launch(queue, baseline_module, "baseline_divide", grid, &args);
 }
 
 /* The baseline of a small splat is a plain copy, which nothing can beat. */
@@ -74,9 +74,10 @@ static void launch_hough(TallyQueue *queue, const void *plan, const TallyTile *t
       tally_queue_scratch(queue, sizeof(uint32_t) * tally_rect_area(tile->pixels))};
   const TallyHough *hough = &args.shared.hough;
   tally_launch_listing(queue, &args.shared);
-  tally_queue_launch(queue, "baseline_pack", (TallyGrid){256, 1, 1, TALLY_VOTE_THREADS, 0}, &args);
+  tally_queue_launch(queue, baseline_module, "baseline_pack",
+                     (TallyGrid){256, 1, 1, TALLY_VOTE_THREADS, 0}, &args);
   tally_queue_launch(
-      queue, "baseline_votes",
+      queue, baseline_module, "baseline_votes",
       (TallyGrid){hough->angle_count, 1, 1, TALLY_VOTE_THREADS, sizeof(uint32_t) * hough->rows},
       &args);
   tally_finish_hough(queue, &args.shared);
@@ -100,14 +101,10 @@ static void launch_hough_repeatedly(TallyQueue *queue, const void *plan, const T
   tally_finish_hough(queue, &args);
 }
 
-const TallyLauncher *const bench_repeaters[] = {
-    &(const TallyLauncher){"hough", baseline_image, launch_hough_repeatedly}, NULL};
+const TallyLauncher bench_repeaters[] = {{"hough", .launch = launch_hough_repeatedly}, {0}};
 
-const TallyLauncher *const bench_baselines[] = {
-    &(const TallyLauncher){"scatter", baseline_image, launch_scatter},
-    &(const TallyLauncher){"warp", baseline_image, launch_warp},
-    &(const TallyLauncher){"hough", baseline_image, launch_hough},
-    &(const TallyLauncher){"pairs", baseline_image, launch_pairs},
-    &(const TallyLauncher){"texture", baseline_image, launch_windows},
-    NULL,
+const TallyLauncher bench_baselines[] = {
+    {"scatter", .launch = launch_scatter}, {"warp", .launch = launch_warp},
+    {"hough", .launch = launch_hough},     {"pairs", .launch = launch_pairs},
+    {"texture", .launch = launch_windows}, {0},
 };

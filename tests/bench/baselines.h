@@ -4,9 +4,9 @@
 #include "cuda/queue.h"
 
 /* Ends with NULL. */
-extern const TallyLauncher *const bench_baselines[];
+extern const TallyLauncher bench_baselines[];
 
 /* These run Canny, or else the voting, BENCH_REPEATS more times, which shows that step's own time.
  */
 enum { BENCH_REPEATS = 4 };
-extern const TallyLauncher *const bench_repeaters[];
+extern const TallyLauncher bench_repeaters[];

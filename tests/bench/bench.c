@@ -1,6 +1,7 @@
 /* Times the workloads, each after checking its result, and prints one JSON object for each.
  * It needs only GLib and the NVIDIA driver. */
 #include "common/report/json.h"
+#include "cuda/backend.h"
 #include "tests/bench/baselines.h"
 #include "tests/bench/workloads.h"
 #include "tests/support/outcome.h"

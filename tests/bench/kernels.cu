@@ -1,9 +1,5 @@
 // The obvious way to do each workload on a GPU, which the filters are timed against.
-#include "cuda/lines/canny.cuh"
-#include "cuda/lines/picking.cuh"
-#include "cuda/lines/voting.cuh"
-#include "cuda/texture/describe.cuh"
-#include "cuda/texture/quantize.cuh"
+#include "cuda/patterns/histogram.cuh"
 #include "tests/bench/arguments.h"
 
 // A global atomic for each pixel and its right neighbour.

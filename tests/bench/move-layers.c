@@ -31,7 +31,7 @@ static void place(const TallyResults *results, gboolean deep G_GNUC_UNUSED,
   const TallyJob *job = results->job;
   const TallySource grey = {tally_picture_info(job->region.width, job->region.height,
                                                tally_options_int(job->options, &bands), TALLY_U8),
-                            read_grey, tally_source_free_plain, NULL};
+                            read_grey, tally_source_free_plain, NULL, NULL};
   placement->grouped = tally_options_int(job->options, &layers) > 1;
   for (int i = 0; i < tally_options_int(job->options, &layers); i++)
     tally_placement_add(placement, g_strdup("Grey"), g_memdup2(&grey, sizeof grey));

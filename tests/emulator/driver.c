@@ -7,6 +7,7 @@
  * the last context aborts if anything has leaked. */
 #define _GNU_SOURCE
 #include "cuda/driver.h"
+#include "tests/emulator/counts.h"
 #include "tests/emulator/threads.h"
 
 #include <dlfcn.h>
@@ -30,6 +31,7 @@ struct CUctx_st {
 
 struct CUevent_st {
   gint64 time;
+  CUstream stream;
 };
 
 /* Results reach the host only when their stream is waited for, as they may on a GPU. */
@@ -48,9 +50,12 @@ struct CUmod_st {
 };
 
 static struct CUctx_st context;
-static _Thread_local CUcontext current;
+static _Thread_local int pushed_contexts;
+static _Thread_local struct CUstream_st default_stream;
 static int calls;
-static GMutex launch_lock;
+static GMutex launch_lock, memory_lock;
+static GHashTable *device_blocks; /* their sizes, by address */
+static EmulatedCounts counts;
 
 static CUresult planned_failure(const char *function) {
   const char *plan = g_getenv("TALLY_EMULATE_FAILURE");
@@ -73,7 +78,7 @@ static CUresult planned_failure(const char *function) {
 }
 
 static CUresult in_context(const char *function) {
-  return current ? planned_failure(function) : CUDA_ERROR_INVALID_CONTEXT;
+  return pushed_contexts > 0 ? planned_failure(function) : CUDA_ERROR_INVALID_CONTEXT;
 }
 
 static void *acquire(size_t size, int fill) {
@@ -142,14 +147,29 @@ EXPORTED CUresult cuDevicePrimaryCtxRelease_v2(CUdevice device G_GNUC_UNUSED) {
   return CUDA_SUCCESS;
 }
 
-EXPORTED CUresult cuCtxSetCurrent(CUcontext wanted) {
+EXPORTED CUresult cuCtxPushCurrent_v2(CUcontext wanted) {
+  g_assert(wanted == &context);
   OR_FAIL(planned_failure(__func__));
-  current = wanted;
+  pushed_contexts++;
+  return CUDA_SUCCESS;
+}
+
+EXPORTED CUresult cuCtxPopCurrent_v2(CUcontext *popped) {
+  g_assert(pushed_contexts > 0);
+  pushed_contexts--;
+  *popped = &context;
   return CUDA_SUCCESS;
 }
 
 EXPORTED CUresult cuCtxSetLimit(int limit, size_t value G_GNUC_UNUSED) {
+  g_atomic_pointer_add(&counts.limits_set, 1);
   return limit == CU_LIMIT_STACK_SIZE ? in_context(__func__) : CUDA_ERROR_INVALID_VALUE;
+}
+
+EXPORTED EmulatedCounts emulated_counts(void) {
+  EmulatedCounts now = counts;
+  now.pushed_contexts = pushed_contexts;
+  return now;
 }
 
 EXPORTED CUresult cuModuleLoadData(CUmodule *module, const void *image G_GNUC_UNUSED) {
@@ -191,7 +211,25 @@ EXPORTED CUresult cuMemAlloc_v2(void **memory, size_t size) {
     return CUDA_ERROR_OUT_OF_MEMORY;
   *memory = acquire(size, UNDEFINED_BYTE);
   g_atomic_pointer_add(&context.allocated, malloc_usable_size(*memory));
+  g_mutex_lock(&memory_lock);
+  device_blocks = device_blocks ? device_blocks : g_hash_table_new(NULL, NULL);
+  g_hash_table_insert(device_blocks, *memory, GSIZE_TO_POINTER(size));
+  g_mutex_unlock(&memory_lock);
   return CUDA_SUCCESS;
+}
+
+static gboolean holds(void *block, void *size, void *address) {
+  return (uintptr_t)address - (uintptr_t)block < GPOINTER_TO_SIZE(size);
+}
+
+EXPORTED CUresult cuPointerGetAttribute(int *ordinal, int attribute, void *address) {
+  g_assert(attribute == CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL);
+  g_mutex_lock(&memory_lock);
+  const gboolean known = device_blocks && g_hash_table_find(device_blocks, holds, address);
+  g_mutex_unlock(&memory_lock);
+  if (known)
+    *ordinal = 0;
+  return known ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
 }
 
 EXPORTED CUresult cuMemHostAlloc(void **memory, size_t size, unsigned flags G_GNUC_UNUSED) {
@@ -202,6 +240,9 @@ EXPORTED CUresult cuMemHostAlloc(void **memory, size_t size, unsigned flags G_GN
 
 EXPORTED CUresult cuMemFree_v2(void *memory) {
   g_atomic_pointer_add(&context.allocated, -malloc_usable_size(memory));
+  g_mutex_lock(&memory_lock);
+  g_hash_table_remove(device_blocks, memory);
+  g_mutex_unlock(&memory_lock);
   return release(memory);
 }
 
@@ -212,12 +253,21 @@ EXPORTED CUresult cuMemFreeHost(void *memory) {
 EXPORTED CUresult cuMemcpyHtoDAsync_v2(void *device, const void *host, size_t size,
                                        CUstream stream G_GNUC_UNUSED) {
   OR_FAIL(in_context(__func__));
+  g_atomic_pointer_add(&counts.bytes_to_device, size);
   memcpy(device, host, size);
   return CUDA_SUCCESS;
 }
 
-EXPORTED CUresult cuMemcpyDtoDAsync_v2(void *to, const void *from, size_t size, CUstream stream) {
-  return cuMemcpyHtoDAsync_v2(to, from, size, stream);
+EXPORTED CUresult cuMemcpyDtoDAsync_v2(void *to, const void *from, size_t size,
+                                       CUstream stream G_GNUC_UNUSED) {
+  OR_FAIL(in_context(__func__));
+  memcpy(to, from, size);
+  return CUDA_SUCCESS;
+}
+
+/* CUDA has three names for its default streams: 0, 1 and 2. */
+static CUstream named_stream(CUstream stream) {
+  return (uintptr_t)stream <= 2 ? &default_stream : stream;
 }
 
 static void finish_download(CUstream stream) {
@@ -230,6 +280,8 @@ static void finish_download(CUstream stream) {
 EXPORTED CUresult cuMemcpyDtoHAsync_v2(void *host, const void *device, size_t size,
                                        CUstream stream) {
   OR_FAIL(in_context(__func__));
+  g_atomic_pointer_add(&counts.bytes_to_host, size);
+  stream = named_stream(stream);
   finish_download(stream);
   *stream = (struct CUstream_st){host, g_bytes_new(device, size)};
   return CUDA_SUCCESS;
@@ -254,9 +306,16 @@ EXPORTED CUresult cuStreamDestroy_v2(CUstream stream) {
 }
 
 EXPORTED CUresult cuStreamSynchronize(CUstream stream) {
-  OR_FAIL(in_context(__func__));
+  const CUresult result = in_context(__func__);
+  stream = named_stream(stream);
+  if (result != CUDA_SUCCESS)
+    g_clear_pointer(&stream->download, g_bytes_unref);
   finish_download(stream);
-  return CUDA_SUCCESS;
+  return result;
+}
+
+EXPORTED CUresult cuEventSynchronize(CUevent event) {
+  return cuStreamSynchronize(event->stream);
 }
 
 EXPORTED CUresult cuStreamWaitEvent(CUstream stream G_GNUC_UNUSED, CUevent event G_GNUC_UNUSED,
@@ -274,8 +333,8 @@ EXPORTED CUresult cuEventDestroy_v2(CUevent event) {
   return release(event);
 }
 
-EXPORTED CUresult cuEventRecord(CUevent event, CUstream stream G_GNUC_UNUSED) {
-  event->time = g_get_monotonic_time();
+EXPORTED CUresult cuEventRecord(CUevent event, CUstream stream) {
+  *event = (struct CUevent_st){g_get_monotonic_time(), stream};
   return in_context(__func__);
 }
 
@@ -286,14 +345,16 @@ EXPORTED CUresult cuEventElapsedTime(float *milliseconds, CUevent start, CUevent
 
 EXPORTED CUresult cuLaunchKernel(CUfunction function, unsigned grid_x, unsigned grid_y,
                                  unsigned grid_z, unsigned block_x, unsigned block_y,
-                                 unsigned block_z, unsigned shared_bytes,
-                                 CUstream stream G_GNUC_UNUSED, void **arguments, void **extra) {
+                                 unsigned block_z, unsigned shared_bytes, CUstream stream,
+                                 void **arguments, void **extra) {
   OR_FAIL(in_context(__func__));
   if (grid_x < 1 || grid_x > G_MAXINT || grid_y < 1 || grid_y > G_MAXUINT16 || grid_z < 1 ||
       grid_z > G_MAXUINT16 || block_x < 1 || block_x > EMULATED_MAX_THREADS || block_y != 1 ||
       block_z != 1 || shared_bytes > (unsigned)function->shared_limit || extra)
     return CUDA_ERROR_INVALID_VALUE;
   g_mutex_lock(&launch_lock);
+  counts.launches++;
+  counts.launches_on_default_stream += named_stream(stream) == &default_stream;
   emulated_launch(function->kernel, arguments[0], (EmulatedIndex){grid_x, grid_y, grid_z}, block_x,
                   shared_bytes);
   g_mutex_unlock(&launch_lock);

@@ -1,10 +1,10 @@
 #include "tests/patterns/repeat.h"
 
+#include "cuda/backend.h"
 #include "cuda/embed.h"
-#include "cuda/queue.h"
 #include "tests/support/gpu-test.h"
 
-TALLY_EMBED(pattern_image, "tests/patterns/kernels.fatbin");
+TALLY_EMBED(pattern_module, "tests/patterns/kernels.fatbin");
 
 static void launch(TallyQueue *queue, const void *plan, const TallyTile *tile) {
   const Pattern *pattern = plan;
@@ -13,14 +13,13 @@ static void launch(TallyQueue *queue, const void *plan, const TallyTile *tile) {
   tally_queue_zero(queue, tile->result, pattern->result_size);
   g_auto(GStrv) kernels = g_strsplit(pattern->kernels, " ", -1);
   for (char **kernel = kernels; *kernel; kernel++)
-    tally_queue_launch(queue, *kernel,
+    tally_queue_launch(queue, pattern_module, *kernel,
                        (TallyGrid){pattern->blocks, 1, 1, PATTERN_THREADS, pattern->shared_bytes},
                        &args);
 }
 
 void pattern_check(const Pattern *pattern, const TallyImageInfo *info, const void *pixels) {
-  static const TallyLauncher launcher = {"pattern", pattern_image, launch};
-  static const TallyLauncher *const launchers[] = {&launcher, NULL};
+  static const TallyLauncher launchers[] = {{"pattern", .launch = launch}, {0}};
   static TallyAccelerator *gpu;
   if (!gpu)
     gpu = tally_cuda_new_with(launchers);
@@ -34,7 +33,7 @@ void pattern_check(const Pattern *pattern, const TallyImageInfo *info, const voi
   TallyTile tile = {.cells = tally_image_bounds(info), .pixels = tally_image_bounds(info)};
 
   g_autoptr(GError) error = NULL;
-  TallyExecutor *executor = gpu->open(gpu, 0, &stage, &error);
+  TallyExecutor *executor = gpu->open(gpu, &(TallyGpuTarget){0}, &stage, &error);
   g_assert_no_error(error);
   executor->prepare(executor, 0, &tile, &error);
   g_assert_no_error(error);

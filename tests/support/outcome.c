@@ -44,8 +44,11 @@ void test_outcome_run(TestOutcome *outcome, TallyJob *job) {
   outcome->opened = 0;
   g_clear_pointer(&outcome->report, g_free);
   g_clear_error(&outcome->error);
-  job->front =
-      (TallyFrontEnd){outcome, open_raster, note_progress, count_notice, job->front.cancelled};
+  job->front = (TallyFrontEnd){.context = outcome,
+                               .open_output = open_raster,
+                               .progress = note_progress,
+                               .notice = count_notice,
+                               .cancelled = job->front.cancelled};
   if (!tally_job_run(job, &outcome->error))
     return;
   g_autoptr(TallyReport) report = tally_report_new(TALLY_FORMAT_JSON);

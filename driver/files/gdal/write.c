@@ -135,7 +135,7 @@ TallySink *tally_gdal_create(const TallyTiffPlace *place, const TallyOutputInfo 
   if (!lay_out(place, &info->image, error) || !describe(place, info, error) ||
       !claim_space(place->path, error))
     return NULL;
-  const Tiff tiff = {{write_block}, reopen(place, error), info->image.type};
+  const Tiff tiff = {{.write = write_block}, reopen(place, error), info->image.type};
   return tiff.dataset ? g_memdup2(&tiff, sizeof tiff) : NULL;
 }
 

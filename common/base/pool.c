@@ -1,0 +1,177 @@
+#include "common/base/pool.h"
+
+#include <time.h>
+
+enum {
+  /* Waking a thread takes as long as a short loop, so one that is done watches for more first. */
+  LINGER_MICROSECONDS = 200,
+  POLL_MICROSECONDS = 50000,
+};
+
+struct TallyPool {
+  pthread_mutex_t lock;
+  pthread_cond_t posted, finished;
+  TallyErrand *errands;
+  int wanted;         /* by all errands; it is also read without the lock */
+  int asked, most;    /* the sum of the open scopes' threads; the most that may ever be started */
+  int idle, sleeping; /* the idle that no longer linger */
+  int started;
+  gboolean closing;
+  pthread_t threads[TALLY_MAX_THREADS];
+};
+
+static _Thread_local TallyScope *current_scope;
+
+static void start_afresh(void *data) {
+  TallyPool *pool = data;
+  *pool = (TallyPool){.most = tally_processor_count()};
+  pthread_mutex_init(&pool->lock, NULL);
+  pthread_cond_init(&pool->posted, NULL);
+  pthread_cond_init(&pool->finished, NULL);
+}
+
+TallyPool *tally_pool_new(void) {
+  TallyPool *pool = g_new(TallyPool, 1);
+  start_afresh(pool);
+  tally_watch_forks(start_afresh, pool);
+  return pool;
+}
+
+void tally_pool_free(TallyPool *pool) {
+  tally_unwatch_forks(pool);
+  pthread_mutex_lock(&pool->lock);
+  pool->closing = TRUE;
+  pthread_cond_broadcast(&pool->posted);
+  pthread_mutex_unlock(&pool->lock);
+  for (int i = 0; i < pool->started; i++)
+    pthread_join(pool->threads[i], NULL);
+  pthread_cond_destroy(&pool->posted);
+  pthread_cond_destroy(&pool->finished);
+  pthread_mutex_destroy(&pool->lock);
+  g_free(pool);
+}
+
+void tally_scope_enter(TallyScope *scope) {
+  TallyPool *pool = scope->pool;
+  scope->outer = current_scope;
+  scope->next_poll = scope->poll ? g_get_monotonic_time() + POLL_MICROSECONDS : 0;
+  current_scope = scope;
+  pthread_mutex_lock(&pool->lock);
+  pool->asked += scope->threads;
+  pool->most = MAX(pool->most, scope->threads);
+  pthread_mutex_unlock(&pool->lock);
+}
+
+void tally_scope_leave(TallyScope *scope) {
+  pthread_mutex_lock(&scope->pool->lock);
+  scope->pool->asked -= scope->threads;
+  pthread_mutex_unlock(&scope->pool->lock);
+  current_scope = scope->outer;
+}
+
+const TallyScope *tally_current_scope(void) {
+  return current_scope;
+}
+
+void tally_scope_poll(void) {
+  TallyScope *scope = current_scope;
+  if (!scope || !scope->poll || g_get_monotonic_time() < scope->next_poll)
+    return;
+  scope->poll(scope->context);
+  scope->next_poll = g_get_monotonic_time() + POLL_MICROSECONDS;
+}
+
+/* Waits a moment, without sleeping, for a count to become zero or to stop being so. */
+static gboolean linger_until(const int *count, gboolean zero) {
+  const gint64 end = g_get_monotonic_time() + LINGER_MICROSECONDS;
+  while ((g_atomic_int_get(count) == 0) != zero) {
+    if (g_get_monotonic_time() > end)
+      return FALSE;
+    g_thread_yield();
+  }
+  return TRUE;
+}
+
+/* This and the next two are called with the lock held. */
+static void lower_demand(TallyPool *pool, TallyErrand *errand, int threads) {
+  g_atomic_int_add(&pool->wanted, -threads);
+  errand->wanted -= threads;
+  for (TallyErrand **link = &pool->errands; errand->wanted == 0 && *link; link = &(*link)->next)
+    if (*link == errand) {
+      *link = errand->next;
+      return;
+    }
+}
+
+static void run_first_errand(TallyPool *pool) {
+  TallyErrand *errand = pool->errands;
+  lower_demand(pool, errand, 1);
+  g_atomic_int_inc(&errand->working);
+  pool->idle--;
+  pthread_mutex_unlock(&pool->lock);
+  errand->run(errand->context);
+  pthread_mutex_lock(&pool->lock);
+  pool->idle++;
+  if (g_atomic_int_dec_and_test(&errand->working))
+    pthread_cond_broadcast(&pool->finished);
+}
+
+static void await_errand(TallyPool *pool) {
+  pthread_mutex_unlock(&pool->lock);
+  const gboolean saw_one = linger_until(&pool->wanted, FALSE);
+  pthread_mutex_lock(&pool->lock);
+  if (saw_one || pool->errands || pool->closing)
+    return;
+  pool->sleeping++;
+  pthread_cond_wait(&pool->posted, &pool->lock);
+  pool->sleeping--;
+}
+
+static void *serve(void *data) {
+  TallyPool *pool = data;
+  pthread_mutex_lock(&pool->lock);
+  while (!pool->closing)
+    (pool->errands ? run_first_errand : await_errand)(pool);
+  pthread_mutex_unlock(&pool->lock);
+  return NULL;
+}
+
+void tally_pool_post(TallyPool *pool, TallyErrand *errand) {
+  pthread_mutex_lock(&pool->lock);
+  TallyErrand **last = &pool->errands;
+  while (*last)
+    last = &(*last)->next;
+  *last = errand;
+  errand->next = NULL;
+  const int wanted = g_atomic_int_add(&pool->wanted, errand->wanted) + errand->wanted,
+            to_wake = MIN(pool->sleeping, wanted - (pool->idle - pool->sleeping));
+  while (pool->idle < wanted && pool->started < MIN(pool->asked, pool->most) &&
+         tally_thread_start(&pool->threads[pool->started], serve, pool)) {
+    pool->started++;
+    pool->idle++;
+  }
+  pthread_mutex_unlock(&pool->lock);
+  for (int i = 0; i < to_wake; i++)
+    pthread_cond_signal(&pool->posted);
+}
+
+static void await_finish(TallyPool *pool, const TallyErrand *errand) {
+  const gint64 end = g_get_real_time() + POLL_MICROSECONDS;
+  const struct timespec deadline = {end / G_USEC_PER_SEC, end % G_USEC_PER_SEC * 1000};
+  pthread_mutex_lock(&pool->lock);
+  if (g_atomic_int_get(&errand->working) > 0)
+    pthread_cond_timedwait(&pool->finished, &pool->lock, &deadline);
+  pthread_mutex_unlock(&pool->lock);
+}
+
+int tally_pool_withdraw(TallyPool *pool, TallyErrand *errand) {
+  pthread_mutex_lock(&pool->lock);
+  const int absent = errand->wanted;
+  lower_demand(pool, errand, absent);
+  pthread_mutex_unlock(&pool->lock);
+  while (!linger_until(&errand->working, TRUE)) {
+    await_finish(pool, errand);
+    tally_scope_poll();
+  }
+  return absent;
+}
