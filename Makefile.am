@@ -3,7 +3,8 @@ SUBDIRS = po
 
 # Fused multiply-add rounds differently, and every backend must give the same bytes.
 EXACT_FLAGS = -ffp-contract=off -fno-math-errno -fno-trapping-math
-SHARED_FLAGS = -Wall -Wextra $(WERROR) $(EXACT_FLAGS) -fPIC -fvisibility=hidden -pthread
+SHARED_FLAGS = -Wall -Wextra $(WERROR) $(EXACT_FLAGS) -fPIC $(VISIBILITY) -pthread
+VISIBILITY = -fvisibility=hidden
 
 AM_CPPFLAGS = -I$(top_srcdir) $(GLIB_CFLAGS) -DLOCALEDIR='"$(localedir)"' -DPKGLIBDIR='"$(pkglibdir)"'
 AM_CFLAGS = -std=gnu11 $(SHARED_FLAGS)
@@ -33,6 +34,7 @@ include cuda/Makefile.inc
 include common/texture/Makefile.inc
 include common/lines/Makefile.inc
 include common/splat/Makefile.inc
+include packaging/library.inc
 include draw/Makefile.inc
 include driver/Makefile.inc
 include plugins/Makefile.inc

@@ -118,7 +118,22 @@ AC_SUBST([PYTHON], [$ac_cv_path_PYTHON])
 AS_IF([test "$PYTHON" = no],
   [python_summary="skipped: no Python has pytest, scikit-image and GDAL"], [python_summary="yes: $PYTHON"])
 
-AC_CONFIG_FILES([Makefile po/Makefile.in])
+# The Python module
+
+AC_ARG_VAR([PYTHON_CFLAGS], [C compiler flags that find Python.h])
+AC_ARG_WITH([python], [AS_HELP_STRING([--without-python], [do not build the Python module])])
+AS_IF([test "$with_python" = no], [module_summary="no: --without-python"], [
+  AS_IF([test "$PYTHON" = no], [any_python=python3], [any_python=$PYTHON])
+  : "${PYTHON_CFLAGS:=$("$any_python" -c 'import sysconfig; print("-isystem", sysconfig.get_path("include"))' 2>/dev/null)}"
+  plain_CPPFLAGS=$CPPFLAGS
+  CPPFLAGS="$CPPFLAGS $PYTHON_CFLAGS"
+  AC_CHECK_HEADER([Python.h], [module_summary=yes], [module_summary="no: Python.h was not found"], [/**/])
+  CPPFLAGS=$plain_CPPFLAGS])
+AS_IF([test "$with_python" = yes && test "$module_summary" != yes],
+  [AC_MSG_ERROR([the Python module needs Python.h])])
+AM_CONDITIONAL([PYTHON_MODULE], [test "$module_summary" = yes])
+
+AC_CONFIG_FILES([Makefile packaging/libtally.map packaging/tally.pc po/Makefile.in])
 AC_OUTPUT
 
 cat <<SUMMARY
@@ -127,6 +142,7 @@ Tally $PACKAGE_VERSION, to be installed under $prefix
 
   CPU paths            yes
   CUDA kernels         $cuda_summary
+  Python module        $module_summary
   tally program        $driver_summary
   GDAL rasters         $gdal_summary
   EXR files            $openexr_summary

@@ -114,6 +114,8 @@ EXTRA_DIST += tests/bench/ceilings.cu tests/bench/npp.cu tests/bench/timer.cuh t
   tests/bench/at_scale.py \
   tests/bench/chart.py tests/bench/findings.py tests/bench/in_gimp.py tests/bench/on_cpu.py tests/bench/on_gpu.py
 
+include tests/library/Makefile.inc
+
 AM_TESTS_ENVIRONMENT = export TALLY_BUILD='$(abs_builddir)' G_TEST_SRCDIR='$(abs_top_srcdir)/tests/fuzz' PYTHON='$(PYTHON)';
 LOG_COMPILER = $(top_srcdir)/tests/run-test
 LOG_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(top_srcdir)/build-aux/autotools/tap-driver.sh

@@ -1,0 +1,31 @@
+# The shared library, from the objects of libtally.a, which only the C tests link.
+LIBRARY = libtally.so.0
+LIBRARY_OBJECTS = $(libtally_a_OBJECTS) $(libtally_a_LIBADD)
+
+# The version script decides what is exported, and calls within the library stay direct.
+$(LIBRARY_OBJECTS): VISIBILITY = -fno-semantic-interposition
+$(LIBRARY_OBJECTS): $(top_srcdir)/packaging/libtally.map.in
+
+# It is never unloaded, as its fork handlers and threads outlive a dlclose(). GIMP would take an
+# executable file for a plug-in.
+$(LIBRARY): $(LIBRARY_OBJECTS) packaging/libtally.map
+	$(AM_V_CCLD)$(LINK) -shared -Wl,-soname,$@ -Wl,--version-script=packaging/libtally.map \
+	  -Wl,-Bsymbolic -Wl,-z,nodelete -Wl,-z,defs $(LIBRARY_OBJECTS) $(GLIB_LIBS) $(LIBS) && chmod a-x $@
+libtally.so: $(LIBRARY)
+	$(AM_V_at)ln -sf $(LIBRARY) $@
+CLEANFILES += $(LIBRARY) libtally.so
+
+include_HEADERS = include/tally.h
+pkgconfigdir = $(libdir)/pkgconfig
+pkgconfig_DATA = packaging/tally.pc
+
+all-local: libtally.so
+install-exec-local: install-library
+uninstall-local: uninstall-library
+install-library: $(LIBRARY)
+	$(MKDIR_P) "$(DESTDIR)$(libdir)"
+	$(INSTALL_PROGRAM_ENV) $(INSTALL_PROGRAM) -m 644 $(LIBRARY) "$(DESTDIR)$(libdir)/$(LIBRARY)"
+	ln -sf $(LIBRARY) "$(DESTDIR)$(libdir)/libtally.so"
+uninstall-library:
+	rm -f "$(DESTDIR)$(libdir)/$(LIBRARY)" "$(DESTDIR)$(libdir)/libtally.so"
+.PHONY: install-library uninstall-library
