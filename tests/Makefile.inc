@@ -6,7 +6,7 @@ libtest_support_a_SOURCES = \
 
 LDADD = libtest-support.a $(BACKEND) $(GLIB_LIBS)
 
-check_PROGRAMS += tests/conformance tests/write-conflicts tests/crowd tests/bench/bench \
+check_PROGRAMS += tests/conformance tests/write-conflicts tests/tools/crowd tests/bench/bench \
   tests/bench/launches
 GOLDEN_FILES = \
   tests/golden/digests.inc tests/golden/golden.c tests/golden/golden.h tests/golden/inputs.c \
@@ -43,7 +43,7 @@ SUFFIXES += .host
 	@echo "  CXX     " $@; $(CXX) $(AM_CPPFLAGS) $(CPPFLAGS) $(AM_CXXFLAGS) $(CXXFLAGS) -fno-strict-aliasing \
 	  -include $(top_srcdir)/tests/emulator/intrinsics.h -MMD -MP -MF $@.d -MT $@ -x c++ -c $< -o $@
 
-check_PROGRAMS += tests/engine tests/faults tests/options tests/option-list tests/option-reference
+check_PROGRAMS += tests/engine tests/faults tests/options tests/tools/option-list tests/tools/option-reference
 
 check_PROGRAMS += tests/golden/print-digests
 tests_golden_print_digests_SOURCES = tests/golden/print-digests.c $(GOLDEN_FILES)
@@ -73,19 +73,18 @@ $(EMULATED_TESTS): tests/emulator/libcuda.so.1
 CLEANFILES += $(EMULATED_TESTS)
 
 # The slowest come first, so that a parallel run ends evenly.
-PYTHON_TESTS = \
-  tests/test_dialogs.py tests/test_gimp.py tests/test_texture.py tests/test_driver.py \
-  tests/test_lines.py tests/test_straighten.py tests/test_splat.py tests/test_files.py \
-  tests/test_damage.py tests/test_lens_blur.py tests/test_warp.py tests/test_places.py \
-  tests/test_scripts.py tests/test_presets.py tests/test_reference.py tests/test_docs.py \
-  tests/test_released.py tests/test_shared_options.py tests/test_every_option.py
+PYTHON_TESTS = tests/gimp/test_dialogs.py tests/gimp/test_gimp.py tests/gimp/test_scripts.py
+PYTHON_TESTS += \
+  tests/filters/test_texture.py tests/filters/test_lines.py tests/filters/test_straighten.py \
+  tests/filters/test_splat.py tests/filters/test_lens_blur.py tests/filters/test_warp.py \
+  tests/filters/test_shared_options.py tests/filters/test_every_option.py
+PYTHON_TESTS += \
+  tests/cli/test_driver.py tests/cli/test_files.py tests/cli/test_damage.py \
+  tests/cli/test_places.py tests/cli/test_presets.py tests/cli/test_reference.py \
+  tests/cli/test_docs.py tests/cli/test_calls.py tests/cli/test_safety.py tests/cli/test_light.py \
+  tests/cli/test_samples.py tests/cli/test_round_trip.py tests/cli/test_formats.py \
+  tests/cli/test_metadata.py tests/cli/test_nodata.py tests/released/test_released.py
 
-# Calls, and the safety of files.
-PYTHON_TESTS += tests/test_calls.py tests/test_safety.py
-
-# Samples and light.
-PYTHON_TESTS += tests/test_light.py tests/test_samples.py
-EXTRA_DIST += tests/tone_profiles.py
 if DRAW
 TONE_TESTS = tests/tones tests/tones.emulated
 check_PROGRAMS += tests/tones
@@ -96,20 +95,14 @@ tests/tones.emulated: tests/emulator/libcuda.so.1
 	@touch $@
 CLEANFILES += tests/tones.emulated
 
-# Formats and metadata.
-PYTHON_TESTS += \
-  tests/test_round_trip.py tests/test_formats.py tests/test_metadata.py tests/test_nodata.py
-EXTRA_DIST += tests/viewer.py
-
 # GIMP's scripts.
-check_PROGRAMS += tests/store-presets
+check_PROGRAMS += tests/tools/store-presets
 
 TESTS = $(EMULATED_TESTS) $(PYTHON_TESTS) $(TONE_TESTS) tests/conformance tests/write-conflicts tests/engine \
   tests/options tests/fuzz/parsers
-EXTRA_DIST += $(PYTHON_TESTS) tests/conftest.py tests/definitions.py tests/gimp_runner.py \
-  tests/leaks.supp tests/prelude.scm tests/programs.py tests/run-test tests/test_huge.py \
-  tests/check-gpu tests/painting.py tests/oracles/light.py tests/oracles/motion.py \
-  tests/oracles/shapes.py tests/released
+EXTRA_DIST += $(PYTHON_TESTS) tests/conftest.py tests/run-test tests/check-gpu tests/released \
+  tests/cli/test_huge.py tests/gimp/prelude.scm tests/support/leaks.supp \
+  $(patsubst $(srcdir)/%,%,$(wildcard $(srcdir)/tests/oracles/*.py $(srcdir)/tests/support/*.py))
 EXTRA_DIST += tests/bench/ceilings.cu tests/bench/npp.cu tests/bench/timer.cuh tests/bench/bench.py \
   tests/bench/at_scale.py \
   tests/bench/chart.py tests/bench/findings.py tests/bench/in_gimp.py tests/bench/on_cpu.py tests/bench/on_gpu.py
@@ -136,9 +129,9 @@ CLEANFILES += $(BENCH_PLUG_INS)
 bench: all tests/bench/bench tests/bench/launches $(BENCH_PLUG_INS)
 	$(PYTHON:no=python3) -B $(top_srcdir)/tests/bench/bench.py --program tests/bench/bench \
 	  --plug-ins plugins --plug-ins tests/bench --json bench.json --chart bench.svg
-update-docs: tests/option-reference tally
+update-docs: tests/tools/option-reference tally
 	$(PYTHON) $(top_srcdir)/build-aux/make_pictures.py ./tally $(top_srcdir)/docs/pictures/filters.jpg
-	tests/option-reference > $(top_srcdir)/docs/options.md
+	tests/tools/option-reference > $(top_srcdir)/docs/reference/options.md
 .PHONY: bench update-docs
 CLEANFILES += bench.json bench.svg
 

@@ -51,7 +51,7 @@ def run_script(bench: Bench, script: str) -> dict[str, float]:
     profile = bench.folder / "profile"
     for program in programs:
         shutil.copytree(program, profile / "plug-ins" / program.name)
-    prelude = (Path(__file__).parents[1] / "prelude.scm").read_text()
+    prelude = (Path(__file__).parents[1] / "gimp" / "prelude.scm").read_text()
     setting = f'(define gimp3? #{"t" if version == 3 else "f"}) (define folder "{bench.folder}")'
     (bench.folder / "script.scm").write_text(
         f"{setting}\n{prelude}{script}(close-output-port notes)"

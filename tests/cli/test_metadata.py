@@ -9,9 +9,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 import tifffile
+from oracles.viewer import exiftool, put_tags, shown, tags_of
 from PIL import Image, PngImagePlugin
 from programs import photo, reports, run, skip_unless_written, write_exr, write_png
-from viewer import exiftool, put_tags, shown, tags_of
 
 TURN = ["straighten", "--angle=2"]
 TEXTS = {

@@ -84,7 +84,7 @@ def test_faults_name_their_cause(text, cause):
 
 
 def start_saving(*names):
-    command = [BUILD / "tests" / "store-presets", *names]
+    command = [BUILD / "tests" / "tools" / "store-presets", *names]
     return subprocess.Popen(command, env=environment(), stderr=subprocess.PIPE, text=True)
 
 

@@ -63,7 +63,7 @@ class Gimp:
         )
         ending = '\n(note "finished" 1) (close-output-port notes)'
         Path("script.scm").write_text(
-            prelude + (TOP / "tests" / "prelude.scm").read_text() + script + ending
+            prelude + (TOP / "tests" / "gimp" / "prelude.scm").read_text() + script + ending
         )
         batch = ["-b", f'(load "{Path.cwd()}/script.scm")']
         if self.version == 3:

@@ -1,4 +1,4 @@
-/* Prints docs/options.md from the parameter tables. */
+/* Prints docs/reference/options.md from the parameter tables. */
 #include "common/filters.h"
 #include "common/options/shared-params.h"
 #include "common/options/stock-presets.h"

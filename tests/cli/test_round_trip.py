@@ -9,10 +9,10 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from oracles.viewer import exiftool, put_tags, shown, tags_of
 from PIL import Image
 from programs import run, skip_unless_written
 from tone_profiles import gamma_profile
-from viewer import exiftool, put_tags, shown, tags_of
 
 FORMATS = ["jpg", "png", "tif", "webp"]
 PROFILES = {"none": None, "wide": gamma_profile(1.8), "linear": gamma_profile(1)}

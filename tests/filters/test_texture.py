@@ -4,7 +4,7 @@ import csv
 
 import numpy as np
 import pytest
-from definitions import ANGLES, FEATURES, assert_close, combined, directed_counts
+from oracles.definitions import ANGLES, FEATURES, assert_close, combined, directed_counts
 from programs import (
     TOP,
     cooccurrence,

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 from programs import BUILD, TOP, environment, photo, run, write_png, write_tiff
 
-PAGES = [TOP / "README.md", *sorted((TOP / "docs").glob("*.md"))]
+PAGES = [TOP / "README.md", *sorted((TOP / "docs").rglob("*.md"))]
 
 
 def examples(language):
@@ -21,8 +21,8 @@ def examples(language):
 
 
 def test_option_reference_is_current():
-    made = subprocess.check_output([BUILD / "tests" / "option-reference"], text=True)
-    assert made == (TOP / "docs" / "options.md").read_text(), "run make update-docs"
+    made = subprocess.check_output([BUILD / "tests" / "tools" / "option-reference"], text=True)
+    assert made == (TOP / "docs" / "reference" / "options.md").read_text(), "run make update-docs"
 
 
 def test_links_lead_somewhere():

@@ -16,7 +16,7 @@ from PIL import Image, ImageDraw, ImageFont
 
 gdal.UseExceptions()
 
-TOP = Path(__file__).resolve().parent.parent
+TOP = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("TALLY_BUILD", TOP / "build"))
 TALLY = BUILD / "tally"
 PHOTOS = Path(skimage.__file__).parent / "data"
@@ -26,7 +26,7 @@ NO_GPU = {"CUDA_VISIBLE_DEVICES": ""}
 
 def environment(extra=None):
     clean = {name: value for name, value in os.environ.items() if name != "TALLY_DEVICE"}
-    leaks = f"suppressions={TOP / 'tests' / 'leaks.supp'}:print_suppressions=0"
+    leaks = f"suppressions={TOP / 'tests' / 'support' / 'leaks.supp'}:print_suppressions=0"
     return {
         **clean,
         "XDG_CONFIG_HOME": str(Path.cwd() / "config"),

@@ -54,7 +54,9 @@ def still_offers(option, released):
 
 
 def test_options_keep_their_defaults_limits_and_choices():
-    options = objects_in(subprocess.check_output([BUILD / "tests" / "option-list"], text=True))
+    options = objects_in(
+        subprocess.check_output([BUILD / "tests" / "tools" / "option-list"], text=True)
+    )
     lost = [old for old in RELEASED_OPTIONS if not any(still_offers(new, old) for new in options)]
     assert lost == []
 

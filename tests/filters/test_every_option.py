@@ -29,7 +29,7 @@ IN_GIMP = {
 
 @pytest.fixture(scope="module")
 def offered():
-    listed = subprocess.check_output([BUILD / "tests" / "option-list"], text=True)
+    listed = subprocess.check_output([BUILD / "tests" / "tools" / "option-list"], text=True)
     found = set()
     for option in map(json.loads, listed.splitlines()):
         name = ("gimp:" if option["host"] == "gimp" else "") + option["name"]
@@ -41,10 +41,11 @@ def offered():
 @pytest.fixture(scope="module")
 def checked():
     claims = list(IN_GIMP.values())
-    for file in Path(__file__).parent.glob("test_*.py"):
+    for file in Path(__file__).parents[1].glob("*/test_*.py"):
         if "mark.checks" not in file.read_text():
             continue
-        for name, test in vars(importlib.import_module(file.stem)).items():
+        module = importlib.import_module(f"{file.parent.name}.{file.stem}")
+        for name, test in vars(module).items():
             marks = getattr(test, "pytestmark", []) if name.startswith("test_") else []
             claims += [mark.args for mark in marks if mark.name == "checks"]
     return {
@@ -65,4 +66,4 @@ def test_no_mark_names_an_unknown_option(offered, checked):
 
 
 def test_the_tests_in_gimp_exist():
-    assert sorted(set(IN_GIMP) - set(vars(importlib.import_module("test_gimp")))) == []
+    assert sorted(set(IN_GIMP) - set(vars(importlib.import_module("gimp.test_gimp")))) == []

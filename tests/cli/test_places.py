@@ -78,7 +78,9 @@ def test_the_manuals_recipe_for_gnu_parallel_gives_the_whole():
     )
     write_tiff("scene.tif", scene, nodata=int(scene[9, 9]), transform=PLACE)
     whole = texture("scene.tif", step=2)
-    recipe = re.search(r"```bash\n(.*?)```", (TOP / "docs" / "large-jobs.md").read_text(), re.S)[1]
+    recipe = re.search(
+        r"```bash\n(.*?)```", (TOP / "docs" / "guide" / "large-jobs.md").read_text(), re.S
+    )[1]
     smaller = recipe.replace("side=8192 width=40000 height=30000", "side=256 width=600 height=400")
     assert smaller != recipe
     path = {"PATH": f"{BUILD}:{os.environ['PATH']}", "PARALLEL_HOME": os.getcwd()}

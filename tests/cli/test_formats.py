@@ -8,11 +8,11 @@ import numpy as np
 import pytest
 import tifffile
 from oracles.light import to_srgb
+from oracles.viewer import shown, tags_of
 from osgeo import gdal
 from PIL import Image
 from programs import photo, read_bands, reports, run, write_exr, write_png, write_tiff
 from tone_profiles import gamma_profile
-from viewer import shown, tags_of
 
 SAME = ["splat", "--weights=1"]
 TURN = ["straighten", "--angle=2"]
