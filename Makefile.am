@@ -10,7 +10,7 @@ AM_CPPFLAGS = -I$(top_srcdir) $(GLIB_CFLAGS) -DLOCALEDIR='"$(localedir)"' -DPKGL
 AM_CFLAGS = -std=gnu11 $(SHARED_FLAGS)
 AM_CXXFLAGS = -std=gnu++17 $(SHARED_FLAGS)
 
-# Everything that computes.
+# Everything that computes, as the C tests link it. Programs use $(LIBRARY).
 BACKEND = libtally.a
 
 noinst_LIBRARIES =
@@ -19,7 +19,7 @@ CLEANFILES =
 EXTRA_DIST = .clang-format .clang-tidy pyproject.toml README.md docs quickstart \
   examples build-aux/make_pictures.py build-aux/check-packages build-aux/fuzz \
   build-aux/check-in build-aux/check-sanitized build-aux/conda-nvcc build-aux/count-tests \
-  build-aux/in-gimp3-root \
+  build-aux/in-gimp3-root build-aux/check_includes.py build-aux/list-translated \
   build-aux/install-packages build-aux/lint build-aux/packages build-aux/release-check
 
 # Translations as a build folder or a drop-in folder holds them. Only installing needs po's own.
@@ -28,6 +28,10 @@ BUILT_CATALOGUES = $(LANGUAGES:%=tally-locale/%/LC_MESSAGES/$(PACKAGE).mo)
 tally-locale/%/LC_MESSAGES/$(PACKAGE).mo: $(top_srcdir)/po/%.po
 	$(AM_V_GEN)$(MKDIR_P) $(@D) && $(MSGFMT) --check -o $@ $<
 CLEANFILES += $(BUILT_CATALOGUES)
+
+update-potfiles:
+	$(top_srcdir)/build-aux/list-translated > $(top_srcdir)/po/POTFILES.in
+.PHONY: update-potfiles
 
 include common/Makefile.inc
 include cuda/Makefile.inc

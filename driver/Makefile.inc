@@ -8,7 +8,8 @@ endif
 endif
 
 tally_CPPFLAGS = $(AM_CPPFLAGS) $(DRIVER_CFLAGS) $(OPENEXR_CFLAGS)
-tally_LDADD = libtally-draw.a $(BACKEND) $(DRIVER_LIBS) $(OPENEXR_LIBS) $(GLIB_LIBS)
+tally_DEPENDENCIES = libtally-draw.a $(LIBRARY)
+tally_LDADD = libtally-draw.a $(call link_library) $(DRIVER_LIBS) $(OPENEXR_LIBS) $(GLIB_LIBS)
 tally_SOURCES = driver/main.c \
   driver/batch.c driver/batch.h \
   driver/maps.c driver/maps.h \
@@ -73,7 +74,8 @@ tally_SOURCES += \
 
 tally_gdal_so_CPPFLAGS = $(AM_CPPFLAGS) $(GDAL_CFLAGS)
 tally_gdal_so_LDFLAGS = -shared
-tally_gdal_so_LDADD = libtally.a $(GDAL_LIBS) $(GLIB_LIBS)
+tally_gdal_so_DEPENDENCIES = $(LIBRARY)
+tally_gdal_so_LDADD = $(LIBRARY) $(GDAL_LIBS) $(GLIB_LIBS)
 tally_gdal_so_SOURCES = \
   driver/files/gdal/align.c driver/files/gdal/pages.c driver/files/tiff-view.c driver/files/disk.c \
   driver/files/gdal/location.c driver/files/gdal/module.c driver/files/gdal/module.h \

@@ -15,11 +15,21 @@ libtally.so: $(LIBRARY)
 	$(AM_V_at)ln -sf $(LIBRARY) $@
 CLEANFILES += $(LIBRARY) libtally.so
 
+# link_library(FOLDER): a program looks there, from where it lies, and then where the library is
+# installed. Only this build's library will do, so LD_LIBRARY_PATH comes after both.
+SYSTEM_LIBDIRS = /lib /lib64 /usr/lib /usr/lib64 /usr/lib/%-linux-gnu
+link_library = $(LIBRARY) -Wl,--disable-new-dtags \
+  -Xlinker '-rpath=$$ORIGIN$(1)$(if $(filter $(SYSTEM_LIBDIRS),$(libdir)),,:$(libdir))'
+
+# These hold installed paths, which configuring again may change.
+PATH_OBJECTS = common/base/installed.$(OBJEXT) driver/files/tally-libraries.$(OBJEXT)
+$(PATH_OBJECTS): config.status
+
 include_HEADERS = include/tally.h
 pkgconfigdir = $(libdir)/pkgconfig
 pkgconfig_DATA = packaging/tally.pc
 
-all-local: libtally.so
+all-local: libtally.so $(BUILT_CATALOGUES)
 install-exec-local: install-library
 uninstall-local: uninstall-library
 install-library: $(LIBRARY)

@@ -1,11 +1,13 @@
-FILTERS = texture cooccurrence lines straighten splat lens-blur warp
+# Each plugins/FILTER.c is a program. It is compiled once, and linked for each GIMP.
+PLUG_INS = $(patsubst $(srcdir)/plugins/%.c,%,$(sort $(wildcard $(srcdir)/plugins/*.c)))
+PLUG_IN_OBJECTS = $(PLUG_INS:%=plugins/%.$(OBJEXT))
+EXTRA_DIST += $(PLUG_INS:%=plugins/%.c)
+CLEANFILES += $(PLUG_IN_OBJECTS) $(PLUG_IN_OBJECTS:=.d)
+$(PLUG_IN_OBJECTS): plugins/%.$(OBJEXT): $(srcdir)/plugins/%.c
+	$(AM_V_CC)$(MKDIR_P) $(@D) && $(COMPILE) $(DRAW_CFLAGS) -MMD -MP -MF $@.d -c $< -o $@
+-include $(wildcard plugins/*.d)
 
-# Each program is compiled once, and linked with the support library of each GIMP.
-EXTRA_LIBRARIES += libplug-ins.a libgimp2-support.a libgimp3-support.a
-libplug_ins_a_CPPFLAGS = $(AM_CPPFLAGS) $(DRAW_CFLAGS)
-libplug_ins_a_SOURCES = plugins/texture.c plugins/cooccurrence.c plugins/lines.c plugins/straighten.c \
-  plugins/splat.c plugins/lens-blur.c plugins/warp.c
-
+EXTRA_LIBRARIES += libgimp2-support.a libgimp3-support.a
 SUPPORT_FILES = \
   plugins/gimp/call.c plugins/gimp/call.h plugins/gimp/drawable.c plugins/gimp/drawable.h \
   plugins/gimp/geometry.c plugins/gimp/geometry.h plugins/gimp/gimp.c plugins/gimp/gimp.h \
@@ -43,11 +45,14 @@ libgimp3_folders_a_CPPFLAGS = $(libgimp3_support_a_CPPFLAGS) $(FOLDERS_CFLAGS)
 libgimp3_folders_a_SOURCES = $(FOLDERS_FILES) plugins/folders/register-3.c
 
 # GIMP wants each program at NAME/NAME, so the build folders work as plug-in folders.
-plug_ins_in = $(foreach name,$(FILTERS) folders,$(1)/tally-$(name)/tally-$(name))
+plug_ins_in = $(foreach name,$(PLUG_INS) folders,$(1)/tally-$(name)/tally-$(name))
+GIMP_FOLDERS =
 if GIMP2
+GIMP_FOLDERS += plugins/gimp2
 GIMP2_PLUG_INS = $(call plug_ins_in,plugins/gimp2)
 endif
 if GIMP3
+GIMP_FOLDERS += plugins/gimp3
 GIMP3_PLUG_INS = $(call plug_ins_in,plugins/gimp3)
 endif
 CLEANFILES += $(GIMP2_PLUG_INS) $(GIMP3_PLUG_INS) $(EXTRA_LIBRARIES)
@@ -60,25 +65,29 @@ if GIMP3
 gimp3scripts_DATA = plugins/tally-folders.scm
 endif
 
-# Programs look for translations beside themselves first.
-all-local: $(GIMP2_PLUG_INS) $(GIMP3_PLUG_INS) $(BUILT_CATALOGUES) \
-  $(addsuffix tally-locale,$(dir $(GIMP2_PLUG_INS) $(GIMP3_PLUG_INS)))
-plugins/%/tally-locale:
-	@$(MKDIR_P) $(@D) && ln -sfn ../../../tally-locale $@
-CLEANFILES += $(addsuffix tally-locale,$(dir $(GIMP2_PLUG_INS) $(GIMP3_PLUG_INS)))
+# A build folder or a drop-in has the library, and the translations with it, beside the plug-ins.
+LIBRARY_LINKS = $(foreach folder,$(GIMP_FOLDERS),$(addprefix $(folder)/tally-library/,$(LIBRARY) tally-locale))
+$(LIBRARY_LINKS): | $(LIBRARY) $(BUILT_CATALOGUES)
+	@$(MKDIR_P) $(@D) && ln -sfn ../../../$(@F) $@
+CLEANFILES += $(LIBRARY_LINKS)
+all-local: $(GIMP2_PLUG_INS) $(GIMP3_PLUG_INS)
 
-own_object = plugins/$(patsubst tally-%,libplug_ins_a-%.$(OBJEXT),$(@F))
-link_plug_in = $(MKDIR_P) $(@D) && $(LINK) $(own_object) $(filter %.a,$^) $(DRAW_LIBS) $(GLIB_LIBS)
-$(filter-out %/tally-folders,$(GIMP2_PLUG_INS)): $(libplug_ins_a_OBJECTS) libgimp2-support.a libtally-draw.a $(BACKEND)
-	$(AM_V_CCLD)$(link_plug_in) $(GIMP2_LIBS) $(LIBS)
-$(filter-out %/tally-folders,$(GIMP3_PLUG_INS)): $(libplug_ins_a_OBJECTS) libgimp3-support.a libtally-draw.a $(BACKEND)
-	$(AM_V_CCLD)$(link_plug_in) $(GIMP3_LIBS) $(LIBS)
-plugins/gimp%/tally-folders/tally-folders: libgimp%-folders.a libgimp%-support.a libtally-draw.a $(BACKEND)
-	$(AM_V_CCLD)$(MKDIR_P) $(@D) && $(LINK) $^ $(DRAW_LIBS) $(GLIB_LIBS) $(FOLDERS_LIBS) $(GIMP$*_LIBS) $(LIBS)
+link_plug_in = $(MKDIR_P) $(@D) && $(LINK) $(1) $(filter %.a,$^) \
+  $(call link_library,/../tally-library) $(DRAW_LIBS) $(GLIB_LIBS) $(2) $(LIBS)
+own_object = plugins/$(@F:tally-%=%).$(OBJEXT)
+$(GIMP2_PLUG_INS) $(GIMP3_PLUG_INS): $(LIBRARY) | $(LIBRARY_LINKS)
+$(filter-out %/tally-folders,$(GIMP2_PLUG_INS)): $(PLUG_IN_OBJECTS) libgimp2-support.a libtally-draw.a
+	$(AM_V_CCLD)$(call link_plug_in,$(own_object),$(GIMP2_LIBS))
+$(filter-out %/tally-folders,$(GIMP3_PLUG_INS)): $(PLUG_IN_OBJECTS) libgimp3-support.a libtally-draw.a
+	$(AM_V_CCLD)$(call link_plug_in,$(own_object),$(GIMP3_LIBS))
+plugins/gimp%/tally-folders/tally-folders: libgimp%-folders.a libgimp%-support.a libtally-draw.a
+	$(AM_V_CCLD)$(call link_plug_in,,$(FOLDERS_LIBS) $(GIMP$*_LIBS))
 
+# The plug-ins would find the library of a drop-in that they replace before their own.
 install_plug_ins = for program in $(1); do name=$$(basename $$program); \
   $(MKDIR_P) "$(DESTDIR)$(2)/$$name" && \
-  $(INSTALL_PROGRAM_ENV) $(INSTALL_PROGRAM) $$program "$(DESTDIR)$(2)/$$name/$$name" || exit; done
+  $(INSTALL_PROGRAM_ENV) $(INSTALL_PROGRAM) $$program "$(DESTDIR)$(2)/$$name/$$name" || exit; done \
+  $(if $(1),&& rm -f "$(DESTDIR)$(2)/tally-library/$(LIBRARY)")
 uninstall_plug_ins = for name in $(notdir $(1)); do \
   rm -f "$(DESTDIR)$(2)/$$name/$$name"; rmdir "$(DESTDIR)$(2)/$$name" 2>/dev/null; done; :
 
@@ -95,7 +104,7 @@ metainfodir = $(datadir)/metainfo
 metainfo_DATA = packaging/org.gimp.GIMP.Plugin.Tally.metainfo.xml
 
 drop-in: all
-	$(top_srcdir)/build-aux/make-drop-in $(distdir) $(wildcard plugins/gimp[23])
+	$(top_srcdir)/build-aux/make-drop-in $(distdir) $(GIMP_FOLDERS)
 deb: dist
 	NVCC='$(NVCC)' $(top_srcdir)/build-aux/make-deb $(distdir).tar.xz
 .PHONY: drop-in deb

@@ -84,6 +84,7 @@ PYTHON_TESTS += \
   tests/cli/test_docs.py tests/cli/test_calls.py tests/cli/test_safety.py tests/cli/test_light.py \
   tests/cli/test_samples.py tests/cli/test_round_trip.py tests/cli/test_formats.py \
   tests/cli/test_metadata.py tests/cli/test_nodata.py tests/released/test_released.py
+PYTHON_TESTS += tests/packaging/test_installed.py
 
 if DRAW
 TONE_TESTS = tests/tones tests/tones.emulated
@@ -118,18 +119,17 @@ release-check: all
 .PHONY: release-check
 
 EXTRA_LIBRARIES += libmove-layers.a
-libmove_layers_a_CPPFLAGS = $(libplug_ins_a_CPPFLAGS)
+libmove_layers_a_CPPFLAGS = $(AM_CPPFLAGS) $(DRAW_CFLAGS)
 libmove_layers_a_SOURCES = tests/bench/move-layers.c
-BENCH_PLUG_INS = $(patsubst plugins/%/tally-texture/tally-texture,tests/bench/%/move-layers/move-layers, \
-  $(filter %/tally-texture,$(GIMP2_PLUG_INS) $(GIMP3_PLUG_INS)))
-tests/bench/gimp%/move-layers/move-layers: libmove-layers.a libgimp%-support.a libtally-draw.a $(BACKEND)
-	$(AM_V_CCLD)$(MKDIR_P) $(@D) && $(LINK) $^ $(DRAW_LIBS) $(GLIB_LIBS) $(GIMP$*_LIBS) $(LIBS)
+BENCH_PLUG_INS = $(GIMP_FOLDERS:plugins/%=tests/bench/%/move-layers/move-layers)
+tests/bench/gimp%/move-layers/move-layers: libmove-layers.a libgimp%-support.a libtally-draw.a $(LIBRARY)
+	$(AM_V_CCLD)$(call link_plug_in,,$(GIMP$*_LIBS))
 CLEANFILES += $(BENCH_PLUG_INS)
 
 bench: all tests/bench/bench tests/bench/launches $(BENCH_PLUG_INS)
 	$(PYTHON:no=python3) -B $(top_srcdir)/tests/bench/bench.py --program tests/bench/bench \
 	  --plug-ins plugins --plug-ins tests/bench --json bench.json --chart bench.svg
-update-docs: tests/tools/option-reference tally
+update-docs: update-potfiles tests/tools/option-reference tally
 	$(PYTHON) $(top_srcdir)/build-aux/make_pictures.py ./tally $(top_srcdir)/docs/pictures/filters.jpg
 	tests/tools/option-reference > $(top_srcdir)/docs/reference/options.md
 .PHONY: bench update-docs
@@ -137,5 +137,6 @@ CLEANFILES += bench.json bench.svg
 
 installcheck-local:
 if DRIVER
-	printf 'P2 2 2 255 0 99 99 0\n' | $(DESTDIR)$(bindir)/tally cooccurrence - | grep -q '"status": "ok"'
+	printf 'P2 2 2 255 0 99 99 0\n' | LD_LIBRARY_PATH=$(DESTDIR)$(libdir) \
+	  $(DESTDIR)$(bindir)/tally cooccurrence - | grep -q '"status": "ok"'
 endif
