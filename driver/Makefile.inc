@@ -78,7 +78,7 @@ tally_gdal_so_DEPENDENCIES = $(LIBRARY)
 tally_gdal_so_LDADD = $(LIBRARY) $(GDAL_LIBS) $(GLIB_LIBS)
 tally_gdal_so_SOURCES = \
   driver/files/gdal/align.c driver/files/gdal/pages.c driver/files/tiff-view.c driver/files/disk.c \
-  driver/files/gdal/location.c driver/files/gdal/module.c driver/files/gdal/module.h \
+  driver/files/gdal/location.c driver/files/gdal/module.c driver/files/gdal-module.h \
   driver/files/gdal/private.h driver/files/gdal/read.c driver/files/gdal/write.c
 
 EXTRA_DIST += packaging/tally.bash

@@ -14,7 +14,7 @@ SUPPORT_FILES = \
   plugins/gimp/layers.c plugins/gimp/layers.h plugins/gimp/locks.c plugins/gimp/locks.h \
   plugins/gimp/new-image.c plugins/gimp/new-image.h plugins/gimp/picture-layer.c \
   plugins/gimp/plug-in.h plugins/gimp/results.c plugins/gimp/results.h \
-  plugins/gimp/run.c plugins/gimp/run.h
+  plugins/program/run.c plugins/program/run.h
 SUPPORT_FILES += \
   plugins/dialog/dialog.c plugins/dialog/dialog.h plugins/dialog/form.c plugins/dialog/form.h \
   plugins/dialog/gtk.c plugins/dialog/gtk.h plugins/dialog/preset-bar.c \
@@ -23,9 +23,9 @@ SUPPORT_FILES += \
   plugins/dialog/screen-colours.h plugins/dialog/table.c plugins/dialog/table.h \
   plugins/dialog/view.c plugins/dialog/view.h
 libgimp2_support_a_CPPFLAGS = $(AM_CPPFLAGS) $(GIMP2_CFLAGS)
-libgimp2_support_a_SOURCES = $(SUPPORT_FILES) plugins/gimp/register-2.c
+libgimp2_support_a_SOURCES = $(SUPPORT_FILES) plugins/program/register-2.c
 libgimp3_support_a_CPPFLAGS = $(AM_CPPFLAGS) $(GIMP3_CFLAGS)
-libgimp3_support_a_SOURCES = $(SUPPORT_FILES) plugins/gimp/register-3.c
+libgimp3_support_a_SOURCES = $(SUPPORT_FILES) plugins/program/register-3.c
 
 # The program behind the folder scripts also reads files itself.
 FOLDERS_FILES = \

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "common/base/error.h"
-#include "driver/files/gdal/module.h"
+#include "driver/files/gdal-module.h"
 
 #include <vips/vips.h>
 

@@ -3,7 +3,7 @@
 
 #include "common/base/error.h"
 #include "common/base/i18n.h"
-#include "driver/files/gdal/module.h"
+#include "driver/files/gdal-module.h"
 
 #include <cpl_string.h>
 #include <gdal.h>

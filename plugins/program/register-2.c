@@ -3,7 +3,7 @@
 #include "common/base/installed.h"
 #include "common/options/presets.h"
 #include "plugins/gimp/call.h"
-#include "plugins/gimp/run.h"
+#include "plugins/program/run.h"
 
 static const TallyPlugIn *served;
 

@@ -2,7 +2,7 @@
 #include "common/base/i18n.h"
 #include "common/base/text.h"
 #include "plugins/gimp/call.h"
-#include "plugins/gimp/run.h"
+#include "plugins/program/run.h"
 
 static const TallyPlugIn *served;
 

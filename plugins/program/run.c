@@ -1,4 +1,4 @@
-#include "plugins/gimp/run.h"
+#include "plugins/program/run.h"
 
 #include "common/base/error.h"
 #include "common/base/i18n.h"
