@@ -25,6 +25,7 @@ tally_SOURCES += \
   driver/cli/devices.c driver/cli/devices.h \
   driver/cli/flags.c driver/cli/flags.h \
   driver/cli/names.c driver/cli/names.h \
+  driver/cli/parse.c driver/cli/parse.h \
   driver/cli/reference.c driver/cli/reference.h \
   driver/cli/signals.c driver/cli/signals.h \
   driver/cli/typed-names.c driver/cli/typed-names.h \
@@ -51,7 +52,7 @@ tally_SOURCES += \
   driver/files/libraries.c driver/files/libraries.h \
   driver/files/line-files.c driver/files/line-files.h \
   driver/files/load.c driver/files/load.h \
-  driver/files/mark.c driver/files/mark.h \
+  driver/files/mark.c driver/files/mark.h driver/files/mark-text.h \
   driver/files/metadata.c driver/files/metadata.h \
   driver/files/nodata.c driver/files/nodata.h \
   driver/files/open.c driver/files/open.h \
@@ -79,7 +80,7 @@ tally_gdal_so_LDADD = $(LIBRARY) $(GDAL_LIBS) $(GLIB_LIBS)
 tally_gdal_so_SOURCES = \
   driver/files/gdal/align.c driver/files/gdal/pages.c driver/files/tiff-view.c driver/files/disk.c \
   driver/files/gdal/location.c driver/files/gdal/module.c driver/files/gdal-module.h \
-  driver/files/gdal/private.h driver/files/gdal/read.c driver/files/gdal/write.c
+  driver/files/gdal/private.c driver/files/gdal/private.h driver/files/gdal/read.c driver/files/gdal/write.c
 
 EXTRA_DIST += packaging/tally.bash
 if DRIVER

@@ -8,6 +8,7 @@
 #include "driver/cli/clashes.h"
 #include "driver/cli/console.h"
 #include "driver/cli/devices.h"
+#include "driver/cli/parse.h"
 #include "driver/cli/reference.h"
 #include "driver/cli/signals.h"
 #include "driver/files/libraries.h"

@@ -36,6 +36,7 @@ FOLDERS_FILES = \
   plugins/folders/original.c plugins/folders/original.h plugins/folders/pages.c \
   plugins/folders/pages.h plugins/folders/png-chunks.c plugins/folders/png-chunks.h \
   plugins/folders/procedures.c plugins/folders/procedures.h plugins/folders/services.h \
+  plugins/folders/survey.c plugins/folders/survey.h \
   plugins/folders/tags.c plugins/folders/tags.h plugins/folders/tiff-page.c \
   plugins/folders/tiff-page.h plugins/folders/tiff-survey.c plugins/folders/tiff-survey.h
 EXTRA_LIBRARIES += libgimp2-folders.a libgimp3-folders.a

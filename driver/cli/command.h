@@ -16,7 +16,5 @@ typedef struct {
   double dpi;
 } TallyCommand;
 
-/* `arguments` begins with the filter's name. Clear the command even if this fails. */
-gboolean tally_command_parse(TallyCommand *command, char **arguments, GError **error);
 void tally_command_clear(TallyCommand *command);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(TallyCommand, tally_command_clear)

@@ -1,5 +1,8 @@
 #include "driver/files/paths.h"
 
+#include "common/base/error.h"
+#include "common/base/i18n.h"
+
 #include <errno.h>
 #include <glib/gstdio.h>
 #include <stdlib.h>
@@ -72,4 +75,8 @@ gboolean tally_file_begins_with_text(const char *path, const char *text) {
   g_autoptr(FILE) stream = open_regular(path);
   g_autoptr(FILE) start = fmemopen((char *)text, strlen(text), "r");
   return stream && start && stream_begins_with(stream, start);
+}
+
+gboolean tally_cannot_write(const char *name, const char *cause, GError **error) {
+  return tally_fail(error, TALLY_ERROR_OUTPUT, _("Cannot write “%s”: %s"), name, cause);
 }

@@ -15,3 +15,6 @@ gboolean tally_file_begins_with(const char *path, const char *start_path);
 gboolean tally_same_bytes(const char *path, const char *other_path);
 
 gboolean tally_file_begins_with_text(const char *path, const char *text);
+
+/* Sets the error and is FALSE. */
+gboolean tally_cannot_write(const char *name, const char *cause, GError **error);

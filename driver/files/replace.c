@@ -52,7 +52,7 @@ static GArray *plan_moves(const char *target, const GPtrArray *side_files, const
   return g_steal_pointer(&moves);
 }
 
-static gboolean replace_keeping(TallyStagedFile *file, const GPtrArray *side_files,
+static gboolean replace_keeping(const TallyReplacement *file, const GPtrArray *side_files,
                                 GError **error) {
   g_autofree char *suffix = g_strdup("~");
   g_autoptr(GArray) planned = NULL;
@@ -68,7 +68,7 @@ static gboolean replace_keeping(TallyStagedFile *file, const GPtrArray *side_fil
     done++;
   if (done == planned->len && g_rename(file->path, file->target) == 0) {
     const gboolean is_link = g_file_test(file->name, G_FILE_TEST_IS_SYMLINK);
-    file->backup = g_strconcat(is_link ? file->target : file->name, suffix, NULL);
+    *file->backup = g_strconcat(is_link ? file->target : file->name, suffix, NULL);
     return TRUE;
   }
   g_autofree char *cause =
@@ -78,12 +78,12 @@ static gboolean replace_keeping(TallyStagedFile *file, const GPtrArray *side_fil
   return tally_cannot_write(file->name, cause, error);
 }
 
-gboolean tally_replace(TallyStagedFile *file, GError **error) {
+gboolean tally_replace(const TallyReplacement *file, GError **error) {
   g_autoptr(GPtrArray) side_files = tally_side_files_replaced(file->name);
   /* They describe these bytes still. */
   if (side_files->len > 0 && tally_same_bytes(file->path, file->target))
     g_ptr_array_set_size(side_files, 0);
-  if (file->keeps_earlier)
+  if (file->backup)
     return replace_keeping(file, side_files, error);
   for (guint i = 0; i < side_files->len; i++)
     if (tally_is_write_protected(side_files->pdata[i])) {

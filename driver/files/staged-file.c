@@ -2,7 +2,6 @@
 
 #include "common/base/error.h"
 #include "common/base/i18n.h"
-#include "driver/files/paths.h"
 #include "driver/files/replace.h"
 
 #include <errno.h>
@@ -30,10 +29,6 @@ char *tally_extension_of(const char *name, const char *fallback) {
   g_autofree char *base = g_path_get_basename(name);
   const char *dot = strrchr(base, '.');
   return dot ? g_ascii_strdown(dot + 1, -1) : g_strdup(fallback);
-}
-
-gboolean tally_cannot_write(const char *name, const char *cause, GError **error) {
-  return tally_fail(error, TALLY_ERROR_OUTPUT, _("Cannot write “%s”: %s"), name, cause);
 }
 
 static gboolean create_temporary(TallyStagedFile *file, int mode, GError **error) {
@@ -150,7 +145,9 @@ gboolean tally_staged_file_commit(TallyStagedFile *file, GError **error) {
     return tally_cannot_write(file->name, g_strerror(errno), error);
   /* So that a signal does not end the program between two renames. */
   g_rw_lock_reader_lock(&replacing);
-  const gboolean ok = tally_replace(file, error);
+  const TallyReplacement replacement = {file->path, file->name, file->target,
+                                        file->keeps_earlier ? &file->backup : NULL};
+  const gboolean ok = tally_replace(&replacement, error);
   g_rw_lock_reader_unlock(&replacing);
   return ok;
 }

@@ -1,7 +1,7 @@
 /* Files that appear whole or not at all: written under a temporary name, then renamed. */
 #pragma once
 
-#include <glib.h>
+#include "driver/files/paths.h"
 
 typedef struct {
   char *path;             /* to write to, ending in the format's extension */
@@ -20,9 +20,6 @@ gboolean tally_is_standard_stream(const char *name);
 char *tally_extension_of(const char *name, const char *fallback);
 
 gboolean tally_make_folder_for(const char *name, GError **error);
-
-/* Sets the error and is FALSE. */
-gboolean tally_cannot_write(const char *name, const char *cause, GError **error);
 
 /* Refuses a file that may not be written. `fallback` is the extension for a name that has none. */
 TallyStagedFile *tally_staged_file_new(const char *name, const char *fallback, GError **error);

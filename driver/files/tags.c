@@ -1,7 +1,7 @@
 #include "driver/files/tags.h"
 
 #include "common/base/error.h"
-#include "driver/files/mark.h"
+#include "driver/files/mark-text.h"
 
 #include <errno.h>
 #include <fcntl.h>

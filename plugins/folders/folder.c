@@ -4,6 +4,7 @@
 #include "common/base/i18n.h"
 #include "common/base/text.h"
 #include "plugins/folders/formats.h"
+#include "plugins/folders/survey.h"
 #include "plugins/folders/tags.h"
 #include "plugins/gimp/call.h"
 
@@ -48,7 +49,7 @@ void tally_folder_for_each(const TallyFolder *folder, TallyFileWork work, void *
     const char *name = folder->names->pdata[i];
     g_autofree char *path = g_build_filename(folder->path, name, NULL);
     g_autoptr(GError) error = NULL;
-    g_autoptr(TallyOriginal) original = tally_original_new(path, &error);
+    g_autoptr(TallyOriginal) original = tally_survey_file(path, &error);
     if (original && work(context, name, original, &error))
       continue;
     g_autofree char *shown = tally_name_text(name);

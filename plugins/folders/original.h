@@ -30,8 +30,6 @@ typedef struct {
   gboolean has_tag_blocks; /* a TIFF has EXIF or IPTC, or an EXR an owner or comments */
 } TallyOriginal;
 
-/* Fails for a file that GIMP would read only in part, or wrongly. */
-TallyOriginal *tally_original_new(const char *path, GError **error);
 void tally_original_free(TallyOriginal *original);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TallyOriginal, tally_original_free)
 

@@ -1,6 +1,6 @@
 #include "driver/files/disk.h"
 #include "driver/files/gdal/private.h"
-#include "driver/files/mark.h"
+#include "driver/files/mark-text.h"
 
 #include <cpl_conv.h>
 #include <errno.h>
