@@ -6,7 +6,7 @@
 
 typedef struct TallyPipeline TallyPipeline;
 
-/* For the command's inputs. The model's own input and company are not used. */
+/* For the command's inputs. The model's own input and concurrency are not used. */
 TallyPipeline *tally_pipeline_new(const TallyFileTask *model);
 
 /* The next input's pages, as tally_file_task_run() gives them. */

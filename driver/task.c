@@ -67,14 +67,14 @@ static void keep_results(const TallyCommand *command, TallyJob *job, TallyPageRe
   }
 }
 
-/* In company, a page must fit its share of the memory, and is decoded before it queues for the GPU.
- */
-static gboolean join_company(const FileRun *run, const TallyJob *job, GError **error) {
+/* Beside other files, a page must fit its share of the memory, and is decoded before it queues for
+ * the GPU. */
+static gboolean load_within_share(const FileRun *run, const TallyJob *job, GError **error) {
   const TallyImageInfo *image = &job->source->info;
   const double bytes = (double)tally_rect_area(tally_image_bounds(image)) *
                        (double)(2 * tally_pixel_size(image) + WORKING_BYTES_PER_PIXEL);
-  return run->task->company == 1 ||
-         (tally_check_memory(bytes, tally_job_memory(job) / run->task->company, error) &&
+  return run->task->concurrency == 1 ||
+         (tally_check_memory(bytes, tally_job_memory(job) / run->task->concurrency, error) &&
           tally_source_touch(job->source, error));
 }
 
@@ -96,7 +96,7 @@ static gboolean run_page(FileRun *run, TallyPageResult *result) {
                                .notice = show_notice};
   if (run->outputs && !tally_outputs_begin_page(run->outputs, run->input, job, run->page, error))
     return FALSE;
-  if (!join_company(run, job, error) || !tally_maps_open(run->maps, job, run->page, error) ||
+  if (!load_within_share(run, job, error) || !tally_maps_open(run->maps, job, run->page, error) ||
       !tally_job_run(job, error))
     return FALSE;
   if (run->outputs && !tally_outputs_end_page(run->outputs, job, run->page, error))

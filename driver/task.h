@@ -16,7 +16,7 @@ typedef struct {
   const TallyCommand *command;
   TallyEngine *engine;
   const char *input;
-  int company; /* how many files may be worked on at once, this one among them */
+  int concurrency; /* how many files may be worked on at once, this one among them */
   void (*progress)(void *context, double fraction); /* may be NULL */
   void *context;
 } TallyFileTask;

@@ -202,7 +202,7 @@ def test_no_gpu_is_explained_and_auto_keeps_quiet():
 
 
 @pytest.mark.parametrize("device", ["cpu", "cuda"])
-def test_files_in_company_give_what_they_give_alone(device):
+def test_concurrent_files_give_what_they_give_alone(device):
     """The large one does not fit its share of the memory, and the bad ones keep their own errors."""
     names = [f"{index}.png" for index in range(9)]
     for index, name in enumerate(names):
