@@ -254,7 +254,9 @@ TallyForm *tally_form_new(TallyOptions *options, TallyImage image, void (*change
                       /* Translators: the lower-case mnemonics of OK, Cancel, Reset, Fit, Split
                          view, More options, Save as CSV and Preset. */
                       g_string_new(_("ocrfvmsp")), FALSE, changed, context};
-  const gboolean chooses_own_target = tally_options_find(options, "turn", NULL) != NULL;
+  /* A transform makes no layer, so its filter has an option for what it moves. */
+  const gboolean chooses_own_target =
+      tally_options_filter(options)->result == TALLY_OUTPUT_TRANSFORM;
   gboolean advanced_in_use = FALSE;
   for (int shared = 0; shared < 2; shared++)
     for (const TallyParam *const *param = tally_options_params(options); *param; param++) {
