@@ -4,6 +4,7 @@
 
 #include "common/base/i18n.h"
 #include "common/base/installed.h"
+#include "common/engine/job.h"
 #include "driver/batch.h"
 #include "driver/cli/clashes.h"
 #include "driver/cli/console.h"
@@ -35,7 +36,7 @@ static int run_filter(char **arguments) {
     tally_say("%s", error->message);
     return TALLY_EXIT_WRONG_CALL;
   }
-  if (!tally_vips_start(&error)) {
+  if (!tally_vips_start(tally_threads_allowed(command.options), &error)) {
     tally_say("%s", error->message);
     return TALLY_EXIT_FAILED;
   }

@@ -158,6 +158,10 @@ GPtrArray *tally_file_task_run(const TallyFileTask *task) {
     g_ptr_array_add(add_page_result(results, 0)->records, record);
     return results;
   }
+  /* Decoding and saving share work out too, before and after each page's job. */
+  g_auto(TallyScope) scope = {.pool = tally_engine_pool(task->engine),
+                              .threads = tally_threads_allowed(command->options)};
+  tally_scope_enter(&scope);
   GError *error = NULL;
   g_autoptr(TallyInput) input =
       tally_input_new(task->input, tally_reading_for(command, NULL), command->dpi, &error);

@@ -88,13 +88,14 @@ char *tally_utf8_or_latin1(const char *text) {
              : g_convert(text, -1, "UTF-8", "ISO-8859-1", NULL, NULL, NULL);
 }
 
-gboolean tally_vips_start(GError **error) {
+gboolean tally_vips_start(int threads, GError **error) {
   g_log_set_handler("VIPS", G_LOG_LEVEL_WARNING, ignore_log, NULL);
   g_log_set_handler("GLib-GObject", G_LOG_LEVEL_WARNING | G_LOG_LEVEL_CRITICAL, note_range, NULL);
   if (VIPS_INIT("tally"))
     return tally_vips_fail(TALLY_ERROR_INPUT, error);
   /* The cache would keep a batch's files open, and take a rewritten file for its old self. */
   vips_cache_set_max(0);
+  vips_concurrency_set(threads);
   return TRUE;
 }
 

@@ -10,7 +10,7 @@
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(VipsImage, g_object_unref)
 #endif
 
-gboolean tally_vips_start(GError **error);
+gboolean tally_vips_start(int threads, GError **error);
 
 #define TALLY_MM_PER_INCH 25.4
 

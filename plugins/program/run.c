@@ -27,6 +27,9 @@ static gboolean compute_and_place(TallyCall *call, TallySource *source, TallyRec
   g_autoptr(TallyOptions) options = tally_options_copy(call->options);
   g_autoptr(TallySource) cached = tally_source_cache_lazily(source);
   g_autoptr(TallyJob) job = tally_job_new(call->engine, options, source);
+  /* Layers are drawn after the job has run, on the same threads. */
+  g_auto(TallyScope) scope;
+  tally_job_enter(job, &scope);
   /* GIMP hands pixels over slowly, so they are fetched once, while CUDA starts. */
   if (2 * tally_rect_area(selected) > tally_rect_area(job->region) &&
       tally_rect_area(job->region) * tally_pixel_size(&source->info) < tally_job_memory(job) / 4)
