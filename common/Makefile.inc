@@ -17,13 +17,20 @@ libtally_a_SOURCES += \
   common/options/shared-params.c common/options/shared-params.h common/options/stock-presets.h
 libtally_a_SOURCES += \
   common/report/json.c common/report/json.h common/report/record.c common/report/record.h \
-  common/report/report.c common/report/report.h
+  common/report/report.c common/report/report.h \
+  common/report/values.c common/report/values.h
 libtally_a_SOURCES += \
   common/engine/cpu.c common/engine/cpu.h common/engine/engine.c common/engine/engine.h \
   common/engine/executor.c common/engine/executor.h common/engine/job.c common/engine/job.h \
   common/engine/mask.c common/engine/mask.h common/engine/outputs.c common/engine/outputs.h \
   common/engine/run-stage.c common/engine/simd.h common/engine/stage.c common/engine/stage.h \
   common/engine/tiling.c common/engine/tiling.h common/engine/transfer.c common/engine/transfer.h
+libtally_a_SOURCES += \
+  common/public/arrays.c common/public/arrays.h common/public/context.c common/public/context.h \
+  common/public/control.c common/public/control.h common/public/describe.c \
+  common/public/describe.h common/public/held.c common/public/held.h common/public/plan.c \
+  common/public/plan.h common/public/run.c common/public/status.c common/public/status.h \
+  common/public/values.c
 libtally_a_LIBADD = $(libsimd_baseline_a_OBJECTS)
 
 # The subjects' inner loops, once for each instruction set.

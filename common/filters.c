@@ -9,12 +9,12 @@ const TallyFilter *const tally_filters[] = {&tally_texture_filter, &tally_cooccu
                                             &tally_warp_filter,    NULL};
 
 const TallyFilter *tally_filter_find(const char *name, GError **error) {
-  g_autoptr(GString) names = g_string_new(NULL);
-  for (const TallyFilter *const *filter = tally_filters; *filter; filter++) {
+  for (const TallyFilter *const *filter = tally_filters; *filter; filter++)
     if (g_ascii_strcasecmp(name, (*filter)->name) == 0)
       return *filter;
+  g_autoptr(GString) names = g_string_new(NULL);
+  for (const TallyFilter *const *filter = tally_filters; *filter; filter++)
     g_string_append_printf(names, "%s%s", names->len ? ", " : "", (*filter)->name);
-  }
   tally_set_error(error, TALLY_ERROR_OPTION, _("There is no filter “%s”. The filters are: %s"),
                   name, names->str);
   return NULL;

@@ -1,5 +1,6 @@
 libtally_a_SOURCES += \
-  cuda/backend.c cuda/backend.h cuda/device.c cuda/device.h cuda/driver.c cuda/driver.h \
+  cuda/backend.c cuda/backend.h cuda/device.c cuda/device.h cuda/devices.c cuda/devices.h \
+  cuda/driver.c cuda/driver.h \
   cuda/embed.h cuda/executor.c cuda/executor.h cuda/gpu-info.h cuda/image/arguments.h \
   cuda/image/launch.c cuda/image/launch.h cuda/kernel.cuh cuda/launchers.c cuda/launchers.h cuda/patterns/bit-mask.cuh \
   cuda/patterns/histogram.cuh cuda/patterns/row-counts.cuh cuda/patterns/scatter.cuh \

@@ -65,7 +65,7 @@ char *tally_value_json(const TallyValue *value);
 /* Frees a whole tree, or a line of JSON. */
 void tally_free(void *tree_or_json);
 
-/* A list of the filters, each with its options and outputs. */
+/* A list of the filters, each with its options. */
 TallyStatus tally_describe_filters(TallyValue **filters);
 
 /* A list of the CPU and each GPU. This loads NVIDIA's driver, if there is one. */

@@ -2,7 +2,7 @@ check_LIBRARIES = libtest-support.a libfuzz-replay.a
 libtest_support_a_SOURCES = \
   tests/support/gpu-test.c tests/support/gpu-test.h tests/support/outcome.c \
   tests/support/outcome.h tests/support/pictures.c tests/support/pictures.h \
-  tests/support/tones.c tests/support/tones.h
+  tests/support/on-gpu.c tests/support/on-gpu.h tests/support/tones.c tests/support/tones.h
 
 LDADD = libtest-support.a $(BACKEND) $(GLIB_LIBS)
 

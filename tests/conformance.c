@@ -10,13 +10,13 @@
 #include "tests/golden/golden.h"
 #include "tests/golden/inputs.h"
 #include "tests/support/gpu-test.h"
-#include "tests/support/outcome.h"
+#include "tests/support/on-gpu.h"
 #include "tests/support/pictures.h"
 #include "tests/support/tones.h"
 
 #include <stdlib.h>
 
-enum { QUICK_CASES = 120, THOROUGH_CASES = 400, LARGE_CASES = 24 };
+enum { QUICK_CASES = 120, QUICK_ARRAY_CASES = 40, THOROUGH_CASES = 400, LARGE_CASES = 24 };
 
 static TallyEngine *engine;
 
@@ -36,6 +36,7 @@ typedef struct {
   int threads;
   TallyOverrides overrides;
   const char *variable, *value; /* the environment that forces a strategy */
+  enum { ON_HOST, PACKED_ON_GPU, STRIDED_ON_GPU } arrays;
 } Variant;
 
 static int draw(GRand *random, int lowest, int highest) {
@@ -127,7 +128,10 @@ static void run_variant(const Case *test, const Variant *variant, TestOutcome *o
   tally_job_open_maps(job, test->golden ? test_golden_open_map : draw_map, (void *)test, NULL);
   if (variant->variable)
     setenv(variant->variable, variant->value, TRUE);
-  test_outcome_run(outcome, job);
+  if (variant->arrays == ON_HOST)
+    test_outcome_run(outcome, job);
+  else
+    test_outcome_run_on_gpu(outcome, job, variant->arrays == STRIDED_ON_GPU);
   if (variant->variable)
     unsetenv(variant->variable);
 }
@@ -157,7 +161,7 @@ static void check_cpu(GRand *random, const Case *test) {
   for (TallyInstructionSet set = TALLY_BASELINE; set <= tally_best_instruction_set(); set++) {
     const int threads = draw(random, 1, 5);
     check_variant(test, &(Variant){"cpu", threads, draw_tiles(random, test), "TALLY_SIMD",
-                                   tally_instruction_set_names[set]});
+                                   tally_instruction_set_names[set], ON_HOST});
   }
 }
 
@@ -169,10 +173,17 @@ static void check_gpu(GRand *random, const Case *test) {
       check_variant(test,
                     &(Variant){"cuda", 2, draw_tiles(random, test),
                                g_getenv("TALLY_CUDA_SHARED_KB") ? NULL : "TALLY_CUDA_SHARED_KB",
-                               kilobytes[i]});
+                               kilobytes[i], ON_HOST});
   if (!test_is_emulated() || test->seed % 4 == 0)
-    check_variant(test,
-                  &(Variant){"cuda", 2, draw_tiles(random, test), "TALLY_CUDA_LAUNCH_US", "1"});
+    check_variant(test, &(Variant){"cuda", 2, draw_tiles(random, test), "TALLY_CUDA_LAUNCH_US", "1",
+                                   ON_HOST});
+}
+
+static void check_gpu_arrays(GRand *random, const Case *test) {
+  const gboolean strided = draw(random, 0, 2) == 0;
+  check_variant(test, &(Variant){"cuda", 2, draw_tiles(random, test), NULL,
+                                 strided ? "strided arrays" : "packed arrays",
+                                 strided ? STRIDED_ON_GPU : PACKED_ON_GPU});
 }
 
 /* FALSE if the drawn options were refused, as some combinations should be. */
@@ -197,7 +208,8 @@ static gboolean check_case(const TallyFilter *filter, guint32 seed, gboolean lar
                          large ? tally_processor_count() : 1,
                          {.reference = !large},
                          "TALLY_SIMD",
-                         "baseline"},
+                         "baseline",
+                         ON_HOST},
               &test.expected);
   check(random, &test);
   const gboolean accepted = !test.expected.error;
@@ -205,11 +217,12 @@ static gboolean check_case(const TallyFilter *filter, guint32 seed, gboolean lar
   return accepted;
 }
 
-static void check_filter(const TallyFilter *filter, void (*check)(GRand *, const Case *)) {
+static void check_filter(const TallyFilter *filter, int quick_cases,
+                         void (*check)(GRand *, const Case *)) {
   const char *wanted = g_getenv("TALLY_TEST_CASES");
   const int cases = wanted              ? (int)g_ascii_strtoll(wanted, NULL, 10)
                     : g_test_thorough() ? THOROUGH_CASES
-                                        : QUICK_CASES;
+                                        : quick_cases;
   const int large = g_test_thorough() && !test_is_emulated() ? LARGE_CASES : 0;
   int accepted = 0;
   for (int seed = 0; seed < cases + large && !g_test_failed(); seed++)
@@ -242,7 +255,8 @@ static void test_rare(const void *on_gpu) {
     /* The emulator takes one size of shared memory by the seed, and this one gives the least. */
     Case test = {
         tally_filter_find(cases[i].filter, NULL), 8, info, source, options, options, {0}, NULL};
-    run_variant(&test, &(Variant){"cpu", 1, {.reference = TRUE}, NULL, NULL}, &test.expected);
+    run_variant(&test, &(Variant){"cpu", 1, {.reference = TRUE}, NULL, NULL, ON_HOST},
+                &test.expected);
     g_assert_no_error(test.expected.error);
     (on_gpu ? check_gpu : check_cpu)(random, &test);
     test_outcome_clear(&test.expected);
@@ -266,7 +280,7 @@ static void check_digests(const TallyFilter *filter, void (*check)(GRand *, cons
 }
 
 static void check_reference_and_cpu(GRand *random, const Case *test) {
-  check_variant(test, &(Variant){"cpu", 1, {.reference = TRUE}, NULL, NULL});
+  check_variant(test, &(Variant){"cpu", 1, {.reference = TRUE}, NULL, NULL, ON_HOST});
   check_cpu(random, test);
 }
 
@@ -279,11 +293,15 @@ static void test_gpu_digests(const void *filter) {
 }
 
 static void test_cpu(const void *filter) {
-  check_filter(filter, check_cpu);
+  check_filter(filter, QUICK_CASES, check_cpu);
 }
 
 static void test_gpu(const void *filter) {
-  check_filter(filter, check_gpu);
+  check_filter(filter, QUICK_CASES, check_gpu);
+}
+
+static void test_gpu_arrays(const void *filter) {
+  check_filter(filter, QUICK_ARRAY_CASES, check_gpu_arrays);
 }
 
 /* Adds /cpu/FILTER/PART and /gpu/FILTER/PART. */
@@ -302,6 +320,8 @@ int main(int argc, char **argv) {
   for (const TallyFilter *const *filter = tally_filters; *filter; filter++) {
     add_on_both(*filter, "drawn", test_cpu, test_gpu);
     add_on_both(*filter, "digests", test_cpu_digests, test_gpu_digests);
+    g_autofree char *arrays = g_strconcat((*filter)->name, "/arrays", NULL);
+    test_add_gpu(arrays, *filter, test_gpu_arrays);
   }
   if (!test_is_emulated())
     g_test_add_data_func("/cpu/rare-kernels", NULL, test_rare);

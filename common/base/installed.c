@@ -10,8 +10,13 @@ char *tally_beside_library(const char *name, const char *otherwise) {
                                                            : g_strdup(otherwise);
 }
 
-const char *tally_bind_translations(void) {
+static void *bind_translations(void *unused G_GNUC_UNUSED) {
   g_autofree char *folder = tally_beside_library("tally-locale", LOCALEDIR);
   bind_textdomain_codeset(GETTEXT_PACKAGE, "UTF-8");
   return bindtextdomain(GETTEXT_PACKAGE, folder);
+}
+
+const char *tally_bind_translations(void) {
+  static GOnce once = G_ONCE_INIT;
+  return g_once(&once, bind_translations, NULL);
 }

@@ -175,8 +175,8 @@ static gboolean require_device(const TallyJob *job, GError **error) {
   const TallyDeviceChoice device = tally_device_chosen(job->options);
   TallyAccelerator *gpu = tally_engine_accelerator(job->engine);
   g_autoptr(GError) problem = NULL;
-  if (device.kind != TALLY_DEVICE_CUDA || gpu->start(gpu, device.ordinal, &problem) ||
-      tally_error_is_full_gpu(problem))
+  if (device.kind != TALLY_DEVICE_CUDA || job->arrays.has_stream ||
+      gpu->start(gpu, device.ordinal, &problem) || tally_error_is_full_gpu(problem))
     return TRUE;
   g_propagate_error(error, g_steal_pointer(&problem));
   return FALSE;
@@ -193,7 +193,8 @@ gboolean tally_job_plan(TallyJob *job, GError **error) {
   const TallyFilter *filter = tally_options_filter(job->options);
   if (!tally_check_image_size(job->source->info.width, job->source->info.height, error))
     return FALSE;
-  tally_prepare_device(job->engine, job->options);
+  if (!job->arrays.has_stream)
+    tally_prepare_device(job->engine, job->options);
   if (!tally_options_check(job->options, error) || !apply_region(job, error))
     return FALSE;
   job->plan = g_new(TallyFilterPlan, 1);

@@ -56,5 +56,10 @@ gboolean tally_job_open_mask(const TallyJob *job, TallySource **mask, GError **e
 TallySource *tally_job_region_mask(const TallyJob *job, TallySource *mask) {
   const gboolean whole =
       tally_rect_area(job->region) == tally_rect_area(tally_image_bounds(&job->source->info));
+  if (mask && mask->read == read_mask) {
+    const TallyMaskSource *own = (TallyMaskSource *)mask;
+    return new_mask(job->source, own->parts[0], own->parts[1],
+                    tally_rect_intersect(own->within, job->region));
+  }
   return whole && !mask ? NULL : new_mask(job->source, mask, NULL, job->region);
 }

@@ -14,5 +14,5 @@ typedef struct {
  * job has neither. */
 gboolean tally_job_open_mask(const TallyJob *job, TallySource **mask, GError **error);
 
-/* What `mask`, which may be NULL, keeps of the job's region. NULL if that is the whole image. */
+/* What `mask`, which may be NULL, keeps of the job's region. NULL if nothing is left out. */
 TallySource *tally_job_region_mask(const TallyJob *job, TallySource *mask);

@@ -65,6 +65,15 @@ TallyBlock tally_planar_block(TallyRect rect, int first_band, int bands, const v
       rect, first_band, bands, samples, 1, (size_t)rect.width, tally_rect_area(rect)};
 }
 
+const char *tally_output_kind_name(TallyOutputKind kind) {
+  static const char *const names[] = {
+      [TALLY_OUTPUT_FEATURES] = "maps",      [TALLY_OUTPUT_MATRIX] = "matrices",
+      [TALLY_OUTPUT_ACCUMULATOR] = "votes",  [TALLY_OUTPUT_MASK] = "mask",
+      [TALLY_OUTPUT_PICTURE] = "picture",    [TALLY_OUTPUT_SHAPES] = "shapes",
+      [TALLY_OUTPUT_TRANSFORM] = "transform"};
+  return names[kind];
+}
+
 void tally_output_info_copy(TallyOutputInfo *to, const TallyOutputInfo *from) {
   *to = *from;
   to->band_names = g_strdupv(from->band_names);

@@ -83,6 +83,8 @@ typedef enum {
   TALLY_OUTPUT_TRANSFORM, /* how the front end should move the input */
 } TallyOutputKind;
 
+const char *tally_output_kind_name(TallyOutputKind kind);
+
 typedef struct {
   double first, step;
 } TallyAxis;

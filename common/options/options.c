@@ -22,11 +22,17 @@ static const char *default_text(const TallyParam *param) {
   return param->initial ? param->initial : "";
 }
 
+static gboolean is_on_offer(const TallyParam *param, TallyHost host) {
+  if (host == TALLY_IN_LIBRARY &&
+      (param->type == TALLY_PARAM_OUTPUT || param == &tally_param_format))
+    return FALSE;
+  const gboolean in_gimp = host == TALLY_IN_GIMP || host == TALLY_IN_PRESET;
+  return !(param->flags & (in_gimp ? TALLY_PARAM_DRIVER_ONLY : TALLY_PARAM_GIMP_ONLY));
+}
+
 static void add_params(TallyOptions *options, const TallyParam *const *params, TallyHost host) {
-  const TallyParamFlags foreign =
-      host == TALLY_IN_DRIVER ? TALLY_PARAM_GIMP_ONLY : TALLY_PARAM_DRIVER_ONLY;
   for (; *params; params++) {
-    if ((*params)->flags & foreign)
+    if (!is_on_offer(*params, host))
       continue;
     const int index = options->count++;
     g_assert(index < MAX_PARAMS);
@@ -79,12 +85,12 @@ static int index_of(const TallyOptions *options, const TallyParam *param) {
 const TallyParam *tally_options_find(const TallyOptions *options, const char *name,
                                      GError **error) {
   g_autofree char *dashed = g_strdelimit(g_strdup(name), "_", '-');
-  g_autoptr(GString) names = g_string_new(NULL);
-  for (int i = 0; i < options->count; i++) {
+  for (int i = 0; i < options->count; i++)
     if (g_ascii_strcasecmp(dashed, options->params[i]->name) == 0)
       return options->params[i];
+  g_autoptr(GString) names = g_string_new(NULL);
+  for (int i = 0; i < options->count; i++)
     g_string_append_printf(names, "%s%s", i ? ", " : "", options->params[i]->name);
-  }
   tally_set_error(error, TALLY_ERROR_OPTION, _("%s has no option “%s”. Its options are: %s"),
                   options->filter->name, name, names->str);
   return NULL;

@@ -6,7 +6,8 @@
 typedef enum {
   TALLY_IN_DRIVER,
   TALLY_IN_GIMP,
-  TALLY_IN_PRESET /* as in GIMP, but a value that is set counts as named */
+  TALLY_IN_LIBRARY, /* as in the driver, but with no files to write */
+  TALLY_IN_PRESET   /* as in GIMP, but a value that is set counts as named */
 } TallyHost;
 
 TallyOptions *tally_options_new(const TallyFilter *filter, TallyHost host);

@@ -1,75 +1,79 @@
 #include "common/report/json.h"
 
+#include "common/base/memory.h"
 #include "common/base/text.h"
 
-#include <math.h>
+static void append(TallyList *out, const char *text) {
+  tally_list_add(out, text, strlen(text));
+}
 
-static void append_string(GString *out, const char *text) {
+static void append_string(TallyList *out, const char *text) {
   g_autofree char *valid = tally_valid_text(text);
-  g_string_append_c(out, '"');
+  append(out, "\"");
   for (const char *c = valid; *c; c = g_utf8_next_char(c)) {
     const gunichar character = g_utf8_get_char(c);
+    char escape[sizeof "\\u0000"];
     if (character == '"' || character == '\\')
-      g_string_append_c(out, '\\');
+      append(out, "\\");
     if (g_unichar_iscntrl(character))
-      g_string_append_printf(out, "\\u%04x", character);
+      tally_list_add(out, escape, g_snprintf(escape, sizeof escape, "\\u%04x", character));
     else
-      g_string_append_unichar(out, character);
+      tally_list_add(out, c, g_utf8_next_char(c) - c);
   }
-  g_string_append_c(out, '"');
+  append(out, "\"");
 }
 
-static void append_value(GString *out, GVariant *value);
+static void append_value(TallyList *out, const TallyValue *value);
 
-static void append_children(GString *out, GVariant *value, const char *separator) {
-  for (size_t i = 0; i < g_variant_n_children(value); i++) {
-    g_autoptr(GVariant) child = g_variant_get_child_value(value, i);
-    g_string_append(out, i ? separator : "");
-    append_value(out, child);
+static void append_items(TallyList *out, const TallyValue *list) {
+  const gboolean named = list->kind == TALLY_FIELDS;
+  append(out, named ? "{" : "[");
+  for (uint32_t i = 0; i < list->count; i++) {
+    append(out, i ? ", " : "");
+    if (named) {
+      append_string(out, list->as.items[i].name);
+      append(out, ": ");
+    }
+    append_value(out, &list->as.items[i]);
   }
+  append(out, named ? "}" : "]");
 }
 
-static void append_value(GString *out, GVariant *value) {
-  switch (g_variant_classify(value)) {
-  case G_VARIANT_CLASS_STRING:
-    append_string(out, g_variant_get_string(value, NULL));
+static void append_value(TallyList *out, const TallyValue *value) {
+  char digits[sizeof "-9223372036854775808"];
+  switch (value->kind) {
+  case TALLY_BOOLEAN:
+    append(out, value->as.integer ? "true" : "false");
     break;
-  case G_VARIANT_CLASS_DOUBLE:
-    g_string_append(out, isfinite(g_variant_get_double(value))
-                             ? tally_number_text(g_variant_get_double(value)).text
-                             : "null");
+  case TALLY_INTEGER:
+    tally_list_add(out, digits,
+                   g_snprintf(digits, sizeof digits, "%" G_GINT64_FORMAT, value->as.integer));
     break;
-  case G_VARIANT_CLASS_ARRAY: {
-    const gboolean object = g_variant_is_of_type(value, G_VARIANT_TYPE_DICTIONARY);
-    g_string_append_c(out, object ? '{' : '[');
-    append_children(out, value, ", ");
-    g_string_append_c(out, object ? '}' : ']');
+  case TALLY_NUMBER:
+    append(out, tally_number_text(value->as.number).text);
     break;
-  }
-  case G_VARIANT_CLASS_DICT_ENTRY:
-  case G_VARIANT_CLASS_VARIANT:
-  case G_VARIANT_CLASS_MAYBE:
-    if (g_variant_n_children(value) == 0)
-      g_string_append(out, "null");
-    append_children(out, value, ": ");
+  case TALLY_TEXT:
+    append_string(out, value->as.text);
+    break;
+  case TALLY_LIST:
+  case TALLY_FIELDS:
+    append_items(out, value);
     break;
   default:
-    g_variant_print_string(value, out, FALSE);
+    append(out, "null");
   }
+}
+
+char *tally_json_of(const TallyValue *value) {
+  g_auto(TallyList) out = TALLY_LIST_OF(char);
+  append_value(&out, value);
+  return tally_list_add(&out, "", 1) ? g_steal_pointer(&out.items) : NULL;
 }
 
 void tally_json_append_record(GString *out, const TallyRecord *record) {
-  const char *separator = "";
-  g_string_append_c(out, '{');
-  for (guint i = 0; i < record->fields->len; i++) {
-    const TallyField *field = &g_array_index(record->fields, TallyField, i);
-    if (!(field->views & TALLY_IN_JSON))
-      continue;
-    g_string_append(out, separator);
-    append_string(out, field->name);
-    g_string_append(out, ": ");
-    append_value(out, field->value);
-    separator = ", ";
-  }
-  g_string_append_c(out, '}');
+  g_autofree TallyValue *list = tally_values_of(&record, 1, NULL);
+  g_autofree char *json = list ? tally_json_of(list->as.items) : NULL;
+  if (!json)
+    g_error("There is no memory for the report");
+  g_string_append(out, json);
 }

@@ -52,3 +52,26 @@ GVariant *tally_record_get(const TallyRecord *record, const char *name, TallyVie
 GVariant *tally_variant_doubles(const double *values, int count) {
   return g_variant_new_fixed_array(G_VARIANT_TYPE_DOUBLE, values, count, sizeof *values);
 }
+
+GVariant *tally_variant_take_square(guint64 *counts, int side) {
+  GVariant *parts[] = {g_variant_new_int32(side),
+                       g_variant_new_from_data(G_VARIANT_TYPE("at"), counts,
+                                               sizeof *counts * side * side, TRUE, g_free, counts)};
+  return g_variant_new_tuple(parts, G_N_ELEMENTS(parts));
+}
+
+void tally_add_entry(GVariantBuilder *object, const char *name, GVariant *value) {
+  g_variant_builder_add_value(
+      object, g_variant_new_dict_entry(g_variant_new_string(name), g_variant_new_variant(value)));
+}
+
+GVariant *tally_record_variant(const TallyRecord *record) {
+  GVariantBuilder object;
+  g_variant_builder_init(&object, G_VARIANT_TYPE_VARDICT);
+  for (guint i = 0; i < record->fields->len; i++) {
+    const TallyField *field = &g_array_index(record->fields, TallyField, i);
+    if (field->views & TALLY_IN_JSON)
+      tally_add_entry(&object, field->name, field->value);
+  }
+  return g_variant_builder_end(&object);
+}

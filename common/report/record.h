@@ -37,3 +37,12 @@ TallyRecord *tally_record_add_row(TallyRecord *record);
 GVariant *tally_record_get(const TallyRecord *record, const char *name, TallyViews view);
 
 GVariant *tally_variant_doubles(const double *values, int count);
+
+/* Takes side × side counts, which show as a list of rows. */
+GVariant *tally_variant_take_square(guint64 *counts, int side);
+
+/* To an a{sv}. */
+void tally_add_entry(GVariantBuilder *object, const char *name, GVariant *value);
+
+/* The fields that JSON shows, as an a{sv}. */
+GVariant *tally_record_variant(const TallyRecord *record);

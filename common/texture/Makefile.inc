@@ -1,18 +1,21 @@
 libtally_a_SOURCES += \
-  common/texture/cooccurrence.c common/texture/formulas.h common/texture/labels.c \
-  common/texture/labels.h common/texture/levels.h common/texture/matching-simd.h \
-  common/texture/matrix.c common/texture/matrix.h common/texture/mcc.c common/texture/pairs.c \
-  common/texture/pairs.h common/texture/params.c common/texture/params.h \
-  common/texture/quantizer.c common/texture/quantizer.h common/texture/setup.c \
-  common/texture/setup.h common/texture/survey.c common/texture/survey.h common/texture/texture.c \
-  common/texture/window-plan.c common/texture/window-plan.h common/texture/windows-cpu.c \
-  common/texture/windows-cpu.h common/texture/windows-reference.c common/texture/windows-simd.h \
-  common/texture/windows.h
+  common/texture/cooccurrence.c common/texture/digits.h common/texture/formulas.h \
+  common/texture/label-values.h common/texture/labels.c common/texture/labels.h \
+  common/texture/levels.h common/texture/matching-simd.h common/texture/matrix.c \
+  common/texture/matrix.h common/texture/mcc.c common/texture/pairs.c common/texture/pairs.h \
+  common/texture/params.c common/texture/params.h common/texture/quantizer.c \
+  common/texture/quantizer.h common/texture/regions.c common/texture/regions.h \
+  common/texture/setup.c common/texture/setup.h common/texture/survey.c common/texture/survey.h \
+  common/texture/texture.c common/texture/window-plan.c common/texture/window-plan.h \
+  common/texture/windows-cpu.c common/texture/windows-cpu.h common/texture/windows-reference.c \
+  common/texture/windows-simd.h common/texture/windows.h
 SIMD_FILES += common/texture/simd.c
 
 libtally_a_SOURCES += \
   cuda/texture/arguments.h cuda/texture/describe.cuh cuda/texture/launch-pairs.c \
-  cuda/texture/launch-windows.c cuda/texture/launch.c cuda/texture/launch.h cuda/texture/pairs.cuh \
-  cuda/texture/quantize.cuh cuda/texture/window-histograms.cuh cuda/texture/window-sums.cuh
+  cuda/texture/launch-surveys.c cuda/texture/launch-windows.c cuda/texture/launch.c \
+  cuda/texture/launch.h cuda/texture/launchers.c cuda/texture/pairs.cuh cuda/texture/quantize.cuh \
+  cuda/texture/stages.h cuda/texture/surveys.cuh cuda/texture/window-histograms.cuh \
+  cuda/texture/window-sums.cuh
 KERNELS += cuda/texture/kernels.cu
 cuda/texture/launch.$(OBJEXT): $(call fatbin,cuda/texture)

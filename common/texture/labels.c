@@ -2,161 +2,181 @@
 
 #include "common/base/error.h"
 #include "common/base/i18n.h"
+#include "common/base/memory.h"
 #include "common/base/text.h"
-#include "common/engine/mask.h"
-#include "common/texture/pairs.h"
+#include "common/engine/transfer.h"
 #include "common/texture/quantizer.h"
 
-/* 0 where there is no label. Grey saved as RGB is read as grey; other colours are NaN. */
-static double label_at(const TallyImageInfo *info, const void *pixels, size_t index) {
-  const size_t first = index * info->bands;
-  const double value = tally_load_sample(pixels, info->type, first);
-  const TallyGapRule rule = tally_gap_rule(info);
-  if (!tally_pixel_has_data(&rule, pixels, index))
-    return 0;
-  for (int band = 1; band < info->bands; band++)
-    if (band != info->alpha && tally_load_sample(pixels, info->type, first + band) != value)
-      return NAN;
-  return value;
-}
+enum { FIRST_SLOTS = 256, GPU_GROWTH = 32, MOST_SLOTS = 1 << 21 };
 
 typedef struct {
-  const TallyImageInfo *info;
-  const TallyChannel *channel;
-  GHashTable *by_value; /* of TallyLabel, which begins with its key */
+  TallyCensusPlan plan;
+  TallyLabel *table; /* at most half full */
+  uint32_t slots, count;
+  gboolean overflowed; /* a GPU's table */
+  TallyRect wrong;     /* the pixel in which a GPU found no whole number, or nothing */
 } Census;
 
-static TallyLabel *find_or_add(const Census *census, double value, int x, int y, GError **error) {
-  if (isnan(value)) {
-    tally_set_error(error, TALLY_ERROR_INPUT,
-                    _("labels: the image has colours. Labels are grey values or palette indices"));
-    return NULL;
-  }
-  if (value != floor(value) || fabs(value) > 0x1p53) {
-    tally_set_error(error, TALLY_ERROR_INPUT,
-                    _("labels: the value %s at %d,%d is not a whole number"),
-                    tally_rounded_text(value, 7).text, x, y);
-    return NULL;
-  }
-  const TallyLabel first = {(gint64)value, 0, x, y, x, y};
-  TallyLabel *label = g_hash_table_lookup(census->by_value, &first);
-  if (label)
-    return label;
-  if (g_hash_table_size(census->by_value) == TALLY_MAX_LABELS) {
-    tally_set_error(error, TALLY_ERROR_LIMIT, _("labels: there are more than %d"),
+static void widen(TallyLabel *label, const TallyLabel *part) {
+  label->pixels += part->pixels;
+  label->right = MAX(label->right, part->right);
+  label->bottom = MAX(label->bottom, part->bottom);
+  label->flipped_left = MAX(label->flipped_left, part->flipped_left);
+  label->flipped_top = MAX(label->flipped_top, part->flipped_top);
+}
+
+static TallyLabel *slot_for(TallyLabel *table, uint32_t slots, int64_t value) {
+  uint32_t slot = tally_label_slot(value, slots);
+  while (table[slot].value != 0 && table[slot].value != value)
+    slot = (slot + 1) & (slots - 1);
+  return &table[slot];
+}
+
+static gboolean grow(Census *census, GError **error) {
+  const uint32_t slots = MAX(FIRST_SLOTS, 2 * census->slots);
+  TallyLabel *table = tally_allocate_zeros(slots, sizeof *table, error);
+  if (!table)
+    return FALSE;
+  for (uint32_t i = 0; i < census->slots; i++)
+    if (census->table[i].value != 0)
+      *slot_for(table, slots, census->table[i].value) = census->table[i];
+  g_free(census->table);
+  census->table = table;
+  census->slots = slots;
+  return TRUE;
+}
+
+static gboolean refuse_so_many(GError **error) {
+  return tally_fail(error, TALLY_ERROR_LIMIT, _("labels: there are more than %d"),
                     TALLY_MAX_LABELS);
+}
+
+static TallyLabel *find_or_add(Census *census, int64_t value, GError **error) {
+  if (2 * census->count >= census->slots && !grow(census, error))
+    return NULL;
+  TallyLabel *label = slot_for(census->table, census->slots, value);
+  if (label->value == 0 && ++census->count > TALLY_MAX_LABELS) {
+    refuse_so_many(error);
     return NULL;
   }
-  label = g_memdup2(&first, sizeof first);
-  g_hash_table_add(census->by_value, label);
+  label->value = value;
   return label;
 }
 
+static gboolean refuse_value(double value, int x, int y, GError **error) {
+  if (isnan(value))
+    return tally_fail(
+        error, TALLY_ERROR_INPUT,
+        _("labels: the image has colours. Labels are grey values or palette indices"));
+  return tally_fail(error, TALLY_ERROR_INPUT,
+                    _("labels: the value %s at %d,%d is not a whole number"),
+                    tally_rounded_text(value, 7).text, x, y);
+}
+
 static gboolean count_labels(void *context, const TallyTile *tile, GError **error) {
-  const Census *census = context;
+  Census *census = context;
+  const TallyChannel *channel = &census->plan.channel;
   const TallyPixels pixels = tally_tile_pixels(tile);
   TallyLabel *label = NULL;
   size_t index = 0;
   for (int y = pixels.rect.y; y < pixels.rect.y + pixels.rect.height; y++)
     for (int x = pixels.rect.x; x < pixels.rect.x + pixels.rect.width; x++, index++) {
-      const double value = label_at(census->info, tile->inputs[2], index);
+      const double value = tally_label_at(&census->plan.rule, tile->inputs[2], index);
       if (value == 0)
         continue;
-      if (!label || (double)label->value != value)
-        label = find_or_add(census, value, x, y, error);
-      if (!label)
-        return FALSE;
+      if (!label || (double)label->value != value) {
+        if (!tally_is_label(value))
+          return refuse_value(value, x, y, error);
+        if (!(label = find_or_add(census, (int64_t)value, error)))
+          return FALSE;
+      }
       uint64_t key;
-      label->pixels +=
-          tally_pixel_key(census->channel, census->channel->type, &pixels, index, &key);
-      label->left = MIN(label->left, x);
-      label->right = MAX(label->right, x);
-      label->top = MIN(label->top, y);
-      label->bottom = MAX(label->bottom, y);
+      const bool valid = tally_pixel_key(channel, channel->type, &pixels, index, &key);
+      widen(label, &(TallyLabel){0, valid, x, y, INT32_MAX - x, INT32_MAX - y});
     }
   return TRUE;
+}
+
+static gboolean merge_gpu_table(void *context, const TallyTile *tile, GError **error) {
+  Census *census = context;
+  const TallyCensusSummary *summary = tile->summary;
+  const TallyLabel *parts = tile->result;
+  if (summary->flipped_first_wrong && tally_rect_area(census->wrong) == 0)
+    census->wrong = tally_block_of(tile->pixels, 1, 1, (int)~summary->flipped_first_wrong);
+  census->overflowed |= summary->labels > census->plan.slots / 2;
+  for (uint32_t i = 0; !census->overflowed && i < census->plan.slots; i++) {
+    if (parts[i].value == 0)
+      continue;
+    TallyLabel *label = find_or_add(census, parts[i].value, error);
+    if (!label)
+      return FALSE;
+    widen(label, &parts[i]);
+  }
+  return TRUE;
+}
+
+static gboolean refuse_pixel(TallyJob *job, TallySource *labels, const Census *census,
+                             GError **error) {
+  g_autofree void *pixel = tally_allocate(1, tally_pixel_size(&labels->info), error);
+  return pixel && tally_job_read(job, labels, census->wrong, pixel, error) &&
+         refuse_value(tally_label_at(&census->plan.rule, pixel, 0), census->wrong.x,
+                      census->wrong.y, error);
+}
+
+/* A GPU's table cannot grow, so a survey that fills it starts again with a larger one. */
+static gboolean survey_on_gpu(TallyJob *job, TallyStage stage, Census *census, GError **error) {
+  stage.summary = sizeof(TallyCensusSummary);
+  stage.collect = merge_gpu_table;
+  for (uint32_t slots = FIRST_SLOTS;; slots = MIN(slots * GPU_GROWTH, MOST_SLOTS)) {
+    g_free(census->table);
+    *census = (Census){.plan = {census->plan.rule, census->plan.channel, slots}};
+    stage.result.fixed = sizeof(TallyLabel) * slots;
+    if (!tally_job_run_stage(job, &stage, error))
+      return FALSE;
+    if (!census->overflowed)
+      return tally_rect_area(census->wrong) == 0 ||
+             refuse_pixel(job, stage.inputs[2], census, error);
+    if (slots == MOST_SLOTS)
+      return refuse_so_many(error);
+  }
 }
 
 static int compare_tops(const void *a, const void *b) {
   const TallyLabel *first = a, *second = b;
-  return first->top != second->top ? first->top - second->top : first->left - second->left;
+  return first->flipped_top != second->flipped_top ? second->flipped_top - first->flipped_top
+                                                   : second->flipped_left - first->flipped_left;
 }
 
-GArray *tally_labels_survey(TallyJob *job, const TallyTextureSetup *setup, TallySource *labels,
-                            GError **error) {
-  g_autoptr(GHashTable) by_value = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
-  Census census = {&labels->info, &setup->channels[0].quantizer.channel, by_value};
+TallyLabel *tally_labels_survey(TallyJob *job, const TallyChannel *channel, TallySource *mask,
+                                TallySource *labels, int *count, GError **error) {
+  Census census = {.plan = {tally_gap_rule(&labels->info), *channel, 0}};
   const TallyStage stage = {
       .name = "labels",
-      .inputs = {job->source, setup->mask, labels},
-      .area = tally_image_bounds(&labels->info),
+      .plan = &census.plan,
+      .inputs = {job->source, mask, labels},
+      .area = job->region,
       .step = 1,
       .collect = count_labels,
       .collector = &census,
   };
-  if (!tally_job_run_stage(job, &stage, error))
+  const gboolean ok = labels->gpu_reader ? survey_on_gpu(job, stage, &census, error)
+                                         : tally_job_run_stage(job, &stage, error);
+  if (!ok || (!census.table && !grow(&census, error))) {
+    g_free(census.table);
     return NULL;
-  GArray *found = g_array_new(FALSE, FALSE, sizeof(TallyLabel));
-  GHashTableIter each;
-  g_hash_table_iter_init(&each, by_value);
-  for (void *label; g_hash_table_iter_next(&each, &label, NULL);)
-    g_array_append_vals(found, label, 1);
-  g_array_sort(found, compare_tops);
-  return found;
-}
-
-typedef struct {
-  TallySource source;
-  TallySource *labels;
-  const TallyLabel *batch;
-  GHashTable *by_value;
-} RegionSource;
-
-static gboolean read_regions(TallySource *source, TallyRect rect, void *pixels, GError **error) {
-  const RegionSource *regions = (RegionSource *)source;
-  const TallyImageInfo *info = &regions->labels->info;
-  g_autofree void *labels = g_malloc_n(tally_rect_area(rect), tally_pixel_size(info));
-  if (!regions->labels->read(regions->labels, rect, labels, error))
-    return FALSE;
-  gint64 previous = 0;
-  uint16_t region = TALLY_NO_REGION;
-  for (size_t i = 0; i < tally_rect_area(rect); i++) {
-    const gint64 value = (gint64)label_at(info, labels, i);
-    if (value != previous) {
-      const TallyLabel *label = g_hash_table_lookup(regions->by_value, &value);
-      region = label ? (uint16_t)(label - regions->batch) : TALLY_NO_REGION;
-      previous = value;
-    }
-    ((uint16_t *)pixels)[i] = region;
   }
-  return TRUE;
-}
-
-static void free_regions(TallySource *source) {
-  g_hash_table_unref(((RegionSource *)source)->by_value);
-  g_free(source);
-}
-
-TallySource *tally_regions_source_new(TallySource *labels, const TallyLabel *batch, int count) {
-  RegionSource *regions = g_new(RegionSource, 1);
-  *regions =
-      (RegionSource){{tally_picture_info(labels->info.width, labels->info.height, 1, TALLY_U16),
-                      read_regions, free_regions, NULL, NULL},
-                     labels,
-                     batch,
-                     g_hash_table_new(g_int64_hash, g_int64_equal)};
-  for (int i = 0; i < count; i++)
-    g_hash_table_add(regions->by_value, (void *)&batch[i]);
-  return &regions->source;
+  *count = 0;
+  for (uint32_t i = 0; i < census.slots; i++)
+    if (census.table[i].value != 0)
+      census.table[(*count)++] = census.table[i];
+  qsort(census.table, *count, sizeof *census.table, compare_tops);
+  return census.table;
 }
 
 TallyRect tally_labels_bounds(const TallyLabel *batch, int count) {
-  TallyLabel all = batch[0];
-  for (int i = 1; i < count; i++) {
-    all.left = MIN(all.left, batch[i].left);
-    all.top = MIN(all.top, batch[i].top);
-    all.right = MAX(all.right, batch[i].right);
-    all.bottom = MAX(all.bottom, batch[i].bottom);
-  }
-  return (TallyRect){all.left, all.top, all.right - all.left + 1, all.bottom - all.top + 1};
+  TallyLabel all = {0};
+  for (int i = 0; i < count; i++)
+    widen(&all, &batch[i]);
+  const int left = INT32_MAX - all.flipped_left, top = INT32_MAX - all.flipped_top;
+  return (TallyRect){left, top, all.right - left + 1, all.bottom - top + 1};
 }

@@ -87,12 +87,13 @@ static void symmetrize(const uint64_t *counts, int matrices, int levels, double 
         matrix[i * levels + j] += (double)(counts[i * levels + j] + counts[j * levels + i]);
 }
 
-void tally_matrix_features(const TallyTextureSetup *setup, const uint64_t *counts, double *values) {
+void tally_matrix_features(const TallyTextureSetup *setup, const uint64_t *counts, double *values,
+                           double *scratch) {
   const TallyCombine combine = setup->combine;
   const size_t cells = (size_t)setup->levels * setup->levels;
   const int group_size = combine == TALLY_COMBINE_MERGE ? setup->directions.count : 1;
   const int groups = setup->directions.count / group_size;
-  g_autofree double *matrix = g_new(double, cells);
+  double *matrix = scratch;
   double high[TALLY_MAX_FEATURES], low[TALLY_MAX_FEATURES] = {0}, directions = 0;
   for (int i = 0; i < TALLY_MAX_FEATURES; i++)
     tally_combine_start(combine, &high[i], &low[i]);
@@ -105,7 +106,7 @@ void tally_matrix_features(const TallyTextureSetup *setup, const uint64_t *count
     for (int i = 0; i < setup->feature_count; i++) {
       const double value = !has_pairs ? NAN
                            : setup->features[i] == TALLY_MCC
-                               ? tally_matrix_mcc(matrix, setup->levels)
+                               ? tally_matrix_mcc(matrix, setup->levels, scratch + cells)
                                : tally_feature(setup->features[i], &statistics);
       if (combine == TALLY_COMBINE_SEPARATE)
         values[i * groups + group] = value;

@@ -68,7 +68,7 @@ static double eigenvalue(const Tridiagonal *matrix, int rank) {
   return tally_nearest_integer(low * 0x1p45) * 0x1p-45; /* the last bits are rounding noise */
 }
 
-double tally_matrix_mcc(const double *matrix, int levels) {
+double tally_matrix_mcc(const double *matrix, int levels, double *scaled) {
   Tridiagonal reduced = {0};
   int used[TALLY_MAX_LEVELS] = {0};
   double totals[TALLY_MAX_LEVELS] = {0};
@@ -83,7 +83,6 @@ double tally_matrix_mcc(const double *matrix, int levels) {
   const int size = reduced.size;
   if (size < 2)
     return 1;
-  g_autofree double *scaled = g_new0(double, (size_t)size *size);
   for (int i = 0; i < size; i++)
     for (int j = 0; j < size; j++)
       scaled[i * size + j] = matrix[used[i] * levels + used[j]] / sqrt(totals[i] * totals[j]);

@@ -66,7 +66,10 @@ static void count_whole(const Work *work, TallyRect starts, ptrdiff_t reach, uin
                         TallyWorker *worker) {
   const size_t levels = work->plan->quantizer.levels, cells = levels * levels;
   const size_t size = (cells + 1) * COPIES * sizeof(uint32_t);
-  uint32_t *copies = memset(tally_worker_scratch(worker, size), 0, size);
+  uint32_t *copies = tally_worker_scratch(worker, size);
+  if (!copies)
+    return;
+  memset(copies, 0, size);
   for (int y = starts.y; y < starts.y + starts.height; y++) {
     const uint16_t *row = work->levels + tally_rect_index(work->tile->pixels, starts.x, y);
     TALLY_UNROLL_SOME
@@ -114,7 +117,7 @@ static void count_band(void *context, int task, TallyWorker *worker) {
 
 static void count_in_parallel(const void *context, const TallyTile *tile, TallyTeam *team) {
   const TallyPairPlan *plan = context;
-  g_autofree uint16_t *levels = g_new(uint16_t, tally_rect_area(tile->pixels));
+  uint16_t *levels = tally_team_scratch(team, sizeof *levels * tally_rect_area(tile->pixels));
   Work work = {plan, tile, levels, tally_divide_up(TASK_PIXELS, tile->pixels.width)};
   memset(tile->result, 0, tally_pair_counts(plan) * sizeof(uint32_t));
   tally_parallel_for(team, tally_divide_up(tile->pixels.height, work.task_rows), quantize_band,

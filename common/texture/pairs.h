@@ -11,6 +11,7 @@
 
 typedef struct {
   TallyQuantizer quantizer;
+  gboolean unpadded; /* nothing follows the image's last pixel, which lies in the caller's array */
   int regions;
   int offset_count;
   TallyOffset offsets[TALLY_MAX_OFFSETS];

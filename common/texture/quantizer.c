@@ -1,5 +1,7 @@
 #include "common/texture/quantizer.h"
 
+#include "common/base/memory.h"
+
 #include <float.h>
 #include <math.h>
 
@@ -61,20 +63,21 @@ void tally_range_thresholds(const TallyChannel *channel, int levels, double low,
     thresholds[level] = low < high ? lowest_key_at(channel, &rule, level) : NO_KEY;
 }
 
-void tally_quantizer_init(TallyQuantizer *quantizer, const TallyChannel *channel, int levels,
-                          const uint64_t *thresholds) {
+gboolean tally_quantizer_init(TallyQuantizer *quantizer, const TallyChannel *channel, int levels,
+                              const uint64_t *thresholds, GError **error) {
   uint64_t *padded = g_new(uint64_t, TALLY_MAX_LEVELS);
   for (int level = 0; level < TALLY_MAX_LEVELS; level++)
     padded[level] = level < levels ? thresholds[level] : NO_KEY;
   const size_t sample = tally_type_size(channel->type);
   const size_t keys = sample <= 2 ? (size_t)1 << 8 * sample : 0;
-  uint16_t *by_key = g_new(uint16_t, keys);
-  for (size_t key = 0, level = 0; key < keys; key++) {
+  uint16_t *by_key = keys ? tally_allocate(keys, sizeof *by_key, error) : NULL;
+  for (size_t key = 0, level = 0; by_key && key < keys; key++) {
     while (level + 1 < TALLY_MAX_LEVELS && padded[level + 1] <= key)
       level++;
     by_key[key] = (uint16_t)level;
   }
   *quantizer = (TallyQuantizer){*channel, levels, by_key, padded};
+  return by_key || keys == 0;
 }
 
 void tally_quantizer_clear(TallyQuantizer *quantizer) {

@@ -12,9 +12,9 @@ double tally_key_value(const TallyChannel *channel, uint64_t key);
 void tally_range_thresholds(const TallyChannel *channel, int levels, double low, double high,
                             gboolean logarithmic, uint64_t *thresholds);
 
-/* Copies the first `levels` thresholds. */
-void tally_quantizer_init(TallyQuantizer *quantizer, const TallyChannel *channel, int levels,
-                          const uint64_t *thresholds);
+/* Copies the first `levels` thresholds. Clear the quantizer even if this fails. */
+gboolean tally_quantizer_init(TallyQuantizer *quantizer, const TallyChannel *channel, int levels,
+                              const uint64_t *thresholds, GError **error);
 void tally_quantizer_clear(TallyQuantizer *quantizer);
 
 /* The family's stages take the image first and the mask second. */

@@ -2,6 +2,7 @@
 
 #include "common/base/error.h"
 #include "common/base/i18n.h"
+#include "common/base/memory.h"
 #include "common/base/text.h"
 #include "common/engine/mask.h"
 #include "common/texture/quantizer.h"
@@ -108,8 +109,7 @@ static gboolean quantize_equally(TallyJob *job, TallySurvey *survey, int levels,
   uint64_t thresholds[TALLY_MAX_LEVELS] = {0};
   for (int level = 1; level < levels; level++)
     thresholds[level] = survey->keys[level] + 1;
-  tally_quantizer_init(&measured->quantizer, survey->channel, levels, thresholds);
-  return TRUE;
+  return tally_quantizer_init(&measured->quantizer, survey->channel, levels, thresholds, error);
 }
 
 static gboolean quantize_range(TallyJob *job, TallySurvey *survey, int levels,
@@ -139,8 +139,7 @@ static gboolean quantize_range(TallyJob *job, TallySurvey *survey, int levels,
   uint64_t thresholds[TALLY_MAX_LEVELS];
   tally_range_thresholds(channel, levels, measured->range[0], measured->range[1],
                          channel->positive_only, thresholds);
-  tally_quantizer_init(&measured->quantizer, channel, levels, thresholds);
-  return TRUE;
+  return tally_quantizer_init(&measured->quantizer, channel, levels, thresholds, error);
 }
 
 static gboolean survey_channels(TallyTextureSetup *setup, TallyJob *job, GError **error) {
@@ -175,8 +174,10 @@ gboolean tally_texture_setup_init(TallyTextureSetup *setup, TallyJob *job,
       .first_level = tally_options_int(job->options, &tally_param_first_level),
       .combine = (TallyCombine)tally_options_int(job->options, &tally_param_combine),
       .feature_names = tally_options_choices(job->options, features),
-      .channels = g_new0(TallyMeasuredChannel, g_strv_length(names)),
+      .channels = tally_allocate_zeros(g_strv_length(names), sizeof *setup->channels, error),
   };
+  if (!setup->channels)
+    return FALSE;
   tally_read_directions(job->options, &setup->directions);
   for (char **name = setup->feature_names; *name; name++)
     setup->features[setup->feature_count++] =

@@ -30,7 +30,6 @@ typedef struct {
 gboolean tally_texture_setup_init(TallyTextureSetup *setup, TallyJob *job,
                                   const TallyParam *features, GError **error);
 void tally_texture_setup_clear(TallyTextureSetup *setup);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(TallyTextureSetup, tally_texture_setup_clear)
 
 /* How many values each feature has: one, or one per direction. */
 int tally_texture_values_per_feature(const TallyTextureSetup *setup);

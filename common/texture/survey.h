@@ -2,9 +2,7 @@
 #pragma once
 
 #include "common/engine/job.h"
-#include "common/texture/levels.h"
-
-enum { TALLY_MAX_RANKS = TALLY_MAX_LEVELS + 1 };
+#include "common/texture/digits.h"
 
 /* The place, from 0, of the `index`th wanted value among `count` sorted ones. It never falls as
  * `index` rises. */

@@ -2,6 +2,7 @@
 #include "common/base/error.h"
 #include "common/base/i18n.h"
 #include "common/base/text.h"
+#include "common/engine/outputs.h"
 #include "common/options/shared-params.h"
 #include "common/texture/quantizer.h"
 #include "common/texture/windows-cpu.h"
@@ -9,37 +10,30 @@
 enum { MAX_BANDS = 65535 /* as many as a TIFF holds */ };
 
 typedef struct {
-  const TallyWindowPlan *plan;
-  TallySink *sink;
-  TallyRect area;
-  int first_band, bands;
-  uint64_t level_counts[TALLY_MAX_LEVELS];
-} Collector;
+  TallyTextureSetup setup;
+  TallyWindowPlan windows;
+} TexturePlan;
 
-static gboolean collect(void *context, const TallyTile *tile, GError **error) {
-  Collector *collector = context;
-  const TallyWindowResult *result = tile->result;
+static gboolean add_level_counts(void *totals, const TallyTile *tile,
+                                 GError **error G_GNUC_UNUSED) {
+  const TallyLevelCounts *centres = tile->summary;
   for (int level = 0; level < TALLY_MAX_LEVELS; level++)
-    collector->level_counts[level] += result->level_counts[level];
-  TallyBlock block =
-      tally_planar_block(tile->cells, collector->first_band, collector->bands, result->bands);
-  block.rect.x -= collector->area.x;
-  block.rect.y -= collector->area.y;
-  return collector->sink->write(collector->sink, &block, error);
+    ((uint64_t *)totals)[level] += centres->counts[level];
+  return TRUE;
 }
 
-/* Where no maps are wanted, the warnings need only the levels of the windows' centres. */
-static gboolean count_centres(void *context, const TallyTile *tile, GError **error G_GNUC_UNUSED) {
-  Collector *collector = context;
+static void count_centres(const void *context, const TallyTile *tile,
+                          TallyTeam *team G_GNUC_UNUSED) {
+  const TallyWindowPlan *plan = context;
   const TallyPixels pixels = tally_tile_pixels(tile);
-  const int step = collector->plan->shape.step;
+  const int step = plan->shape.step;
+  TallyLevelCounts *centres = memset(tile->summary, 0, sizeof *centres);
   for (int y = tile->cells.y; y < tile->cells.y + tile->cells.height; y++)
     for (int x = tile->cells.x; x < tile->cells.x + tile->cells.width; x++) {
-      const int level = tally_level_at(&collector->plan->quantizer, &pixels, x * step, y * step);
+      const int level = tally_level_at(&plan->quantizer, &pixels, x * step, y * step);
       if (level != TALLY_NO_LEVEL)
-        collector->level_counts[level]++;
+        centres->counts[level]++;
     }
-  return TRUE;
 }
 
 static char **band_names(const TallyTextureSetup *setup) {
@@ -80,45 +74,72 @@ static char **notes_of(const TallyJob *job, const TallyTextureSetup *setup) {
   return (char **)g_ptr_array_free(notes, FALSE);
 }
 
-/* The sink stays NULL if the front end takes no output. */
-static gboolean open_maps(TallyJob *job, const TallyTextureSetup *setup, const TallyStage *stage,
-                          TallySink **sink, GError **error) {
-  g_auto(GStrv) names = band_names(setup);
-  g_auto(GStrv) notes = notes_of(job, setup);
-  const int bands = (int)g_strv_length(names);
+static gboolean declare_maps(TallyJob *job, const TexturePlan *plan, GError **error) {
+  const int bands = plan->setup.channel_count * tally_window_bands(&plan->windows.layout);
   if (bands > MAX_BANDS)
     return tally_fail(error, TALLY_ERROR_LIMIT,
                       _("These options make %d maps, and the limit is %d"), bands, MAX_BANDS);
-  const TallyOutputInfo info = {
-      .kind = TALLY_OUTPUT_FEATURES,
-      .image = tally_raster_info(stage->area.width, stage->area.height, bands, TALLY_F32),
-      .origin_x = stage->area.x * stage->step,
-      .origin_y = stage->area.y * stage->step,
-      .step = stage->step,
-      .band_names = names,
-      .notes = notes,
-  };
-  TallyRecord *record = tally_job_add_record(job);
-  tally_record_add(record, "bands", g_variant_new_strv((const char *const *)names, -1),
-                   TALLY_IN_JSON);
-  tally_texture_record_ranges(setup, record);
-  if (!job->front.open_output)
-    return TRUE;
-  *sink = job->front.open_output(job->front.context, &info, error);
-  return *sink != NULL;
+  g_auto(GStrv) names = band_names(&plan->setup);
+  g_auto(GStrv) notes = notes_of(job, &plan->setup);
+  tally_job_declare_output(job,
+                           &(TallyOutputInfo){.name = "maps",
+                                              .kind = TALLY_OUTPUT_FEATURES,
+                                              .image = tally_raster_info(0, 0, bands, TALLY_F32),
+                                              .step = plan->windows.shape.step,
+                                              .band_names = names,
+                                              .notes = notes});
+  return TRUE;
 }
 
-static TallyStage stage_of(const TallyJob *job, const TallyTextureSetup *setup,
-                           const TallyWindowPlan *plan) {
+static gboolean make_plan(TallyJob *job, void *own, GError **error) {
+  TexturePlan *plan = own;
+  const TallyWindowShape *shape = &plan->windows.shape;
+  const TallyDirections *directions = &plan->setup.directions;
+  if (!tally_texture_setup_init(&plan->setup, job, &tally_param_window_features, error) ||
+      !tally_window_plan_init(&plan->windows, &plan->setup, job->options, error))
+    return FALSE;
+  for (int i = 0; i < directions->count; i++)
+    if (shape->spans[i].width == 0)
+      tally_job_warn(job, _("No pair at offset %d,%d fits in a window of %d"),
+                     directions->offsets[i].dx, directions->offsets[i].dy, shape->window);
+  job->plan->halo = shape->window / 2;
+  return declare_maps(job, plan, error);
+}
+
+static void clear_plan(void *own) {
+  TexturePlan *plan = own;
+  tally_window_plan_clear(&plan->windows);
+  tally_texture_setup_clear(&plan->setup);
+}
+
+/* Where no maps are wanted, the warnings need only the levels of the windows' centres. */
+static TallyStage centres_stage(const TallyJob *job, TallySource *mask,
+                                const TallyWindowPlan *plan) {
+  return (TallyStage){.name = "centres",
+                      .plan = plan,
+                      .inputs = {job->source, mask},
+                      .area = tally_cells_within(job->region, plan->shape.step),
+                      .step = plan->shape.step,
+                      .summary = sizeof(TallyLevelCounts),
+                      .device_scratch = {.per_pixel = sizeof(uint16_t)},
+                      .tuned = count_centres,
+                      .collect = add_level_counts};
+}
+
+static TallyStage maps_stage(const TallyJob *job, TallySource *mask, const TallyWindowPlan *plan,
+                             TallySink *sink) {
   const TallyWindowShape *shape = &plan->shape;
+  const TallyRect area = tally_cells_within(job->region, shape->step);
+  const int bands = tally_window_bands(&plan->layout);
   return (TallyStage){
       .name = "texture",
       .plan = plan,
-      .inputs = {job->source, setup->mask},
-      .area = tally_cells_within(job->region, shape->step),
+      .inputs = {job->source, mask},
+      .area = area,
       .step = shape->step,
       .halo = shape->window / 2,
-      .result = {sizeof(TallyWindowResult), sizeof(float) * tally_window_bands(&plan->layout), 0},
+      .summary = sizeof(TallyLevelCounts),
+      .result = {.per_cell = sizeof(float) * bands},
       .device_scratch = {0, sizeof(uint64_t) * shape->groups * plan->layout.words,
                          sizeof(uint16_t) + sizeof(uint32_t) * plan->most_taps * shape->groups *
                                                 shape->group_size},
@@ -126,44 +147,38 @@ static TallyStage stage_of(const TallyJob *job, const TallyTextureSetup *setup,
       .cpu_nanoseconds_per_cell = tally_windows_nanoseconds_per_cell(plan),
       .reference = tally_windows_reference,
       .tuned = tally_windows_tuned,
-      .collect = collect,
+      .output = {sink, area.x, area.y, sizeof(float), bands, .planar = TRUE},
+      .collect = add_level_counts,
   };
 }
 
-static gboolean run(TallyJob *job, const void *unplanned G_GNUC_UNUSED, GError **error) {
-  g_auto(TallyTextureSetup) setup = {0};
-  if (!tally_texture_setup_init(&setup, job, &tally_param_window_features, error))
-    return FALSE;
-  g_auto(TallyWindowPlan) plan;
-  tally_window_plan_init(&plan, &setup, job->options);
-  for (int i = 0; i < setup.directions.count; i++)
-    if (plan.shape.spans[i].width == 0)
-      tally_job_warn(job, _("No pair at offset %d,%d fits in a window of %d"),
-                     setup.directions.offsets[i].dx, setup.directions.offsets[i].dy,
-                     plan.shape.window);
-
-  TallyStage stage = stage_of(job, &setup, &plan);
-  if (tally_rect_area(stage.area) == 0)
+static gboolean run(TallyJob *job, const void *own, GError **error) {
+  const TexturePlan *plan = own;
+  const TallyTextureSetup *setup = &plan->setup;
+  const TallyOutputInfo maps = tally_job_output(job, 0, job->region);
+  if (tally_rect_area(tally_image_bounds(&maps.image)) == 0)
     return tally_fail(error, TALLY_ERROR_INPUT,
-                      _("The region holds none of the pixels that a step of %d keeps"), stage.step);
+                      _("The region holds none of the pixels that a step of %d keeps"), maps.step);
+  TallyRecord *record = tally_job_add_record(job);
+  tally_record_add(record, "bands", g_variant_new_strv((const char *const *)maps.band_names, -1),
+                   TALLY_IN_JSON);
+  tally_texture_record_ranges(setup, record);
   TallySink *sink = NULL;
-  if (!open_maps(job, &setup, &stage, &sink, error))
+  if (tally_job_wants_output(job, 0) && !(sink = tally_job_open_output(job, 0, error)))
     return FALSE;
-  if (!sink)
-    stage = (TallyStage){.name = "survey",
-                         .inputs = {job->source, setup.mask},
-                         .area = stage.area,
-                         .step = stage.step,
-                         .collect = count_centres};
-  for (int channel = 0; channel < setup.channel_count; channel++) {
-    const int bands = tally_window_bands(&plan.layout);
-    Collector collector = {&plan, sink, stage.area, channel * bands, bands, {0}};
-    plan.quantizer = setup.channels[channel].quantizer;
-    stage.collector = &collector;
-    tally_texture_set_progress(&setup, job, channel, setup.channel_count);
+
+  TallyWindowPlan windows = plan->windows;
+  TallyStage stage = sink ? maps_stage(job, setup->mask, &windows, sink)
+                          : centres_stage(job, setup->mask, &windows);
+  for (int channel = 0; channel < setup->channel_count; channel++) {
+    uint64_t level_counts[TALLY_MAX_LEVELS] = {0};
+    windows.quantizer = setup->channels[channel].quantizer;
+    stage.output.band_offset = channel * stage.output.bands;
+    stage.collector = level_counts;
+    tally_texture_set_progress(setup, job, channel, setup->channel_count);
     if (!tally_job_run_stage(job, &stage, error))
       return FALSE;
-    tally_texture_check_spread(&setup, job, channel, collector.level_counts);
+    tally_texture_check_spread(setup, job, channel, level_counts);
   }
   return TRUE;
 }
@@ -195,5 +210,8 @@ const TallyFilter tally_texture_filter = {
             &tally_param_first_level, &tally_param_step, &tally_param_mask, &tally_param_nodata,
             &tally_param_raw, &tally_param_region, NULL},
     .check = check,
+    .plan_size = sizeof(TexturePlan),
+    .plan = make_plan,
     .run = run,
+    .clear = clear_plan,
 };

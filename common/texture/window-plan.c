@@ -1,5 +1,7 @@
 #include "common/texture/window-plan.h"
 
+#include "common/base/memory.h"
+
 #define KEEP(sum) (1U << (sum))
 
 static unsigned sums_for(TallyFeature feature) {
@@ -102,24 +104,26 @@ static void pack_sums(TallyWindowPlan *plan, unsigned kept, int first, int end) 
   }
 }
 
-static void build_terms(TallyWindowPlan *plan) {
+static gboolean build_terms(TallyWindowPlan *plan, GError **error) {
   const int levels = plan->layout.levels;
   const size_t entries = tally_cell_count(levels) + 1;
-  plan->terms = g_new0(uint64_t, entries * plan->plain_words);
-  for (int sum = 0; sum < TALLY_SUM_CELL_LOGS; sum++) {
+  plan->terms = tally_allocate_zeros(entries * plan->plain_words, sizeof(uint64_t), error);
+  for (int sum = 0; plan->terms && sum < TALLY_SUM_CELL_LOGS; sum++) {
     const TallySumField *field = &plan->layout.fields[sum];
     for (int a = 0; field->mask && a < levels; a++)
       for (int b = a; b < levels; b++)
         plan->terms[field->word * entries + tally_cell_of(levels, a, b)] +=
             pair_term(sum, levels, a, b) << field->shift;
   }
+  return plan->terms != NULL;
 }
 
-static void pair_terms(TallyWindowPlan *plan) {
+static gboolean pair_terms(TallyWindowPlan *plan, GError **error) {
   const size_t entries = tally_cell_count(plan->layout.levels) + 1;
-  plan->paired_terms = g_new(uint64_t, 2 * entries);
-  for (size_t i = 0; i < 2 * entries; i++)
+  plan->paired_terms = tally_allocate(2 * entries, sizeof(uint64_t), error);
+  for (size_t i = 0; plan->paired_terms && i < 2 * entries; i++)
     plan->paired_terms[i] = plan->terms[i % 2 * entries + i / 2];
+  return plan->paired_terms != NULL;
 }
 
 static TallyHistogramPass new_pass(const TallyWindowPlan *plan, int sum) {
@@ -134,7 +138,7 @@ static TallyHistogramPass new_pass(const TallyWindowPlan *plan, int sum) {
   pass.counter_limit = TALLY_COUNTER_STEP * (plan->most_pairs * pass.taps + 2);
   pass.word = plan->layout.fields[sum].word;
   if (sum != TALLY_SUM_PEAKS)
-    pass.increments = g_new0(uint64_t, 2 * (size_t)pass.counter_limit);
+    pass.increments = tally_allocate_zeros(2 * (size_t)pass.counter_limit, sizeof(uint64_t), NULL);
   return pass;
 }
 
@@ -151,25 +155,31 @@ static void add_increments(const TallyHistogramPass *pass, int sum, int shift) {
   }
 }
 
-static void build_passes(TallyWindowPlan *plan) {
+static gboolean build_passes(TallyWindowPlan *plan, GError **error) {
   for (int sum = TALLY_SUM_CELL_LOGS; sum < TALLY_SUMS; sum++) {
     const TallySumField *field = &plan->layout.fields[sum];
     if (!field->mask)
       continue;
     if (field->shift == 0)
       plan->passes[plan->pass_count++] = new_pass(plan, sum);
-    plan->most_taps = MAX(plan->most_taps, plan->passes[plan->pass_count - 1].taps);
-    if (sum != TALLY_SUM_PEAKS)
-      add_increments(&plan->passes[plan->pass_count - 1], sum, field->shift);
+    const TallyHistogramPass *pass = &plan->passes[plan->pass_count - 1];
+    plan->most_taps = MAX(plan->most_taps, pass->taps);
+    if (sum == TALLY_SUM_PEAKS)
+      continue;
+    if (!pass->increments)
+      return tally_out_of_memory(error);
+    add_increments(pass, sum, field->shift);
   }
+  return TRUE;
 }
 
-static void build_count_logs(TallyWindowPlan *plan) {
+static gboolean build_count_logs(TallyWindowPlan *plan, GError **error) {
   plan->count_log_entries = 2 * plan->most_pairs + 1;
-  double *logs = g_new(double, plan->count_log_entries);
-  for (int count = 0; count < plan->count_log_entries; count++)
+  double *logs = tally_allocate(plan->count_log_entries, sizeof *logs, error);
+  for (int count = 0; logs && count < plan->count_log_entries; count++)
     logs[count] = (double)count_log(count);
   plan->layout.count_logs = logs;
+  return logs != NULL;
 }
 
 static TallyPairSpan span_of(TallyOffset offset, int window) {
@@ -199,8 +209,8 @@ int tally_window_shape_init(TallyWindowShape *shape, const TallyOptions *options
   return most_pairs;
 }
 
-void tally_window_plan_init(TallyWindowPlan *plan, const TallyTextureSetup *setup,
-                            const TallyOptions *options) {
+gboolean tally_window_plan_init(TallyWindowPlan *plan, const TallyTextureSetup *setup,
+                                const TallyOptions *options, GError **error) {
   *plan = (TallyWindowPlan){0};
   const int most_pairs = tally_window_shape_init(&plan->shape, options);
   plan->most_pairs = MAX(most_pairs, 1);
@@ -227,12 +237,12 @@ void tally_window_plan_init(TallyWindowPlan *plan, const TallyTextureSetup *setu
   for (int sum = TALLY_SUM_S_LOGS; sum < TALLY_SUMS; sum++)
     pack_sums(plan, kept, sum, sum + 1);
 
-  build_terms(plan);
-  if (plan->plain_words == 2 && plan->shape.step == 1 && plan->shape.group_size == 1)
-    pair_terms(plan);
-  build_passes(plan);
-  if (kept & (KEEP(TALLY_SUM_CELL_LOGS) | KEEP(TALLY_SUM_S_LOGS) | KEEP(TALLY_SUM_D_LOGS)))
-    build_count_logs(plan);
+  const gboolean slides_pairs =
+      plan->plain_words == 2 && plan->shape.step == 1 && plan->shape.group_size == 1;
+  const gboolean has_entropy =
+      (kept & (KEEP(TALLY_SUM_CELL_LOGS) | KEEP(TALLY_SUM_S_LOGS) | KEEP(TALLY_SUM_D_LOGS))) != 0;
+  return build_terms(plan, error) && (!slides_pairs || pair_terms(plan, error)) &&
+         build_passes(plan, error) && (!has_entropy || build_count_logs(plan, error));
 }
 
 void tally_window_plan_clear(TallyWindowPlan *plan) {

@@ -21,18 +21,17 @@ typedef struct {
   TallyHistogramPass passes[TALLY_MAX_PASSES];
 } TallyWindowPlan;
 
-/* A tile's result. */
+/* A tile's summary. Its result is a plane of floats for each band. */
 typedef struct {
-  uint32_t level_counts[TALLY_MAX_LEVELS]; /* at its cells */
-  float bands[];                           /* each the size of its cells */
-} TallyWindowResult;
+  uint32_t counts[TALLY_MAX_LEVELS]; /* at its cells */
+} TallyLevelCounts;
 
 /* Fills the shape, and returns the most pairs that a group has. */
 int tally_window_shape_init(TallyWindowShape *shape, const TallyOptions *options);
 
-void tally_window_plan_init(TallyWindowPlan *plan, const TallyTextureSetup *setup,
-                            const TallyOptions *options);
+/* Clear the plan even if this fails. */
+gboolean tally_window_plan_init(TallyWindowPlan *plan, const TallyTextureSetup *setup,
+                                const TallyOptions *options, GError **error);
 void tally_window_plan_clear(TallyWindowPlan *plan);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(TallyWindowPlan, tally_window_plan_clear)
 
 void tally_windows_reference(const void *plan, const TallyTile *tile);

@@ -65,11 +65,13 @@ double tally_windows_nanoseconds_per_cell(const TallyWindowPlan *plan) {
   return time;
 }
 
-void tally_texture_block_init(TallyTextureBlock *block, const TallyTextureWork *work, int task,
-                              TallyWorker *worker) {
+gboolean tally_texture_block_init(TallyTextureBlock *block, const TallyTextureWork *work, int task,
+                                  TallyWorker *worker) {
   const TallyRect cells =
       tally_block_of(work->tile->cells, work->block_width, work->block_height, task);
-  lay_out(block, work->plan, cells, tally_worker_scratch(worker, block_size(work->plan, cells)));
+  void *memory = tally_worker_scratch(worker, block_size(work->plan, cells));
+  lay_out(block, work->plan, cells, memory);
+  return memory != NULL;
 }
 
 void tally_windows_tuned(const void *plan, const TallyTile *tile, TallyTeam *team) {
@@ -80,7 +82,7 @@ void tally_windows_tuned(const void *plan, const TallyTile *tile, TallyTeam *tea
          tally_divide_up(tile->cells.width, work.block_width) * down <
              TASKS_PER_THREAD * team->threads)
     work.block_width = (int)tally_round_up(work.block_width / 2, TALLY_BLOCK_COLUMNS);
-  memset(tile->result, 0, sizeof(TallyWindowResult));
+  memset(tile->summary, 0, sizeof(TallyLevelCounts));
   tally_parallel_for(team, tally_block_count(tile->cells, work.block_width, work.block_height),
                      TALLY_LOOPS(tally_texture_baseline, tally_texture_avx2)->texture_block, &work);
 }

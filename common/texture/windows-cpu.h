@@ -25,8 +25,8 @@ typedef struct {
   float *row;         /* one row of each band */
 } TallyTextureBlock;
 
-void tally_texture_block_init(TallyTextureBlock *block, const TallyTextureWork *work, int task,
-                              TallyWorker *worker);
+gboolean tally_texture_block_init(TallyTextureBlock *block, const TallyTextureWork *work, int task,
+                                  TallyWorker *worker);
 
 size_t tally_windows_worker_scratch(const TallyWindowPlan *plan);
 double tally_windows_nanoseconds_per_cell(const TallyWindowPlan *plan);

@@ -71,16 +71,16 @@ static void sum_pairs(const Counter *counter, uint64_t *words) {
 static void measure_cell(Counter *counter, const TallyTile *tile, int x, int y) {
   const TallyWindowPlan *plan = counter->plan;
   const int step = plan->shape.step;
-  TallyWindowResult *result = tile->result;
+  TallyLevelCounts *centres = tile->summary;
   TallyReal running[2 * TALLY_MAX_FEATURES] = {0};
-  const TallyWindowOutput output = {result->bands + tally_rect_index(tile->cells, x, y),
-                                    tally_rect_area(tile->cells), running, 1};
+  const TallyWindowOutput output = {(float *)tile->result + tally_rect_index(tile->cells, x, y),
+                                    tile->band_stride, running, 1};
   const int level = counter->levels[tally_rect_index(tile->pixels, x * step, y * step)];
   if (level == TALLY_NO_LEVEL) {
     tally_blank_window(&plan->layout, output.bands, output.band_stride);
     return;
   }
-  result->level_counts[level]++;
+  centres->counts[level]++;
   uint64_t words[TALLY_MAX_OFFSETS * TALLY_SUMS];
   for (int group = 0; group < plan->shape.groups; group++) {
     list_pairs(counter, tally_pixels_around((TallyRect){x, y, 1, 1}, step, plan->shape.window / 2),
@@ -101,7 +101,7 @@ void tally_windows_reference(const void *plan, const TallyTile *tile) {
                                             &pixels, i);
 
   Counter counter = {windows, tile->pixels, levels, pairs, 0, counts};
-  memset(tile->result, 0, sizeof(TallyWindowResult));
+  memset(tile->summary, 0, sizeof(TallyLevelCounts));
   for (int y = tile->cells.y; y < tile->cells.y + tile->cells.height; y++)
     for (int x = tile->cells.x; x < tile->cells.x + tile->cells.width; x++)
       measure_cell(&counter, tile, x, y);

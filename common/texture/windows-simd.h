@@ -264,7 +264,7 @@ static void write_block(const TallyWindowPlan *plan, const TallyTextureBlock *bl
                         const TallyTile *tile) {
   const TallyRect cells = block->cells;
   const int step = plan->shape.step;
-  TallyWindowResult *result = tile->result;
+  TallyLevelCounts *summary = tile->summary;
   uint32_t level_counts[TALLY_MAX_LEVELS] = {0};
   for (int row = 0; row < cells.height; row++) {
     describe_row(&plan->layout, block, row);
@@ -276,20 +276,21 @@ static void write_block(const TallyWindowPlan *plan, const TallyTextureBlock *bl
       else
         level_counts[centres[x * step]]++;
     }
-    float *out = result->bands + tally_rect_index(tile->cells, cells.x, cells.y + row);
+    float *out = (float *)tile->result + tally_rect_index(tile->cells, cells.x, cells.y + row);
     for (size_t band = 0; band < (size_t)tally_window_bands(&plan->layout); band++)
-      memcpy(out + band * tally_rect_area(tile->cells), block->row + band * block->pitch,
+      memcpy(out + band * tile->band_stride, block->row + band * block->pitch,
              cells.width * sizeof(float));
   }
   for (int level = 0; level < plan->layout.levels; level++)
-    __atomic_fetch_add(&result->level_counts[level], level_counts[level], __ATOMIC_RELAXED);
+    __atomic_fetch_add(&summary->counts[level], level_counts[level], __ATOMIC_RELAXED);
 }
 
 static void texture_block(void *context, int task, TallyWorker *worker) {
   const TallyTextureWork *work = context;
   const TallyPixels pixels = tally_tile_pixels(work->tile);
   TallyTextureBlock block;
-  tally_texture_block_init(&block, work, task, worker);
+  if (!tally_texture_block_init(&block, work, task, worker))
+    return;
   tally_quantize(&work->plan->quantizer, &pixels, block.plane, block.levels);
   for (int group = 0; group < work->plan->shape.groups; group++)
     sum_group(work->plan, &block, group);

@@ -1,6 +1,8 @@
 /* What the launch code passes to this family's kernels. All pointers are to device memory. */
 #pragma once
 
+#include "common/texture/digits.h"
+#include "common/texture/label-values.h"
 #include "common/texture/windows.h"
 
 enum {
@@ -9,6 +11,8 @@ enum {
   TALLY_COUNT_THREADS = 512,
   TALLY_SUM_THREADS = 512,
   TALLY_DESCRIBE_THREADS = 128,
+  TALLY_DIGIT_SLOTS = 1024,
+  TALLY_CENSUS_RUN = 32, /* pixels of a row, for each thread */
   TALLY_SLIDE_BATCH = 8, /* pairs that a lane has in flight */
   /* A counter's code is its word's byte offset times 32, plus its shift within the word. A step
    * shifted by this code's 31 is 0, and what it reads is below every real counter. */
@@ -63,6 +67,7 @@ typedef struct {
   int step;
   const uint64_t *sums;
   float *bands;
+  size_t band_stride;
   uint32_t *level_counts;
 } TallyDescribeArguments;
 
@@ -76,7 +81,31 @@ typedef struct {
   const uint16_t *regions; /* or NULL */
   int pitch, levels, level_bits;
   int cache_slots;
+  int last_word; /* of 16 bytes, that holds a pixel */
   int offset_count;
   uint32_t *counts;
   TallyPairWalk walks[TALLY_MAX_OFFSETS];
 } TallyPairArguments;
+
+typedef struct {
+  TallyDigitPass pass;
+  TallyPixels from;
+  TallyKeyExtremes *extremes;
+  uint32_t *counters;
+} TallyDigitArguments;
+
+typedef struct {
+  TallyCensusPlan plan;
+  TallyPixels from;
+  const void *labels;
+  TallyCensusSummary *summary;
+  TallyLabel *table;
+} TallyCensusArguments;
+
+typedef struct {
+  TallyGapRule rule;
+  int pixels, count;
+  const void *labels;
+  const int64_t *values;
+  uint16_t *regions;
+} TallyRegionArguments;

@@ -9,7 +9,7 @@ TALLY_INLINE int centre_level(const TallyDescribeArguments &args, int cell) {
   return __ldg(args.plane.levels + tally_rect_index(args.plane.rect, x * args.step, y * args.step));
 }
 
-// Calls describe(sums, bands, stride) for this thread's window, if its pixel is valid.
+// Calls describe(sums, their stride, bands) for this thread's window, if its pixel is valid.
 template <typename Describe>
 TALLY_INLINE void for_own_window(const TallyDescribeArguments &args, Describe describe) {
   const size_t cells = tally_rect_area(args.cells);
@@ -19,25 +19,25 @@ TALLY_INLINE void for_own_window(const TallyDescribeArguments &args, Describe de
   for (int plane = 0; plane < args.layout.groups * args.layout.words; plane++)
     prefetch(args.sums + plane * cells + cell);
   if (centre_level(args, cell) == TALLY_NO_LEVEL)
-    tally_blank_window(&args.layout, args.bands + cell, cells);
+    tally_blank_window(&args.layout, args.bands + cell, args.band_stride);
   else
-    describe(args.sums + cell, args.bands + cell, cells);
+    describe(args.sums + cell, cells, args.bands + cell);
 }
 
 // The running values are in shared memory, where a feature's index may be a variable.
 TALLY_KERNEL(TALLY_DESCRIBE_THREADS)
 describe_windows(TALLY_ARGUMENTS(TallyDescribeArguments) args) {
-  for_own_window(args, [&](const uint64_t *sums, float *bands, size_t stride) {
+  for_own_window(args, [&](const uint64_t *sums, size_t stride, float *bands) {
     tally_describe_window(
         &args.layout, {sums, stride, false},
-        {bands, stride, shared_memory<double>() + thread_in_block(), block_threads()});
+        {bands, args.band_stride, shared_memory<double>() + thread_in_block(), block_threads()});
   });
 }
 
 TALLY_KERNEL(TALLY_DESCRIBE_THREADS)
 describe_usual_windows(TALLY_ARGUMENTS(TallyDescribeArguments) args) {
-  for_own_window(args, [&](const uint64_t *sums, float *bands, size_t stride) {
-    tally_describe_usual_window(&args.layout, sums, stride, bands, stride);
+  for_own_window(args, [&](const uint64_t *sums, size_t stride, float *bands) {
+    tally_describe_usual_window(&args.layout, sums, stride, bands, args.band_stride);
   });
 }
 

@@ -2,5 +2,6 @@
 #include "cuda/texture/describe.cuh"
 #include "cuda/texture/pairs.cuh"
 #include "cuda/texture/quantize.cuh"
+#include "cuda/texture/surveys.cuh"
 #include "cuda/texture/window-histograms.cuh"
 #include "cuda/texture/window-sums.cuh"

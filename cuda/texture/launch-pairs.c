@@ -1,7 +1,8 @@
 #include "common/texture/pairs.h"
 #include "cuda/texture/launch.h"
+#include "cuda/texture/stages.h"
 
-enum { CACHE_BYTES = 32 * 1024, BYTES_PER_SLOT = 8 };
+enum { CACHE_BYTES = 32 * 1024, BYTES_PER_SLOT = 8, WORD_BYTES = 16 };
 
 /* The number of top bits that are every pixel's level, or 0 if it is not so simple. */
 static int level_bits(const TallyQuantizer *quantizer, const TallyTile *tile) {
@@ -24,6 +25,7 @@ void tally_launch_pairs(TallyQueue *queue, const void *context, const TallyTile 
       .regions = tile->inputs[2],
       .pitch = tile->pixels.width,
       .levels = plan->quantizer.levels,
+      .last_word = (int)((tally_rect_area(tile->pixels) - 1) / WORD_BYTES),
       .offset_count = plan->offset_count,
       .counts = tile->result,
   };
@@ -40,7 +42,8 @@ void tally_launch_pairs(TallyQueue *queue, const void *context, const TallyTile 
     kernel = "count_cached_pairs";
     grid.shared_bytes = shared < CACHE_BYTES ? CACHE_BYTES / 2 : CACHE_BYTES;
     args.cache_slots = (int)grid.shared_bytes / BYTES_PER_SLOT;
-  } else if ((args.level_bits = level_bits(&plan->quantizer, tile)) > 0) {
+  } else if ((!plan->unpadded || tally_rect_area(tile->pixels) % WORD_BYTES == 0) &&
+             (args.level_bits = level_bits(&plan->quantizer, tile)) > 0) {
     kernel = "count_byte_pairs";
   }
   if (args.level_bits == 0)

@@ -1,4 +1,5 @@
 #include "cuda/texture/launch.h"
+#include "cuda/texture/stages.h"
 
 enum {
   /* With this much shared memory each, a multiprocessor still holds enough warps to hide latency.
@@ -134,12 +135,26 @@ static void launch_pass(TallyQueue *queue, const TallyHistogramPass *pass,
   }
 }
 
+static void launch_level_counts(TallyQueue *queue, const TallyDescribeArguments *args) {
+  tally_queue_zero(queue, args->level_counts, sizeof(TallyLevelCounts));
+  tally_queue_launch(queue, tally_texture_module, "count_levels",
+                     (TallyGrid){tally_count_blocks(queue, tally_rect_area(args->cells)), 1, 1,
+                                 TALLY_COUNT_THREADS, sizeof(TallyLevelCounts)},
+                     args);
+}
+
+void tally_launch_centres(TallyQueue *queue, const void *context, const TallyTile *tile) {
+  const TallyWindowPlan *plan = context;
+  const TallyLevelPlane plane = tally_launch_quantize(queue, &plan->quantizer, tile, tile->pixels);
+  launch_level_counts(queue,
+                      &(TallyDescribeArguments){plan->layout, plane, tile->cells, plan->shape.step,
+                                                .level_counts = tile->summary});
+}
+
 void tally_launch_features(TallyQueue *queue, const TallyWindowPlan *plan,
                            const TallyWindowGrid *windows, const TallyTile *tile) {
-  TallyWindowResult *result = tile->result;
-  TallyDescribeArguments args = {plan->layout,        windows->plane, tile->cells,
-                                 plan->shape.step,    windows->sums,  result->bands,
-                                 result->level_counts};
+  TallyDescribeArguments args = {plan->layout,  windows->plane, tile->cells,       plan->shape.step,
+                                 windows->sums, tile->result,   tile->band_stride, tile->summary};
   args.layout.count_logs =
       tally_queue_table(queue, plan->layout.count_logs, sizeof(double) * plan->count_log_entries);
   const size_t per_thread = plan->layout.usual
@@ -154,11 +169,7 @@ void tally_launch_features(TallyQueue *queue, const TallyWindowPlan *plan,
       queue, tally_texture_module,
       plan->layout.usual ? "describe_usual_windows" : "describe_windows",
       (TallyGrid){tally_divide_up(cells, threads), 1, 1, threads, threads * per_thread}, &args);
-  tally_queue_zero(queue, result->level_counts, sizeof result->level_counts);
-  tally_queue_launch(queue, tally_texture_module, "count_levels",
-                     (TallyGrid){tally_count_blocks(queue, cells), 1, 1, TALLY_COUNT_THREADS,
-                                 sizeof result->level_counts},
-                     &args);
+  launch_level_counts(queue, &args);
 }
 
 TallyWindowGrid tally_launch_window_grid(TallyQueue *queue, const TallyWindowPlan *plan,

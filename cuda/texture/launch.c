@@ -32,6 +32,3 @@ TallyLevelPlane tally_launch_quantize(TallyQueue *queue, const TallyQuantizer *q
   tally_queue_launch(queue, tally_texture_module, "quantize", tally_plane_grid(rect), &args);
   return args.to;
 }
-
-const TallyLauncher tally_texture_launchers[] = {
-    {"texture", .launch = tally_launch_windows}, {"pairs", .launch = tally_launch_pairs}, {0}};

@@ -22,6 +22,3 @@ TallyWindowGrid tally_launch_window_grid(TallyQueue *queue, const TallyWindowPla
                                          const TallyTile *tile);
 void tally_launch_features(TallyQueue *queue, const TallyWindowPlan *plan,
                            const TallyWindowGrid *windows, const TallyTile *tile);
-
-void tally_launch_windows(TallyQueue *queue, const void *context, const TallyTile *tile);
-void tally_launch_pairs(TallyQueue *queue, const void *context, const TallyTile *tile);

@@ -74,12 +74,11 @@ TALLY_INLINE Words join_words(Words first, Words second, unsigned skip) {
 }
 
 // For 8-bit images whose level is a sample's top bits: no level plane, and sixteen pairs to a load.
-// A run is counted from the aligned address before it, less the bytes that are not its own. The
-// tile is padded for loads that pass its end.
+// A run is counted from the aligned address before it, less the bytes that are not its own.
 TALLY_KERNEL(TALLY_COUNT_THREADS) count_byte_pairs(TALLY_ARGUMENTS(TallyPairArguments) args) {
   constexpr int BYTES = sizeof(Words), RUN = 8;
   const TallyPairWalk walk = args.walks[blockIdx.y];
-  const auto *image = static_cast<const Words *>(args.values);
+  const auto *image = static_cast<const Words *>(args.values), *last = image + args.last_word;
   const int drop = 8 - args.level_bits, apart = walk.reach >> 4;
   const uint32_t mask = 0x00010001U * (args.levels - 1);
   BlockHistogram histogram(shared_memory<uint32_t>(), args.levels * args.levels,
@@ -103,7 +102,8 @@ TALLY_KERNEL(TALLY_COUNT_THREADS) count_byte_pairs(TALLY_ARGUMENTS(TallyPairArgu
     for (int word = lane_in_warp(); word * BYTES < skipped + count; word += WARP) {
       const Words *other = row + word + apart;
       const Words a = row[word],
-                  b = join_words(other < image ? a : other[0], other[1], walk.reach & (BYTES - 1));
+                  b = join_words(other < image ? a : other[0], other < last ? other[1] : a,
+                                 walk.reach & (BYTES - 1));
       const int first = skipped - word * BYTES, end = first + count;
       if (first <= 0 && end >= BYTES)
         add_sixteen(a, b, 0, BYTES);

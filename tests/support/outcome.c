@@ -25,7 +25,8 @@ static TallySink *open_raster(void *context, const TallyOutputInfo *info, GError
     memset(raster->samples, 0xEE, tally_raster_size(raster));
     g_ptr_array_add(outcome->rasters, raster);
   }
-  return outcome->rasters->pdata[outcome->opened++];
+  TallySink *sink = outcome->rasters->pdata[outcome->opened++];
+  return outcome->divert ? outcome->divert(outcome->divert_context, info, sink) : sink;
 }
 
 static void note_progress(void *context, double fraction) {

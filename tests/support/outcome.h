@@ -11,6 +11,9 @@ typedef struct {
   GError *error;
   int notices;
   double progress;
+  /* May give the job another sink in a raster's place. */
+  TallySink *(*divert)(void *context, const TallyOutputInfo *info, TallySink *raster);
+  void *divert_context;
 } TestOutcome;
 
 /* Options for the driver from a string that must be valid. */

@@ -1,0 +1,67 @@
+#include "common/public/control.h"
+
+#include "common/base/error.h"
+#include "common/base/i18n.h"
+#include "common/public/status.h"
+
+#define FIRST_CONTROL_SIZE (offsetof(TallyControl, user) + sizeof(void *))
+
+static void poll_caller(void *context) {
+  TallyOversight *oversight = context;
+  if (!g_atomic_int_get(&oversight->cancelled) &&
+      oversight->given.progress(oversight->given.user, oversight->fraction) != 0)
+    g_atomic_int_set(&oversight->cancelled, TRUE);
+}
+
+static void show_progress(void *context, double fraction) {
+  TallyOversight *oversight = context;
+  oversight->fraction = CLAMP(fraction, oversight->fraction, 1);
+  poll_caller(oversight);
+}
+
+static void keep_notice(void *context, const char *message) {
+  tally_job_warn(((TallyOversight *)context)->job, "%s", message);
+}
+
+gboolean tally_oversight_begin(TallyOversight *oversight, const TallyControl *control,
+                               TallyJob *job, GError **error) {
+  *oversight = (TallyOversight){.job = job};
+  /* A host may round otherwise or flush tiny numbers to zero, which would change the bytes. */
+  fegetenv(&oversight->callers_arithmetic);
+  fesetenv(FE_DFL_ENV);
+  if (control && !tally_read_struct(&oversight->given, sizeof oversight->given, control,
+                                    FIRST_CONTROL_SIZE, error))
+    return FALSE;
+  const gboolean watched = oversight->given.progress != NULL;
+  job->arrays.stream = oversight->given.stream;
+  job->front = (TallyFrontEnd){.context = oversight,
+                               .progress = watched ? show_progress : NULL,
+                               .notice = keep_notice,
+                               .cancelled = &oversight->cancelled,
+                               .poll = watched ? poll_caller : NULL};
+  return TRUE;
+}
+
+void tally_oversight_end(TallyOversight *oversight) {
+  oversight->job->front = (TallyFrontEnd){0};
+  fesetenv(&oversight->callers_arithmetic);
+}
+
+gboolean tally_job_place(TallyJob *job, const TallyCheckedArray *array, const char *name,
+                         GError **error) {
+  if (!array->on_gpu)
+    return TRUE;
+  const int ordinal = array->given.gpu;
+  if (job->arrays.has_stream && job->arrays.ordinal != ordinal)
+    return tally_fail(error, TALLY_ERROR_INPUT,
+                      _("%s: it is on cuda:%d, and another array on cuda:%d"), name, ordinal,
+                      job->arrays.ordinal);
+  const char *text = tally_options_text(job->options, &tally_param_device);
+  const TallyDeviceChoice device = tally_device_chosen(job->options);
+  if (device.kind == TALLY_DEVICE_CPU || (strchr(text, ':') && device.ordinal != ordinal))
+    return tally_fail(error, TALLY_ERROR_OPTION, _("device: it is %s, but “%s” is on cuda:%d"),
+                      text, name, ordinal);
+  job->arrays.has_stream = TRUE;
+  job->arrays.ordinal = ordinal;
+  return TRUE;
+}

@@ -1,0 +1,132 @@
+#include "common/public/describe.h"
+
+#include "common/base/i18n.h"
+#include "common/base/installed.h"
+#include "common/engine/outputs.h"
+#include "common/filters.h"
+#include "common/public/status.h"
+#include "common/report/values.h"
+#include "cuda/devices.h"
+
+static GPtrArray *new_records(void) {
+  return g_ptr_array_new_with_free_func((GDestroyNotify)tally_record_free);
+}
+
+static TallyRecord *add_record(GPtrArray *records) {
+  g_ptr_array_add(records, tally_record_new());
+  return records->pdata[records->len - 1];
+}
+
+static TallyValue *tree_of(const GPtrArray *records, GError **error) {
+  return tally_values_of((const TallyRecord *const *)records->pdata, records->len, error);
+}
+
+static void add(TallyRecord *record, const char *name, GVariant *value) {
+  tally_record_add(record, name, value, TALLY_IN_JSON);
+}
+
+static void add_text(TallyRecord *record, const char *name, const char *text) {
+  add(record, name,
+      g_variant_new_maybe(G_VARIANT_TYPE_STRING, text ? g_variant_new_string(text) : NULL));
+}
+
+static void add_texts(TallyRecord *record, const char *name, char **texts) {
+  add(record, name, g_variant_new_strv((const char *const *)texts, texts ? -1 : 0));
+}
+
+static void add_flag(TallyRecord *record, const char *name, unsigned flag) {
+  add(record, name, g_variant_new_boolean(flag != 0));
+}
+
+static void add_list(TallyRecord *record, const char *name, const GPtrArray *records) {
+  GVariantBuilder list;
+  g_variant_builder_init(&list, G_VARIANT_TYPE("aa{sv}"));
+  for (guint i = 0; i < records->len; i++)
+    g_variant_builder_add_value(&list, tally_record_variant(records->pdata[i]));
+  add(record, name, g_variant_builder_end(&list));
+}
+
+static TallyRecord *add_named(GPtrArray *records, const char *name, const char *label) {
+  TallyRecord *record = add_record(records);
+  add_text(record, "name", name);
+  add_text(record, "label", label);
+  return record;
+}
+
+static void describe_option(GPtrArray *options, const TallyParam *param) {
+  static const char *const types[] = {
+      [TALLY_PARAM_INTEGER] = "integer", [TALLY_PARAM_REAL] = "real",
+      [TALLY_PARAM_SWITCH] = "switch",   [TALLY_PARAM_CHOICE] = "choice",
+      [TALLY_PARAM_CHOICES] = "choices", [TALLY_PARAM_TEXT] = "text",
+      [TALLY_PARAM_MAP] = "map"};
+  const gboolean is_number = param->type == TALLY_PARAM_INTEGER || param->type == TALLY_PARAM_REAL;
+  g_autoptr(GPtrArray) choices = new_records();
+  for (const TallyChoice *choice = param->choices; choice && choice->name; choice++)
+    add_named(choices, choice->name, _(choice->label));
+  TallyRecord *record = add_named(options, param->name, _(param->label));
+  add_text(record, "help", _(param->help));
+  add_text(record, "type", types[param->type]);
+  add_text(record, "default", param->initial);
+  add(record, "minimum", g_variant_new_double(is_number ? param->minimum : NAN));
+  add(record, "maximum", g_variant_new_double(is_number ? param->maximum : NAN));
+  add(record, "slider-maximum",
+      g_variant_new_double(param->slider_maximum > 0 ? param->slider_maximum : NAN));
+  add_text(record, "unit", param->unit ? _(param->unit) : NULL);
+  add_text(record, "syntax", param->syntax);
+  add_flag(record, "automatic", param->flags & TALLY_PARAM_AUTOMATIC);
+  add_flag(record, "odd", param->flags & TALLY_PARAM_ODD);
+  add_flag(record, "advanced", param->flags & (TALLY_PARAM_ADVANCED | TALLY_PARAM_NO_WIDGET));
+  add_list(record, "choices", choices);
+}
+
+static void describe_filter(GPtrArray *filters, const TallyFilter *filter) {
+  g_autoptr(TallyOptions) defaults = tally_options_new(filter, TALLY_IN_LIBRARY);
+  g_autoptr(GPtrArray) options = new_records();
+  for (const TallyParam *const *param = tally_options_params(defaults); *param; param++)
+    describe_option(options, *param);
+  TallyRecord *record = add_named(filters, filter->name, _(filter->label));
+  add_text(record, "help", _(filter->help));
+  add_text(record, "result", tally_output_kind_name(filter->result));
+  add_flag(record, "windowed", filter->flags & TALLY_FILTER_WINDOWED);
+  add_list(record, "options", options);
+}
+
+TallyStatus tally_describe_filters(TallyValue **filters) {
+  g_autoptr(GError) error = NULL;
+  g_autoptr(GPtrArray) records = new_records();
+  tally_bind_translations();
+  for (const TallyFilter *const *filter = tally_filters; *filter; filter++)
+    describe_filter(records, *filter);
+  if (tally_require(filters, "filters", &error))
+    *filters = tree_of(records, &error);
+  return tally_status_of(error);
+}
+
+TallyStatus tally_describe_devices(TallyValue **devices) {
+  g_autoptr(GError) error = NULL;
+  tally_bind_translations();
+  g_autoptr(GPtrArray) records = tally_device_records();
+  if (tally_require(devices, "devices", &error))
+    *devices = tree_of(records, &error);
+  return tally_status_of(error);
+}
+
+TallyValue *tally_describe_outputs(const TallyJob *planned, TallyRect region, GError **error) {
+  g_autoptr(GPtrArray) records = new_records();
+  for (int i = 0; i < (int)planned->plan->outputs->len; i++) {
+    const TallyOutputInfo output = tally_job_output(planned, i, region);
+    TallyRecord *record = add_record(records);
+    add(record, "name", g_variant_new_string(output.name));
+    add(record, "kind", g_variant_new_string(tally_output_kind_name(output.kind)));
+    add(record, "type", g_variant_new_int32(output.image.type));
+    add(record, "rows", g_variant_new_int32(output.image.height));
+    add(record, "columns", g_variant_new_int32(output.image.width));
+    add(record, "bands", g_variant_new_int32(output.image.bands));
+    add(record, "x", g_variant_new_int32(output.origin_x));
+    add(record, "y", g_variant_new_int32(output.origin_y));
+    add(record, "step", g_variant_new_int32(output.step));
+    add_texts(record, "band-names", output.band_names);
+    add_texts(record, "notes", output.notes);
+  }
+  return tree_of(records, error);
+}

@@ -1,0 +1,131 @@
+#include "common/report/values.h"
+
+#include "common/base/memory.h"
+#include "common/base/portable.h"
+
+/* A tree is made twice: without memory to learn its size, and then for real. */
+typedef struct {
+  char *memory;
+  size_t used;
+} Block;
+
+static void *take(Block *block, size_t size) {
+  void *part = block->memory ? block->memory + block->used : NULL;
+  block->used += tally_round_up(size, _Alignof(TallyValue));
+  return part;
+}
+
+static const char *keep_text(Block *block, const char *text) {
+  const size_t size = strlen(text) + 1;
+  char *kept = take(block, size);
+  return kept ? memcpy(kept, text, size) : NULL;
+}
+
+static TallyValue new_items(Block *block, TallyValueKind kind, size_t count) {
+  return (TallyValue){kind, (uint32_t)count, .as.items = take(block, sizeof(TallyValue) * count)};
+}
+
+static void set_item(const TallyValue *list, size_t index, TallyValue item) {
+  if (list->as.items)
+    ((TallyValue *)list->as.items)[index] = item;
+}
+
+static TallyValue integer(int64_t value) {
+  return (TallyValue){TALLY_INTEGER, .as.integer = value};
+}
+
+static TallyValue square_of(Block *block, GVariant *square) {
+  g_autoptr(GVariant) length = g_variant_get_child_value(square, 0);
+  g_autoptr(GVariant) cells = g_variant_get_child_value(square, 1);
+  const size_t side = g_variant_get_int32(length);
+  const int64_t *counts = g_variant_get_data(cells);
+  const TallyValue rows = new_items(block, TALLY_LIST, side);
+  for (size_t i = 0; i < side; i++) {
+    const TallyValue row = new_items(block, TALLY_LIST, side);
+    for (size_t j = 0; row.as.items && j < side; j++)
+      set_item(&row, j, integer(counts[i * side + j]));
+    set_item(&rows, i, row);
+  }
+  return rows;
+}
+
+static TallyValue value_of(Block *block, GVariant *variant);
+
+static TallyValue child_of(Block *block, GVariant *variant, size_t index) {
+  g_autoptr(GVariant) child = g_variant_get_child_value(variant, index);
+  return value_of(block, child);
+}
+
+static TallyValue items_of(Block *block, GVariant *array) {
+  const gboolean named = g_variant_is_of_type(array, G_VARIANT_TYPE_DICTIONARY);
+  const TallyValue list =
+      new_items(block, named ? TALLY_FIELDS : TALLY_LIST, g_variant_n_children(array));
+  for (size_t i = 0; i < list.count; i++)
+    set_item(&list, i, child_of(block, array, i));
+  return list;
+}
+
+static TallyValue value_of(Block *block, GVariant *variant) {
+  switch (g_variant_classify(variant)) {
+  case G_VARIANT_CLASS_BOOLEAN:
+    return (TallyValue){TALLY_BOOLEAN, .as.integer = g_variant_get_boolean(variant)};
+  case G_VARIANT_CLASS_INT32:
+    return integer(g_variant_get_int32(variant));
+  case G_VARIANT_CLASS_UINT32:
+    return integer(g_variant_get_uint32(variant));
+  case G_VARIANT_CLASS_INT64:
+    return integer(g_variant_get_int64(variant));
+  case G_VARIANT_CLASS_UINT64:
+    return integer((int64_t)g_variant_get_uint64(variant));
+  case G_VARIANT_CLASS_DOUBLE: {
+    const double number = g_variant_get_double(variant);
+    return isfinite(number) ? (TallyValue){TALLY_NUMBER, .as.number = number} : (TallyValue){0};
+  }
+  case G_VARIANT_CLASS_STRING:
+    return (TallyValue){TALLY_TEXT,
+                        .as.text = keep_text(block, g_variant_get_string(variant, NULL))};
+  case G_VARIANT_CLASS_ARRAY:
+    return items_of(block, variant);
+  case G_VARIANT_CLASS_TUPLE:
+    return square_of(block, variant);
+  case G_VARIANT_CLASS_DICT_ENTRY: {
+    TallyValue field = child_of(block, variant, 1);
+    field.name = child_of(block, variant, 0).as.text;
+    return field;
+  }
+  default: /* a maybe or a boxed value */
+    return g_variant_n_children(variant) > 0 ? child_of(block, variant, 0) : (TallyValue){0};
+  }
+}
+
+static TallyValue fields_of(Block *block, const TallyRecord *record) {
+  const TallyField *first = (const TallyField *)record->fields->data;
+  size_t count = 0;
+  for (guint i = 0; i < record->fields->len; i++)
+    count += (first[i].views & TALLY_IN_JSON) != 0;
+  const TallyValue fields = new_items(block, TALLY_FIELDS, count);
+  for (size_t i = 0, shown = 0; shown < count; i++)
+    if (first[i].views & TALLY_IN_JSON) {
+      TallyValue field = value_of(block, first[i].value);
+      field.name = keep_text(block, first[i].name);
+      set_item(&fields, shown++, field);
+    }
+  return fields;
+}
+
+static size_t build(void *memory, const TallyRecord *const *records, guint count) {
+  Block block = {memory, 0};
+  const TallyValue top = new_items(&block, TALLY_LIST, 1),
+                   list = new_items(&block, TALLY_LIST, count);
+  set_item(&top, 0, list);
+  for (guint i = 0; i < count; i++)
+    set_item(&list, i, fields_of(&block, records[i]));
+  return block.used;
+}
+
+TallyValue *tally_values_of(const TallyRecord *const *records, guint count, GError **error) {
+  TallyValue *tree = tally_allocate(build(NULL, records, count), 1, error);
+  if (tree)
+    build(tree, records, count);
+  return tree;
+}
