@@ -1,7 +1,7 @@
 #include "driver/maps.h"
 
 #include "common/base/text.h"
-#include "common/splat/params.h"
+#include "common/warp/params.h"
 #include "driver/cli/names.h"
 #include "driver/files/open.h"
 

@@ -1,7 +1,7 @@
 /* Filters ▸ Tally ▸ Lens Blur: blurs by depth, or around a subject. */
 #include "common/base/i18n.h"
 #include "common/filters.h"
-#include "common/splat/params.h"
+#include "common/lens/params.h"
 #include "plugins/gimp/plug-in.h"
 
 static gboolean shrink(TallyOptions *options, int factor) {

@@ -1,7 +1,7 @@
 /* Filters ▸ Tally ▸ Warp: moves pixels by depth or flow. */
 #include "common/base/i18n.h"
 #include "common/filters.h"
-#include "common/splat/params.h"
+#include "common/warp/params.h"
 #include "plugins/gimp/plug-in.h"
 
 static gboolean shrink(TallyOptions *options, int factor) {

@@ -2,6 +2,7 @@
 #include "colour/tone.h"
 #include "common/filters.h"
 #include "common/image/light.h"
+#include "common/lens/params.h"
 #include "common/report/report.h"
 #include "common/splat/params.h"
 #include "cuda/backend.h"

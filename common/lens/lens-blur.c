@@ -2,12 +2,12 @@
  * focus. */
 #include "common/base/error.h"
 #include "common/base/i18n.h"
+#include "common/lens/params.h"
+#include "common/light/extremes.h"
+#include "common/light/maps.h"
 #include "common/options/shared-params.h"
-#include "common/splat/apertures.h"
-#include "common/splat/extremes.h"
-#include "common/splat/maps.h"
-#include "common/splat/params.h"
-#include "common/splat/scatter-stage.h"
+#include "common/stamps/apertures.h"
+#include "common/stamps/scatter-stage.h"
 
 enum {
 

@@ -1,8 +1,8 @@
 #include "common/splat/gather-cpu.h"
 
 #include "common/engine/cpu.h"
-#include "common/splat/pictures.h"
-#include "common/splat/scatter-cpu.h"
+#include "common/light/pictures.h"
+#include "common/stamps/scatter-cpu.h"
 
 static int block_height(const TallyScatter *plan) {
   return CLAMP(16 * plan->reach, 16, 256);

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "common/engine/stage.h"
-#include "common/splat/scatter.h"
+#include "common/stamps/stamps.h"
 
 enum {
   TALLY_CPU_GATHER_REACH = 128, /* beyond it, a block would be mostly halo */

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "common/splat/gather-cpu.h"
-#include "common/splat/quads.h"
+#include "common/stamps/quads.h"
 
 TALLY_INLINE Floats choose(Integers when, Floats then, Floats otherwise) {
   return (Floats)((when & (Integers)then) | (~when & (Integers)otherwise));

@@ -2,9 +2,9 @@
 
 #include "common/base/error.h"
 #include "common/base/i18n.h"
-#include "common/splat/apertures.h"
-#include "common/splat/maps.h"
+#include "common/light/maps.h"
 #include "common/splat/params.h"
+#include "common/stamps/apertures.h"
 
 static void deposit(const TallyKernel *kernel, double x, double y, double weight) {
   x = CLAMP(x, -kernel->reach, kernel->reach);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "common/engine/job.h"
-#include "common/splat/stamps.h"
+#include "common/stamps/table.h"
 
 /* Fills one kernel, or three of one reach for a colour picture, and returns how many; 0 on failure.
  */

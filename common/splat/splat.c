@@ -1,11 +1,11 @@
 /* The `splat` filter: stamps a kernel at every pixel. */
 #include "common/base/error.h"
 #include "common/base/i18n.h"
+#include "common/light/maps.h"
 #include "common/options/shared-params.h"
 #include "common/splat/kernels.h"
-#include "common/splat/maps.h"
 #include "common/splat/params.h"
-#include "common/splat/scatter-stage.h"
+#include "common/stamps/scatter-stage.h"
 
 enum {
   MOST_SIZES = 33,

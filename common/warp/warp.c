@@ -1,15 +1,15 @@
 /* The `warp` filter: moves each pixel forward, by depth or by a flow. */
-#include "common/warp/warp.h"
+#include "common/warp/landing.h"
 
 #include "common/base/error.h"
 #include "common/base/i18n.h"
 #include "common/base/text.h"
+#include "common/light/extremes.h"
+#include "common/light/maps.h"
+#include "common/light/pictures.h"
 #include "common/options/shared-params.h"
-#include "common/splat/extremes.h"
-#include "common/splat/maps.h"
-#include "common/splat/params.h"
-#include "common/splat/pictures.h"
-#include "common/warp/warp-reference.h"
+#include "common/warp/params.h"
+#include "common/warp/reference.h"
 
 enum { LEAST_BAND_ROWS = 8 };
 

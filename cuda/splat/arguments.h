@@ -1,8 +1,8 @@
 /* What the launch code passes to this family's kernels. All pointers are to device memory. */
 #pragma once
 
-#include "common/splat/scatter.h"
-#include "common/warp/warp.h"
+#include "common/stamps/stamps.h"
+#include "common/warp/landing.h"
 
 enum {
   TALLY_SPLAT_THREADS = 256,

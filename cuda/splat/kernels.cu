@@ -1,6 +1,6 @@
 // The splat family's kernels, as one module.
-#include "cuda/splat/emitting.cuh"
-#include "cuda/splat/exposing.cuh"
 #include "cuda/splat/gather.cuh"
-#include "cuda/splat/stamping.cuh"
-#include "cuda/splat/warping.cuh"
+#include "cuda/stamps/emitting.cuh"
+#include "cuda/stamps/exposing.cuh"
+#include "cuda/stamps/stamping.cuh"
+#include "cuda/warp/warping.cuh"

@@ -1,4 +1,4 @@
-#include "common/splat/scatter-stage.h"
+#include "common/stamps/scatter-stage.h"
 #include "cuda/embed.h"
 #include "cuda/queue.h"
 #include "cuda/splat/arguments.h"

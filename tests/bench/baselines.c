@@ -1,8 +1,8 @@
 #include "tests/bench/baselines.h"
 
-#include "common/splat/scatter.h"
+#include "common/stamps/stamps.h"
 #include "common/texture/pairs.h"
-#include "common/warp/warp.h"
+#include "common/warp/landing.h"
 #include "cuda/embed.h"
 #include "cuda/lines/launch.h"
 #include "cuda/texture/launch.h"

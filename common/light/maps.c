@@ -1,11 +1,11 @@
-#include "common/splat/maps.h"
+#include "common/light/maps.h"
 
 #include "common/base/error.h"
 #include "common/base/i18n.h"
 #include "common/base/text.h"
-#include "common/splat/extremes.h"
-#include "common/splat/params.h"
-#include "common/splat/pictures.h"
+#include "common/light/extremes.h"
+#include "common/light/params.h"
+#include "common/light/pictures.h"
 
 #define ASPECT_TOLERANCE 0.02
 

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "common/base/arena.h"
-#include "common/splat/sources-simd.h"
+#include "common/stamps/sources-simd.h"
 
 /* All rows' sources in this many columns are stamped together, while their sums are in the cache.
  */

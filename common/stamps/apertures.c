@@ -1,4 +1,4 @@
-#include "common/splat/apertures.h"
+#include "common/stamps/apertures.h"
 
 #include "common/base/parallel.h"
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "common/engine/stage.h"
-#include "common/splat/scatter.h"
+#include "common/stamps/stamps.h"
 
 enum { TALLY_SCATTER_ROWS = 32, TALLY_SCATTER_COLUMNS = 4096 /* at most */ };
 

@@ -1,7 +1,7 @@
 // From pixels to sources, and to each slice's list of the patches that have any.
 #pragma once
 
-#include "cuda/splat/pixels.cuh"
+#include "cuda/light/pixels.cuh"
 
 TALLY_KERNEL(TALLY_SPLAT_THREADS) read_blurs(TALLY_ARGUMENTS(TallyScatterArguments) args) {
   for_own_pixel(args.frame.pixels, [&](int at, int, int) {

@@ -1,8 +1,8 @@
-#include "common/splat/scatter-cpu.h"
+#include "common/stamps/scatter-cpu.h"
 
 #include "common/base/arena.h"
 #include "common/engine/cpu.h"
-#include "common/splat/scatter-stage.h"
+#include "common/stamps/scatter-stage.h"
 
 enum { TASKS_PER_THREAD = 8 };
 

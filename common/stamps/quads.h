@@ -2,7 +2,7 @@
 #pragma once
 
 #include "common/base/quads.h"
-#include "common/splat/scatter.h"
+#include "common/stamps/stamps.h"
 
 /* The integers that a source's weights multiply, for its first four channels. */
 TALLY_INLINE void emit_quad(Quad *values, const TallyScatter *plan, TallyEmitter emitter) {

@@ -1,7 +1,7 @@
 /* Builds the table of stamps on the host. */
 #pragma once
 
-#include "common/splat/scatter.h"
+#include "common/stamps/stamps.h"
 
 #include <glib.h>
 

@@ -1,5 +1,5 @@
 /* The `scatter` stage by its definition: every source, every slice, every tap. */
-#include "common/splat/scatter-stage.h"
+#include "common/stamps/scatter-stage.h"
 
 static void stamp(const TallyScatter *plan, TallyRect cells, TallyEmitter emitter, int x, int y,
                   int64_t (*sums)[TALLY_MAX_CHANNELS]) {

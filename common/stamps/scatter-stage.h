@@ -1,8 +1,8 @@
 /* The `scatter` stage. Its plan is a TallyScatterPlan. */
 #pragma once
 
-#include "common/splat/pictures.h"
-#include "common/splat/stamps.h"
+#include "common/light/pictures.h"
+#include "common/stamps/table.h"
 
 /* Opens the output and fills it. Each map may be NULL. */
 gboolean tally_run_scatter(TallyJob *job, const TallyScatterPlan *plan, TallySource *const maps[3],

@@ -1,7 +1,7 @@
-#include "common/splat/scatter-stage.h"
+#include "common/stamps/scatter-stage.h"
 
 #include "common/splat/gather-cpu.h"
-#include "common/splat/scatter-cpu.h"
+#include "common/stamps/scatter-cpu.h"
 
 gboolean tally_run_scatter(TallyJob *job, const TallyScatterPlan *plan, TallySource *const maps[3],
                            GError **error) {

@@ -1,9 +1,9 @@
 /* The `warp` stage by its definition: each cell lists what lands on it, and then looks at its list.
  * Of warp.h it takes only the plan, so a slip in the maths there shows as a difference. */
-#include "common/warp/warp-reference.h"
+#include "common/warp/reference.h"
 
-#include "common/splat/pictures.h"
-#include "common/warp/warp.h"
+#include "common/light/pictures.h"
+#include "common/warp/landing.h"
 
 typedef struct {
   TallyLight light;

@@ -1,4 +1,4 @@
-#include "common/splat/extremes.h"
+#include "common/light/extremes.h"
 
 enum { TASK_SAMPLES = 1 << 17 };
 

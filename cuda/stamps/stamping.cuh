@@ -6,7 +6,7 @@
 #pragma once
 
 #include "cuda/patterns/scatter.cuh"
-#include "cuda/splat/emitting.cuh"
+#include "cuda/stamps/emitting.cuh"
 
 constexpr int CROWD = 48; // sources in a patch
 

@@ -6,7 +6,7 @@
  * back. */
 #pragma once
 
-#include "common/splat/hidden.h"
+#include "common/lens/hidden.h"
 
 enum {
   TALLY_MAX_SLICES = 64,

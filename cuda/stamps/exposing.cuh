@@ -1,7 +1,7 @@
 // The running sums that turn a slice's differences into light.
 #pragma once
 
-#include "cuda/splat/pixels.cuh"
+#include "cuda/light/pixels.cuh"
 
 // Each thread's sums become those of the row up to it. `before` is the row's total so far.
 TALLY_INLINE void run_along_row(int channels, uint64_t (&sums)[TALLY_MAX_CHANNELS],

@@ -1,9 +1,9 @@
-#include "common/splat/pictures.h"
+#include "common/light/pictures.h"
 
 #include "common/base/error.h"
 #include "common/base/i18n.h"
-#include "common/splat/curves.h"
-#include "common/splat/params.h"
+#include "common/light/curves.h"
+#include "common/light/params.h"
 
 gboolean tally_check_holds_light(const TallyImageInfo *image, GError **error) {
   return (image->red != TALLY_NO_BAND && tally_type_lowest(image->type) >= 0) ||

@@ -1,4 +1,4 @@
-#include "common/splat/stamps.h"
+#include "common/stamps/table.h"
 
 enum { SUM_BITS = 63, FINEST_BITS = 52 };
 

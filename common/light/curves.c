@@ -1,4 +1,4 @@
-#include "common/splat/curves.h"
+#include "common/light/curves.h"
 
 static float light_at(const TallyTone *tone, int colour, double value) {
   return tone ? tally_from_tone(&tone->curves[colour], (float)value)

@@ -1,8 +1,8 @@
 /* From pixels to rows of sources on the CPU, compiled by common/simd.c for each instruction set. */
 #pragma once
 
-#include "common/splat/quads.h"
-#include "common/splat/scatter-cpu.h"
+#include "common/stamps/quads.h"
+#include "common/stamps/scatter-cpu.h"
 
 static void read_blurs(void *context, int row, TallyWorker *worker G_GNUC_UNUSED) {
   const TallyScatterWork *work = context;

@@ -1,8 +1,8 @@
 // The three passes of a forward warp.
 #pragma once
 
+#include "cuda/light/pixels.cuh"
 #include "cuda/patterns/scatter.cuh"
-#include "cuda/splat/pixels.cuh"
 
 // Calls visit(x, y, weight, cell) for each cell that the source lands on.
 template <typename Visit>

@@ -1,7 +1,7 @@
 /* The shape of a lens's opening, antialiased by area. */
 #pragma once
 
-#include "common/splat/stamps.h"
+#include "common/stamps/table.h"
 
 typedef struct {
   int blades; /* below 3 is round */

@@ -1,0 +1,9 @@
+/* The parameters of `lens-blur`. */
+#pragma once
+
+#include "common/light/params.h"
+#include "common/stamps/params.h"
+
+extern const TallyParam tally_param_lens_radius, tally_param_lens_focus, tally_param_sharp_zone,
+    tally_param_blades, tally_param_curvature, tally_param_highlights, tally_param_snap_edges,
+    tally_param_subject, tally_param_hidden;

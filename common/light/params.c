@@ -1,0 +1,95 @@
+#include "common/light/params.h"
+
+#include "common/base/error.h"
+#include "common/base/i18n.h"
+#include "common/base/text.h"
+
+#include <math.h>
+
+static gboolean check_depth_range(const char *text, GError **error) {
+  double ends[2];
+  return g_ascii_strcasecmp(text, "auto") == 0 ||
+         (tally_parse_numbers(text, 2, ends) && ends[0] != ends[1] &&
+          fabs(ends[0]) + fabs(ends[1]) < 1e30) ||
+         tally_fail(error, TALLY_ERROR_OPTION,
+                    _("“%s” is not auto, or two different numbers as MIN,MAX"), text);
+}
+
+static gboolean check_place(const char *text, GError **error) {
+  double place[2];
+  return (tally_parse_numbers(text, 2, place) && fmin(place[0], place[1]) >= 0 &&
+          fmax(place[0], place[1]) < 1e9) ||
+         tally_fail(error, TALLY_ERROR_OPTION, _("“%s” is not X,Y in pixels"), text);
+}
+
+gboolean tally_has_depth(const TallyOptions *options) {
+  return !tally_options_is_default(options, &tally_param_depth);
+}
+
+gboolean tally_uses_focus(const TallyOptions *options) {
+  return tally_has_depth(options) && tally_options_is_default(options, &tally_param_focus_at);
+}
+
+const TallyParam tally_param_linear = {
+    .name = "linear",
+    .type = TALLY_PARAM_SWITCH,
+    .flags = TALLY_PARAM_ADVANCED,
+    .initial = "on",
+    .label = N_("Mix in linear light"),
+    .help = N_("Undo the sRGB curve first, so that light adds as it does in a camera."),
+    .examples = "on|off",
+};
+
+const TallyParam tally_param_stretch_maps = {
+    .name = "stretch-maps",
+    .type = TALLY_PARAM_SWITCH,
+    .flags = TALLY_PARAM_ADVANCED,
+    .initial = "off",
+    .label = N_("Stretch maps of any shape"),
+    .help = N_("Stretch a map to fit even if its shape differs from the image's by more than 2%."),
+};
+
+const TallyParam tally_param_depth = {
+    .name = "depth",
+    .type = TALLY_PARAM_MAP,
+    .label = N_("Depth map"),
+    .help = N_("An image that is white for near and black for far."),
+    .examples = "drawn",
+};
+
+const TallyParam tally_param_depth_range = {
+    .name = "depth-range",
+    .type = TALLY_PARAM_TEXT,
+    .flags = TALLY_PARAM_ADVANCED,
+    .initial = "auto",
+    .syntax = "MIN,MAX",
+    .check = check_depth_range,
+    .applies = tally_has_depth,
+    .label = N_("Depth range"),
+    .help = N_("The stored values for far and near; auto is an integer type's range, or a float "
+               "map's lowest and highest."),
+    .examples = "0,4|0,4|auto",
+};
+
+const TallyParam tally_param_invert_depth = {
+    .name = "invert-depth",
+    .type = TALLY_PARAM_SWITCH,
+    .initial = "off",
+    .applies = tally_has_depth,
+    .label = N_("Black is near"),
+    .help = N_("Swap near and far in the depth map."),
+    .examples = "on|off",
+};
+
+const TallyParam tally_param_focus_at = {
+    .name = "focus-at",
+    .type = TALLY_PARAM_TEXT,
+    .flags = TALLY_PARAM_PLACE,
+    .unit = N_("px"),
+    .syntax = "X,Y",
+    .check = check_place,
+    .applies = tally_has_depth,
+    .label = N_("Focus at"),
+    .help = N_("Take the focus from the depth map at this pixel."),
+    .examples = "|||0,0",
+};
