@@ -1,2 +1,10 @@
 libtally_a_SOURCES += \
-  common/lens/hidden.h common/lens/lens-blur.c common/lens/params.c common/lens/params.h
+  common/lens/cpu.c common/lens/cpu.h common/lens/hidden.h common/lens/lens-blur.c \
+  common/lens/loops.h common/lens/optics.h common/lens/params.c common/lens/params.h \
+  common/lens/plan.c common/lens/plan.h common/lens/reference.c common/lens/reference.h
+SIMD_FILES += common/lens/simd.c
+
+libtally_a_SOURCES += \
+  cuda/lens/arguments.h cuda/lens/launch.c cuda/lens/launch.h
+KERNELS += cuda/lens/kernels.cu
+cuda/lens/launch.$(OBJEXT): $(call fatbin,cuda/lens)

@@ -1,7 +1,7 @@
 /* The search for what a pixel hides from the rim of the lens. Shared by the CPU and the GPU. */
 #pragma once
 
-#include "common/image/light.h"
+#include "common/light/sampling.h"
 
 enum {
   TALLY_BLUR_UNIT = 16, /* blur radii are in sixteenths of a pixel */

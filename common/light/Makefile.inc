@@ -1,7 +1,11 @@
 libtally_a_SOURCES += \
-  common/light/curves.c common/light/curves.h common/light/extremes.c common/light/extremes.h \
-  common/light/maps.c common/light/maps.h common/light/params.c common/light/params.h \
-  common/light/pictures.c common/light/pictures.h
+  common/light/channels.h common/light/curves.c common/light/curves.h common/light/depth.c \
+  common/light/depth.h common/light/extremes.c common/light/extremes.h common/light/float-keys.h \
+  common/light/float-map.c common/light/float-map.h common/light/map-values.h common/light/maps.c \
+  common/light/maps.h common/light/params.c common/light/params.h common/light/pictures.c \
+  common/light/pictures.h common/light/sampling.h
 
 libtally_a_SOURCES += \
-  cuda/light/pixels.cuh
+  cuda/light/arguments.h cuda/light/launch.c cuda/light/launch.h cuda/light/pixels.cuh
+KERNELS += cuda/light/kernels.cu
+cuda/light/launch.$(OBJEXT): $(call fatbin,cuda/light)

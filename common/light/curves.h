@@ -4,5 +4,6 @@
 #include "common/engine/job.h"
 #include "common/image/light.h"
 
-/* sRGB's if `tone` is NULL. They last at least as long as the job. */
-TallyCurve tally_curve_tables(const TallyJob *job, const TallyTone *tone, TallySampleType type);
+/* sRGB's if `tone` is NULL. They last at least as long as the job's plan. */
+const TallyCurve *tally_curve_tables(const TallyJob *job, const TallyTone *tone,
+                                     TallySampleType type, GError **error);

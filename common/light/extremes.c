@@ -1,71 +1,76 @@
 #include "common/light/extremes.h"
 
+#include "common/light/float-keys.h"
+
 enum { TASK_SAMPLES = 1 << 17 };
 
-/* Floats are compared as integers of the same order, which compilers will vectorise. */
-typedef struct {
-  int32_t lowest, highest;
-} Keys;
+static const TallyKeyRange no_keys = {INT32_MAX, INT32_MIN};
 
 typedef struct {
-  const TallyImageInfo *info;
-  Keys *found; /* one for each worker */
+  TallySampleType type;
   const void *samples;
   size_t count;
+  TallyKeyRange found[TALLY_MAX_THREADS]; /* by each worker */
 } Survey;
 
-TALLY_INLINE int32_t in_order(int32_t bits) {
-  return bits ^ (bits >> 31 & INT32_MAX);
+static void merge(TallyKeyRange *all, TallyKeyRange part) {
+  *all = (TallyKeyRange){MIN(all->lowest, part.lowest), MAX(all->highest, part.highest)};
 }
 
-TALLY_INLINE Keys widen(Keys keys, const void *samples, TallySampleType type, size_t first,
-                        size_t end) {
-  for (size_t i = first; i < end; i++) {
-    const float value = (float)tally_load_sample(samples, type, i);
-    int32_t bits;
-    memcpy(&bits, &value, sizeof bits);
-    const int32_t finite = -((bits & 0x7F800000) != 0x7F800000), key = in_order(bits) & finite;
-    keys.lowest = tally_min(keys.lowest, key | (~finite & INT32_MAX));
-    keys.highest = tally_max(keys.highest, key | (~finite & INT32_MIN));
-  }
+TALLY_INLINE TallyKeyRange widen(TallyKeyRange keys, const void *samples, TallySampleType type,
+                                 size_t first, size_t end) {
+  for (size_t i = first; i < end; i++)
+    keys = tally_widen_keys(keys, (float)tally_load_sample(samples, type, i));
   return keys;
 }
 
 static void survey_run(void *context, int task, TallyWorker *worker) {
-  const Survey *survey = context;
+  Survey *survey = context;
   const size_t first = (size_t)task * TASK_SAMPLES, end = MIN(first + TASK_SAMPLES, survey->count);
-  Keys *keys = &survey->found[worker->index];
-  *keys = survey->info->type == TALLY_F32 && end - first == TASK_SAMPLES
+  TallyKeyRange *keys = &survey->found[worker->index];
+  *keys = survey->type == TALLY_F32 && end - first == TASK_SAMPLES
               ? widen(*keys, (const float *)survey->samples + first, TALLY_F32, 0, TASK_SAMPLES)
-              : widen(*keys, survey->samples, survey->info->type, first, end);
+              : widen(*keys, survey->samples, survey->type, first, end);
 }
 
 static void survey_tile(const void *plan, const TallyTile *tile, TallyTeam *team) {
-  Survey survey = *(const Survey *)plan;
-  survey.samples = tile->inputs[0];
-  survey.count = tally_rect_area(tile->pixels) * survey.info->bands;
+  const TallyImageInfo *info = plan;
+  Survey survey = {info->type, tile->inputs[0],
+                   .count = tally_rect_area(tile->pixels) * info->bands};
+  for (int i = 0; i < team->threads; i++)
+    survey.found[i] = no_keys;
   tally_parallel_for(team, (int)(tally_round_up(survey.count, TASK_SAMPLES) / TASK_SAMPLES),
                      survey_run, &survey);
+  TallyKeyRange *keys = tile->result;
+  *keys = no_keys;
+  for (int i = 0; i < team->threads; i++)
+    merge(keys, survey.found[i]);
+}
+
+static gboolean collect(void *all, const TallyTile *tile, GError **error G_GNUC_UNUSED) {
+  merge(all, *(const TallyKeyRange *)tile->result);
+  return TRUE;
 }
 
 gboolean tally_survey_extremes(TallyJob *job, TallySource *source, float extremes[2],
                                GError **error) {
-  Keys found[TALLY_MAX_THREADS], all = {INT32_MAX, INT32_MIN};
-  for (int i = 0; i < TALLY_MAX_THREADS; i++)
-    found[i] = all;
-  const TallyStage stage = {.name = "survey",
-                            .plan = &(Survey){.info = &source->info, .found = found},
+  TallyKeyRange all = no_keys;
+  const TallyStage stage = {.name = "extremes",
+                            .plan = &source->info,
                             .inputs = {source},
                             .area = tally_image_bounds(&source->info),
                             .step = 1,
-                            .tuned = survey_tile};
-  const gboolean ok = tally_job_run_survey(job, &stage, error);
-  for (int i = 0; i < TALLY_MAX_THREADS; i++)
-    all = (Keys){MIN(all.lowest, found[i].lowest), MAX(all.highest, found[i].highest)};
-  const int32_t bits[] = {all.lowest <= all.highest ? in_order(all.lowest) : 0,
-                          all.lowest <= all.highest ? in_order(all.highest) : 0};
+                            .result = {.fixed = sizeof all},
+                            .tuned = survey_tile,
+                            .collect = collect,
+                            .collector = &all};
+  if (!tally_job_run_survey(job, &stage, error))
+    return FALSE;
+  if (all.lowest > all.highest)
+    all = (TallyKeyRange){0, 0};
+  const int32_t bits[] = {tally_flip_negative(all.lowest), tally_flip_negative(all.highest)};
   memcpy(extremes, bits, sizeof bits);
-  return ok;
+  return TRUE;
 }
 
 gboolean tally_bound_light(TallyJob *job, const TallyCoding *coding, double gain, double *brightest,

@@ -4,7 +4,8 @@
 #include "common/engine/job.h"
 #include "common/image/light.h"
 
-/* The lowest and highest finite sample in any band. */
+/* The lowest and highest finite sample in any band of floats, or zeros. The stage's plan is the
+ * source's TallyImageInfo, and its result a TallyKeyRange. */
 gboolean tally_survey_extremes(TallyJob *job, TallySource *source, float extremes[2],
                                GError **error);
 

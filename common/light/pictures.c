@@ -2,6 +2,7 @@
 
 #include "common/base/error.h"
 #include "common/base/i18n.h"
+#include "common/engine/outputs.h"
 #include "common/light/curves.h"
 #include "common/light/params.h"
 
@@ -25,51 +26,40 @@ gboolean tally_coding_init(TallyCoding *coding, const TallyJob *job, GError **er
     return FALSE;
   *coding = tally_coding_of(&job->source->info, job->options);
   if (coding->curved && tally_type_size(coding->type) <= 2) {
-    coding->curve = tally_curve_tables(job, coding->tone, coding->type);
+    const TallyCurve *curve = tally_curve_tables(job, coding->tone, coding->type, error);
+    if (!curve)
+      return FALSE;
+    coding->curve = *curve;
     coding->tone = NULL; /* the tables stand for it */
   }
   return TRUE;
 }
 
-TallyFrame tally_tile_frame(const TallyTile *tile) {
-  return (TallyFrame){tile->cells,
-                      tile->pixels,
-                      tile->inputs[0],
-                      {tile->inputs[1], tile->inputs[2], tile->inputs[3]},
-                      tile->result};
-}
-
-gboolean tally_open_picture(TallyJob *job, const TallyCoding *coding, int copies,
-                            TallyPictureCollector *collector, GError **error) {
-  const int bands = tally_coding_bands(coding);
-  TallyOutputInfo info = {.kind = TALLY_OUTPUT_PICTURE,
-                          .image = tally_picture_info(job->region.width * copies,
-                                                      job->region.height, bands, coding->type),
-                          .origin_x = job->region.x,
-                          .origin_y = job->region.y,
-                          .step = 1};
+void tally_declare_picture(TallyJob *job, const TallyCoding *coding, int views) {
+  TallyOutputInfo info = {.name = "image",
+                          .kind = TALLY_OUTPUT_PICTURE,
+                          .image =
+                              tally_picture_info(0, 0, tally_coding_bands(coding), coding->type),
+                          .step = 1,
+                          .views = views};
   info.image.linear = job->source->info.linear;
   info.image.tone = job->source->info.tone;
   info.image.premultiplied = coding->premultiplied;
-  tally_job_add_record(job);
-  *collector = (TallyPictureCollector){job->front.open_output(job->front.context, &info, error),
-                                       job->region.x,
-                                       job->region.y,
-                                       bands,
-                                       0,
-                                       bands,
-                                       tally_type_size(coding->type)};
-  return collector->sink != NULL;
+  tally_job_declare_output(job, &info);
 }
 
-gboolean tally_collect_picture(void *collector, const TallyTile *tile, GError **error) {
-  const TallyPictureCollector *to = collector;
-  const TallyRect rect = {tile->cells.x - to->x, tile->cells.y - to->y, tile->cells.width,
-                          tile->cells.height};
-  return to->sink->write(
-      to->sink,
-      &(TallyBlock){rect, to->first_band, to->band_count,
-                    (const char *)tile->result + to->first_band * to->sample_size, to->bands,
-                    (size_t)to->bands * rect.width, 1},
-      error);
+gboolean tally_open_picture(TallyJob *job, TallyStage *stage, GError **error) {
+  const TallyImageInfo picture = tally_job_output(job, 0, job->region).image;
+  stage->area = job->region;
+  stage->step = 1;
+  stage->halo = job->plan->halo;
+  stage->sideways = job->plan->sideways;
+  stage->result = (TallySize){.per_cell = tally_pixel_size(&picture)};
+  stage->output = (TallyStageOutput){.sink = tally_job_open_output(job, 0, error),
+                                     .x = job->region.x,
+                                     .y = job->region.y,
+                                     .sample_size = tally_type_size(picture.type),
+                                     .bands = picture.bands};
+  tally_job_add_record(job);
+  return stage->output.sink != NULL;
 }

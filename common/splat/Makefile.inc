@@ -1,11 +1,14 @@
 libtally_a_SOURCES += \
-  common/splat/gather-cpu.c common/splat/gather-cpu.h common/splat/gather-simd.h \
-  common/splat/kernels.c common/splat/kernels.h common/splat/params.c common/splat/params.h \
-  common/splat/splat.c
+  common/splat/cpu.c common/splat/cpu.h common/splat/emission.h common/splat/gather-simd.h \
+  common/splat/gather.c common/splat/gather.h common/splat/kernels.c common/splat/kernels.h \
+  common/splat/loops.h common/splat/params.c common/splat/params.h common/splat/plan.c \
+  common/splat/plan.h common/splat/reference.c common/splat/reference.h \
+  common/splat/scatter-simd.h common/splat/splat.c
 SIMD_FILES += common/splat/simd.c
 
 libtally_a_SOURCES += \
-  cuda/splat/arguments.h cuda/splat/gather.cuh cuda/splat/launch.c
+  cuda/splat/arguments.h cuda/splat/gather.cuh cuda/splat/launch.c cuda/splat/launch.h \
+  cuda/splat/launchers.c
 KERNELS += cuda/splat/kernels.cu
 cuda/splat/launch.$(OBJEXT): $(call fatbin,cuda/splat)
 

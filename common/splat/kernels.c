@@ -2,6 +2,7 @@
 
 #include "common/base/error.h"
 #include "common/base/i18n.h"
+#include "common/engine/transfer.h"
 #include "common/light/maps.h"
 #include "common/splat/params.h"
 #include "common/stamps/apertures.h"
@@ -18,42 +19,41 @@ static void deposit(const TallyKernel *kernel, double x, double y, double weight
 }
 
 /* `fading` rays dim towards their tips. */
-static TallyKernel rays(double radius, double degrees, int count, gboolean fading) {
-  const TallyKernel kernel = tally_kernel_new((int)ceil(radius));
+static void draw_rays(const TallyKernel *kernel, double radius, double degrees, int count,
+                      gboolean fading) {
   const int samples = (int)ceil(8 * radius) + 1;
   for (int ray = 0; ray < count; ray++)
     for (int i = 0; i < samples; i++) {
       const double along = (i + 0.5) / samples,
                    angle = degrees * (G_PI / 180) + 2 * G_PI * ray / count;
-      deposit(&kernel, along * radius * cos(angle), -along * radius * sin(angle),
+      deposit(kernel, along * radius * cos(angle), -along * radius * sin(angle),
               (fading ? (1 - along) * (1 - along) : 1) * fmax(radius, 0.5) / samples);
     }
-  return kernel;
 }
 
-static TallyKernel bell(double radius) {
-  const TallyKernel kernel = tally_kernel_new((int)ceil(radius));
+static void draw_bell(const TallyKernel *kernel, double radius) {
   const double sigma = fmax(radius / 3, 1e-3);
-  for (int dy = -kernel.reach; dy <= kernel.reach; dy++)
-    for (int dx = -kernel.reach; dx <= kernel.reach; dx++)
-      *tally_kernel_at(&kernel, dx, dy) = (float)exp(-0.5 * (dx * dx + dy * dy) / (sigma * sigma));
-  return kernel;
+  for (int dy = -kernel->reach; dy <= kernel->reach; dy++)
+    for (int dx = -kernel->reach; dx <= kernel->reach; dx++)
+      *tally_kernel_at(kernel, dx, dy) = (float)exp(-0.5 * (dx * dx + dy * dy) / (sigma * sigma));
 }
 
-static TallyKernel shape_kernel(const TallyOptions *options) {
+static gboolean shape_kernel(TallyKernel *kernel, const TallyOptions *options, GError **error) {
   const double radius = tally_options_real(options, &tally_param_stamp_radius),
                degrees = tally_options_real(options, &tally_param_rotation);
-  switch (radius == 0 ? TALLY_SHAPE_GAUSSIAN
-                      : (TallyShape)tally_options_int(options, &tally_param_shape)) {
-  case TALLY_SHAPE_DISC:
-    return tally_aperture_kernel((TallyAperture){.radius = radius});
-  case TALLY_SHAPE_GAUSSIAN:
-    return bell(radius);
-  case TALLY_SHAPE_STAR:
-    return rays(radius, degrees, tally_options_int(options, &tally_param_points), TRUE);
-  default:
-    return rays(radius, degrees, 2, FALSE);
-  }
+  const TallyShape shape = radius == 0 ? TALLY_SHAPE_GAUSSIAN
+                                       : (TallyShape)tally_options_int(options, &tally_param_shape);
+  if (shape == TALLY_SHAPE_DISC)
+    return tally_aperture_kernel(kernel, (TallyAperture){.radius = radius}, error);
+  if (!tally_kernel_init(kernel, (int)ceil(radius), error))
+    return FALSE;
+  if (shape == TALLY_SHAPE_GAUSSIAN)
+    draw_bell(kernel, radius);
+  else if (shape == TALLY_SHAPE_STAR)
+    draw_rays(kernel, radius, degrees, tally_options_int(options, &tally_param_points), TRUE);
+  else
+    draw_rays(kernel, radius, degrees, 2, FALSE);
+  return TRUE;
 }
 
 static gboolean check_size(int width, int height, GError **error) {
@@ -62,16 +62,18 @@ static gboolean check_size(int width, int height, GError **error) {
                     width, height, 2 * TALLY_MAX_REACH + 1);
 }
 
-static TallyKernel from_rows(const float *values, int width, int height, int stride) {
-  const TallyKernel kernel = tally_kernel_new(MAX(width, height) / 2);
+static gboolean from_rows(TallyKernel *kernel, const float *values, int width, int height,
+                          int stride, GError **error) {
+  if (!tally_kernel_init(kernel, MAX(width, height) / 2, error))
+    return FALSE;
   for (int i = 0; i < width * height; i++)
-    *tally_kernel_at(&kernel, i % width - width / 2, i / width - height / 2) =
+    *tally_kernel_at(kernel, i % width - width / 2, i / width - height / 2) =
         values[(ptrdiff_t)i * stride];
-  return kernel;
+  return TRUE;
 }
 
 /* A picture of light is decoded as the image is, so that a lone pixel reproduces it. */
-static int picture_kernels(const TallyJob *job, TallySource *picture, TallyKernel kernels[3],
+static int picture_kernels(TallyJob *job, TallySource *picture, TallyKernel kernels[3],
                            GError **error) {
   const TallyImageInfo *info = &picture->info;
   if (!tally_check_map_holds_light(&tally_param_kernel, info, error) ||
@@ -79,9 +81,9 @@ static int picture_kernels(const TallyJob *job, TallySource *picture, TallyKerne
     return 0;
   const TallyCoding coding = tally_light_map_coding(job, info);
   const size_t count = tally_rect_area(tally_image_bounds(info));
-  g_autoptr(TallySource) floats = tally_float_map_new(job, picture, 4);
-  g_autofree TallyLight *lights = g_new(TallyLight, count);
-  if (!floats->read(floats, tally_image_bounds(info), lights, error))
+  g_autoptr(TallySource) floats = tally_map_as_floats(job, picture, TALLY_MAP_OF_COLOURS, info);
+  g_autofree TallyLight *lights = tally_allocate(count, sizeof *lights, error);
+  if (!lights || !tally_job_read(job, floats, tally_image_bounds(info), lights, error))
     return 0;
   gboolean colour = FALSE;
   for (size_t i = 0; i < count; i++) {
@@ -92,32 +94,40 @@ static int picture_kernels(const TallyJob *job, TallySource *picture, TallyKerne
       colour |= lights[i].part[0] != lights[i].part[1] || lights[i].part[0] != lights[i].part[2];
   }
   for (int i = 0; i < (colour ? 3 : 1); i++)
-    kernels[i] = from_rows((const float *)lights + i, info->width, info->height, 4);
+    if (!from_rows(&kernels[i], (const float *)lights + i, info->width, info->height, 4, error))
+      return 0;
   return colour ? 3 : 1;
 }
 
-int tally_read_kernels(const TallyJob *job, TallyKernel kernels[3], GError **error) {
-  if (tally_job_map(job, &tally_param_kernel))
-    return picture_kernels(job, tally_job_map(job, &tally_param_kernel), kernels, error);
+static gboolean typed_kernel(TallyKernel *kernel, const char *text, GError **error) {
+  g_auto(TallyList) weights = TALLY_LIST_OF(float);
   int width;
-  g_autoptr(GArray) typed =
-      tally_parse_weights(tally_options_text(job->options, &tally_param_weights), &width, NULL);
-  if (typed && !check_size(width, (int)typed->len / width, error))
-    return 0;
-  kernels[0] = typed ? from_rows((const float *)typed->data, width, (int)typed->len / width, 1)
-                     : shape_kernel(job->options);
-  return 1;
+  if (!tally_parse_weights(text, &weights, &width, error))
+    return FALSE;
+  const int height = (int)weights.count / width;
+  return check_size(width, height, error) &&
+         from_rows(kernel, weights.items, width, height, 1, error);
 }
 
-TallyKernel tally_transform_kernel(const TallyKernel *kernel, double scale, double degrees,
-                                   int reach) {
-  const TallyKernel result = tally_kernel_new((int)ceil(reach * scale));
+int tally_read_kernels(TallyJob *job, TallyKernel kernels[3], GError **error) {
+  if (tally_job_map(job, &tally_param_kernel))
+    return picture_kernels(job, tally_job_map(job, &tally_param_kernel), kernels, error);
+  const char *weights = tally_options_text(job->options, &tally_param_weights);
+  const gboolean made =
+      *weights ? typed_kernel(kernels, weights, error) : shape_kernel(kernels, job->options, error);
+  return made ? 1 : 0;
+}
+
+gboolean tally_transform_kernel(TallyKernel *result, const TallyKernel *kernel, double scale,
+                                double degrees, int reach, GError **error) {
+  if (!tally_kernel_init(result, (int)ceil(reach * scale), error))
+    return FALSE;
   const double cosine = scale * cos(degrees * (G_PI / 180)),
                sine = scale * sin(degrees * (G_PI / 180));
   for (int dy = -kernel->reach; dy <= kernel->reach; dy++)
     for (int dx = -kernel->reach; dx <= kernel->reach; dx++)
       if (*tally_kernel_at(kernel, dx, dy) != 0)
-        deposit(&result, dx * cosine + dy * sine, dy * cosine - dx * sine,
+        deposit(result, dx * cosine + dy * sine, dy * cosine - dx * sine,
                 *tally_kernel_at(kernel, dx, dy));
-  return result;
+  return TRUE;
 }

@@ -6,6 +6,9 @@
 
 #include <math.h>
 
+/* The most that GLib takes to split a text into rows and cells. */
+enum { SPLIT_BYTES_PER_CHARACTER = 32 };
+
 /* As spreadsheets save them where a comma is the decimal point. */
 static gboolean has_semicolons_within_lines(const char *text) {
   g_auto(GStrv) lines = tally_split_list(text, "\r\n");
@@ -27,48 +30,43 @@ static gboolean check_no_empty_cell(const char *text, GError **error) {
   return tally_check_no_empty_item(text, ";", TRUE, error);
 }
 
-GArray *tally_parse_weights(const char *text, int *width, GError **error) {
-  if (has_semicolons_within_lines(text)) {
-    tally_set_error(
+gboolean tally_parse_weights(const char *text, TallyList *weights, int *width, GError **error) {
+  if (!tally_try_memory(strlen(text) * SPLIT_BYTES_PER_CHARACTER, error))
+    return FALSE;
+  if (has_semicolons_within_lines(text))
+    return tally_fail(
         error, TALLY_ERROR_OPTION,
         _("semicolons and line ends both end rows. Put commas or spaces between a row's weights"));
-    return NULL;
-  }
   if (!check_no_empty_cell(text, error))
-    return NULL;
-  g_autoptr(GArray) weights = g_array_new(FALSE, FALSE, sizeof(float));
+    return FALSE;
   g_auto(GStrv) rows =
       tally_split_list(text + (g_str_has_prefix(text, "\xEF\xBB\xBF") ? 3 : 0), ";\r\n");
   *width = 0;
   for (int row = 0; rows[row]; row++) {
     g_auto(GStrv) items = tally_split_list(rows[row], strchr(rows[row], ',') ? "," : " \t");
     const int count = (int)g_strv_length(items);
-    if (row > 0 && count != *width) {
-      tally_set_error(error, TALLY_ERROR_OPTION,
-                      _("the rows are ragged: row %d has %d weights, and the first has %d"),
-                      row + 1, count, *width);
-      return NULL;
-    }
+    if (row > 0 && count != *width)
+      return tally_fail(error, TALLY_ERROR_OPTION,
+                        _("the rows are ragged: row %d has %d weights, and the first has %d"),
+                        row + 1, count, *width);
     *width = count;
     for (char **item = items; *item; item++) {
       double weight;
-      if (!tally_parse_number(*item, &weight) || fabs(weight) > 1e9) {
-        tally_set_error(error, TALLY_ERROR_OPTION,
-                        _("“%s” is not a number with a decimal point, up to 1e9"), *item);
-        return NULL;
-      }
-      g_array_append_vals(weights, &(float){(float)weight}, 1);
+      if (!tally_parse_number(*item, &weight) || fabs(weight) > 1e9)
+        return tally_fail(error, TALLY_ERROR_OPTION,
+                          _("“%s” is not a number with a decimal point, up to 1e9"), *item);
+      tally_list_add(weights, &(float){(float)weight}, 1);
     }
   }
-  if (weights->len == 0)
-    tally_set_error(error, TALLY_ERROR_OPTION, _("choose at least one"));
-  return weights->len ? g_steal_pointer(&weights) : NULL;
+  if (weights->failed)
+    return tally_out_of_memory(error);
+  return weights->count > 0 || tally_fail(error, TALLY_ERROR_OPTION, _("choose at least one"));
 }
 
 static gboolean check_weights(const char *text, GError **error) {
+  g_auto(TallyList) weights = TALLY_LIST_OF(float);
   int width;
-  g_autoptr(GArray) weights = tally_parse_weights(text, &width, error);
-  return weights != NULL;
+  return tally_parse_weights(text, &weights, &width, error);
 }
 
 static gboolean uses_shape(const TallyOptions *options) {

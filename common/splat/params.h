@@ -1,6 +1,7 @@
 /* The parameters of `splat`. */
 #pragma once
 
+#include "common/base/memory.h"
 #include "common/light/params.h"
 #include "common/stamps/params.h"
 
@@ -16,5 +17,5 @@ typedef enum {
   TALLY_SHAPE_STREAK
 } TallyShape;
 
-/* Rows of floats, one after another. */
-GArray *tally_parse_weights(const char *text, int *width, GError **error);
+/* Adds rows of floats to `weights`, one after another. */
+gboolean tally_parse_weights(const char *text, TallyList *weights, int *width, GError **error);

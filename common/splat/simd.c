@@ -1,12 +1,9 @@
 #include "common/engine/simd.h"
 
 #include "common/splat/gather-simd.h"
-#include "common/stamps/scatter-simd.h"
+#include "common/splat/scatter-simd.h"
 
 const TallySplatLoops TALLY_THESE_LOOPS(tally_splat_baseline, tally_splat_avx2) = {
-    .read_blurs = read_blurs,
-    .snap_blurs = snap_blurs,
-    .list_sources = list_sources,
-    .scatter_block = scatter_block,
+    .steps = {list_sources, expose_column, develop_block},
     .gather_block = gather_block,
 };

@@ -1,9 +1,14 @@
 libtally_a_SOURCES += \
-  common/stamps/apertures.c common/stamps/apertures.h common/stamps/params.c \
-  common/stamps/params.h common/stamps/quads.h common/stamps/scatter-cpu.c \
-  common/stamps/scatter-cpu.h common/stamps/scatter-reference.c common/stamps/scatter-simd.h \
-  common/stamps/scatter-stage.c common/stamps/scatter-stage.h common/stamps/sources-simd.h \
-  common/stamps/stamps.h common/stamps/table.c common/stamps/table.h
+  common/stamps/apertures.c common/stamps/apertures.h common/stamps/circle-simd.h \
+  common/stamps/kernel.c common/stamps/kernel.h common/stamps/loops.h common/stamps/outline.h \
+  common/stamps/params.c common/stamps/params.h common/stamps/quads.h common/stamps/scatter-cpu.c \
+  common/stamps/scatter-cpu.h common/stamps/scatter-reference.c common/stamps/scatter-reference.h \
+  common/stamps/scatter-simd.h common/stamps/sources-simd.h common/stamps/stamps.h \
+  common/stamps/table.c common/stamps/table.h
+SIMD_FILES += common/stamps/simd.c
 
 libtally_a_SOURCES += \
-  cuda/stamps/emitting.cuh cuda/stamps/exposing.cuh cuda/stamps/stamping.cuh
+  cuda/stamps/arguments.h cuda/stamps/emitting.cuh cuda/stamps/exposing.cuh cuda/stamps/launch.c \
+  cuda/stamps/launch.h
+KERNELS += cuda/stamps/kernels.cu
+cuda/stamps/launch.$(OBJEXT): $(call fatbin,cuda/stamps)

@@ -1,8 +1,13 @@
 #include "common/stamps/apertures.h"
 
-#include "common/base/parallel.h"
+#include "common/base/arena.h"
+#include "common/engine/cpu.h"
+#include "common/stamps/loops.h"
 
-enum { SUBROWS = 16, COVERAGE_STEPS = 256, WIDE_REACH = 8, WIDE_COVERAGE_STEPS = 16 };
+enum { COVERAGE_STEPS = 256, WIDE_REACH = 8, WIDE_COVERAGE_STEPS = 16 };
+
+/* Fewer are not worth waking a thread for. */
+enum { LEAST_ROWS_PER_THREAD = 4096 };
 
 /* Each blade is an arc through two corners, so the aperture is where some discs overlap. */
 typedef struct {
@@ -48,7 +53,7 @@ static void add_subrow(const Discs *discs, double y, Row *row) {
     ends[1] = MIN(ends[1], discs->x[i] + half);
   }
   for (int end = 0; end < 2 && ends[0] < ends[1]; end++) {
-    const double place = ends[end] + discs->reach + 0.5, sign = (end ? -1.0 : 1.0) / SUBROWS;
+    const double place = ends[end] + discs->reach + 0.5, sign = (end ? -1.0 : 1.0) / TALLY_SUBROWS;
     const int pixel = (int)place;
     row->changes[pixel] += sign * (1 - (place - pixel));
     row->changes[pixel + 1] += sign * (place - pixel);
@@ -60,89 +65,148 @@ static void add_subrow(const Discs *discs, double y, Row *row) {
 /* `zeros` has room for 2·reach + 3 changes. */
 static Row trace_row(const Discs *discs, int dy, double *zeros) {
   Row row = {zeros, {G_MAXINT, G_MAXINT}, {-1, -1}};
-  for (int subrow = 0; subrow < SUBROWS; subrow++)
-    add_subrow(discs, dy - 0.5 + (subrow + 0.5) / SUBROWS, &row);
+  for (int subrow = 0; subrow < TALLY_SUBROWS; subrow++)
+    add_subrow(discs, dy - 0.5 + (subrow + 0.5) / TALLY_SUBROWS, &row);
   return row;
 }
 
-TallyKernel tally_aperture_kernel(TallyAperture aperture) {
+gboolean tally_aperture_kernel(TallyKernel *kernel, TallyAperture aperture, GError **error) {
   const Discs discs = discs_of(aperture);
   const int reach = discs.reach, steps = coverage_steps(reach);
-  const TallyKernel kernel = tally_kernel_new(reach);
-  g_autofree double *changes = g_new(double, 2 * reach + 3);
+  g_autofree double *changes = tally_allocate(2 * reach + 3, sizeof(double), error);
+  if (!changes || !tally_kernel_init(kernel, reach, error))
+    return FALSE;
   for (int dy = -reach; dy <= reach; dy++) {
     trace_row(&discs, dy, memset(changes, 0, sizeof *changes * (2 * reach + 3)));
     double share = 0;
     for (int dx = -reach; dx <= reach; dx++)
-      *tally_kernel_at(&kernel, dx, dy) =
+      *tally_kernel_at(kernel, dx, dy) =
           (float)(tally_nearest_integer((share += changes[dx + reach]) * steps) / steps);
   }
-  return kernel;
+  return TRUE;
 }
 
-typedef struct {
-  TallyAperture aperture;
-  int reach, count;
-  gint64 total;
-  TallyTap *taps;
-} Outline;
-
-/* Leaves the changes zero. */
-static void list_taps(Outline *outline, const Row *row, int dy) {
-  const int steps = coverage_steps(outline->reach);
+/* Leaves the changes zero, and returns how many taps there are. */
+static int list_taps(TallyOutline *outline, const Row *row, int dy, TallyTap *taps) {
   double share = 0;
+  int count = 0;
   for (int at = row->first[0], before = 0; at <= row->last[1];
        at = at == row->last[0] ? MAX(at + 1, row->first[1]) : at + 1) {
     share += row->changes[at];
     row->changes[at] = 0;
-    const int weight = (int)tally_nearest_integer(share * steps), dx = at - outline->reach;
+    const int weight = (int)tally_nearest_integer(share * outline->steps), dx = at - outline->reach;
     if (weight != before)
-      outline->taps[outline->count++] = (TallyTap){(int16_t)dx, (int16_t)dy, weight - before};
-
+      taps[count++] = (TallyTap){(int16_t)dx, (int16_t)dy, weight - before};
+    outline->total -= (int64_t)(weight - before) * dx;
     before = weight;
   }
+  return count;
 }
 
-static void trace_outline(void *outlines, int index, TallyWorker *worker) {
-  Outline *outline = (Outline *)outlines + index;
-  const Discs discs = discs_of(outline->aperture);
-  const size_t side = 2 * (size_t)discs.reach + 3;
-  /* Each side of a convex shape crosses a column at most twice, and adds two more taps to a row. */
-  double *zeros = tally_worker_scratch(worker, side * (sizeof(double) + 10 * sizeof(TallyTap)));
-  memset(zeros, 0, side * sizeof *zeros);
-  outline->reach = discs.reach;
-  outline->taps = (TallyTap *)(zeros + side);
-  const gboolean round = discs.count == 1;
-  for (int dy = -discs.reach; dy <= (round ? 0 : discs.reach); dy++) {
-    const Row row = trace_row(&discs, dy, zeros);
-    list_taps(outline, &row, dy);
+static void trace_blades(TallyOutline *outline, const Discs *discs, double *changes) {
+  int32_t *starts = outline->row_starts + outline->reach;
+  memset(changes, 0, sizeof *changes * (2 * outline->reach + 3));
+  starts[-outline->reach] = 0;
+  for (int dy = -outline->reach; dy <= outline->reach; dy++) {
+    const Row row = trace_row(discs, dy, changes);
+    starts[dy + 1] = starts[dy] + list_taps(outline, &row, dy, outline->taps + starts[dy]);
   }
-  /* The lower half mirrors the upper. A row's taps may come in any order. */
-  for (int i = outline->count - 1; round && i >= 0; i--)
-    if (outline->taps[i].dy < 0) {
-      outline->taps[outline->count] = outline->taps[i];
-      outline->taps[outline->count++].dy = (int16_t)-outline->taps[i].dy;
-    }
-  for (int i = 0; i < outline->count; i++)
-    outline->total -= (gint64)outline->taps[i].weight * outline->taps[i].dx;
-  /* A pixel in focus passes its light on unrounded. */
-  for (int i = 0; discs.reach == 0 && i < outline->count; i++)
+}
+
+typedef struct {
+  TallyAperture aperture;
+  int repeats;          /* the index of an earlier one of the same shape, or TALLY_NO_STAMP */
+  TallyOutline outline; /* its taps lie behind its row starts, in one block */
+} Tracing;
+
+typedef struct {
+  Tracing *tracings;
+  const TallyStampLoops *loops;
+} Work;
+
+/* The taps come last, so that those in use can be kept with the row starts. */
+static size_t lay_out(TallyOutline *outline, size_t taps, void *memory) {
+  TallyArena arena = {memory, 0};
+  outline->row_starts = tally_arena_take(&arena, 2 * outline->reach + 2, sizeof(int32_t));
+  outline->taps = tally_arena_take(&arena, taps, sizeof(TallyTap));
+  return arena.used;
+}
+
+/* A pixel in focus passes its light on unrounded. */
+static void make_point_exact(TallyOutline *outline) {
+  for (int i = 0; i < outline->row_starts[1]; i++)
     outline->taps[i].weight /= (int)outline->total;
-  outline->total = discs.reach == 0 ? 1 : outline->total;
-  outline->taps = g_memdup2(outline->taps, sizeof(TallyTap) * outline->count);
+  outline->total = 1;
 }
 
-void tally_add_apertures(TallyScatterPlan *plan, const TallyAperture *apertures, int count,
-                         int threads) {
-  g_autofree Outline *outlines = g_new0(Outline, count);
-  for (int i = 0; i < count; i++)
-    outlines[i].aperture = apertures[i];
-  g_auto(TallyTeam) team;
-  tally_team_init(&team, threads, NULL);
-  tally_parallel_for(&team, count, trace_outline, outlines);
-  for (const Outline *outline = outlines; outline < outlines + count; outline++) {
-    tally_add_taps(plan, outline->reach, outline->taps, outline->count,
-                   (float)(1 / (double)outline->total));
-    g_free(outline->taps);
+static void trace_aperture(void *context, int index, TallyWorker *worker) {
+  const Work *work = context;
+  Tracing *tracing = &work->tracings[index];
+  if (tracing->repeats != TALLY_NO_STAMP)
+    return;
+  const Discs discs = discs_of(tracing->aperture);
+  TallyOutline outline = {.reach = discs.reach, .steps = coverage_steps(discs.reach)};
+  /* Each side of a convex shape crosses a column at most twice, and adds two more taps to a row. */
+  const size_t side = 2 * (size_t)discs.reach + 3, most_taps = 10 * side,
+               room = lay_out(&outline, most_taps, NULL);
+  char *scratch = tally_worker_scratch(worker, room + side * sizeof(double));
+  if (!scratch)
+    return;
+  lay_out(&outline, most_taps, scratch);
+  if (discs.count == 1)
+    work->loops->trace_circle(&outline, discs.radius);
+  else
+    trace_blades(&outline, &discs, (double *)(scratch + room));
+  if (outline.reach == 0)
+    make_point_exact(&outline);
+
+  const size_t taps = outline.row_starts[2 * outline.reach + 1],
+               size = lay_out(&outline, taps, NULL);
+  void *kept = tally_allocate(size, 1, NULL);
+  if (!tally_team_needs(worker->team, kept != NULL))
+    return;
+  lay_out(&outline, taps, memcpy(kept, scratch, size));
+  tracing->outline = outline;
+}
+
+/* A circle is the same on both sides of the focus. */
+static void find_repeats(Tracing *tracings, int count) {
+  for (int behind = 0, in_front = count - 1; behind < in_front;) {
+    const double excess = tracings[in_front].aperture.radius + tracings[behind].aperture.radius;
+    if (excess == 0 && tracings[behind].aperture.blades < 3)
+      tracings[in_front].repeats = behind;
+    if (excess > 0)
+      in_front--;
+    else
+      behind++;
   }
+}
+
+gboolean tally_add_apertures(TallyStampTable *table, const TallyAperture *apertures, int count,
+                             int threads, GError **error) {
+  g_autofree Tracing *tracings = tally_allocate(count, sizeof *tracings, error);
+  if (!tracings)
+    return FALSE;
+  double rows = 0;
+  for (int i = 0; i < count; i++) {
+    tracings[i] = (Tracing){.aperture = apertures[i], .repeats = TALLY_NO_STAMP};
+    rows += (2 * fabs(apertures[i].radius) + 1) * MAX(1, 2 * apertures[i].blades);
+  }
+  find_repeats(tracings, count);
+  g_auto(TallyTeam) team;
+  tally_team_init(&team, (int)MIN(threads, 1 + rows / LEAST_ROWS_PER_THREAD), NULL);
+  const gboolean traced =
+      tally_parallel_for(&team, count, trace_aperture,
+                         &(Work){tracings, TALLY_LOOPS(tally_stamps_baseline, tally_stamps_avx2)});
+  for (int i = 0; traced && i < count; i++) {
+    const TallyOutline *outline = &tracings[i].outline;
+    if (tracings[i].repeats != TALLY_NO_STAMP)
+      tally_repeat_stamp(table, tracings[i].repeats);
+    else
+      tally_add_taps(table, outline->reach, outline->taps, outline->row_starts,
+                     (float)(1 / (double)outline->total));
+  }
+  for (int i = 0; i < count; i++)
+    g_free(tracings[i].outline.row_starts);
+  return tally_team_check(&team, error) && tally_check_stamps(table, error);
 }

@@ -10,8 +10,9 @@ typedef struct {
 } TallyAperture;
 
 /* Each pixel's share of it. */
-TallyKernel tally_aperture_kernel(TallyAperture aperture);
+gboolean tally_aperture_kernel(TallyKernel *kernel, TallyAperture aperture, GError **error);
 
-/* Adds a stamp that sums to 1 for each, in slice 0, at a cost that grows only as the radius. */
-void tally_add_apertures(TallyScatterPlan *plan, const TallyAperture *apertures, int count,
-                         int threads);
+/* Fills an empty table with a stamp that sums to 1 for each, at a cost that grows only as the
+ * radius. Their radii rise, and may start below 0. */
+gboolean tally_add_apertures(TallyStampTable *table, const TallyAperture *apertures, int count,
+                             int threads, GError **error);

@@ -5,7 +5,7 @@
 #include "common/stamps/stamps.h"
 
 /* The integers that a source's weights multiply, for its first four channels. */
-TALLY_INLINE void emit_quad(Quad *values, const TallyScatter *plan, TallyEmitter emitter) {
+TALLY_INLINE void emit_quad(Quad *values, const TallyStamping *plan, TallyEmitter emitter) {
   Floats scaled = {0};
   TALLY_UNROLL
   for (int i = 0; i < 4; i++)
@@ -18,13 +18,4 @@ TALLY_INLINE void emit_quad(Quad *values, const TallyScatter *plan, TallyEmitter
 /* Zeroes the channels that one of several planes does not stamp. */
 TALLY_INLINE void keep_plane(Quad *values, int plane) {
   *values &= (Quad)((SignedQuad){0, 1, 2, 3} == plane);
-}
-
-/* Sums as tally_expose() takes them. */
-TALLY_INLINE void expose_quad(const TallyScatter *plan, const Quad *four, uint64_t fifth,
-                              TallyExposure *exposure) {
-  const int64_t sums[TALLY_MAX_CHANNELS] = {(int64_t)(*four)[0], (int64_t)(*four)[1],
-                                            (int64_t)(*four)[2], (int64_t)(*four)[3],
-                                            (int64_t)fifth};
-  tally_expose(plan, sums, exposure);
 }

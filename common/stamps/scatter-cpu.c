@@ -2,78 +2,54 @@
 
 #include "common/base/arena.h"
 #include "common/engine/cpu.h"
-#include "common/stamps/scatter-stage.h"
+#include "common/stamps/loops.h"
 
 enum { TASKS_PER_THREAD = 8 };
 
-static void find_floors(void *context, int block_row, TallyWorker *worker G_GNUC_UNUSED) {
-  const TallyScatterWork *work = context;
-  for (int column = 0; column < tally_blur_blocks(work->blurs.rect).width; column++)
-    tally_set_blur_floor(&work->blurs, work->plan->lowest_blur, column, block_row);
+TallyStage tally_scatter_stage(const TallyStamping *plan) {
+  return (TallyStage){
+      .device_scratch = {.per_cell = sizeof(int64_t) * plan->channels + sizeof(TallyExposure),
+                         .per_pixel = (sizeof(TallyEmitter) + 1) * plan->layers},
+      .cpu_scratch = {.per_pixel = sizeof(TallyListedSource) * plan->layers},
+      .worker_scratch = (size_t)TALLY_SCATTER_ROWS * (TALLY_SCATTER_COLUMNS + 4 * plan->reach) *
+                        (TALLY_MAX_CHANNELS * sizeof(uint64_t) + sizeof(TallyExposure))};
 }
 
-static void place_taps(void *context, int index, TallyWorker *worker G_GNUC_UNUSED) {
-  const TallyScatterWork *work = context;
-  const TallyScatter *plan = work->plan;
-  const TallyStamp *stamp = &plan->stamps[index];
-  const int32_t *rows = plan->row_starts + stamp->rows;
-  for (int i = rows[0]; i < rows[2 * stamp->reach + 1]; i++) {
-    const TallyTap tap = plan->taps[i];
-    work->taps[i] = (TallyPlacedTap){tally_tap_offset(tap.dx, tap.dy), tap.weight};
-  }
-}
-
-static size_t lay_out(TallyScatterWork *work, const TallyScatterPlan *whole, void *memory) {
-  const TallyScatter *plan = work->plan;
-  const size_t taps = whole->taps->len,
-               pixels = plan->lens ? tally_rect_area(work->frame.pixels) : 0,
-               blocks = tally_rect_area(tally_blur_blocks(work->frame.pixels));
+static size_t lay_out(TallyScatterWork *work, void *memory) {
   TallyArena arena = {memory, 0};
-  work->taps = tally_arena_take(&arena, taps, sizeof *work->taps);
-  work->blurs.rect = work->frame.pixels;
-  work->blurs.raw = tally_arena_take(&arena, pixels, sizeof(int16_t));
-  work->blurs.snapped = tally_arena_take(&arena, pixels, sizeof(int16_t));
-  work->blurs.ranges = tally_arena_take(&arena, blocks, sizeof(TallyBlurRange));
-  work->blurs.floors = tally_arena_take(&arena, blocks, sizeof(int16_t));
+  work->around = tally_rect_grown(work->cells, work->plan->reach);
   work->rows = tally_arena_take(&arena, work->around.height, sizeof *work->rows);
-  work->sources =
-      tally_arena_take(&arena, tally_rect_area(work->around) * plan->layers, sizeof *work->sources);
+  work->sources = tally_arena_take(&arena, tally_rect_area(work->around) * work->plan->layers,
+                                   sizeof *work->sources);
   return arena.used;
 }
 
-size_t tally_scatter_worker_scratch(const TallyScatter *plan) {
-  return (size_t)TALLY_SCATTER_ROWS * (TALLY_SCATTER_COLUMNS + 4 * plan->reach) *
-         (TALLY_MAX_CHANNELS * sizeof(uint64_t) + sizeof(TallyExposure));
+size_t tally_scatter_scratch(const TallyStamping *plan, TallyRect cells) {
+  return lay_out(&(TallyScatterWork){.plan = plan, .cells = cells}, NULL);
 }
 
-void tally_scatter_tuned(const void *context, const TallyTile *tile, TallyTeam *team) {
-  const TallyScatterPlan *whole = context;
-  const TallyScatter *plan = &whole->scatter;
+void tally_scatter_tile(const TallyStampTable *table, TallyRect cells,
+                        const TallyScatterSteps *steps, const void *context, void *scratch,
+                        TallyTeam *team) {
+  const TallyStamping *plan = &table->stamping;
   TallyScatterWork work = {.plan = plan,
-                           .team = team,
-                           .frame = tally_tile_frame(tile),
-                           .around = tally_rect_grown(tile->cells, plan->reach)};
-  lay_out(&work, whole, tally_team_scratch(team, lay_out(&work, whole, NULL)));
-  if (plan->lens) {
-    const int block_rows = tally_blur_blocks(tile->pixels).height;
-    tally_parallel_for(team, tile->pixels.height,
-                       TALLY_LOOPS(tally_splat_baseline, tally_splat_avx2)->read_blurs, &work);
-    tally_parallel_for(team, block_rows,
-                       TALLY_LOOPS(tally_splat_baseline, tally_splat_avx2)->snap_blurs, &work);
-    tally_parallel_for(team, block_rows, find_floors, &work);
-  }
-  tally_parallel_for(team, (int)whole->stamps->len, place_taps, &work);
-  tally_parallel_for(team, work.around.height,
-                     TALLY_LOOPS(tally_splat_baseline, tally_splat_avx2)->list_sources, &work);
+                           .taps = table->placed_taps,
+                           .steps = steps,
+                           .context = context,
+                           .cells = cells,
+                           .team = team};
+  lay_out(&work, scratch);
+  if (!tally_parallel_for(team, work.around.height, steps->list_sources, &work))
+    return;
 
   /* Sources beside a block are stamped twice, so blocks narrow only to keep threads busy. */
-  const int bands = tally_divide_up(tile->cells.height, TALLY_SCATTER_ROWS),
+  const int bands = tally_divide_up(cells.height, TALLY_SCATTER_ROWS),
             wanted =
                 team->threads > 1 ? tally_divide_up(TASKS_PER_THREAD * team->threads, bands) : 1;
-  work.block_width = MIN(TALLY_SCATTER_COLUMNS,
-                         MAX(tally_divide_up(tile->cells.width, wanted), 64 + 12 * plan->reach));
-  const int across = tally_divide_up(tile->cells.width, work.block_width);
-  work.block_width = tally_divide_up(tile->cells.width, across);
+  work.block_width =
+      MIN(TALLY_SCATTER_COLUMNS, MAX(tally_divide_up(cells.width, wanted), 64 + 12 * plan->reach));
+  const int across = tally_divide_up(cells.width, work.block_width);
+  work.block_width = tally_divide_up(cells.width, across);
   tally_parallel_for(team, bands * across,
-                     TALLY_LOOPS(tally_splat_baseline, tally_splat_avx2)->scatter_block, &work);
+                     TALLY_LOOPS(tally_stamps_baseline, tally_stamps_avx2)->scatter_block, &work);
 }

@@ -1,50 +1,60 @@
-/* The `scatter` stage on CPU threads. Each task owns a block of the sums, so none meet. */
+/* Stamping on CPU threads. Each task owns a block of the sums, so none meet. */
 #pragma once
 
 #include "common/engine/stage.h"
-#include "common/stamps/stamps.h"
+#include "common/stamps/table.h"
 
-enum { TALLY_SCATTER_ROWS = 32, TALLY_SCATTER_COLUMNS = 4096 /* at most */ };
+enum { TALLY_SCATTER_COLUMNS = 4096 }; /* of a block, at most */
 
 typedef struct {
   uint64_t values[4];
   int x, stamp;
-} TallyListed;
+} TallyListedSource;
 
 /* A row's sources that give any light, by slice and then from left to right. */
 typedef struct {
-  TallyListed *sources;
+  TallyListedSource *sources;
   int starts[TALLY_MAX_SLICES + 1];
   int reaches[TALLY_MAX_SLICES];
 } TallySourceRow;
 
-/* Sums are kept column by column, so a tap is the same number of bytes away in any block. */
+/* One slice's light in a column of a block. */
 typedef struct {
-  int32_t offset, weight;
-} TallyPlacedTap;
+  int64_t sums[TALLY_SCATTER_ROWS][4];
+  int64_t fifths[TALLY_SCATTER_ROWS]; /* the coverage of RGBA */
+} TallyColumnSums;
 
-TALLY_INLINE int32_t tally_tap_offset(int dx, int dy) {
-  return (dx * TALLY_SCATTER_ROWS + dy) * (int)sizeof(uint64_t);
-}
+typedef struct TallyScatterWork TallyScatterWork;
 
+/* What a filter does around the stamping. */
 typedef struct {
-  const TallyScatter *plan;
-  TallyFrame frame;
+  TallyTask list_sources; /* a task for each row of the work's `around`; see sources-simd.h */
+  void (*expose_column)(const TallyStamping *plan, const TallyColumnSums *column,
+                        TallyExposure *exposures);
+  /* Writes a block's results. Its exposures are kept column by column. */
+  void (*develop_block)(const void *context, TallyRect cells, const TallyExposure *exposures);
+} TallyScatterSteps;
+
+struct TallyScatterWork {
+  const TallyStamping *plan;
+  const TallyPlacedTap *taps;
+  const TallyScatterSteps *steps;
+  const void *context; /* the filter's */
+  TallyRect cells;
   TallyRect around; /* the sources that can reach the cells */
-  TallyBlurs blurs;
-  TallyListed *sources;
+  TallyListedSource *sources;
   TallySourceRow *rows;
-  TallyPlacedTap *taps;
   int block_width;
   const TallyTeam *team;
-} TallyScatterWork;
+};
 
-size_t tally_scatter_worker_scratch(const TallyScatter *plan);
-void tally_scatter_tuned(const void *context, const TallyTile *tile, TallyTeam *team);
+/* Exposures are developed in strips of this many columns, which stay in the cache. */
+enum { TALLY_DEVELOPED_COLUMNS = 16 };
 
-/* Tasks of a TallyScatterWork or TallyGatherWork, for each instruction set. */
-typedef struct {
-  TallyTask read_blurs, snap_blurs, list_sources, scatter_block, gather_block;
-} TallySplatLoops;
+/* A stage that has only the memory that stamping takes, on either device. */
+TallyStage tally_scatter_stage(const TallyStamping *plan);
 
-extern const TallySplatLoops tally_splat_baseline, tally_splat_avx2;
+size_t tally_scatter_scratch(const TallyStamping *plan, TallyRect cells);
+void tally_scatter_tile(const TallyStampTable *table, TallyRect cells,
+                        const TallyScatterSteps *steps, const void *context, void *scratch,
+                        TallyTeam *team);

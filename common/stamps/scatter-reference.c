@@ -1,7 +1,8 @@
-/* The `scatter` stage by its definition: every source, every slice, every tap. */
-#include "common/stamps/scatter-stage.h"
+#include "common/stamps/scatter-reference.h"
 
-static void stamp(const TallyScatter *plan, TallyRect cells, TallyEmitter emitter, int x, int y,
+#include <glib.h>
+
+static void stamp(const TallyStamping *plan, TallyRect cells, TallyEmitter emitter, int x, int y,
                   int64_t (*sums)[TALLY_MAX_CHANNELS]) {
   for (int channel = 0; channel < plan->channels; channel++) {
     const TallyStamp *own = &plan->stamps[emitter.stamp + channel % plan->planes];
@@ -17,30 +18,15 @@ static void stamp(const TallyScatter *plan, TallyRect cells, TallyEmitter emitte
   }
 }
 
-static int16_t *find_blurs(const TallyScatter *plan, const TallyFrame *frame) {
-  const TallyRect rect = frame->pixels;
-  g_autofree int16_t *raw = g_new0(int16_t, tally_rect_area(rect));
-  int16_t *blurs = g_new0(int16_t, tally_rect_area(rect));
-  for (size_t i = 0; i < tally_rect_area(rect); i++)
-    raw[i] = (int16_t)tally_raw_blur(plan, frame, i);
-  for (int i = 0; i < (int)tally_rect_area(rect); i++)
-    blurs[i] =
-        tally_snapped_blur(plan, frame, raw, rect.x + i % rect.width, rect.y + i / rect.width);
-  return blurs;
-}
-
-void tally_scatter_reference(const void *context, const TallyTile *tile) {
-  const TallyScatter *plan = context;
-  const TallyFrame frame = tally_tile_frame(tile);
-  const TallyRect cells = frame.cells, around = tally_rect_grown(cells, plan->reach);
+void tally_scatter_reference(const TallyStamping *plan, TallyRect cells,
+                             const TallyReferenceSteps *steps, const void *context) {
+  const TallyRect around = tally_rect_grown(cells, plan->reach);
   const int count = (int)tally_rect_area(cells), sources = (int)tally_rect_area(around);
-  g_autofree int16_t *blurs = plan->lens ? find_blurs(plan, &frame) : NULL;
   g_autofree TallyExposure *exposures = g_new0(TallyExposure, count);
   g_autofree TallyEmitter *emitters = g_new0(TallyEmitter, (size_t)sources * plan->layers);
   for (int i = 0; i < sources * plan->layers; i++)
-    emitters[i] = tally_emitter_at(
-        plan, &frame, &(TallyBlurs){.rect = frame.pixels, .snapped = blurs}, i / sources,
-        around.x + i % around.width, around.y + i % sources / around.width);
+    emitters[i] = steps->emitter_at(context, i / sources, around.x + i % around.width,
+                                    around.y + i % sources / around.width);
 
   for (int slice = plan->slices - 1; slice >= 0; slice--) {
     g_autofree void *memory = g_new0(int64_t, (size_t)count * TALLY_MAX_CHANNELS);
@@ -52,9 +38,9 @@ void tally_scatter_reference(const void *context, const TallyTile *tile) {
     for (int i = 0; i < count; i++) {
       for (int channel = 0; i % cells.width > 0 && channel < plan->channels; channel++)
         ((uint64_t *)sums[i])[channel] += sums[i - 1][channel];
-      tally_expose(plan, sums[i], &exposures[i]);
+      steps->expose(plan, sums[i], &exposures[i]);
     }
   }
   for (int i = 0; i < count; i++)
-    tally_develop(plan, &frame, cells.x + i % cells.width, cells.y + i / cells.width, exposures[i]);
+    steps->develop(context, cells.x + i % cells.width, cells.y + i / cells.width, exposures[i]);
 }

@@ -1,9 +1,9 @@
-/* Stamping on the CPU, compiled by common/simd.c for each instruction
- * set. */
+/* Stamping on the CPU, compiled by simd.c for each instruction set. */
 #pragma once
 
 #include "common/base/arena.h"
-#include "common/stamps/sources-simd.h"
+#include "common/stamps/quads.h"
+#include "common/stamps/scatter-cpu.h"
 
 /* All rows' sources in this many columns are stamped together, while their sums are in the cache.
  */
@@ -12,7 +12,7 @@ enum { TAP_BATCH = 8 };
 
 /* The sources of one row that a slice has yet to stamp. */
 typedef struct {
-  const TallyListed *next, *end;
+  const TallyListedSource *next, *end;
   int y;
 } Cursor;
 
@@ -104,8 +104,8 @@ TALLY_INLINE void add_taps(const TallyScatterWork *work, const ScatterBlock *blo
 
 TALLY_INLINE void add_sources(const TallyScatterWork *work, const ScatterBlock *block,
                               Cursor *cursor, int end_x, bool clips) {
-  const TallyScatter *plan = work->plan;
-  const TallyListed *source = cursor->next;
+  const TallyStamping *plan = work->plan;
+  const TallyListedSource *source = cursor->next;
   for (; source < cursor->end && source->x < end_x; source++) {
     const TallyStamp *stamp = &plan->stamps[source->stamp];
     __builtin_prefetch(source + STRIDE_COLUMNS);
@@ -131,9 +131,10 @@ static __attribute__((noinline)) void add_soft_sources(const TallyScatterWork *w
   add_sources(work, block, cursor, end_x, true);
 }
 
-static const TallyListed *first_from(const TallyListed *first, const TallyListed *end, int x) {
+static const TallyListedSource *first_from(const TallyListedSource *first,
+                                           const TallyListedSource *end, int x) {
   while (first < end) {
-    const TallyListed *middle = first + (end - first) / 2;
+    const TallyListedSource *middle = first + (end - first) / 2;
     if (middle->x < x)
       first = middle + 1;
     else
@@ -144,41 +145,33 @@ static const TallyListed *first_from(const TallyListed *first, const TallyListed
 
 /* The sums along each row of a block, up to column `x`. */
 typedef struct {
-  Quad sums[TALLY_SCATTER_ROWS];
-  uint64_t fifths[TALLY_SCATTER_ROWS];
+  _Alignas(32) TallyColumnSums column;
   int x;
 } RunningSums;
 
-TALLY_INLINE void expose_column(const TallyScatter *plan, const ScatterBlock *block,
-                                RunningSums *running) {
-  const int column = running->x - block->cells.x;
-  const size_t first = (size_t)(running->x - block->left) * TALLY_SCATTER_ROWS;
-  Quad *sums = block->sums + first;
-  for (int y = 0; y < TALLY_SCATTER_ROWS; y++) {
-    running->sums[y] += sums[y];
-    sums[y] = (Quad){0};
-  }
-  for (int y = 0; plan->channels > 4 && y < TALLY_SCATTER_ROWS; y++) {
-    running->fifths[y] += block->fifths[first + y];
-    block->fifths[first + y] = 0;
-  }
-  if (column < 0 || column >= block->cells.width)
-    return;
-  TallyExposure *exposures = block->exposures + (size_t)column * TALLY_SCATTER_ROWS;
-  for (int y = 0; y < TALLY_SCATTER_ROWS; y++)
-    expose_quad(plan, &running->sums[y], running->fifths[y], &exposures[y]);
-}
-
 /* Leaves their sums zero. */
-static __attribute__((noinline)) void expose_columns_before(const TallyScatter *plan,
+static __attribute__((noinline)) void expose_columns_before(const TallyScatterWork *work,
                                                             const ScatterBlock *block,
                                                             RunningSums *running, int end) {
-  const TallyScatter usual = usual_plan(plan);
-  for (; running->x < end; running->x++)
-    if (is_usual(plan))
-      expose_column(&usual, block, running);
-    else
-      expose_column(plan, block, running);
+  Quad *totals = (Quad *)running->column.sums;
+  uint64_t *total_fifths = (uint64_t *)running->column.fifths;
+  const bool five = work->plan->channels > 4;
+  for (; running->x < end; running->x++) {
+    const int column = running->x - block->cells.x;
+    const size_t first = (size_t)(running->x - block->left) * TALLY_SCATTER_ROWS;
+    Quad *sums = block->sums + first;
+    for (int y = 0; y < TALLY_SCATTER_ROWS; y++) {
+      totals[y] += sums[y];
+      sums[y] = (Quad){0};
+    }
+    for (int y = 0; five && y < TALLY_SCATTER_ROWS; y++) {
+      total_fifths[y] += block->fifths[first + y];
+      block->fifths[first + y] = 0;
+    }
+    if (column >= 0 && column < block->cells.width)
+      work->steps->expose_column(work->plan, &running->column,
+                                 block->exposures + (size_t)column * TALLY_SCATTER_ROWS);
+  }
 }
 
 static __attribute__((noinline)) void add_slice(const TallyScatterWork *work,
@@ -191,9 +184,9 @@ static __attribute__((noinline)) void add_slice(const TallyScatterWork *work,
     const int row_reach = row->reaches[slice];
     if (MAX(cells.y - y, y + 1 - cells.y - cells.height) > row_reach)
       continue;
-    const TallyListed *end = row->sources + row->starts[slice + 1],
-                      *first =
-                          first_from(row->sources + row->starts[slice], end, cells.x - row_reach);
+    const TallyListedSource *end = row->sources + row->starts[slice + 1],
+                            *first = first_from(row->sources + row->starts[slice], end,
+                                                cells.x - row_reach);
     end = first_from(first, end, cells.x + cells.width + row_reach);
     if (first == end)
       continue;
@@ -215,21 +208,12 @@ static __attribute__((noinline)) void add_slice(const TallyScatterWork *work,
       else
         add_sources(work, block, cursor, x + STRIDE_COLUMNS, false);
     }
-    expose_columns_before(work->plan, block, &running, x - reach);
+    expose_columns_before(work, block, &running, x - reach);
   }
-  expose_columns_before(work->plan, block, &running, right + reach + 2);
+  expose_columns_before(work, block, &running, right + reach + 2);
 }
 
-TALLY_INLINE void develop_block(TallyScatter plan, TallyFrame frame, const ScatterBlock *block) {
-  const TallyRect cells = block->cells;
-  for (int left = 0; left < cells.width; left += STRIDE_COLUMNS)
-    for (int y = 0; y < cells.height; y++)
-      for (int x = left; x < MIN(left + STRIDE_COLUMNS, cells.width); x++)
-        tally_develop(&plan, &frame, cells.x + x, cells.y + y,
-                      block->exposures[x * TALLY_SCATTER_ROWS + y]);
-}
-
-static size_t lay_out_block(ScatterBlock *block, const TallyScatter *plan, void *memory) {
+static size_t lay_out_block(ScatterBlock *block, const TallyStamping *plan, void *memory) {
   const size_t sums = (size_t)(block->cells.width + 4 * plan->reach + 1) * TALLY_SCATTER_ROWS;
   TallyArena arena = {memory, 0};
   block->left = block->cells.x - 2 * plan->reach;
@@ -243,16 +227,14 @@ static size_t lay_out_block(ScatterBlock *block, const TallyScatter *plan, void 
 
 static void scatter_block(void *context, int task, TallyWorker *worker) {
   const TallyScatterWork *work = context;
-  const TallyScatter plan = *work->plan;
-  const TallyRect cells =
-      tally_block_of(work->frame.cells, work->block_width, TALLY_SCATTER_ROWS, task);
-  ScatterBlock block = {.cells = cells};
-  const size_t size = lay_out_block(&block, &plan, NULL);
-  lay_out_block(&block, &plan, memset(tally_worker_scratch(worker, size), 0, size));
-  for (int slice = plan.slices - 1; slice >= 0; slice--)
+  ScatterBlock block = {
+      .cells = tally_block_of(work->cells, work->block_width, TALLY_SCATTER_ROWS, task)};
+  const size_t size = lay_out_block(&block, work->plan, NULL);
+  void *scratch = tally_worker_scratch(worker, size);
+  if (!scratch)
+    return;
+  lay_out_block(&block, work->plan, memset(scratch, 0, size));
+  for (int slice = work->plan->slices - 1; slice >= 0; slice--)
     add_slice(work, &block, slice);
-  if (is_usual(&plan))
-    develop_block(usual_plan(&plan), work->frame, &block);
-  else
-    develop_block(plan, work->frame, &block);
+  work->steps->develop_block(work->context, block.cells, block.exposures);
 }

@@ -2,57 +2,57 @@
 
 enum { SUM_BITS = 63, FINEST_BITS = 52 };
 
-TallyKernel tally_kernel_new(int reach) {
-  TallyKernel kernel = {reach, NULL};
-  kernel.weights = g_new0(float, tally_kernel_size(&kernel));
-  return kernel;
+void tally_stamp_table_init(TallyStampTable *table, const TallyCoding *coding, gboolean coverage) {
+  *table =
+      (TallyStampTable){.stamping = {.coding = tally_plain_coding(coding->type, coding->colours,
+                                                                  coding->alpha, false),
+                                     .channels = tally_coding_bands(coding) + (coverage ? 1 : 0),
+                                     .planes = 1,
+                                     .slices = 1,
+                                     .layers = 1},
+                        .stamps = TALLY_LIST_OF(TallyStamp),
+                        .row_starts = TALLY_LIST_OF(int32_t),
+                        .taps = TALLY_LIST_OF(TallyTap)};
 }
 
-void tally_kernel_clear(TallyKernel *kernel) {
-  g_clear_pointer(&kernel->weights, g_free);
+void tally_stamp_table_clear(TallyStampTable *table) {
+  tally_list_clear(&table->stamps);
+  tally_list_clear(&table->row_starts);
+  tally_list_clear(&table->taps);
+  g_free(table->running_weights);
+  g_free(table->placed_taps);
 }
 
-double tally_kernel_sum(const TallyKernel *kernel) {
-  double sum = 0;
-  for (size_t i = 0; i < tally_kernel_size(kernel); i++)
-    sum += kernel->weights[i];
-  return sum;
+/* Its rows are the last in the table. */
+static void list_stamp(TallyStampTable *table, int reach, float scale) {
+  const TallyStamp stamp = {reach, (int)table->row_starts.count - (2 * reach + 2), scale, 0};
+  tally_list_add(&table->stamps, &stamp, 1);
+  table->stamping.reach = MAX(table->stamping.reach, reach);
 }
 
-void tally_scatter_plan_init(TallyScatterPlan *plan) {
-  *plan = (TallyScatterPlan){
-      .scatter = {.planes = 1, .slices = 1, .layers = 1, .sizes = 1, .angles = 1},
-      .stamps = g_array_new(FALSE, FALSE, sizeof(TallyStamp)),
-      .row_starts = g_array_new(FALSE, FALSE, sizeof(int32_t)),
-      .taps = g_array_sized_new(FALSE, FALSE, sizeof(TallyTap), 1),
-      .stamp_by_blur = g_array_new(FALSE, FALSE, sizeof(int16_t))};
+void tally_add_taps(TallyStampTable *table, int reach, const TallyTap *taps,
+                    const int32_t *row_starts, float scale) {
+  const size_t first_row = table->row_starts.count;
+  const int32_t first_tap = (int32_t)table->taps.count;
+  tally_list_add(&table->row_starts, row_starts, 2 * reach + 2);
+  for (size_t row = first_row; row < table->row_starts.count; row++)
+    ((int32_t *)table->row_starts.items)[row] += first_tap;
+  tally_list_add(&table->taps, taps, row_starts[2 * reach + 1]);
+  list_stamp(table, reach, scale);
 }
 
-void tally_scatter_plan_clear(TallyScatterPlan *plan) {
-  g_array_unref(plan->stamps);
-  g_array_unref(plan->row_starts);
-  g_array_unref(plan->taps);
-  g_array_unref(plan->stamp_by_blur);
-  g_free(plan->weights);
-  g_free(plan->running_weights);
+void tally_repeat_stamp(TallyStampTable *table, int index) {
+  if (table->stamps.failed)
+    return;
+  const TallyStamp stamp = ((const TallyStamp *)table->stamps.items)[index];
+  tally_list_add(&table->stamps, &stamp, 1);
 }
 
-void tally_add_taps(TallyScatterPlan *plan, int reach, const TallyTap *taps, int count,
-                    float scale) {
-  const TallyStamp stamp = {reach, (int)plan->row_starts->len, scale, 0};
-  g_array_set_size(plan->row_starts, stamp.rows + 2 * reach + 2);
-  int32_t *starts = &g_array_index(plan->row_starts, int32_t, stamp.rows + reach);
-  for (int dy = -reach, at = 0; dy <= reach + 1; dy++) {
-    while (at < count && taps[at].dy < dy)
-      at++;
-    starts[dy] = (int32_t)plan->taps->len + at;
-  }
-  g_array_append_vals(plan->taps, taps, count);
-  g_array_append_val(plan->stamps, stamp);
-  plan->scatter.reach = MAX(plan->scatter.reach, reach);
+static void start_row(TallyStampTable *table) {
+  tally_list_add(&table->row_starts, &(int32_t){(int32_t)table->taps.count}, 1);
 }
 
-void tally_add_stamp(TallyScatterPlan *plan, TallyKernel *kernel, int steps, double total) {
+void tally_add_stamp(TallyStampTable *table, TallyKernel *kernel, int steps, double total) {
   const size_t size = tally_kernel_size(kernel);
   float largest = 0;
   for (size_t i = 0; i < size; i++)
@@ -63,41 +63,70 @@ void tally_add_stamp(TallyScatterPlan *plan, TallyKernel *kernel, int steps, dou
                                      : ldexp(steps, -ilogbf(largest * 1.01F));
   gint64 sum = 0;
   const int reach = kernel->reach;
-  g_autoptr(GArray) taps = g_array_sized_new(FALSE, FALSE, sizeof(TallyTap), 1);
-  for (int dy = -reach; dy <= reach; dy++)
+  for (int dy = -reach; dy <= reach; dy++) {
+    start_row(table);
     for (int dx = -reach, before = 0; dx <= reach + 1; dx++) {
       const int weight =
           dx <= reach ? (int)tally_nearest_integer(*tally_kernel_at(kernel, dx, dy) * factor) : 0;
       if (weight != before)
-        g_array_append_vals(taps, &(TallyTap){(int16_t)dx, (int16_t)dy, weight - before}, 1);
+        tally_list_add(&table->taps, &(TallyTap){(int16_t)dx, (int16_t)dy, weight - before}, 1);
       sum += before = weight;
     }
+  }
+  start_row(table);
   const float scale = (float)(isnan(total) || sum == 0 ? 1 / factor : total / (double)sum);
   for (size_t i = 0; i < size; i++)
     kernel->weights[i] = (float)tally_nearest_integer(kernel->weights[i] * factor) * scale;
-  tally_add_taps(plan, reach, (const TallyTap *)taps->data, (int)taps->len, scale);
+  list_stamp(table, reach, scale);
 }
 
-/* Each row's differences add up to zero, so the sum needs no fresh start. */
-static int32_t *running_weights_new(const GArray *taps) {
-  int32_t *sums = g_new(int32_t, taps->len), running = 0;
-  for (guint i = 0; i < taps->len; i++)
-    sums[i] = running += g_array_index(taps, TallyTap, i).weight;
-  return sums;
+gboolean tally_check_stamps(const TallyStampTable *table, GError **error) {
+  return !(table->stamps.failed || table->row_starts.failed || table->taps.failed) ||
+         tally_out_of_memory(error);
 }
 
-void tally_finish_stamps(TallyScatterPlan *plan, double most) {
+gboolean tally_finish_stamps(TallyStampTable *table, double most, GError **error) {
+  if (!tally_check_stamps(table, error))
+    return FALSE;
+  TallyStamping *stamping = &table->stamping;
   const int bits = MIN(FINEST_BITS, SUM_BITS - 1 - ilogb(fmax(most, 1)));
-  for (guint i = 0; i < plan->stamps->len; i++) {
-    TallyStamp *stamp = &g_array_index(plan->stamps, TallyStamp, i);
+  stamping->unit = ldexpf(1, -bits);
+  stamping->stamps = table->stamps.items;
+  stamping->row_starts = table->row_starts.items;
+  stamping->taps = table->taps.items;
+  for (size_t i = 0; i < table->stamps.count; i++) {
+    TallyStamp *stamp = (TallyStamp *)table->stamps.items + i;
+    const int32_t *rows = stamping->row_starts + stamp->rows;
+    const int taps = rows[2 * stamp->reach + 1] - rows[0];
+    TallyStampSize *largest = &table->largest[stamp->slice];
+    *largest = (TallyStampSize){MAX(largest->reach, stamp->reach), MAX(largest->taps, taps)};
+    table->mean_taps += taps / (double)table->stamps.count;
     stamp->scale = ldexpf(stamp->scale, bits);
   }
-  plan->scatter.unit = ldexpf(1, -bits);
-  plan->scatter.stamps = (const TallyStamp *)plan->stamps->data;
-  plan->scatter.row_starts = (const int32_t *)plan->row_starts->data;
-  plan->scatter.taps = (const TallyTap *)plan->taps->data;
-  /* Clipping searches a row, and an aperture's taps are in no order. */
-  if (!plan->scatter.lens && plan->taps->len > (size_t)TALLY_CLIPPING_TAPS * plan->row_starts->len)
-    plan->scatter.running_weights = plan->running_weights = running_weights_new(plan->taps);
-  plan->scatter.stamp_by_blur = (const int16_t *)plan->stamp_by_blur->data;
+  return TRUE;
+}
+
+gboolean tally_allow_clipping(TallyStampTable *table, GError **error) {
+  if (table->taps.count <= TALLY_CLIPPING_TAPS * table->row_starts.count)
+    return TRUE;
+  table->running_weights = tally_allocate(table->taps.count, sizeof(int32_t), error);
+  if (!table->running_weights)
+    return FALSE;
+  /* Each row's differences add up to zero, so the sum needs no fresh start. */
+  int32_t running = 0;
+  for (size_t i = 0; i < table->taps.count; i++)
+    table->running_weights[i] = running += table->stamping.taps[i].weight;
+  table->stamping.running_weights = table->running_weights;
+  return TRUE;
+}
+
+gboolean tally_place_taps(TallyStampTable *table, GError **error) {
+  table->placed_taps = tally_allocate(table->taps.count, sizeof(TallyPlacedTap), error);
+  if (!table->placed_taps)
+    return FALSE;
+  for (size_t i = 0; i < table->taps.count; i++) {
+    const TallyTap tap = table->stamping.taps[i];
+    table->placed_taps[i] = (TallyPlacedTap){tally_tap_offset(tap.dx, tap.dy), tap.weight};
+  }
+  return TRUE;
 }

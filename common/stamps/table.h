@@ -1,49 +1,60 @@
 /* Builds the table of stamps on the host. */
 #pragma once
 
+#include "common/base/memory.h"
+#include "common/stamps/kernel.h"
 #include "common/stamps/stamps.h"
 
-#include <glib.h>
+enum { TALLY_SCATTER_ROWS = 32 }; /* of the block of sums that a CPU thread owns */
 
-/* A square of weights around a centre. */
+/* Those sums are kept column by column, so a tap is the same number of bytes away in any block. */
 typedef struct {
-  int reach;
-  float *weights;
-} TallyKernel;
+  int32_t offset, weight;
+} TallyPlacedTap;
 
-TallyKernel tally_kernel_new(int reach);
-void tally_kernel_clear(TallyKernel *kernel);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(TallyKernel, tally_kernel_clear)
-
-static inline float *tally_kernel_at(const TallyKernel *kernel, int dx, int dy) {
-  return kernel->weights + (ptrdiff_t)(dy + kernel->reach) * (2 * kernel->reach + 1) + dx +
-         kernel->reach;
+TALLY_INLINE int32_t tally_tap_offset(int dx, int dy) {
+  return (dx * TALLY_SCATTER_ROWS + dy) * (int)sizeof(uint64_t);
 }
 
-static inline size_t tally_kernel_size(const TallyKernel *kernel) {
-  return (size_t)(2 * kernel->reach + 1) * (2 * kernel->reach + 1);
-}
-
-double tally_kernel_sum(const TallyKernel *kernel);
+typedef struct {
+  int reach, taps;
+} TallyStampSize;
 
 typedef struct {
-  TallyScatter scatter;
-  GArray *stamps, *row_starts, *taps, *stamp_by_blur;
-  int32_t *weights, *running_weights;
-} TallyScatterPlan;
+  TallyStamping stamping;
+  TallyList stamps, row_starts, taps;
+  int32_t *running_weights;
+  TallyPlacedTap *placed_taps;
+  TallyStampSize largest[TALLY_MAX_SLICES]; /* in each slice */
+  double mean_taps;                         /* of a stamp */
+} TallyStampTable;
 
-void tally_scatter_plan_init(TallyScatterPlan *plan);
-void tally_scatter_plan_clear(TallyScatterPlan *plan);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(TallyScatterPlan, tally_scatter_plan_clear)
+/* With one plane, slice and layer. Sums have `coding`'s bands, and may have coverage too. */
+void tally_stamp_table_init(TallyStampTable *table, const TallyCoding *coding, gboolean coverage);
+void tally_stamp_table_clear(TallyStampTable *table);
+
+/* The next three add a stamp in slice 0. A lack of memory shows when the table is finished. */
 
 /* Rounds the weights so that the largest is about `steps`, and scales them to sum to `total`, or
  * with NaN leaves their size. The kernel is left holding the weights that the stamp applies. */
-void tally_add_stamp(TallyScatterPlan *plan, TallyKernel *kernel, int steps, double total);
+void tally_add_stamp(TallyStampTable *table, TallyKernel *kernel, int steps, double total);
 
-/* Adds a stamp from its differences, row by row. `scale` is the weight that a 1 stands for.
- */
-void tally_add_taps(TallyScatterPlan *plan, int reach, const TallyTap *taps, int count,
-                    float scale);
+/* From its differences, row by row and from left to right. `row_starts` has 2·reach + 2 indices
+ * into them, and `scale` is the weight that a 1 stands for. */
+void tally_add_taps(TallyStampTable *table, int reach, const TallyTap *taps,
+                    const int32_t *row_starts, float scale);
+
+/* It shares the taps of an earlier one. */
+void tally_repeat_stamp(TallyStampTable *table, int index);
+
+/* Fails if memory ran out while stamps were added. */
+gboolean tally_check_stamps(const TallyStampTable *table, GError **error);
 
 /* Chooses the fixed point, given that no sum of light can pass `most`, and links the tables in. */
-void tally_finish_stamps(TallyScatterPlan *plan, double most);
+gboolean tally_finish_stamps(TallyStampTable *table, double most, GError **error);
+
+/* Then, where rows are long, lets a block skip the taps beside it. Not for five channels. */
+gboolean tally_allow_clipping(TallyStampTable *table, GError **error);
+
+/* Then, unless no tile will be stamped on the CPU. */
+gboolean tally_place_taps(TallyStampTable *table, GError **error);

@@ -1,6 +1,9 @@
 libtally_a_SOURCES += \
-  common/warp/landing.h common/warp/params.c common/warp/params.h common/warp/reference.c \
-  common/warp/reference.h common/warp/warp.c
+  common/warp/cpu.c common/warp/cpu.h common/warp/frame.h common/warp/landing.h \
+  common/warp/params.c common/warp/params.h common/warp/reference.c common/warp/reference.h \
+  common/warp/warp.c
 
 libtally_a_SOURCES += \
-  cuda/warp/warping.cuh
+  cuda/warp/arguments.h cuda/warp/launch.c cuda/warp/launch.h
+KERNELS += cuda/warp/kernels.cu
+cuda/warp/launch.$(OBJEXT): $(call fatbin,cuda/warp)

@@ -5,7 +5,8 @@
  * covers only part. */
 #pragma once
 
-#include "common/image/light.h"
+#include "common/light/channels.h"
+#include "common/light/sampling.h"
 
 enum {
   TALLY_WARP_BITS = 6,
@@ -17,14 +18,22 @@ typedef struct {
   TallyCoding coding, result_coding;
   int channels;
   TallyMapScale depth_scale;
-  float focus, shift_x, shift_y; /* by depth, which is the first map */
-  float flow_x, flow_y;          /* the scale of the second map, if there is one */
+  float focus, shift_x, shift_y; /* by depth */
+  float flow_x, flow_y;          /* the scale of the flow map, if there is one */
   float nearness;                /* of depth 1, in pixels */
   int travel;                    /* the farthest that a source moves, and one more */
   bool sideways;                 /* nothing leaves its row */
   int fill_reach;                /* 0 leaves holes transparent */
   float scale, unit;             /* from light to integers, and from their weighted sums back */
 } TallyWarp;
+
+/* A tile's inputs and result. Either map may be NULL. */
+typedef struct {
+  TallyRect cells, pixels;
+  const void *image;
+  const float *depths, *flows;
+  void *result;
+} TallyWarpFrame;
 
 /* The cells that sources land on: a tile's own, and those that may fill its holes. */
 typedef struct {
@@ -33,37 +42,38 @@ typedef struct {
   uint64_t *sums;    /* a plane for each channel of each surface */
 } TallyLanding;
 
+/* Where a source moves to. */
 typedef struct {
   int x, y; /* in TALLY_WARP_UNIT */
   uint32_t nearness;
-} TallyFlight;
+} TallyMovedPixel;
 
 TALLY_INLINE float tally_finite_or_zero(float value) {
   return fabsf(value) < INFINITY ? value : 0;
 }
 
 /* Without a depth map, what moves more is taken to be nearer. */
-TALLY_INLINE TallyFlight tally_flight_of(const TallyWarp *plan, const TallyFrame *frame, int x,
-                                         int y) {
+TALLY_INLINE TallyMovedPixel tally_move_pixel(const TallyWarp *plan, const TallyWarpFrame *frame,
+                                              int x, int y) {
   const size_t at = tally_rect_index(frame->pixels, x, y);
-  const float depth = frame->maps[0] ? tally_map_share(plan->depth_scale, frame->maps[0][at]) : 0;
-  const float dx = frame->maps[1] ? tally_finite_or_zero(frame->maps[1][2 * at]) * plan->flow_x
-                                  : plan->shift_x * (depth - plan->focus);
-  const float dy = frame->maps[1] ? tally_finite_or_zero(frame->maps[1][2 * at + 1]) * plan->flow_y
-                                  : plan->shift_y * (depth - plan->focus);
-  const float nearness = frame->maps[0] ? depth * plan->nearness : sqrtf(dx * dx + dy * dy);
-  const TallyFlight flight = {x * TALLY_WARP_UNIT + (int)rintf(dx * TALLY_WARP_UNIT),
-                              y * TALLY_WARP_UNIT + (int)rintf(dy * TALLY_WARP_UNIT),
-                              1 + (uint32_t)rintf(nearness * TALLY_WARP_UNIT)};
-  return flight;
+  const float depth = frame->depths ? tally_map_share(plan->depth_scale, frame->depths[at]) : 0;
+  const float dx = frame->flows ? tally_finite_or_zero(frame->flows[2 * at]) * plan->flow_x
+                                : plan->shift_x * (depth - plan->focus);
+  const float dy = frame->flows ? tally_finite_or_zero(frame->flows[2 * at + 1]) * plan->flow_y
+                                : plan->shift_y * (depth - plan->focus);
+  const float nearness = frame->depths ? depth * plan->nearness : sqrtf(dx * dx + dy * dy);
+  const TallyMovedPixel moved = {x * TALLY_WARP_UNIT + (int)rintf(dx * TALLY_WARP_UNIT),
+                                 y * TALLY_WARP_UNIT + (int)rintf(dy * TALLY_WARP_UNIT),
+                                 1 + (uint32_t)rintf(nearness * TALLY_WARP_UNIT)};
+  return moved;
 }
 
 /* The weight on one of the four cells, or 0 if that is not in `rect`. */
-TALLY_INLINE int tally_corner_weight(TallyFlight flight, int corner, TallyRect rect, int *x,
+TALLY_INLINE int tally_corner_weight(TallyMovedPixel moved, int corner, TallyRect rect, int *x,
                                      int *y) {
-  const int right = flight.x & (TALLY_WARP_UNIT - 1), down = flight.y & (TALLY_WARP_UNIT - 1);
-  *x = (flight.x >> TALLY_WARP_BITS) + (corner & 1);
-  *y = (flight.y >> TALLY_WARP_BITS) + (corner >> 1);
+  const int right = moved.x & (TALLY_WARP_UNIT - 1), down = moved.y & (TALLY_WARP_UNIT - 1);
+  *x = (moved.x >> TALLY_WARP_BITS) + (corner & 1);
+  *y = (moved.y >> TALLY_WARP_BITS) + (corner >> 1);
   return tally_rect_contains(rect, *x, *y) ? (corner & 1 ? right : TALLY_WARP_UNIT - right) *
                                                  (corner >> 1 ? down : TALLY_WARP_UNIT - down)
                                            : 0;
@@ -72,9 +82,9 @@ TALLY_INLINE int tally_corner_weight(TallyFlight flight, int corner, TallyRect r
 /* The first of the planes that a source adds to. Shifts within a pixel of each other are one
  * surface. */
 TALLY_INLINE uint64_t *tally_sums_for(const TallyWarp *plan, const TallyLanding *landing,
-                                      TallyFlight flight, size_t cell) {
+                                      TallyMovedPixel moved, size_t cell) {
   return landing->sums + cell +
-         (landing->nearest[cell] - flight.nearness < TALLY_WARP_UNIT
+         (landing->nearest[cell] - moved.nearness < TALLY_WARP_UNIT
               ? 0
               : plan->channels * tally_rect_area(landing->rect));
 }
@@ -135,14 +145,13 @@ TALLY_INLINE bool tally_find_filler(const TallyWarp *plan, const TallyLanding *l
   return farthest != UINT32_MAX;
 }
 
-TALLY_INLINE void tally_show_warped(const TallyWarp *plan, const TallyFrame *frame,
+TALLY_INLINE void tally_show_warped(const TallyWarp *plan, const TallyWarpFrame *frame,
                                     const TallyLanding *landing, int x, int y) {
   size_t cell = tally_rect_index(landing->rect, x, y);
   float covered = 0;
   /* A hole with nothing in reach keeps the picture's own pixel, and is never black. */
   TallyLight light =
-      landing->nearest[cell] ||
-              tally_find_filler(plan, landing, frame->maps[1] != NULL, x, y, &cell)
+      landing->nearest[cell] || tally_find_filler(plan, landing, frame->flows != NULL, x, y, &cell)
           ? tally_landed(plan, landing, cell, &covered)
           : tally_decode(&plan->coding, frame->image, tally_rect_index(frame->pixels, x, y));
   /* A stretched surface covers its cells thinly, and should stay opaque. */
@@ -151,6 +160,6 @@ TALLY_INLINE void tally_show_warped(const TallyWarp *plan, const TallyFrame *fra
   tally_encode(&plan->result_coding, frame->result, tally_rect_index(frame->cells, x, y), light);
 }
 
-TALLY_INLINE TallyRect tally_landing_rect(const TallyWarp *plan, const TallyFrame *frame) {
+TALLY_INLINE TallyRect tally_landing_rect(const TallyWarp *plan, const TallyWarpFrame *frame) {
   return tally_rect_intersect(tally_rect_grown(frame->cells, plan->fill_reach), frame->pixels);
 }

@@ -1,9 +1,8 @@
 /* The `warp` stage by its definition: each cell lists what lands on it, and then looks at its list.
- * Of warp.h it takes only the plan, so a slip in the maths there shows as a difference. */
+ * Of landing.h it takes only the plan, so a slip in the maths there shows as a difference. */
 #include "common/warp/reference.h"
 
-#include "common/light/pictures.h"
-#include "common/warp/landing.h"
+#include "common/warp/frame.h"
 
 typedef struct {
   TallyLight light;
@@ -13,9 +12,8 @@ typedef struct {
 
 typedef struct {
   const TallyWarp *plan;
-  TallyFrame frame;
-  const float *depths, *flows; /* either may be NULL */
-  GSList **arrivals;           /* a list for each of the frame's pixels */
+  TallyWarpFrame frame;
+  GSList **arrivals; /* a list for each of the frame's pixels */
 } Scene;
 
 typedef struct {
@@ -32,9 +30,9 @@ static int in_steps(float pixels) {
 
 static Vector motion_of(const Scene *scene, size_t source, float depth) {
   const TallyWarp *plan = scene->plan;
-  if (!scene->flows)
+  if (!scene->frame.flows)
     return (Vector){plan->shift_x * (depth - plan->focus), plan->shift_y * (depth - plan->focus)};
-  const float x = scene->flows[2 * source], y = scene->flows[2 * source + 1];
+  const float x = scene->frame.flows[2 * source], y = scene->frame.flows[2 * source + 1];
   return (Vector){isfinite(x) ? x * plan->flow_x : 0, isfinite(y) ? y * plan->flow_y : 0};
 }
 
@@ -46,10 +44,11 @@ static int overlap(int place_in_steps, int cell) {
 static void move_pixel(const Scene *scene, int x, int y) {
   const TallyWarp *plan = scene->plan;
   const size_t source = tally_rect_index(scene->frame.pixels, x, y);
-  const float depth = scene->depths ? tally_map_share(plan->depth_scale, scene->depths[source]) : 0;
+  const float depth =
+      scene->frame.depths ? tally_map_share(plan->depth_scale, scene->frame.depths[source]) : 0;
   const Vector motion = motion_of(scene, source, depth);
-  const float nearness =
-      scene->depths ? depth * plan->nearness : sqrtf(motion.x * motion.x + motion.y * motion.y);
+  const float nearness = scene->frame.depths ? depth * plan->nearness
+                                             : sqrtf(motion.x * motion.x + motion.y * motion.y);
   const int to_x = x * TALLY_WARP_UNIT + in_steps(motion.x),
             to_y = y * TALLY_WARP_UNIT + in_steps(motion.y);
   Arrival arrival = {tally_decode(&plan->coding, scene->frame.image, source), 0,
@@ -122,12 +121,12 @@ static const GSList *first_arrivals_along(const Scene *scene, int x, int y, Vect
 static const GSList *filling_for(const Scene *scene, int x, int y) {
   const TallyWarp *plan = scene->plan;
   const float longer = fmaxf(fabsf(plan->shift_x), fabsf(plan->shift_y));
-  const Vector along = scene->flows || longer == 0
+  const Vector along = scene->frame.flows || longer == 0
                            ? (Vector){1, 0}
                            : (Vector){plan->shift_x / longer, plan->shift_y / longer};
   const Vector rays[] = {along, {-along.x, -along.y}, {0, 1}, {0, -1}};
   const GSList *farthest = NULL;
-  for (int ray = 0; ray < (scene->flows ? 4 : 2); ray++) {
+  for (int ray = 0; ray < (scene->frame.flows ? 4 : 2); ray++) {
     const GSList *side = first_arrivals_along(scene, x, y, rays[ray]);
     if (side && (!farthest || nearest_of(side) < nearest_of(farthest)))
       farthest = side;
@@ -149,7 +148,7 @@ static TallyLight light_at(const Scene *scene, int x, int y) {
 void tally_warp_reference(const void *plan, const TallyTile *tile) {
   const TallyRect pixels = tile->pixels, cells = tile->cells;
   g_autofree GSList **arrivals = g_new0(GSList *, tally_rect_area(pixels));
-  const Scene scene = {plan, tally_tile_frame(tile), tile->inputs[1], tile->inputs[2], arrivals};
+  const Scene scene = {plan, tally_warp_frame(tile), arrivals};
   for (int y = pixels.y; y < pixels.y + pixels.height; y++)
     for (int x = pixels.x; x < pixels.x + pixels.width; x++)
       move_pixel(&scene, x, y);

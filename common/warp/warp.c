@@ -1,87 +1,22 @@
 /* The `warp` filter: moves each pixel forward, by depth or by a flow. */
-#include "common/warp/landing.h"
-
 #include "common/base/error.h"
 #include "common/base/i18n.h"
 #include "common/base/text.h"
+#include "common/light/depth.h"
 #include "common/light/extremes.h"
 #include "common/light/maps.h"
 #include "common/light/pictures.h"
 #include "common/options/shared-params.h"
+#include "common/warp/cpu.h"
+#include "common/warp/frame.h"
 #include "common/warp/params.h"
 #include "common/warp/reference.h"
 
-enum { LEAST_BAND_ROWS = 8 };
-
 typedef struct {
-  const TallyWarp *plan;
-  TallyFrame frame;
-  TallyLanding landing;
-  int band_rows;
-} Work;
-
-TALLY_INLINE void land(const Work *work, TallyRect band, gboolean adds, int x, int y) {
-  const TallyWarp *plan = work->plan;
-  const TallyLanding *landing = &work->landing;
-  const TallyFlight flight = tally_flight_of(plan, &work->frame, x, y);
-  if ((flight.y >> TALLY_WARP_BITS) + 1 < band.y ||
-      flight.y >> TALLY_WARP_BITS >= band.y + band.height)
-    return;
-  const TallyLight light = adds ? tally_decode(&plan->coding, work->frame.image,
-                                               tally_rect_index(work->frame.pixels, x, y))
-                                : (TallyLight){0};
-  for (int corner = 0; corner < 4; corner++) {
-    const int weight = tally_corner_weight(flight, corner, band, &x, &y);
-    if (weight == 0)
-      continue;
-    const size_t cell = tally_rect_index(landing->rect, x, y);
-    landing->nearest[cell] = MAX(landing->nearest[cell], flight.nearness);
-    for (int channel = 0; adds && channel < plan->channels; channel++)
-      tally_sums_for(plan, landing, flight, cell)[channel * tally_rect_area(landing->rect)] +=
-          tally_warped_value(plan, light, channel) * weight;
-  }
-}
-
-/* Each task owns a band of cells, and visits every source that can land there. */
-static void land_band(void *context, int task, TallyWorker *worker G_GNUC_UNUSED) {
-  const Work *work = context;
-  const TallyRect all = work->landing.rect,
-                  band =
-                      tally_rect_intersect(all, (TallyRect){all.x, all.y + task * work->band_rows,
-                                                            all.width, work->band_rows});
-  const TallyRect rows = {work->frame.pixels.x, band.y, work->frame.pixels.width, band.height},
-                  from = tally_rect_intersect(tally_rect_grown(band, work->plan->travel),
-                                              work->plan->sideways ? rows : work->frame.pixels);
-  const size_t first = tally_rect_index(all, band.x, band.y), count = tally_rect_area(band);
-  memset(work->landing.nearest + first, 0, sizeof(uint32_t) * count);
-  for (int plane = 0; plane < TALLY_WARP_SURFACES * work->plan->channels; plane++)
-    memset(work->landing.sums + plane * tally_rect_area(all) + first, 0, sizeof(uint64_t) * count);
-  for (int adds = 0; adds < 2; adds++)
-    for (int y = from.y; y < from.y + from.height; y++)
-      for (int x = from.x; x < from.x + from.width; x++)
-        land(work, band, adds, x, y);
-}
-
-static void show_row(void *context, int row, TallyWorker *worker G_GNUC_UNUSED) {
-  const Work *work = context;
-  const TallyRect cells = work->frame.cells;
-  for (int x = cells.x; x < cells.x + cells.width; x++)
-    tally_show_warped(work->plan, &work->frame, &work->landing, x, cells.y + row);
-}
-
-static void warp_in_parallel(const void *plan, const TallyTile *tile, TallyTeam *team) {
-  Work work = {plan, tally_tile_frame(tile), {{0}, NULL, NULL}, 0};
-  const TallyRect rect = tally_landing_rect(plan, &work.frame);
-  const size_t sums = tally_rect_area(rect) * TALLY_WARP_SURFACES * work.plan->channels;
-  uint64_t *memory =
-      tally_team_scratch(team, sizeof(uint64_t) * sums + sizeof(uint32_t) * tally_rect_area(rect));
-  work.landing = (TallyLanding){rect, (uint32_t *)(memory + sums), memory};
-  work.band_rows = work.plan->sideways
-                       ? 1
-                       : tally_max(LEAST_BAND_ROWS, tally_divide_up(rect.height, team->threads));
-  tally_parallel_for(team, tally_divide_up(rect.height, work.band_rows), land_band, &work);
-  tally_parallel_for(team, tile->cells.height, show_row, &work);
-}
+  TallyWarp warp; /* by the whole shift */
+  TallyStereo stereo;
+  TallySource *depth, *flow;
+} WarpPlan;
 
 static gboolean plan_motion(TallyWarp *plan, TallyJob *job, TallySource *depth, TallySource *flow,
                             GError **error) {
@@ -112,82 +47,96 @@ static gboolean plan_motion(TallyWarp *plan, TallyJob *job, TallySource *depth, 
                          ? (flow ? 2 : 1) * plan->travel
                          : 0;
   /* At worst every source in reach lands on one cell; by depth, only those along the shift can. */
-  const double crowd = (2.0 * plan->travel + 1) * (flow ? 2.0 * plan->travel + 1 : 4);
+  const double most_sources = (2.0 * plan->travel + 1) * (flow ? 2.0 * plan->travel + 1 : 4);
   const int weight_bits = 2 * TALLY_WARP_BITS;
   double brightest;
-  if (!tally_bound_light(job, &plan->coding, ldexp(crowd, weight_bits + 2), &brightest, error))
+  if (!tally_bound_light(job, &plan->coding, ldexp(most_sources, weight_bits + 2), &brightest,
+                         error))
     return FALSE;
-  const int bits = 61 - weight_bits - ilogb(crowd * brightest);
+  const int bits = 61 - weight_bits - ilogb(most_sources * brightest);
   plan->scale = ldexpf(1, bits);
   plan->unit = ldexpf(1, -bits - weight_bits);
   plan->sideways = !flow && plan->shift_y == 0;
   return TRUE;
 }
 
-static gboolean warp_view(TallyJob *job, TallyWarp plan, float share, TallySource *depth,
-                          TallySource *flow, TallyPictureCollector *collector, GError **error) {
-  plan.shift_x *= share;
-  plan.shift_y *= share;
-  plan.flow_x *= share;
-  plan.flow_y *= share;
-  plan.nearness *= fabsf(share);
+static gboolean plan_warp(TallyJob *job, void *own, GError **error) {
+  WarpPlan *plan = own;
+  TallyWarp *warp = &plan->warp;
+  if (!tally_coding_init(&warp->coding, job, error) ||
+      !tally_open_map(job, &tally_param_depth, TALLY_MAP_OF_VALUES, &plan->depth, error) ||
+      !tally_open_map(job, &tally_param_flow, TALLY_MAP_OF_VECTORS, &plan->flow, error) ||
+      !plan_motion(warp, job, plan->depth, plan->flow, error))
+    return FALSE;
+  plan->stereo = (TallyStereo)tally_options_int(job->options, &tally_param_stereo);
+  warp->channels = tally_coding_bands(&warp->coding) + 1;
+  warp->result_coding = warp->coding;
+  warp->result_coding.alpha |= warp->fill_reach == 0;
+  if (plan->stereo == TALLY_STEREO_ANAGLYPH)
+    warp->result_coding.colours = 3;
+  job->plan->halo = warp->travel + warp->fill_reach;
+  job->plan->sideways = warp->sideways;
+  tally_declare_picture(job, &warp->result_coding,
+                        plan->stereo == TALLY_STEREO_SIDE_BY_SIDE ? 2 : 1);
+  return TRUE;
+}
+
+static void clear_plan(void *own) {
+  const WarpPlan *plan = own;
+  tally_source_free(plan->depth);
+  tally_source_free(plan->flow);
+}
+
+/* Moves pixels by a share of the whole shift. */
+static gboolean run_view(TallyJob *job, TallyStage stage, float share, GError **error) {
+  TallyWarp view = *(const TallyWarp *)stage.plan;
+  view.shift_x *= share;
+  view.shift_y *= share;
+  view.flow_x *= share;
+  view.flow_y *= share;
+  view.nearness *= fabsf(share);
+  stage.plan = &view;
+  return tally_job_run_stage(job, &stage, error);
+}
+
+/* The left eye sees near things farther to the right, and looks through red. */
+static gboolean run_both_eyes(TallyJob *job, const TallyStage *stage, TallyStereo stereo,
+                              GError **error) {
+  TallyStage left = *stage, right = *stage;
+  if (stereo == TALLY_STEREO_ANAGLYPH) {
+    left.output.kept = 1;
+    right.output.first_kept = 1;
+    right.output.kept = stage->output.bands - 1;
+  } else {
+    right.output.x -= job->region.width;
+  }
+  tally_job_set_progress_span(job, 0, 0.5);
+  if (!run_view(job, left, 0.5F, error))
+    return FALSE;
+  tally_job_set_progress_span(job, 0.5, 1);
+  return run_view(job, right, -0.5F, error);
+}
+
+static gboolean run(TallyJob *job, const void *own, GError **error) {
+  const WarpPlan *plan = own;
   const TallySize scratch = {
-      0, 0, sizeof(uint32_t) + sizeof(uint64_t) * TALLY_WARP_SURFACES * plan.channels};
-  const TallyStage stage = {
+      .per_pixel = sizeof(uint32_t) + sizeof(uint64_t) * TALLY_WARP_SURFACES * plan->warp.channels};
+  TallyStage stage = {
       .name = "warp",
-      .plan = &plan,
-      .inputs = {job->source, depth, flow},
-      .area = job->region,
-      .step = 1,
-      .halo = plan.travel + plan.fill_reach,
-      .sideways = plan.sideways,
-      .result = {0, collector->sample_size * collector->bands, 0},
+      .plan = &plan->warp,
+      .inputs = {[TALLY_WARP_IMAGE] = job->source,
+                 [TALLY_WARP_DEPTHS] = plan->depth,
+                 [TALLY_WARP_FLOWS] = plan->flow},
       .device_scratch = scratch,
       .cpu_scratch = scratch,
       .cpu_nanoseconds_per_cell = 90,
       .reference = tally_warp_reference,
-      .tuned = warp_in_parallel,
-      .collect = tally_collect_picture,
-      .collector = collector,
+      .tuned = tally_warp_tuned,
   };
-  return tally_job_run_stage(job, &stage, error);
-}
-
-static gboolean run(TallyJob *job, const void *unplanned G_GNUC_UNUSED, GError **error) {
-  const TallyStereo stereo = (TallyStereo)tally_options_int(job->options, &tally_param_stereo);
-  g_autoptr(TallySource) depth = NULL;
-  g_autoptr(TallySource) flow = NULL;
-
-  TallyWarp plan = {0};
-  if (!tally_coding_init(&plan.coding, job, error) ||
-      !tally_open_map(job, &tally_param_depth, 1, &depth, error) ||
-      !tally_open_map(job, &tally_param_flow, 2, &flow, error) ||
-      !plan_motion(&plan, job, depth, flow, error))
+  if (!tally_open_picture(job, &stage, error))
     return FALSE;
-  plan.channels = tally_coding_bands(&plan.coding) + 1;
-  plan.result_coding = plan.coding;
-  plan.result_coding.alpha |= plan.fill_reach == 0;
-  plan.result_coding.colours = stereo == TALLY_STEREO_ANAGLYPH ? 3 : plan.coding.colours;
-  TallyPictureCollector left;
-  if (!tally_open_picture(job, &plan.result_coding, stereo == TALLY_STEREO_SIDE_BY_SIDE ? 2 : 1,
-                          &left, error))
-    return FALSE;
-  if (stereo == TALLY_STEREO_OFF)
-    return warp_view(job, plan, 1, depth, flow, &left, error);
-
-  /* The left eye sees near things farther to the right, and looks through red. */
-  TallyPictureCollector right = left;
-  if (stereo == TALLY_STEREO_ANAGLYPH) {
-    left.band_count = right.first_band = 1;
-    right.band_count--;
-  } else {
-    right.x -= job->region.width;
-  }
-  tally_job_set_progress_span(job, 0, 0.5);
-  if (!warp_view(job, plan, 0.5F, depth, flow, &left, error))
-    return FALSE;
-  tally_job_set_progress_span(job, 0.5, 1);
-  return warp_view(job, plan, -0.5F, depth, flow, &right, error);
+  return plan->stereo == TALLY_STEREO_OFF ? tally_job_run_stage(job, &stage, error)
+                                          : run_both_eyes(job, &stage, plan->stereo, error);
 }
 
 static gboolean check(const TallyOptions *options, GError **error) {
@@ -201,7 +150,7 @@ const TallyFilter tally_warp_filter = {
     .label = N_("Warp"),
     .help = N_("Move pixels by a depth or flow map, for a new viewpoint or a stereo pair"),
     .example = "--depth depth.png --shift 30,0 --stereo anaglyph photo.jpg stereo.jpg",
-    .flags = TALLY_FILTER_WINDOWED | TALLY_FILTER_PAINTS,
+    .flags = TALLY_FILTER_WINDOWED | TALLY_FILTER_PAINTS | TALLY_FILTER_MOVES,
     .result = TALLY_OUTPUT_PICTURE,
     .params = (const TallyParam *const[]){&tally_param_depth, &tally_param_invert_depth,
                                           &tally_param_shift, &tally_param_warp_focus,
@@ -210,5 +159,8 @@ const TallyFilter tally_warp_filter = {
                                           &tally_param_depth_range, &tally_param_linear,
                                           &tally_param_stretch_maps, &tally_param_region, NULL},
     .check = check,
+    .plan_size = sizeof(WarpPlan),
+    .plan = plan_warp,
     .run = run,
+    .clear = clear_plan,
 };

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cuda/kernel.cuh"
-#include "cuda/splat/arguments.h"
+#include "cuda/light/arguments.h"
 
 template <typename Visit> TALLY_INLINE void for_own_pixel(TallyRect rect, Visit visit) {
   const int at = thread_in_grid();

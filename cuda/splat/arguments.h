@@ -1,64 +1,34 @@
-/* What the launch code passes to this family's kernels. All pointers are to device memory. */
+/* What the launch code passes to the splat's kernels. All pointers are to device memory. */
 #pragma once
 
-#include "common/stamps/stamps.h"
-#include "common/warp/landing.h"
+#include "common/splat/emission.h"
+#include "cuda/stamps/arguments.h"
 
 enum {
-  TALLY_SPLAT_THREADS = 256,
+  TALLY_GATHER_THREADS = 256,
   TALLY_GATHER_WIDTH = 32,
   TALLY_GATHER_ROWS = 2, /* for each thread */
-  TALLY_GATHER_HEIGHT = TALLY_GATHER_ROWS * TALLY_SPLAT_THREADS / TALLY_GATHER_WIDTH,
+  TALLY_GATHER_HEIGHT = TALLY_GATHER_ROWS * TALLY_GATHER_THREADS / TALLY_GATHER_WIDTH,
   TALLY_SMALL_GATHER_WIDTH = 30, /* a warp, less a lane of halo on each side */
   TALLY_SMALL_GATHER_ROWS = 8,   /* for each warp */
-  TALLY_PATCH_WIDTH = 32,
-  TALLY_PATCH_HEIGHT = 16, /* of the sources that one block stamps */
-  TALLY_PATCH_THREADS = TALLY_PATCH_WIDTH * TALLY_PATCH_HEIGHT,
-  TALLY_CLIPPING_MARGIN = TALLY_PATCH_WIDTH - 1, /* beside the cells, where clipped taps may fall */
-  TALLY_NO_SLICE = 255,
 };
 
-/* A patch's sources in one slice. */
 typedef struct {
-  int index; /* of the patch, with its layers next to each other */
-  int16_t sources, reach;
-} TallyPatch;
-
-/* All zero at first. */
-typedef struct {
-  uint32_t patches;
-  int rows_from_top,
-      rows_from_bottom; /* of the cells, down to the last that it lights and up to the first */
-} TallySliceExtent;
+  TallySplat plan;
+  TallySplatFrame frame;
+  TallyStampArguments stamping;
+} TallySplatArguments;
 
 typedef struct {
-  TallyScatter plan;
-  TallyFrame frame;
-  TallyRect around; /* the sources that can reach the cells */
-  TallyBlurs blurs;
-  TallyEmitter *emitters;
-  uint8_t *slices; /* of each emitter */
-  uint64_t *sums;  /* differences along rows; a plane for each channel */
-  TallyExposure *exposures;
-  TallySliceExtent *extents;
-  TallyPatch *patches; /* a list for each slice */
-  int patch_count;     /* in all layers */
-  int slice;
-  int first_patch, most_patches; /* this launch's part of the slice's list */
-  int shared_words;
-  int band_rows, bands; /* that a patch's stamps are added up in, one at a time */
-} TallyScatterArguments;
+  TallySplat plan;
+  TallySplatFrame frame;
+  TallyStamping stamping; /* its tables are not on the device */
+  float scales[4];        /* of each channel's stamp */
+  const int32_t *weights;
+} TallyGatherArguments;
 
 typedef struct {
-  TallyFrame frame;
+  TallySplatFrame frame;
   float scale, unit;
   int32_t weights[3][3];
 } TallySmallGatherArguments;
-
-typedef struct {
-  TallyWarp plan;
-  TallyFrame frame;
-  TallyLanding landing;
-  TallyRect shown; /* this launch's part of the cells */
-  int run;         /* the cells of one block of a sideways warp */
-} TallyWarpArguments;

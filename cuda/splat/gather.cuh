@@ -5,27 +5,24 @@
 #include "cuda/kernel.cuh"
 #include "cuda/splat/arguments.h"
 
-TALLY_KERNEL(TALLY_SPLAT_THREADS) gather(TALLY_ARGUMENTS(TallyScatterArguments) args) {
-  const TallyScatter &plan = args.plan;
-  const TallyFrame &frame = args.frame;
-  const int reach = plan.reach, across = tally_divide_up(frame.cells.width, TALLY_GATHER_WIDTH);
+TALLY_KERNEL(TALLY_GATHER_THREADS) gather(TALLY_ARGUMENTS(TallyGatherArguments) args) {
+  const TallySplat &plan = args.plan;
+  const TallyStamping &stamping = args.stamping;
+  const TallySplatFrame &frame = args.frame;
+  const int reach = stamping.reach, across = tally_divide_up(frame.cells.width, TALLY_GATHER_WIDTH);
   const int left = frame.cells.x + static_cast<int>(blockIdx.x) % across * TALLY_GATHER_WIDTH;
   const int top = frame.cells.y + static_cast<int>(blockIdx.x) / across * TALLY_GATHER_HEIGHT;
   const int pitch = TALLY_GATHER_WIDTH + 2 * reach,
             area = pitch * (TALLY_GATHER_HEIGHT + 2 * reach);
   auto *values = shared_memory<int64_t>();
-  float scales[4];
-  TALLY_UNROLL
-  for (int i = 0; i < 4; i++)
-    scales[i] = plan.stamps[i < plan.planes ? i : 0].scale;
   TALLY_UNROLL_SOME
-  for (int at = thread_in_block(); at < area; at += TALLY_SPLAT_THREADS) {
+  for (int at = thread_in_block(); at < area; at += TALLY_GATHER_THREADS) {
     const TallyLight light =
         tally_splat_light(&plan, &frame, left - reach + at % pitch, top - reach + at / pitch);
     TALLY_UNROLL
     for (int i = 0; i < 4; i++)
-      if (i < plan.channels)
-        values[i * area + at] = tally_emitted(&plan, light, i, scales[i]);
+      if (i < stamping.channels)
+        values[i * area + at] = tally_emitted(&stamping, light, i, args.scales[i]);
   }
   __syncthreads();
 
@@ -34,10 +31,10 @@ TALLY_KERNEL(TALLY_SPLAT_THREADS) gather(TALLY_ARGUMENTS(TallyScatterArguments) 
   int64_t sums[TALLY_GATHER_ROWS][TALLY_MAX_CHANNELS] = {};
   TALLY_UNROLL
   for (int i = 0; i < 4; i++)
-    for (int dy = -reach; i < plan.channels && dy <= reach; dy++)
+    for (int dy = -reach; i < stamping.channels && dy <= reach; dy++)
       for (int dx = -reach; dx <= reach; dx++) {
         const int32_t weight = __ldg(
-            plan.weights + ((i * TALLY_GATHER_SIDE + dy + TALLY_GATHER_REACH) * TALLY_GATHER_SIDE +
+            args.weights + ((i * TALLY_GATHER_SIDE + dy + TALLY_GATHER_REACH) * TALLY_GATHER_SIDE +
                             dx + TALLY_GATHER_REACH));
         TALLY_UNROLL
         for (int row = 0; row < TALLY_GATHER_ROWS; row++)
@@ -47,9 +44,9 @@ TALLY_KERNEL(TALLY_SPLAT_THREADS) gather(TALLY_ARGUMENTS(TallyScatterArguments) 
   TALLY_UNROLL
   for (int row = 0; row < TALLY_GATHER_ROWS; row++) {
     TallyExposure exposure = {};
-    tally_expose(&plan, sums[row], &exposure);
+    tally_splat_expose(&stamping, sums[row], &exposure);
     if (tally_rect_contains(frame.cells, left + x, top + y + row))
-      tally_develop(&plan, &frame, left + x, top + y + row, exposure);
+      tally_splat_develop(&plan, &frame, left + x, top + y + row, exposure.light);
   }
 }
 
@@ -59,10 +56,10 @@ struct alignas(16) Pixel {
 
 // A plain 3×3 needs no shared memory: a warp runs down its columns, and each lane gets its
 // neighbours' integers by shuffle. Its weights are positive, so a product is two instructions.
-TALLY_KERNEL(TALLY_SPLAT_THREADS)
+TALLY_KERNEL(TALLY_GATHER_THREADS)
 gather_plain_3x3(TALLY_ARGUMENTS(TallySmallGatherArguments) args) {
   constexpr int ROWS = TALLY_SMALL_GATHER_ROWS;
-  const TallyFrame &frame = args.frame;
+  const TallySplatFrame &frame = args.frame;
   const TallyCoding coding = tally_plain_coding(TALLY_F32, 3, true, false);
   const TallyRect own =
       tally_block_of(frame.cells, TALLY_SMALL_GATHER_WIDTH, ROWS, thread_in_grid() / WARP);

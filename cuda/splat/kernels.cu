@@ -1,6 +1,21 @@
-// The splat family's kernels, as one module.
+// The splat's kernels: gathering, and the steps before and after stamping.
 #include "cuda/splat/gather.cuh"
 #include "cuda/stamps/emitting.cuh"
 #include "cuda/stamps/exposing.cuh"
-#include "cuda/stamps/stamping.cuh"
-#include "cuda/warp/warping.cuh"
+
+TALLY_KERNEL(TALLY_PATCH_THREADS) find_splat_emitters(TALLY_ARGUMENTS(TallySplatArguments) args) {
+  list_emitters(args.stamping, [&](int, int x, int y) {
+    return tally_splat_emitter(&args.plan, &args.frame, x, y);
+  });
+}
+
+TALLY_KERNEL(TALLY_ROW_THREADS) expose_splats(TALLY_ARGUMENTS(TallySplatArguments) args) {
+  expose_slice(
+      args.stamping,
+      [&](const int64_t *sums, TallyExposure *exposure) {
+        tally_splat_expose(&args.stamping.plan, sums, exposure);
+      },
+      [&](int x, int y, TallyExposure exposure) {
+        tally_splat_develop(&args.plan, &args.frame, x, y, exposure.light);
+      });
+}

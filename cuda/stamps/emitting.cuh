@@ -1,38 +1,16 @@
 // From pixels to sources, and to each slice's list of the patches that have any.
 #pragma once
 
-#include "cuda/light/pixels.cuh"
+#include "cuda/kernel.cuh"
+#include "cuda/stamps/arguments.h"
 
-TALLY_KERNEL(TALLY_SPLAT_THREADS) read_blurs(TALLY_ARGUMENTS(TallyScatterArguments) args) {
-  for_own_pixel(args.frame.pixels, [&](int at, int, int) {
-    args.blurs.raw[at] = static_cast<int16_t>(tally_raw_blur(&args.plan, &args.frame, at));
-  });
-}
-
-TALLY_KERNEL(TALLY_SPLAT_THREADS) snap_blurs(TALLY_ARGUMENTS(TallyScatterArguments) args) {
-  for_own_pixel(args.frame.pixels, [&](int at, int x, int y) {
-    args.blurs.snapped[at] = tally_snapped_blur(&args.plan, &args.frame, args.blurs.raw, x, y);
-  });
-}
-
-TALLY_KERNEL(TALLY_SPLAT_THREADS) find_blur_ranges(TALLY_ARGUMENTS(TallyScatterArguments) args) {
-  for_own_pixel(tally_blur_blocks(args.blurs.rect),
-                [&](int, int column, int row) { tally_set_blur_range(&args.blurs, column, row); });
-}
-
-TALLY_KERNEL(TALLY_SPLAT_THREADS) find_blur_floors(TALLY_ARGUMENTS(TallyScatterArguments) args) {
-  for_own_pixel(tally_blur_blocks(args.blurs.rect), [&](int, int column, int row) {
-    tally_set_blur_floor(&args.blurs, args.plan.lowest_blur, column, row);
-  });
-}
-
-TALLY_INLINE TallyRect patch_rect(const TallyScatterArguments &args, int index) {
+TALLY_INLINE TallyRect patch_rect(const TallyStampArguments &args, int index) {
   return tally_block_of(args.around, TALLY_PATCH_WIDTH, TALLY_PATCH_HEIGHT,
                         index >> (args.plan.layers - 1));
 }
 
-TALLY_INLINE void list_patch(const TallyScatterArguments &args, int slice, TallyPatch patch) {
-  const TallyRect cells = args.frame.cells,
+TALLY_INLINE void list_patch(const TallyStampArguments &args, int slice, TallyPatch patch) {
+  const TallyRect cells = args.cells,
                   lit = tally_rect_intersect(
                       tally_rect_grown(patch_rect(args, patch.index), patch.reach), cells);
   if (tally_rect_area(lit) == 0)
@@ -44,8 +22,9 @@ TALLY_INLINE void list_patch(const TallyScatterArguments &args, int slice, Tally
   atomicMax(&extent.rows_from_bottom, cells.y + cells.height - lit.y);
 }
 
-// A block for each patch of each layer.
-TALLY_KERNEL(TALLY_PATCH_THREADS) find_emitters(TALLY_ARGUMENTS(TallyScatterArguments) args) {
+// A block for each patch of each layer. emitter_at(layer, x, y) gives a source.
+template <typename Find>
+TALLY_INLINE void list_emitters(const TallyStampArguments &args, Find emitter_at) {
   const int index = static_cast<int>(blockIdx.x), own = thread_in_block();
   const TallyRect rect = patch_rect(args, index);
   const int x = rect.x + own % TALLY_PATCH_WIDTH, y = rect.y + own / TALLY_PATCH_WIDTH;
@@ -55,8 +34,7 @@ TALLY_KERNEL(TALLY_PATCH_THREADS) find_emitters(TALLY_ARGUMENTS(TallyScatterArgu
   __syncthreads();
   TallyEmitter emitter = {{}, TALLY_NO_STAMP};
   if (tally_rect_contains(rect, x, y))
-    emitter = tally_emitter_at(&args.plan, &args.frame, &args.blurs, index & (args.plan.layers - 1),
-                               x, y);
+    emitter = emitter_at(index & (args.plan.layers - 1), x, y);
   int slice = TALLY_NO_SLICE;
   if (emitter.stamp != TALLY_NO_STAMP) {
     const TallyStamp stamp = args.plan.stamps[emitter.stamp];

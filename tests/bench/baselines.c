@@ -1,6 +1,7 @@
 #include "tests/bench/baselines.h"
 
-#include "common/stamps/stamps.h"
+#include "common/lens/plan.h"
+#include "common/splat/plan.h"
 #include "common/texture/pairs.h"
 #include "common/warp/landing.h"
 #include "cuda/embed.h"
@@ -55,13 +56,14 @@ static void launch_floats(TallyQueue *queue, const char *kernel, float radius,
 }
 
 /* The baseline of a small splat is a plain copy, which nothing can beat. */
-static void launch_scatter(TallyQueue *queue, const void *context, const TallyTile *tile) {
-  const TallyScatter *plan = context;
-  if (plan->lens)
-    launch_floats(queue, "baseline_discs", plan->radius, tile);
-  else
-    tally_queue_copy(queue, tile->result, tile->inputs[0],
-                     sizeof(float) * plan->channels * tally_rect_area(tile->pixels));
+static void launch_splat(TallyQueue *queue, const void *context, const TallyTile *tile) {
+  const TallySplatPlan *plan = context;
+  tally_queue_copy(queue, tile->result, tile->inputs[0],
+                   sizeof(float) * plan->table.stamping.channels * tally_rect_area(tile->pixels));
+}
+
+static void launch_lens(TallyQueue *queue, const void *plan, const TallyTile *tile) {
+  launch_floats(queue, "baseline_discs", ((const TallyLensPlan *)plan)->lens.radius, tile);
 }
 
 static void launch_warp(TallyQueue *queue, const void *plan, const TallyTile *tile) {
@@ -104,7 +106,11 @@ static void launch_hough_repeatedly(TallyQueue *queue, const void *plan, const T
 const TallyLauncher bench_repeaters[] = {{"hough", .launch = launch_hough_repeatedly}, {0}};
 
 const TallyLauncher bench_baselines[] = {
-    {"scatter", .launch = launch_scatter}, {"warp", .launch = launch_warp},
-    {"hough", .launch = launch_hough},     {"pairs", .launch = launch_pairs},
-    {"texture", .launch = launch_windows}, {0},
+    {"splat", .launch = launch_splat},
+    {"lens", .launch = launch_lens},
+    {"warp", .launch = launch_warp},
+    {"hough", .launch = launch_hough},
+    {"pairs", .launch = launch_pairs},
+    {"texture", .launch = launch_windows},
+    {0},
 };

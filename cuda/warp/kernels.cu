@@ -1,16 +1,15 @@
 // The three passes of a forward warp.
-#pragma once
-
 #include "cuda/light/pixels.cuh"
 #include "cuda/patterns/scatter.cuh"
+#include "cuda/warp/arguments.h"
 
 // Calls visit(x, y, weight, cell) for each cell that the source lands on.
 template <typename Visit>
-TALLY_INLINE void for_corners(const TallyLanding &landing, TallyFlight flight, Visit visit) {
+TALLY_INLINE void for_corners(const TallyLanding &landing, TallyMovedPixel moved, Visit visit) {
   TALLY_UNROLL
   for (int corner = 0; corner < 4; corner++) {
     int x, y;
-    const int weight = tally_corner_weight(flight, corner, landing.rect, &x, &y);
+    const int weight = tally_corner_weight(moved, corner, landing.rect, &x, &y);
     if (weight > 0)
       visit(x, y, weight, tally_rect_index(landing.rect, x, y));
   }
@@ -18,46 +17,46 @@ TALLY_INLINE void for_corners(const TallyLanding &landing, TallyFlight flight, V
 
 TALLY_INLINE void claim_cells(const TallyWarpArguments &args, const TallyLanding &landing, int x,
                               int y) {
-  const TallyFlight flight = tally_flight_of(&args.plan, &args.frame, x, y);
-  for_corners(landing, flight, [&](int, int, int, size_t cell) {
-    atomicMax(&landing.nearest[cell], flight.nearness);
+  const TallyMovedPixel moved = tally_move_pixel(&args.plan, &args.frame, x, y);
+  for_corners(landing, moved, [&](int, int, int, size_t cell) {
+    atomicMax(&landing.nearest[cell], moved.nearness);
   });
 }
 
 TALLY_INLINE void land_source(const TallyWarpArguments &args, const TallyLanding &landing,
                               int from_x, int from_y, bool in_shared_memory) {
-  const TallyFlight flight = tally_flight_of(&args.plan, &args.frame, from_x, from_y);
+  const TallyMovedPixel moved = tally_move_pixel(&args.plan, &args.frame, from_x, from_y);
   const TallyLight light = tally_decode(&args.plan.coding, args.frame.image,
                                         tally_rect_index(args.frame.pixels, from_x, from_y));
   uint64_t values[TALLY_MAX_CHANNELS];
   TALLY_UNROLL
   for (int i = 0; i < TALLY_MAX_CHANNELS; i++)
     values[i] = tally_warped_value(&args.plan, light, i);
-  for_corners(landing, flight, [&](int x, int y, int weight, size_t cell) {
+  for_corners(landing, moved, [&](int x, int y, int weight, size_t cell) {
     const SumPlanes surface = {
-        landing.rect, tally_sums_for(&args.plan, &landing, flight, cell) - cell, in_shared_memory};
+        landing.rect, tally_sums_for(&args.plan, &landing, moved, cell) - cell, in_shared_memory};
     surface.add(x, y, weight, values, args.plan.channels);
   });
 }
 
-TALLY_KERNEL(TALLY_SPLAT_THREADS) find_nearest(TALLY_ARGUMENTS(TallyWarpArguments) args) {
+TALLY_KERNEL(TALLY_PIXEL_THREADS) find_nearest(TALLY_ARGUMENTS(TallyWarpArguments) args) {
   for_own_pixel(args.frame.pixels,
                 [&](int, int x, int y) { claim_cells(args, args.landing, x, y); });
 }
 
-TALLY_KERNEL(TALLY_SPLAT_THREADS) land_sources(TALLY_ARGUMENTS(TallyWarpArguments) args) {
+TALLY_KERNEL(TALLY_PIXEL_THREADS) land_sources(TALLY_ARGUMENTS(TallyWarpArguments) args) {
   for_own_pixel(args.frame.pixels,
                 [&](int, int x, int y) { land_source(args, args.landing, x, y, false); });
 }
 
-TALLY_KERNEL(TALLY_SPLAT_THREADS) show_warped(TALLY_ARGUMENTS(TallyWarpArguments) args) {
+TALLY_KERNEL(TALLY_PIXEL_THREADS) show_warped(TALLY_ARGUMENTS(TallyWarpArguments) args) {
   for_own_pixel(args.shown, [&](int, int x, int y) {
     tally_show_warped(&args.plan, &args.frame, &args.landing, x, y);
   });
 }
 
 // If nothing leaves its row, a block makes all three passes over a run of one in shared memory.
-TALLY_KERNEL(TALLY_SPLAT_THREADS) warp_sideways(TALLY_ARGUMENTS(TallyWarpArguments) args) {
+TALLY_KERNEL(TALLY_PIXEL_THREADS) warp_sideways(TALLY_ARGUMENTS(TallyWarpArguments) args) {
   const TallyRect cells =
                       tally_block_of(args.frame.cells, args.run, 1, static_cast<int>(blockIdx.x)),
                   row = {args.frame.pixels.x, cells.y, args.frame.pixels.width, 1},
@@ -67,7 +66,7 @@ TALLY_KERNEL(TALLY_SPLAT_THREADS) warp_sideways(TALLY_ARGUMENTS(TallyWarpArgumen
   auto *memory = shared_memory<uint64_t>();
   const TallyLanding landing = {rect, reinterpret_cast<uint32_t *>(memory + sums), memory};
   const auto for_columns = [](int first, int count, auto visit) {
-    for (int x = first + thread_in_block(); x < first + count; x += TALLY_SPLAT_THREADS)
+    for (int x = first + thread_in_block(); x < first + count; x += TALLY_PIXEL_THREADS)
       visit(x);
     __syncthreads();
   };

@@ -3,21 +3,19 @@
 // A block takes a patch of sources and a band of the rows that they reach. Their outlines overlap
 // many times over, so it adds them up in shared memory and sends only the totals on. A few lone
 // sources go straight to global memory instead.
-#pragma once
-
 #include "cuda/patterns/scatter.cuh"
 #include "cuda/stamps/emitting.cuh"
 
-constexpr int CROWD = 48; // sources in a patch
+constexpr int LEAST_SOURCES_TO_SHARE = 48; // in a patch
 
-TALLY_INLINE TallyTap load_tap(const TallyScatter &plan, int index) {
+TALLY_INLINE TallyTap load_tap(const TallyStamping &plan, int index) {
   const uint64_t bits = __ldg(reinterpret_cast<const uint64_t *>(plan.taps) + index);
   TallyTap tap;
   memcpy(&tap, &bits, sizeof tap);
   return tap;
 }
 
-TALLY_INLINE int first_tap_from(const TallyScatter &plan, int first, int last, int dx) {
+TALLY_INLINE int first_tap_from(const TallyStamping &plan, int first, int last, int dx) {
   while (first < last) {
     const int middle = first + (last - first) / 2;
     if (load_tap(plan, middle).dx < dx)
@@ -31,9 +29,9 @@ TALLY_INLINE int first_tap_from(const TallyScatter &plan, int first, int last, i
 // Calls add(x, y, weight, values) for taps first, first + stride… of those that fall in `rows`.
 // With CLIPS, those left of the cells come as one, and those right of them not at all.
 template <int CHANNELS, bool CLIPS, typename Add>
-TALLY_INLINE void for_taps(const TallyScatterArguments &args, const TallyPatch &patch, int source,
+TALLY_INLINE void for_taps(const TallyStampArguments &args, const TallyPatch &patch, int source,
                            int plane, TallyRect rows, int first, int stride, Add add) {
-  const TallyScatter &plan = args.plan;
+  const TallyStamping &plan = args.plan;
   const TallyRect rect = patch_rect(args, patch.index);
   const int x = rect.x + source % TALLY_PATCH_WIDTH, y = rect.y + source / TALLY_PATCH_WIDTH;
   const TallyEmitter emitter =
@@ -56,7 +54,7 @@ TALLY_INLINE void for_taps(const TallyScatterArguments &args, const TallyPatch &
     }
   };
   // The whole patch clips alike, so that its lanes stay on one tap and in different banks.
-  const TallyRect cells = args.frame.cells;
+  const TallyRect cells = args.cells;
   const int left = cells.x - (rect.x + rect.width - 1), right = cells.x + cells.width - rect.x;
   const bool clipped = CLIPS && (left > -stamp.reach || right <= stamp.reach + 1);
   if (!clipped)
@@ -71,9 +69,9 @@ TALLY_INLINE void for_taps(const TallyScatterArguments &args, const TallyPatch &
 }
 
 template <int CHANNELS, bool CLIPS>
-TALLY_INLINE void stamp_band(const TallyScatterArguments &args, TallyPatch patch, int band,
+TALLY_INLINE void stamp_band(const TallyStampArguments &args, TallyPatch patch, int band,
                              int plane) {
-  const TallyRect cells = args.frame.cells;
+  const TallyRect cells = args.cells;
   const SumPlanes planes = {cells, args.sums + plane * tally_rect_area(cells)};
   // A difference left of the cells still counts for all of its row, so it goes into the first.
   const auto add_globally = [&](int x, int y, int32_t weight, const uint64_t(&values)[CHANNELS]) {
@@ -83,7 +81,7 @@ TALLY_INLINE void stamp_band(const TallyScatterArguments &args, TallyPatch patch
     return args.slices[static_cast<size_t>(patch.index) * TALLY_PATCH_THREADS + threadIdx.x] ==
            args.slice;
   };
-  if (patch.sources < CROWD || args.band_rows == 0) {
+  if (patch.sources < LEAST_SOURCES_TO_SHARE || args.band_rows == 0) {
     if (band == 0)
       share_sparse_stamps(has_source(), [&](int lane, int first, int stride) {
         for_taps<CHANNELS, CLIPS>(args, patch, thread_in_block() - lane_in_warp() + lane, plane,
@@ -109,8 +107,7 @@ TALLY_INLINE void stamp_band(const TallyScatterArguments &args, TallyPatch patch
       [&](int x, int y, const uint64_t(&totals)[CHANNELS]) { add_globally(x, y, 1, totals); });
 }
 
-template <int CHANNELS, bool CLIPS>
-TALLY_INLINE void stamp_slice(const TallyScatterArguments &args) {
+template <int CHANNELS, bool CLIPS> TALLY_INLINE void stamp_slice(const TallyStampArguments &args) {
   const int left = static_cast<int>(args.extents[args.slice].patches) - args.first_patch;
   const uint32_t patches = tally_max(0, tally_min(left, args.most_patches)),
                  tasks = patches * args.bands;
@@ -128,7 +125,7 @@ TALLY_INLINE void stamp_slice(const TallyScatterArguments &args) {
 }
 
 #define STAMP_KERNEL(name, channels, clips)                                                        \
-  TALLY_KERNEL(TALLY_PATCH_THREADS) name(TALLY_ARGUMENTS(TallyScatterArguments) args) {            \
+  TALLY_KERNEL(TALLY_PATCH_THREADS) name(TALLY_ARGUMENTS(TallyStampArguments) args) {              \
     stamp_slice<channels, clips>(args);                                                            \
   }
 

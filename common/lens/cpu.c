@@ -1,0 +1,40 @@
+#include "common/lens/cpu.h"
+
+#include "common/base/arena.h"
+#include "common/engine/cpu.h"
+#include "common/lens/loops.h"
+#include "common/lens/plan.h"
+
+static void find_floors(void *context, int block_row, TallyWorker *worker G_GNUC_UNUSED) {
+  const TallyLensWork *work = context;
+  for (int column = 0; column < tally_blur_blocks(work->blurs.rect).width; column++)
+    tally_set_blur_floor(&work->blurs, work->plan->lowest_blur, column, block_row);
+}
+
+static size_t lay_out(TallyBlurs *blurs, void *memory) {
+  const size_t pixels = tally_rect_area(blurs->rect),
+               blocks = tally_rect_area(tally_blur_blocks(blurs->rect));
+  TallyArena arena = {memory, 0};
+  blurs->raw = tally_arena_take(&arena, pixels, sizeof(int16_t));
+  blurs->snapped = tally_arena_take(&arena, pixels, sizeof(int16_t));
+  blurs->ranges = tally_arena_take(&arena, blocks, sizeof(TallyBlurRange));
+  blurs->floors = tally_arena_take(&arena, blocks, sizeof(int16_t));
+  return arena.used;
+}
+
+void tally_lens_tuned(const void *context, const TallyTile *tile, TallyTeam *team) {
+  const TallyLensPlan *plan = context;
+  const TallyLensLoops *loops = TALLY_LOOPS(tally_lens_baseline, tally_lens_avx2);
+  TallyLensWork work = {&plan->lens, tally_lens_frame(tile), {.rect = tile->pixels}};
+  const size_t blurs_size = lay_out(&work.blurs, NULL);
+  char *scratch = tally_team_scratch(
+      team, blurs_size + tally_scatter_scratch(&plan->table.stamping, tile->cells));
+  if (!scratch)
+    return;
+  lay_out(&work.blurs, scratch);
+  const int block_rows = tally_blur_blocks(tile->pixels).height;
+  if (tally_parallel_for(team, tile->pixels.height, loops->read_blurs, &work) &&
+      tally_parallel_for(team, block_rows, loops->snap_blurs, &work) &&
+      tally_parallel_for(team, block_rows, find_floors, &work))
+    tally_scatter_tile(&plan->table, tile->cells, &loops->steps, &work, scratch + blurs_size, team);
+}

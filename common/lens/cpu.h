@@ -1,0 +1,6 @@
+/* The `lens` stage on CPU threads. */
+#pragma once
+
+#include "common/engine/stage.h"
+
+void tally_lens_tuned(const void *context, const TallyTile *tile, TallyTeam *team);

@@ -1,0 +1,132 @@
+/* What a lens makes of each pixel, and of the slices of light that reach a cell. Shared by the CPU
+ * and the GPU. */
+#pragma once
+
+#include "common/lens/hidden.h"
+#include "common/stamps/stamps.h"
+
+typedef struct {
+  TallyCoding coding;
+  TallyMapScale depth_scale, subject_scale;
+  float radius, focus, sharp_zone, highlights;
+  int snap_reach, snap_step;
+  int lowest_blur, search_reach;
+  bool shows_subject, hidden_srgb, hidden_premultiplied;
+  const int16_t *stamp_by_blur; /* from lowest_blur up */
+} TallyLens;
+
+/* A tile's inputs and result. Each map may be NULL. */
+typedef struct {
+  TallyRect cells, pixels;
+  const void *image;
+  const float *depths, *subject;
+  const float *hidden; /* RGBA */
+  void *result;
+} TallyLensFrame;
+
+TALLY_INLINE int tally_blur_for(const TallyLens *plan, float depth) {
+  const float away = depth - plan->focus,
+              beyond = away - tally_clampf(away, -plan->sharp_zone, plan->sharp_zone);
+  return (int)rintf(plan->radius * beyond * TALLY_BLUR_UNIT);
+}
+
+TALLY_INLINE int tally_raw_blur(const TallyLens *plan, const TallyLensFrame *frame, size_t at) {
+  return frame->depths ? tally_blur_for(plan, tally_map_share(plan->depth_scale, frame->depths[at]))
+                       : plan->lowest_blur;
+}
+
+/* A pixel on a soft step in depth goes to whichever side it is nearer. */
+TALLY_INLINE int16_t tally_snap_between(int step, const int16_t *above, const int16_t *row,
+                                        const int16_t *below, int left, int x, int right) {
+  const int16_t own = row[x], others[] = {above[left], above[x],    above[right], row[left],
+                                          row[right],  below[left], below[x],     below[right]};
+  int16_t lowest = own, highest = own, equal = 0;
+  TALLY_UNROLL
+  for (int i = 0; i < 8; i++) {
+    lowest = (int16_t)tally_min(others[i], lowest);
+    highest = (int16_t)tally_max(others[i], highest);
+    equal = (int16_t)(equal + (others[i] == own));
+  }
+  /* One with several equals is on a surface of its own, between two others. */
+  const int nearer = own - lowest < highest - own ? lowest : highest;
+  const int on_step = highest - lowest < step ? own : nearer;
+  return (int16_t)(equal > 2 ? own : on_step);
+}
+
+TALLY_INLINE int16_t tally_snapped_blur(const TallyLens *plan, const TallyLensFrame *frame,
+                                        const int16_t *raw, int x, int y) {
+  const TallyRect rect = frame->pixels;
+  const int reach = plan->snap_reach, column = x - rect.x;
+  return tally_snap_between(
+      plan->snap_step, raw + tally_nearest_index(rect, rect.x, y - reach),
+      raw + tally_rect_index(rect, rect.x, y), raw + tally_nearest_index(rect, rect.x, y + reach),
+      tally_max(column - reach, 0), column, tally_min(column + reach, rect.width - 1));
+}
+
+TALLY_INLINE float tally_subject_at(const TallyLens *plan, const TallyLensFrame *frame, size_t at) {
+  return frame->subject ? tally_map_share(plan->subject_scale, frame->subject[at]) : 0;
+}
+
+TALLY_INLINE TallyLight tally_highlighted(const TallyLens *plan, TallyLight light, int blur) {
+  float brightest = light.part[0] > light.part[1] ? light.part[0] : light.part[1];
+  brightest = light.part[2] > brightest ? light.part[2] : brightest;
+  /* Only what is nearly clipped, and only once it is out of focus. */
+  const float clipped = tally_clampf((brightest - 0.8F) * 5, 0, 1),
+              blurred = tally_clampf(fabsf((float)blur) / (4 * TALLY_BLUR_UNIT), 0, 1);
+  const float gain = 1 + plan->highlights * clipped * clipped * blurred;
+  TALLY_UNROLL
+  for (int i = 0; i < 3; i++)
+    light.part[i] = tally_clampf(light.part[i] * gain, -TALLY_BRIGHTEST, TALLY_BRIGHTEST);
+  return light;
+}
+
+TALLY_INLINE TallyEmitter tally_blurred_emitter(const TallyLens *plan, const TallyLensFrame *frame,
+                                                TallyLight light, int blur, size_t at) {
+  const TallyEmitter emitter = {plan->highlights > 0 ? tally_highlighted(plan, light, blur) : light,
+                                tally_subject_at(plan, frame, at) > 0
+                                    ? (int)TALLY_NO_STAMP
+                                    : plan->stamp_by_blur[blur - plan->lowest_blur]};
+  return emitter;
+}
+
+/* Layer 0 is what the picture shows, and layer 1 a guess at what that hides. */
+TALLY_INLINE TallyEmitter tally_lens_emitter(const TallyLens *plan, const TallyLensFrame *frame,
+                                             const TallyBlurs *blurs, int layer, int x, int y) {
+  const size_t own = tally_nearest_index(frame->pixels, x, y);
+  size_t at = own;
+  const TallyEmitter none = {{{0, 0, 0, 0}}, TALLY_NO_STAMP};
+  if (layer == 1 && !tally_find_hidden(blurs, plan->lowest_blur, x, y, &at))
+    return none;
+  TallyCoding hidden = tally_plain_coding(TALLY_F32, 3, true, plan->hidden_srgb);
+  hidden.premultiplied = plan->hidden_premultiplied;
+  const TallyLight light = layer == 1 && frame->hidden
+                               ? tally_decode(&hidden, frame->hidden, own)
+                               : tally_decode(&plan->coding, frame->image, at);
+  return tally_blurred_emitter(plan, frame, light, blurs->snapped[at], at);
+}
+
+/* Coverage adds up to 1. Compositing with "over" would let the background through a slanted
+ * surface. */
+TALLY_INLINE void tally_lens_expose(const TallyStamping *plan, const int64_t *sums,
+                                    TallyExposure *exposure) {
+  const float coverage = tally_coverage_of(&plan->coding, sums, plan->unit),
+              room = 1 - exposure->covered;
+  if (coverage <= 0 || room <= 0)
+    return;
+  exposure->light =
+      tally_mix(exposure->light, 1, tally_light_of(&plan->coding, sums, plan->unit, coverage),
+                coverage > room ? room / coverage : 1);
+  exposure->covered = coverage > room ? 1 : exposure->covered + coverage;
+}
+
+TALLY_INLINE void tally_lens_develop(const TallyLens *plan, const TallyLensFrame *frame, int x,
+                                     int y, TallyExposure exposure) {
+  const size_t at = tally_rect_index(frame->pixels, x, y);
+  TallyLight light = exposure.light;
+  const float subject = exposure.covered <= 0 ? 1
+                        : plan->shows_subject ? tally_subject_at(plan, frame, at)
+                                              : 0;
+  light = tally_mix(light, exposure.covered > 0 ? (1 - subject) / exposure.covered : 0,
+                    subject > 0 ? tally_decode(&plan->coding, frame->image, at) : light, subject);
+  tally_encode(&plan->coding, frame->result, tally_rect_index(frame->cells, x, y), light);
+}

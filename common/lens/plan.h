@@ -1,0 +1,31 @@
+/* The plan of the `lens` stage. */
+#pragma once
+
+#include "common/engine/job.h"
+#include "common/lens/optics.h"
+#include "common/stamps/table.h"
+
+typedef struct {
+  TallyLens lens;
+  TallyStampTable table;
+  int16_t *stamp_by_blur;
+  int blur_count;
+  TallySource *depth, *subject, *hidden; /* each may be NULL */
+} TallyLensPlan;
+
+/* A TallyFilter's `plan` and `clear`. */
+gboolean tally_plan_lens(TallyJob *job, void *own, GError **error);
+void tally_clear_lens_plan(void *own);
+
+/* The stage's inputs. */
+enum { TALLY_LENS_IMAGE, TALLY_LENS_DEPTHS, TALLY_LENS_SUBJECT, TALLY_LENS_HIDDEN };
+
+static inline TallyLensFrame tally_lens_frame(const TallyTile *tile) {
+  return (TallyLensFrame){.cells = tile->cells,
+                          .pixels = tile->pixels,
+                          .image = tile->inputs[TALLY_LENS_IMAGE],
+                          .depths = tile->inputs[TALLY_LENS_DEPTHS],
+                          .subject = tile->inputs[TALLY_LENS_SUBJECT],
+                          .hidden = tile->inputs[TALLY_LENS_HIDDEN],
+                          .result = tile->result};
+}

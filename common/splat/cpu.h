@@ -1,0 +1,7 @@
+/* The `splat` stage on CPU threads, by either method. */
+#pragma once
+
+#include "common/engine/stage.h"
+
+void tally_splat_by_scattering(const void *context, const TallyTile *tile, TallyTeam *team);
+void tally_splat_by_gathering(const void *context, const TallyTile *tile, TallyTeam *team);

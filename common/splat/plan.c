@@ -1,0 +1,179 @@
+#include "common/splat/plan.h"
+
+#include "common/base/error.h"
+#include "common/base/i18n.h"
+#include "common/light/maps.h"
+#include "common/light/pictures.h"
+#include "common/splat/kernels.h"
+#include "common/splat/params.h"
+
+enum {
+  MOST_SIZES = 33,
+  ANGLES = 72,
+  MOST_TABLE_CELLS = 200000000,
+  WEIGHT_TOTAL = 1 << 20, /* about what a stamp's integer weights add up to, at most */
+};
+
+typedef struct {
+  TallyKernel planes[4]; /* one for all channels, or one each */
+} Kernels;
+
+static void clear_kernels(Kernels *kernels) {
+  for (int i = 0; i < 4; i++)
+    tally_kernel_clear(&kernels->planes[i]);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Kernels, clear_kernels)
+
+static gboolean normalize(Kernels *kernels, int count, GError **error) {
+  double sum = 0, size = 0;
+  for (int plane = 0; plane < count; plane++)
+    for (size_t i = 0; i < tally_kernel_size(kernels->planes); i++) {
+      sum += kernels->planes[plane].weights[i];
+      size += fabsf(kernels->planes[plane].weights[i]);
+    }
+  if (fabs(sum) <= 1e-6 * size)
+    return tally_fail(error, TALLY_ERROR_INPUT,
+                      _("The kernel sums to zero, so it cannot be normalized. Turn normalize off"));
+  /* A colour kernel keeps its tint. */
+  for (int plane = 0; plane < count; plane++)
+    for (size_t i = 0; i < tally_kernel_size(kernels->planes); i++)
+      kernels->planes[plane].weights[i] =
+          (float)(kernels->planes[plane].weights[i] * (count / sum));
+  return TRUE;
+}
+
+/* Alpha spreads as far as light does, but is neither sharpened nor brightened. Returns the planes,
+ * or 0 on failure. */
+static int add_alpha_plane(Kernels *kernels, int count, const TallyCoding *coding, GError **error) {
+  const TallyKernel *first = kernels->planes;
+  const size_t size = tally_kernel_size(first);
+  double total = 0;
+  gboolean suits_alpha = count == 1 && fabs(tally_kernel_sum(first) - 1) < 1e-5;
+  for (size_t i = 0; i < size; i++)
+    suits_alpha &= first->weights[i] >= 0;
+  if (!coding->alpha || suits_alpha)
+    return count;
+  TallyKernel *alpha = &kernels->planes[coding->colours];
+  if (!tally_kernel_init(alpha, first->reach, error))
+    return 0;
+  for (size_t i = 0; i < size * count; i++) {
+    alpha->weights[i % size] += fabsf(kernels->planes[i / size].weights[i % size]);
+    total += fabsf(kernels->planes[i / size].weights[i % size]);
+  }
+  for (size_t i = 0; total > 0 && i < size; i++)
+    alpha->weights[i] = (float)(alpha->weights[i] / total);
+  for (; count < coding->colours; count++) {
+    if (!tally_kernel_init(&kernels->planes[count], first->reach, error))
+      return 0;
+    memcpy(kernels->planes[count].weights, first->weights, size * sizeof(float));
+  }
+  return count + 1;
+}
+
+static gboolean add_stamps(TallySplatPlan *plan, const Kernels *kernels, int reach,
+                           GError **error) {
+  const TallySplat *splat = &plan->splat;
+  g_auto(TallyKernel) envelope = {0}; /* the most that any stamp puts on each pixel */
+  if (!tally_kernel_init(&envelope, reach, error))
+    return FALSE;
+  for (int i = 0; i < splat->sizes * splat->angles * splat->planes; i++) {
+    const int angle = i / splat->planes % splat->angles, size = i / splat->planes / splat->angles;
+    const TallyKernel *base = &kernels->planes[i % splat->planes];
+    g_auto(TallyKernel) kernel = {0};
+    if (!tally_transform_kernel(&kernel, base, splat->sizes > 1 ? size / (splat->sizes - 1.0) : 1,
+                                360.0 * angle / splat->angles, reach, error))
+      return FALSE;
+    const double sum = tally_kernel_sum(base);
+    /* Rounding must not change a normalized sum. */
+    tally_add_stamp(&plan->table, &kernel,
+                    1 << g_bit_storage(MAX(255, WEIGHT_TOTAL / tally_kernel_size(&kernel))),
+                    fabs(sum - 1) < 1e-5 ? 1 : NAN);
+    for (int dy = -kernel.reach; dy <= kernel.reach; dy++)
+      for (int dx = -kernel.reach; dx <= kernel.reach; dx++)
+        *tally_kernel_at(&envelope, dx, dy) =
+            fmaxf(*tally_kernel_at(&envelope, dx, dy), fabsf(*tally_kernel_at(&kernel, dx, dy)));
+  }
+  const double brightest =
+      tally_type_is_float(splat->coding.type) ? TALLY_BRIGHTEST : fmaxf(1, splat->gain);
+  /* With a bit to spare, for rounding and for the CPU's conversions. */
+  return tally_finish_stamps(&plan->table, 2 * brightest * tally_kernel_sum(&envelope), error);
+}
+
+static gboolean plan_stamps(TallySplatPlan *plan, TallyJob *job, GError **error) {
+  TallySplat *splat = &plan->splat;
+  g_auto(Kernels) kernels = {0};
+  const int count = tally_read_kernels(job, kernels.planes, error);
+  if (count == 0 || (tally_options_int(job->options, &tally_param_normalize) &&
+                     !normalize(&kernels, count, error)))
+    return FALSE;
+  splat->planes = add_alpha_plane(&kernels, count, &splat->coding, error);
+  if (splat->planes == 0)
+    return FALSE;
+  plan->table.stamping.planes = splat->planes;
+  const int reach = (int)ceil(kernels.planes[0].reach * (splat->angles > 1 ? G_SQRT2 : 1));
+  if (splat->sizes > 1)
+    splat->sizes = MIN(MOST_SIZES, 4 * reach + 2);
+  if ((double)splat->sizes * splat->angles * splat->planes *
+          (double)tally_kernel_size(kernels.planes) >
+      MOST_TABLE_CELLS)
+    return tally_fail(error, TALLY_ERROR_LIMIT,
+                      _("The kernel is too large to keep at every size and angle. Use a smaller "
+                        "one, or one map"));
+  return add_stamps(plan, &kernels, reach, error);
+}
+
+/* Chooses between gathering and stamping for each device, and makes only the tables for those. */
+static gboolean plan_methods(TallySplatPlan *plan, const TallyJob *job, GError **error) {
+  const TallySplat *splat = &plan->splat;
+  const TallyStamping *stamping = &plan->table.stamping;
+  const gboolean sparse = splat->threshold > 0 && stamping->reach > 2,
+                 gathers = splat->sizes * splat->angles == 1 && !sparse &&
+                           tally_options_is_default(job->options, &tally_param_method);
+  plan->cpu_gathers = gathers && stamping->reach <= TALLY_CPU_GATHER_REACH;
+  if (gathers && stamping->reach <= TALLY_GATHER_REACH) {
+    plan->weights = tally_gather_weights_new(stamping, error);
+    if (!plan->weights)
+      return FALSE;
+  }
+  if (!tally_allow_clipping(&plan->table, error))
+    return FALSE;
+  if (job->source->gpu_reader)
+    return TRUE;
+  return plan->cpu_gathers ? tally_gather_init(&plan->gather, stamping, error)
+                           : tally_place_taps(&plan->table, error);
+}
+
+gboolean tally_plan_splat(TallyJob *job, void *own, GError **error) {
+  const TallyOptions *options = job->options;
+  TallySplatPlan *plan = own;
+  TallySplat *splat = &plan->splat;
+  if (!tally_coding_init(&splat->coding, job, error) ||
+      !tally_open_map(job, &tally_param_size_map, TALLY_MAP_OF_VALUES, &plan->sizes, error) ||
+      !tally_open_map(job, &tally_param_angle_map, TALLY_MAP_OF_VALUES, &plan->angles, error))
+    return FALSE;
+  splat->threshold = (float)tally_options_real(options, &tally_param_light_threshold);
+  splat->gain = (float)tally_options_real(options, &tally_param_gain);
+  splat->adds = !tally_options_is_default(options, &tally_param_blend);
+  splat->drops = !tally_options_is_default(options, &tally_param_border);
+  splat->sizes = plan->sizes ? MOST_SIZES : 1;
+  splat->angles = plan->angles ? ANGLES : 1;
+  if (plan->sizes)
+    splat->size_scale = tally_scale_of(tally_job_map(job, &tally_param_size_map));
+  if (plan->angles)
+    splat->angle_scale = tally_scale_of(tally_job_map(job, &tally_param_angle_map));
+  tally_stamp_table_init(&plan->table, &splat->coding, FALSE);
+  if (!plan_stamps(plan, job, error) || !plan_methods(plan, job, error))
+    return FALSE;
+  job->plan->halo = plan->table.stamping.reach;
+  tally_declare_picture(job, &splat->coding, 1);
+  return TRUE;
+}
+
+void tally_clear_splat_plan(void *own) {
+  TallySplatPlan *plan = own;
+  tally_stamp_table_clear(&plan->table);
+  tally_gather_clear(&plan->gather);
+  g_free(plan->weights);
+  tally_source_free(plan->sizes);
+  tally_source_free(plan->angles);
+}

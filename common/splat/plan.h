@@ -1,0 +1,32 @@
+/* The plan of the `splat` stage. */
+#pragma once
+
+#include "common/engine/job.h"
+#include "common/splat/emission.h"
+#include "common/splat/gather.h"
+#include "common/stamps/table.h"
+
+typedef struct {
+  TallySplat splat;
+  TallyStampTable table;
+  gboolean cpu_gathers;
+  TallyGather gather;
+  int32_t *weights;            /* if a GPU gathers; else NULL */
+  TallySource *sizes, *angles; /* either may be NULL */
+} TallySplatPlan;
+
+/* A TallyFilter's `plan` and `clear`. */
+gboolean tally_plan_splat(TallyJob *job, void *own, GError **error);
+void tally_clear_splat_plan(void *own);
+
+/* The stage's inputs. */
+enum { TALLY_SPLAT_IMAGE, TALLY_SPLAT_SIZES, TALLY_SPLAT_ANGLES };
+
+static inline TallySplatFrame tally_splat_frame(const TallyTile *tile) {
+  return (TallySplatFrame){.cells = tile->cells,
+                           .pixels = tile->pixels,
+                           .image = tile->inputs[TALLY_SPLAT_IMAGE],
+                           .sizes = tile->inputs[TALLY_SPLAT_SIZES],
+                           .angles = tile->inputs[TALLY_SPLAT_ANGLES],
+                           .result = tile->result};
+}

@@ -1,0 +1,20 @@
+#include "common/stamps/kernel.h"
+
+#include "common/base/memory.h"
+
+gboolean tally_kernel_init(TallyKernel *kernel, int reach, GError **error) {
+  kernel->reach = reach;
+  kernel->weights = tally_allocate_zeros(tally_kernel_size(kernel), sizeof(float), error);
+  return kernel->weights != NULL;
+}
+
+void tally_kernel_clear(TallyKernel *kernel) {
+  g_clear_pointer(&kernel->weights, g_free);
+}
+
+double tally_kernel_sum(const TallyKernel *kernel) {
+  double sum = 0;
+  for (size_t i = 0; i < tally_kernel_size(kernel); i++)
+    sum += kernel->weights[i];
+  return sum;
+}

@@ -1,0 +1,42 @@
+#include "cuda/lens/launch.h"
+
+#include "common/lens/plan.h"
+#include "cuda/embed.h"
+#include "cuda/lens/arguments.h"
+#include "cuda/light/launch.h"
+#include "cuda/stamps/launch.h"
+
+TALLY_EMBED(tally_lens_module, "cuda/lens/kernels.fatbin");
+
+static void launch_blurs(TallyQueue *queue, TallyLensArguments *args) {
+  const TallyRect pixels = args->frame.pixels, blocks = tally_blur_blocks(pixels);
+  args->blurs.rect = pixels;
+  args->blurs.raw = tally_queue_scratch(queue, sizeof(int16_t) * tally_rect_area(pixels));
+  args->blurs.snapped = tally_queue_scratch(queue, sizeof(int16_t) * tally_rect_area(pixels));
+  args->blurs.ranges = tally_queue_scratch(queue, sizeof(TallyBlurRange) * tally_rect_area(blocks));
+  args->blurs.floors = tally_queue_scratch(queue, sizeof(int16_t) * tally_rect_area(blocks));
+  tally_queue_launch(queue, tally_lens_module, "read_blurs", tally_grid_over(pixels), args);
+  tally_queue_launch(queue, tally_lens_module, "snap_blurs", tally_grid_over(pixels), args);
+  if (args->stamping.plan.layers > 1) {
+    tally_queue_launch(queue, tally_lens_module, "find_blur_ranges", tally_grid_over(blocks), args);
+    tally_queue_launch(queue, tally_lens_module, "find_blur_floors", tally_grid_over(blocks), args);
+  }
+}
+
+void tally_launch_lens(TallyQueue *queue, const void *context, const TallyTile *tile) {
+  const TallyLensPlan *plan = context;
+  TallyLensArguments args = {plan->lens, tally_lens_frame(tile),
+                             .stamping = tally_begin_stamping(queue, &plan->table, tile->cells)};
+  TallyStampArguments *stamping = &args.stamping;
+  tally_upload_coding(queue, &args.plan.coding);
+  args.plan.stamp_by_blur =
+      tally_queue_table(queue, plan->stamp_by_blur, sizeof(int16_t) * plan->blur_count);
+  launch_blurs(queue, &args);
+  tally_queue_launch(queue, tally_lens_module, "find_lens_emitters", tally_emitting_grid(stamping),
+                     &args);
+  for (stamping->slice = stamping->plan.slices - 1; stamping->slice >= 0; stamping->slice--) {
+    tally_launch_stamps(queue, &plan->table, stamping);
+    tally_queue_launch(queue, tally_lens_module, "expose_lens_slice", tally_exposing_grid(stamping),
+                       &args);
+  }
+}

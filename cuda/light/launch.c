@@ -1,0 +1,44 @@
+#include "cuda/light/launch.h"
+
+#include "common/light/float-map.h"
+#include "cuda/embed.h"
+
+TALLY_EMBED(tally_light_module, "cuda/light/kernels.fatbin");
+
+enum { SURVEY_BLOCKS_PER_MULTIPROCESSOR = 8 };
+
+void tally_upload_coding(TallyQueue *queue, TallyCoding *coding) {
+  TallyCurve *curve = &coding->curve;
+  const size_t size = sizeof(float) * curve->length * curve->count;
+  coding->tone = tally_queue_table(queue, coding->tone, sizeof *coding->tone);
+  curve->lights = tally_queue_table(queue, curve->lights, size);
+  curve->thresholds = tally_queue_table(queue, curve->thresholds, size);
+  curve->first_codes = tally_queue_table(queue, curve->first_codes,
+                                         sizeof(uint16_t) * TALLY_CURVE_STEPS * curve->count);
+}
+
+void tally_launch_extremes(TallyQueue *queue, const void *plan, const TallyTile *tile) {
+  static const TallyKeyRange no_keys = {INT32_MAX, INT32_MIN};
+  const TallyImageInfo *info = plan;
+  const TallyExtremesArguments args = {tile->inputs[0], info->type,
+                                       tally_rect_area(tile->pixels) * info->bands, tile->result};
+  TallyGrid grid = tally_grid_over(tile->pixels);
+  grid.blocks_x = MIN(grid.blocks_x,
+                      tally_queue_gpu(queue)->multiprocessors * SURVEY_BLOCKS_PER_MULTIPROCESSOR);
+  tally_queue_copy(queue, args.keys, tally_queue_table(queue, &no_keys, sizeof no_keys),
+                   sizeof no_keys);
+  tally_queue_launch(queue, tally_light_module, "find_extremes", grid, &args);
+}
+
+const void *tally_read_float_map(TallyQueue *queue, const TallySource *source, TallyRect rect) {
+  const TallyFloatMap *map = (const TallyFloatMap *)source;
+  TallyMapConversion work = {map->format, rect,
+                             .stored_rect = tally_stored_rect(&map->format, rect)};
+  work.samples = tally_queue_pixels(queue, map->stored, work.stored_rect);
+  if (tally_map_needs_no_conversion(&map->format))
+    return work.samples;
+  work.format.tone = tally_queue_table(queue, map->format.tone, sizeof(TallyTone));
+  work.values = tally_queue_scratch(queue, tally_rect_area(rect) * tally_pixel_size(&source->info));
+  tally_queue_launch(queue, tally_light_module, "convert_map", tally_grid_over(rect), &work);
+  return work.values;
+}

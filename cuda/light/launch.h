@@ -1,0 +1,15 @@
+/* Light and maps on a GPU. */
+#pragma once
+
+#include "cuda/light/arguments.h"
+#include "cuda/queue.h"
+
+static inline TallyGrid tally_grid_over(TallyRect rect) {
+  return tally_grid_of(tally_rect_area(rect), TALLY_PIXEL_THREADS);
+}
+
+/* Points a copy of a coding at tables on the device. */
+void tally_upload_coding(TallyQueue *queue, TallyCoding *coding);
+
+void tally_launch_extremes(TallyQueue *queue, const void *plan, const TallyTile *tile);
+const void *tally_read_float_map(TallyQueue *queue, const TallySource *source, TallyRect rect);
