@@ -43,3 +43,4 @@ include draw/Makefile.inc
 include driver/Makefile.inc
 include plugins/Makefile.inc
 include tests/Makefile.inc
+include python/Makefile.inc

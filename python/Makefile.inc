@@ -1,0 +1,42 @@
+# The module is installed by pip, through tools/build_backend.py. The tests use a copy in python/site.
+EXTRA_LIBRARIES += libpython-module.a
+libpython_module_a_CPPFLAGS = -I$(top_srcdir)/include $(PYTHON_CFLAGS)
+libpython_module_a_SOURCES = \
+  python/native/arrays.c python/native/arrays.h python/native/calls.c python/native/calls.h \
+  python/native/module.c python/native/python-api.h python/native/values.c python/native/values.h
+
+PACKAGE_FILES = $(notdir $(wildcard $(addprefix $(top_srcdir)/python/tally/,*.py *.pyi py.typed)))
+BUILT_PACKAGE = $(addprefix python/site/tally/,$(PACKAGE_FILES) _native.abi3.so)
+python/site/tally/%: $(top_srcdir)/python/tally/%
+	$(AM_V_at)$(MKDIR_P) $(@D) && cp -f $< $@
+python/site/tally/_native.abi3.so: $(libpython_module_a_OBJECTS) $(LIBRARY)
+	$(AM_V_CCLD)$(MKDIR_P) $(@D) && $(LINK) -shared $^ -Wl,-rpath,'$$ORIGIN/../../..'
+python-module: $(BUILT_PACKAGE)
+
+# For a wheel: the extension and the library as one file.
+python/whole/_native.abi3.so: $(libpython_module_a_OBJECTS) $(LIBRARY_OBJECTS) $(OLD_GLIBC)
+	$(AM_V_CCLD)$(MKDIR_P) $(@D) && $(LINK) -shared -s -Wl,-Bsymbolic -Wl,-z,nodelete \
+	  -Wl,--version-script=$(top_srcdir)/python/native/exports.map $^ $(GLIB_LIBS) $(LIBS)
+
+wheel:
+	NVCC='$(NVCC)' $(top_srcdir)/build-aux/make-wheel
+
+update-stubs: python-module
+	PYTHONPATH=python/site $(PYTHON) -B $(top_srcdir)/python/tools/make_stubs.py > stubs.new
+	mv stubs.new $(top_srcdir)/python/tally/__init__.pyi
+update-docs: update-stubs
+.PHONY: python-module wheel update-stubs
+
+if PYTHON_MODULE
+check_DATA = $(BUILT_PACKAGE)
+endif
+MODULE_TESTS = \
+  tests/python/test_results.py tests/python/test_arrays.py tests/python/test_hosting.py \
+  tests/python/test_emulated_gpu.py tests/python/test_on_gpu.py
+TESTS += $(MODULE_TESTS)
+
+CLEANFILES += $(BUILT_PACKAGE) python/whole/_native.abi3.so stubs.new
+EXTRA_DIST += $(addprefix python/tally/,$(PACKAGE_FILES)) $(MODULE_TESTS) \
+  python/tools/build_backend.py python/tools/make_stubs.py python/native/exports.map python/native/old-glibc.c \
+  build-aux/check-wheel build-aux/make-wheel tests/bench/from_python.py tests/python/cases.py \
+  tests/python/emulated_cupy.py tests/python/typed_calls.py

@@ -1,0 +1,141 @@
+#include "arrays.h"
+
+#include <string.h>
+
+/* The start of what a capsule named "dltensor" points to, as the DLPack standard lays it out. */
+typedef struct {
+  char *data;
+  int32_t device_type, device_id;
+  int32_t rank;
+  uint8_t kind, bits;
+  uint16_t lanes;
+  const int64_t *shape;
+  const int64_t *strides; /* in samples; NULL if packed */
+  uint64_t byte_offset;
+} DlpackTensor;
+
+enum { DLPACK_CPU = 1, DLPACK_CUDA = 2, DLPACK_PINNED = 3, DLPACK_MANAGED = 13 };
+
+/* In DLPack's order. */
+typedef enum { SIGNED, UNSIGNED, FLOATING, OTHER_KIND } SampleKind;
+
+static bool refuse(const char *name, const char *problem) {
+  PyErr_Format(PyExc_ValueError, "%s %s", name, problem);
+  return false;
+}
+
+static bool set_type(TallyArray *array, const char *name, SampleKind kind, int64_t bits) {
+  static const struct {
+    SampleKind kind;
+    int bits;
+    TallyType type;
+  } types[] = {
+      {UNSIGNED, 8, TALLY_UINT8},    {SIGNED, 8, TALLY_INT8},       {UNSIGNED, 16, TALLY_UINT16},
+      {SIGNED, 16, TALLY_INT16},     {UNSIGNED, 32, TALLY_UINT32},  {SIGNED, 32, TALLY_INT32},
+      {FLOATING, 32, TALLY_FLOAT32}, {FLOATING, 64, TALLY_FLOAT64},
+  };
+  for (size_t i = 0; i < sizeof types / sizeof *types; i++)
+    if (types[i].kind == kind && types[i].bits == bits) {
+      array->type = types[i].type;
+      return true;
+    }
+  return refuse(name, "has a type of sample that Tally does not take");
+}
+
+static bool check_rank(const char *name, int rank) {
+  return rank == 2 || rank == 3 || refuse(name, "is not (rows, columns) or (rows, columns, bands)");
+}
+
+static SampleKind kind_of_format(const char *format) {
+  if (*format == '@' || *format == '=' || *format == (PY_LITTLE_ENDIAN ? '<' : '>'))
+    format++;
+  if (strlen(format) != 1)
+    return OTHER_KIND;
+  if (strchr("bhil", *format))
+    return SIGNED;
+  if (strchr("BHIL", *format))
+    return UNSIGNED;
+  return strchr("fd", *format) ? FLOATING : OTHER_KIND;
+}
+
+static bool describe_buffer(TallyArray *array, const char *name, const Py_buffer *buffer) {
+  if (!check_rank(name, buffer->ndim))
+    return false;
+  const bool has_bands = buffer->ndim == 3;
+  array->data = buffer->buf;
+  array->rows = buffer->shape[0];
+  array->columns = buffer->shape[1];
+  array->bands = has_bands ? buffer->shape[2] : 1;
+  array->row_stride = buffer->strides[0];
+  array->column_stride = buffer->strides[1];
+  array->band_stride = has_bands ? buffer->strides[2] : buffer->itemsize;
+  return set_type(array, name, kind_of_format(buffer->format), buffer->itemsize * 8);
+}
+
+static int64_t stride_in_bytes(const DlpackTensor *tensor, int axis) {
+  /* CuPy divides a negative stride as if it had no sign. Multiplying it that way restores it. */
+  uint64_t stride = tensor->bits / 8;
+  if (tensor->strides && axis < tensor->rank)
+    return (int64_t)(stride * (uint64_t)tensor->strides[axis]);
+  for (int inner = axis + 1; inner < tensor->rank; inner++)
+    stride *= (uint64_t)tensor->shape[inner];
+  return (int64_t)stride;
+}
+
+static bool describe_tensor(TallyArray *array, const char *name, const DlpackTensor *tensor) {
+  if (!check_rank(name, tensor->rank))
+    return false;
+  if (tensor->device_type == DLPACK_CUDA || tensor->device_type == DLPACK_MANAGED) {
+    array->location = TALLY_ON_GPU;
+    array->gpu = tensor->device_id;
+  } else if (tensor->device_type != DLPACK_CPU && tensor->device_type != DLPACK_PINNED) {
+    return refuse(name, "is neither on the host nor on a CUDA device");
+  }
+  array->data = tensor->data ? tensor->data + tensor->byte_offset : NULL;
+  array->rows = tensor->shape[0];
+  array->columns = tensor->shape[1];
+  array->bands = tensor->rank == 3 ? tensor->shape[2] : 1;
+  array->row_stride = stride_in_bytes(tensor, 0);
+  array->column_stride = stride_in_bytes(tensor, 1);
+  array->band_stride = stride_in_bytes(tensor, 2);
+  return set_type(array, name, tensor->lanes == 1 ? tensor->kind : OTHER_KIND, tensor->bits);
+}
+
+static bool borrow_next(BorrowedArrays *borrowed, PyObject *item, bool to_write) {
+  const char *name;
+  PyObject *object;
+  if (!PyArg_ParseTuple(item, "sO", &name, &object))
+    return false;
+  if (borrowed->count == MAX_ARRAYS)
+    return refuse(name, "is one array too many");
+  const int index = borrowed->count++;
+  TallyArray *array = &borrowed->arrays[index];
+  Py_buffer *buffer = &borrowed->buffers[index];
+  *array = (TallyArray){.size = sizeof *array};
+  buffer->obj = NULL;
+  borrowed->named[index] = (TallyNamedArray){name, array};
+
+  /* The capsule is left unconsumed, so its own destructor lets go of the tensor. */
+  if (PyCapsule_IsValid(object, "dltensor"))
+    return describe_tensor(array, name, PyCapsule_GetPointer(object, "dltensor"));
+  if (PyObject_GetBuffer(object, buffer, to_write ? PyBUF_RECORDS : PyBUF_RECORDS_RO) < 0)
+    return false;
+  return describe_buffer(array, name, buffer);
+}
+
+bool borrow_arrays(BorrowedArrays *borrowed, PyObject *dict, bool to_write) {
+  borrowed->count = 0;
+  borrowed->items = PyDict_Items(dict);
+  if (!borrowed->items)
+    return false;
+  for (Py_ssize_t i = 0; i < PyList_Size(borrowed->items); i++)
+    if (!borrow_next(borrowed, PyList_GetItem(borrowed->items, i), to_write))
+      return false;
+  return true;
+}
+
+void release_arrays(BorrowedArrays *borrowed) {
+  for (int i = 0; i < borrowed->count; i++)
+    PyBuffer_Release(&borrowed->buffers[i]);
+  Py_XDECREF(borrowed->items);
+}

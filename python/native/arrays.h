@@ -1,0 +1,22 @@
+/* Python's arrays as the library's, with no copy. */
+#pragma once
+
+#include "python-api.h"
+
+#include <stdbool.h>
+#include <tally.h>
+
+enum { MAX_ARRAYS = 16 };
+
+typedef struct {
+  int count;
+  TallyNamedArray named[MAX_ARRAYS];
+  TallyArray arrays[MAX_ARRAYS];
+  Py_buffer buffers[MAX_ARRAYS];
+  PyObject *items; /* keeps the names and the DLPack capsules alive */
+} BorrowedArrays;
+
+/* `dict` holds buffers or DLPack capsules by name. Release `borrowed` even if this fails. */
+bool borrow_arrays(BorrowedArrays *borrowed, PyObject *dict, bool to_write);
+
+void release_arrays(BorrowedArrays *borrowed);

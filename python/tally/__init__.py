@@ -1,0 +1,22 @@
+"""Tally's filters on arrays of NumPy, CuPy and PyTorch: exact, and the same on any CPU or GPU.
+
+Each filter is a function, such as `tally.texture(image, window=15)`, whose keywords are the
+filter's options. `Plan` runs one on many regions of an image.
+"""
+
+from . import _filters, _functions, _native
+from ._native import GpuError
+from ._plan import Plan, TallyWarning
+
+__version__ = _native.version
+__all__ = ["GpuError", "Plan", "TallyWarning", "devices"]
+
+
+def devices():
+    """A dict for the CPU and for each GPU. This loads NVIDIA's driver, if there is one."""
+    return _native.describe_devices()
+
+
+Plan.__module__ = TallyWarning.__module__ = __name__
+globals().update({name: _functions.make_function(f) for name, f in _filters.FILTERS.items()})
+__all__ += _filters.FILTERS

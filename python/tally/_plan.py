@@ -1,0 +1,152 @@
+"""Plans a filter on arrays, runs it, and shapes what it returns."""
+
+import operator
+import threading
+import warnings
+from collections.abc import Iterable
+from typing import Any, SupportsIndex
+
+from . import _arrays, _native, _options
+from ._filters import FILTERS, PIXEL_RESULTS, Filter, python_name
+from ._libraries import TYPES
+
+Region = Iterable[SupportsIndex]
+
+
+class TallyWarning(UserWarning):
+    """One of the warnings in a filter's report."""
+
+
+def _on_main_thread() -> bool:
+    return threading.get_ident() == threading.main_thread().ident
+
+
+def _find_filter(name: str) -> Filter:
+    found = FILTERS.get(name) or FILTERS.get(python_name(str(name)))
+    if found is None:
+        raise ValueError(f"There is no filter “{name}”. The filters are: {', '.join(FILTERS)}")
+    return found
+
+
+def _sort_keywords(
+    filter: Filter, keywords: dict[str, Any]
+) -> tuple[str, dict[str, Any], list[str]]:
+    """The options string, the maps by name, and the further outputs that are wanted."""
+    words, maps, wanted = [], {}, []
+    for keyword, value in keywords.items():
+        option = filter.options.get(keyword)
+        if option is None:
+            raise ValueError(
+                f"{python_name(filter.name)} has no option “{keyword}”. "
+                f"Its options are: {', '.join(filter.options)}"
+            )
+        if value is None:
+            continue
+        if option["type"] == "map":
+            maps[option["name"]] = value
+        elif option["type"] != "output":
+            words.append(_options.word(option["name"], keyword, value))
+        elif _options.is_on(keyword, value):
+            wanted.append(option["name"])
+    return " ".join(words), maps, wanted
+
+
+def _whole_numbers(region: Region | None) -> tuple[int, ...] | None:
+    if region is None:
+        return None
+    try:
+        numbers = tuple(map(operator.index, region))
+    except TypeError:
+        numbers = ()
+    if len(numbers) != 4 or max(map(abs, numbers)) >= 2**63:
+        raise ValueError(f"region must be (x, y, width, height) in whole pixels, not {region!r}")
+    return numbers
+
+
+class Plan:
+    """A filter made ready for one image, to be run on any regions of it, from any threads.
+
+    It takes the keywords of the filter's function, but for `out`. The arrays are not copied, so
+    they must not change while the plan is in use.
+    """
+
+    def __init__(self, filter: str, image: Any, /, **options: Any) -> None:
+        self._filter = _find_filter(filter)
+        words, maps, self._wanted = _sort_keywords(self._filter, options)
+        self._has_labels = _arrays.LABELS in maps
+        self._library, pixels, self._type_name = _arrays.take_input("image", image)
+        self._is_flat = pixels.ndim == 2
+        if (hidden := _arrays.hidden_pixels(image)) is not None:
+            if _arrays.MASK not in self._filter.options:
+                raise ValueError("image has masked pixels. Pass image.filled(VALUE)")
+            maps[_arrays.MASK] = _arrays.mask_without(hidden, maps.get(_arrays.MASK))
+
+        stream = self._library.stream()
+        inputs = {"image": self._library.export(pixels, stream)}
+        for name, value in maps.items():
+            library, array = _arrays.take_map(python_name(name), value)
+            inputs[name] = library.export(array, stream)
+        self._plan = _native.new_plan(self._filter.name, words, inputs, stream, _on_main_thread())
+
+    def needs(self, region: Region | None = None) -> tuple[int, int, int, int]:
+        """The pixels that a run on this region reads, as (x, y, width, height)."""
+        return _native.plan_needs(self._plan, _whole_numbers(region))
+
+    def run(self, region: Region | None = None, *, out: Any = None) -> Any:
+        """What the filter's function returns, for (x, y, width, height) or for the whole image."""
+        return self._run(_whole_numbers(region), out)
+
+    def _run(self, region: tuple[int, ...] | None, out: Any) -> Any:
+        if self._filter.result in PIXEL_RESULTS:
+            return self._make_pixels(region, out)
+        if out is not None:
+            raise ValueError(f"{python_name(self._filter.name)} makes no picture or maps for out")
+        return self._make_records(region)
+
+    def _make_pixels(self, region: tuple[int, ...] | None, out: Any) -> Any:
+        output = _native.plan_outputs(self._plan, region)[0]
+        is_planar = self._filter.result == "maps"
+        rows, columns, bands = output["rows"], output["columns"], output["bands"]
+        shape: tuple[int, ...] = (bands, rows, columns) if is_planar else (rows, columns, bands)
+        if self._is_flat and bands == 1 and not is_planar:
+            shape = (rows, columns)
+        type_name = TYPES[output["type"]]
+        if out is None:
+            library, array = self._library, self._library.empty(shape, type_name)
+        else:
+            library, array = _arrays.check_out(out, shape, type_name), out
+
+        stream = self._library.stream()
+        target = library.export(library.bands_last(array) if is_planar else array, stream)
+        self._fill(region, {output["name"]: target}, stream)
+        if is_planar:
+            return {name: array[band] for band, name in enumerate(output["band-names"])}
+        if out is None and self._type_name in _arrays.HALF_FLOATS:
+            return library.convert(array, self._type_name)
+        return array
+
+    def _make_records(self, region: tuple[int, ...] | None) -> Any:
+        outputs = _native.plan_outputs(self._plan, region) if self._wanted else []
+        arrays = {
+            output["name"]: self._library.empty(
+                (output["rows"], output["columns"]), TYPES[output["type"]]
+            )
+            for output in outputs
+            if output["name"] in self._wanted
+        }
+        stream = self._library.stream()
+        targets = {name: self._library.export(array, stream) for name, array in arrays.items()}
+        records = self._fill(region, targets, stream)
+        if self._has_labels:
+            return records
+        record = records[0] | arrays
+        return (None, record) if self._filter.result == "transform" else record
+
+    def _fill(
+        self, region: tuple[int, ...] | None, targets: dict[str, Any], stream: int
+    ) -> list[dict[str, Any]]:
+        records = _native.run_plan(self._plan, region, targets, stream, _on_main_thread())
+        for message in {message: None for record in records for message in record["warnings"]}:
+            # Above this are _make_*, _run, and the function or method that was called.
+            warnings.warn(message, TallyWarning, stacklevel=5)
+        return records

@@ -1,0 +1,92 @@
+"""Finds the module, and holds calls that every test of it shares. It needs only NumPy."""
+
+import importlib.util
+import os
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+TOP = Path(__file__).resolve().parents[2]
+BUILD = Path(os.environ.get("TALLY_BUILD", TOP / "build"))
+
+# An installed module is tested unless a build folder is named.
+sys.path.insert(0 if "TALLY_BUILD" in os.environ else len(sys.path), str(BUILD / "python/site"))
+if not importlib.util.find_spec("tally"):
+    pytest.skip("the Python module is not built", allow_module_level=True)
+if (
+    b"__asan_init"
+    in Path(importlib.util.find_spec("tally").origin).with_name("_native.abi3.so").read_bytes()
+):
+    pytest.skip("Python cannot load a module built with AddressSanitizer", allow_module_level=True)
+
+import tally  # noqa: E402
+
+
+def scene(rows=48, columns=64):
+    """Noisy colours with tilted bright bars, and a map of each kind for them."""
+    random = np.random.default_rng(7)
+    y, x = np.mgrid[:rows, :columns]
+    photo = random.integers(0, 40, (rows, columns, 3)) + (x * 90 // columns)[..., None]
+    photo[(y + x // 12) % 16 < 6] += [120, 110, 90]
+    photo = photo.astype(np.uint8)
+    near = np.hypot(x - columns / 2, y - rows / 2) < rows / 4
+    return {
+        "photo": photo,
+        "grey": photo[..., 1].copy(),
+        "deep": (photo[..., 0].astype(np.uint16) * 251),
+        "light": (photo / np.float32(255)) ** 2,
+        "depth": np.where(near, 240, y * 120 // rows).astype(np.uint8),
+        "float_depth": np.where(near, 9, y / rows).astype(np.float32),
+        "soft": (near * np.uint8(255)),
+        "mask": (x + y > 20) * np.uint8(255),
+        "labels": (x * 3 // columns).astype(np.uint8),
+        "ramp": (x * 255 // columns).astype(np.uint8),
+    }
+
+
+# A filter, its image, its maps and its other options.
+CASES = {
+    "texture": ("texture", "grey", {}, {"window": 5, "features": "entropy,contrast"}),
+    "texture-surveyed": ("texture", "deep", {"mask": "mask"}, {"window": 3, "step": 2}),
+    "texture-bands": ("texture", "photo", {}, {"window": 3, "channel": "all", "features": "mean"}),
+    "cooccurrence": ("cooccurrence", "photo", {}, {"features": "all", "levels": 8}),
+    "cooccurrence-labels": ("cooccurrence", "deep", {"labels": "labels"}, {"range": "2%,98%"}),
+    "lines": ("lines", "photo", {}, {"min_votes": 20, "min_length": 10}),
+    "lines-masked": ("lines", "grey", {"mask": "mask"}, {"edges": "bright", "max_lines": 3}),
+    "straighten": ("straighten", "grey", {}, {"max_angle": 8, "min_confidence": 0}),
+    "splat": ("splat", "photo", {}, {"radius": 3, "shape": "star"}),
+    "splat-mapped": ("splat", "grey", {"size_map": "ramp"}, {"radius": 3, "linear": False}),
+    "lens-blur": ("lens_blur", "photo", {"depth": "depth"}, {"radius": 4, "focus_at": "32,24"}),
+    "lens-blur-floats": ("lens_blur", "light", {"depth": "float_depth"}, {"radius": 3}),
+    "lens-blur-subject": ("lens_blur", "photo", {"subject": "soft"}, {"radius": 3, "blades": 5}),
+    "warp": ("warp", "photo", {"depth": "depth"}, {"shift": "6,1", "holes": "transparent"}),
+    "warp-pair": ("warp", "light", {"depth": "float_depth"}, {"preset": "stereo-pair"}),
+}  # fmt: skip
+
+
+def call(case, arrays, **more):
+    function, image, maps, options = CASES[case]
+    maps = {keyword: arrays[name] for keyword, name in maps.items()}
+    return getattr(tally, function)(arrays[image], **maps, **options, **more)
+
+
+def arrays_in(result):
+    if isinstance(result, dict):
+        result = list(result.values())
+    if isinstance(result, list | tuple):
+        return [array for item in result for array in arrays_in(item)]
+    return [result] if hasattr(result, "shape") else []
+
+
+def exactly(result, to_numpy=np.asarray):
+    """A result in a form that == compares byte for byte, and in order."""
+    if isinstance(result, dict):
+        return [(name, exactly(value, to_numpy)) for name, value in result.items()]
+    if isinstance(result, list | tuple):
+        return [exactly(item, to_numpy) for item in result]
+    if hasattr(result, "shape"):
+        array = to_numpy(result)
+        return str(array.dtype), array.shape, array.tobytes()
+    return result

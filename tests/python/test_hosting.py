@@ -1,0 +1,136 @@
+"""The module among Python's threads, processes and signals."""
+
+import contextlib
+import ctypes
+import gc
+import os
+import subprocess
+import sys
+import textwrap
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import numpy as np
+import pytest
+from cases import CASES, call, exactly, scene, tally
+
+SCENE = scene()
+
+# Minutes of work, of which each test waits for only the start.
+LONG_CALL = """
+import os, signal, threading, time, numpy as np, tally
+noise = np.random.default_rng(1).integers(0, 256, (4000, 4000), np.uint8)
+maps = np.zeros((1, 4000, 4000), np.float32)
+
+def long_call(threads):
+    tally.texture(noise, window=31, levels=256, features="maximum", device="cpu", threads=threads, out=maps)
+
+def wait_until_under_way():
+    while not maps[0, 0, 0]:
+        time.sleep(0.005)
+"""
+
+
+def run_python(*parts):
+    script = "".join(map(textwrap.dedent, parts))
+    environment = os.environ | {"PYTHONPATH": str(Path(tally.__file__).parents[1])}
+    done = subprocess.run(
+        [sys.executable, "-c", script], env=environment, capture_output=True, text=True, timeout=300
+    )
+    assert (done.returncode, done.stderr) == (0, "")
+    return done.stdout
+
+
+def test_threads_call_at_once():
+    expected = [exactly(call(case, SCENE)) for case in CASES]
+    with ThreadPoolExecutor(4) as pool:
+        results = pool.map(lambda case: exactly(call(case, SCENE, threads=2)), [*CASES] * 3)
+        assert list(results) == expected * 3
+
+
+def test_threads_share_a_plan():
+    plan = tally.Plan("splat", SCENE["photo"], size_map=SCENE["ramp"])
+    with ThreadPoolExecutor(4) as pool:
+        rows = list(pool.map(plan.run, [(0, y, 64, 2) for y in range(0, 48, 2)]))
+    assert exactly(np.vstack(rows)) == exactly(plan.run())
+
+
+@pytest.mark.parametrize("threads", [1, 2])
+def test_other_threads_run_and_ctrl_c_stops_a_call(threads):
+    script = f"""
+    def interrupt():
+        wait_until_under_way()
+        os.kill(os.getpid(), signal.SIGINT)
+
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    threading.Thread(target=interrupt).start()
+    try:
+        long_call({threads})
+    except KeyboardInterrupt:
+        print("finished" if maps.all() else "stopped", len(tally.texture(noise[:9, :9])))
+    """
+    assert run_python(LONG_CALL, script) == "stopped 4\n"
+
+
+def test_python_exits_while_a_daemon_thread_is_in_a_call():
+    script = """
+    plan = tally.Plan("splat", noise[:9, :9])
+    threading.Thread(target=long_call, args=[2], daemon=True).start()
+    wait_until_under_way()
+    print("finished" if maps.all() else "under way")
+    """
+    assert run_python(LONG_CALL, script) == "under way\n"
+
+
+def test_forked_workers_after_a_threaded_call():
+    script = """
+    import functools, multiprocessing, warnings, numpy as np, tally
+    warnings.simplefilter("ignore", DeprecationWarning)
+    images = np.random.default_rng(1).integers(0, 256, (3, 300, 300), np.uint8)
+    blur = functools.partial(tally.splat, radius=3, threads=2)
+    expected = [blur(image) for image in images]
+    with multiprocessing.get_context("fork").Pool(2) as pool:
+        print(np.array_equal(pool.map(blur, images), expected))
+    """
+    assert run_python(script) == "True\n"
+
+
+class MallocInfo(ctypes.Structure):
+    _fields_ = [("before", ctypes.c_size_t * 4), ("mapped", ctypes.c_size_t),
+                ("between", ctypes.c_size_t * 2), ("in_use", ctypes.c_size_t),
+                ("after", ctypes.c_size_t * 2)]  # fmt: skip
+
+
+def test_ten_thousand_calls_leak_nothing():
+    mallinfo = ctypes.CDLL(None).mallinfo2
+    mallinfo.restype = MallocInfo
+    arrays = scene(8, 8)
+    grey, depth, labels = arrays["grey"], arrays["depth"], arrays["labels"]
+    out = np.empty_like(grey)
+    calls = [
+        lambda: tally.texture(grey, window=3, levels=2, features=["mean"], mask=labels),
+        lambda: tally.cooccurrence(grey, levels=2),
+        lambda: tally.cooccurrence(grey, levels=2, labels=labels),
+        lambda: tally.lines(grey, angle_step=45, accumulator=True),
+        lambda: tally.splat(grey, radius=1, out=out),
+        lambda: tally.lens_blur(grey, radius=1, depth=depth),
+        lambda: tally.warp(grey, depth=depth),
+        lambda: tally.Plan("splat", grey, radius=1).needs(),
+        lambda: tally.texture(grey, mask=labels, window=4),
+        lambda: tally.splat(grey, radius=1, out=grey),
+    ]
+
+    def held_after(rounds):
+        for one_call in calls * rounds:
+            with contextlib.suppress(ValueError):
+                one_call()
+        gc.collect()
+        info = mallinfo()
+        references = [sys.getrefcount(array) for array in (grey, depth, labels, out)]
+        return info.in_use + info.mapped, sys.getallocatedblocks(), references
+
+    before, after = held_after(100), held_after(1000)
+    # The least that one of the calls could leak is 1,000 blocks, each of 32 bytes from malloc.
+    assert after[0] - before[0] < 16_000
+    assert after[1] - before[1] < 500
+    assert after[2] == before[2]

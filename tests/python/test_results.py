@@ -1,0 +1,198 @@
+"""The module gives the command's results, and its options, errors and warnings are Python's."""
+
+import inspect
+import os
+import runpy
+import warnings
+
+import numpy as np
+import pytest
+from cases import CASES, TOP, call, exactly, scene, tally
+from programs import flags, read_bands, reports, run, write_png, write_tiff
+
+SCENE = scene()
+GREY, PHOTO, DEPTH = SCENE["grey"], SCENE["photo"], SCENE["depth"]
+
+
+def as_file(name):
+    pixels = SCENE[name]
+    if pixels.dtype == np.uint8:
+        return write_png(f"{name}.png", pixels)
+    return write_tiff(f"{name}.tif", pixels, *["PHOTOMETRIC=RGB"][: pixels.ndim - 2])
+
+
+def without_names_of_files(record):
+    return {name: value for name, value in record.items() if name not in ("file", "page", "error")}
+
+
+def test_every_filter_has_a_case():
+    others = {"GpuError", "Plan", "TallyWarning", "devices"}
+    assert {function for function, *_ in CASES.values()} == set(tally.__all__) - others
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_the_commands_bytes(case):
+    function, image, maps, options = CASES[case]
+    files = {keyword: as_file(name) for keyword, name in maps.items()}
+    command = [function.replace("_", "-"), *flags(options | files), as_file(image)]
+    result = call(case, SCENE)
+    if function == "texture":
+        run(*command, "maps.tif")
+        assert exactly(result) == exactly(read_bands("maps.tif"))
+    elif isinstance(result, np.ndarray):
+        run(*command, "out.tif")
+        expected = np.dstack(list(read_bands("out.tif").values())).squeeze()
+        assert exactly(result) == exactly(expected)
+    else:
+        expected = [without_names_of_files(record) for record in reports(*command)]
+        if "labels" not in maps:
+            expected = (None, expected[0]) if function == "straighten" else expected[0]
+        assert result == expected
+
+
+def test_the_votes_and_edges_of_lines():
+    record = tally.lines(PHOTO, accumulator=True, edge_map=True, min_votes=20)
+    run("lines", "--min-votes=20", "--accumulator=a.tif", "--edge-map=e.tif", as_file("photo"))
+    assert record["lines"]
+    for name, file in [("accumulator", "a.tif"), ("edge-map", "e.tif")]:
+        (expected,) = read_bands(file).values()
+        assert expected.any() and exactly(record.pop(name)) == exactly(expected)
+    assert record == tally.lines(PHOTO, min_votes=20, accumulator=False)
+    assert "accumulator" not in tally.lines(PHOTO, edge_map=True)
+    with pytest.raises(ValueError, match="accumulator must be True or False"):
+        tally.lines(PHOTO, accumulator="votes.tif")
+
+
+def test_answers_known_beforehand():
+    stripes = np.tile(np.array([0, 255], np.uint8), (8, 4))
+    options = {"levels": 2, "angles": [0], "features": ["contrast"]}
+    assert tally.cooccurrence(stripes, **options)["matrices"][0]["counts"] == [[0, 56], [56, 0]]
+    assert (tally.texture(stripes, window=3, **options)["contrast"] == 1).all()
+    point, weights = np.zeros((5, 7), np.float32), np.array([[1, 2, 3], [4, 5, 6], [7, 8, 9]]) / 16
+    point[2, 3] = 1
+    stamped = tally.splat(point, weights=weights, normalize=False)
+    np.testing.assert_allclose(stamped, np.pad(weights, [(1, 1), (2, 2)]), atol=1e-4)
+
+
+def test_labels_always_give_a_list():
+    assert [r["label"] for r in tally.cooccurrence(GREY, labels=np.full(GREY.shape, 5))] == [5]
+
+
+@pytest.mark.parametrize(
+    "function, given, typed",
+    [
+        ("texture", {"window": np.int64(5), "levels": np.array(8)}, {"window": "5", "levels": "8"}),
+        ("texture", {"features": ("mean", "sum_average")}, {"features": "mean,sum-average"}),
+        ("texture", {"features": np.array(["asm", "mean"])}, {"features": "asm,mean"}),
+        ("texture", {"angles": range(0, 91, 90), "mask": None}, {"angles": "0,90"}),
+        ("texture", {"offsets": [(1, 0), np.array([2, -1])]}, {"offsets": "1,0;2,-1"}),
+        ("texture", {"range": (np.uint8(9), np.float64(99.5))}, {"range": "9,99.5"}),
+        ("texture", {"preset": "fine-grain", "window": 3},
+         {"window": 3, "levels": 16, "features": "contrast,entropy"}),
+        ("splat", {"weights": [[1, 2, 1], [0, 1e-05, 3]]}, {"weights": "1, 2, 1\n0, 0.00001, 3"}),
+        ("splat", {"linear": np.False_, "radius": np.float32(2.5)}, {"linear": "off", "radius": "2.5"}),
+    ],
+)  # fmt: skip
+def test_python_values_as_options(function, given, typed):
+    function = getattr(tally, function)
+    assert exactly(function(GREY, **given)) == exactly(function(GREY, **typed))
+    assert exactly(function(GREY, **given)) != exactly(function(GREY))
+
+
+@pytest.mark.parametrize(
+    "options, message",
+    [
+        ({"window": 4}, "window: “4” is not an odd number"),
+        ({"window": True}, "window: “on” is not"),
+        ({"window": float("nan")}, "window: “nan” is not"),
+        ({"windw": 5}, "no option “windw”.*window"),
+        ({"features": ["mean", "nonsense"]}, "“nonsense” is not one of"),
+        ({"features": []}, "features is empty"),
+        ({"features": {"mean"}}, "features must be .* not set"),
+        ({"offsets": np.ones((2, 2, 2))}, "offsets has more than two dimensions"),
+        ({"window": object()}, "window must be .* not object"),
+        ({"preset": "nonsense"}, "nonsense"),
+        ({"region": (70, 0, 10, 10)}, "region"),
+        ({"window": "5 levels=8"}, "window: “5 levels=8”"),
+        ({"window": "5' 'levels=8"}, "window: “5' 'levels=8”"),
+        ({"window": "5\nlevels=8"}, "window: “5\nlevels=8”"),
+        ({"window": "5\\"}, "window: “5"),
+        ({"window": "5\0"}, "null"),
+        ({"window=5 levels": 8}, "no option"),
+    ],
+)
+def test_bad_options(options, message):
+    with pytest.raises(ValueError, match=message):
+        tally.texture(GREY, **options)
+
+
+def test_a_budget_too_small_is_a_memory_error():
+    with pytest.raises(MemoryError, match="MB"):
+        tally.lines(np.zeros((2000, 2000), np.uint8), memory=1)
+
+
+def test_a_missing_gpu_is_a_gpu_error():
+    with pytest.raises(tally.GpuError):
+        tally.texture(GREY, device="cuda:99")
+
+
+def test_warnings_point_at_the_caller():
+    blank = np.zeros((40, 40), np.uint8)
+    for measure in (tally.straighten, lambda image: tally.Plan("straighten", image).run()):
+        with pytest.warns(tally.TallyWarning) as caught:
+            _, record = measure(blank)
+        assert [str(warning.message) for warning in caught] == record["warnings"]
+        assert caught[0].filename == __file__
+    with warnings.catch_warnings():
+        warnings.simplefilter("error")
+        tally.splat(PHOTO)
+
+
+def test_regions_join_exactly():
+    plan = tally.Plan("lens-blur", PHOTO, depth=DEPTH, radius=4)
+    joined = np.zeros_like(PHOTO)
+    for x, y, width, height in [(0, 0, 64, 10), (0, 10, 21, 38), (21, 10, 43, 38)]:
+        plan.run((x, y, width, height), out=joined[y : y + height, x : x + width])
+    whole = tally.lens_blur(PHOTO, depth=DEPTH, radius=4)
+    assert exactly(joined) == exactly(whole) == exactly(plan.run())
+    part = tally.lens_blur(PHOTO, depth=DEPTH, radius=4, region=[5, 6, 7, 8])
+    assert exactly(part) == exactly(whole[6:14, 5:12])
+
+
+def test_a_plan_keeps_its_arrays_and_says_what_a_region_reads():
+    plan = tally.Plan("texture", GREY.copy(), window=7, features="mean")
+    np.zeros_like(GREY)
+    assert exactly(plan.run()) == exactly(tally.texture(GREY, window=7, features="mean"))
+    assert plan.needs() == (0, 0, 64, 48)
+    x, y, width, height = plan.needs(np.array([20, 20, 4, 4]))
+    assert 12 < x <= 17 and 12 < y <= 17 and 27 <= x + width < 32 and 27 <= y + height < 32
+    for region in [(1, 2, 3), (0.5, 0, 1, 1), "0,0,1,1", (0, 0, 65, 1), (0, 0, 2**70, 1)]:
+        with pytest.raises(ValueError, match="region"):
+            plan.run(region)
+    with pytest.raises(ValueError, match="no filter “blur”"):
+        tally.Plan("blur", GREY)
+
+
+def test_the_module_describes_itself():
+    assert f"[{tally.__version__}]" in (TOP / "configure.ac").read_text()
+    assert tally.devices()[0]["device"] == "cpu"
+    assert "sharp_zone" in inspect.signature(tally.lens_blur).parameters
+    assert "From 3 to 255. Default: 7." in " ".join(tally.texture.__doc__.split())
+
+
+def test_the_stubs_are_current():
+    made = runpy.run_path(os.fspath(TOP / "python/tools/make_stubs.py"))["stubs"]()
+    assert made == (TOP / "python/tally/__init__.pyi").read_text(), "run make update-stubs"
+
+
+def test_the_manuals_examples_run():
+    page = (TOP / "docs/reference/python.md").read_text()
+    examples = [block.partition("```")[0] for block in page.split("```python\n")[1:]]
+    large = scene(520, 530)
+    names = {"image": large["grey"], "photo": PHOTO, "depth": DEPTH}
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", tally.TallyWarning)
+        for example in examples:
+            if "torch" not in example:
+                exec(example, names)
+    assert names["blurred"].shape == PHOTO.shape and np.isfinite(names["whole"]).all()
