@@ -4,11 +4,11 @@ libtally_a_SOURCES += \
   common/lines/found.h common/lines/hough-simd.h common/lines/hough.h common/lines/lines.c \
   common/lines/params.c common/lines/params.h common/lines/picking.c common/lines/picking.h \
   common/lines/plan.c common/lines/plan.h common/lines/reference.c common/lines/straighten.c \
-  common/lines/straighten.h common/lines/tilt.c common/lines/tilt.h
+  common/report/turn.h common/lines/tilt.c common/lines/tilt.h
 SIMD_FILES += common/lines/simd.c
 
 libtally_a_SOURCES += \
-  cuda/lines/arguments.h cuda/lines/canny.cuh cuda/lines/launch.c cuda/lines/launch.h \
-  cuda/lines/picking.cuh cuda/lines/smoothing.cuh cuda/lines/voting.cuh
+  cuda/lines/arguments.h cuda/edges/canny.cuh cuda/lines/launch.c cuda/lines/launch.h \
+  cuda/lines/picking.cuh cuda/edges/smoothing.cuh cuda/lines/voting.cuh
 KERNELS += cuda/lines/kernels.cu
 cuda/lines/launch.$(OBJEXT): $(call fatbin,cuda/lines)

@@ -1,5 +1,5 @@
 /* The `straighten` filter decides the turn; GIMP or libvips makes it. */
-#include "common/lines/straighten.h"
+#include "common/report/turn.h"
 
 #include "common/base/i18n.h"
 #include "common/base/text.h"

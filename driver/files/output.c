@@ -3,7 +3,7 @@
 #include "common/base/i18n.h"
 #include "common/engine/tiling.h"
 #include "common/filters.h"
-#include "common/lines/straighten.h"
+#include "common/report/turn.h"
 #include "driver/files/results.h"
 #include "driver/files/tiff-append.h"
 

@@ -1,7 +1,7 @@
 /* Makes the turn that `straighten` asks for. These fail as libvips does. */
 #pragma once
 
-#include "common/lines/straighten.h"
+#include "common/report/turn.h"
 #include "driver/files/decode.h"
 
 VipsImage *tally_rotate_picture(const TallyDecoded *decoded, const TallyTurn *turn);

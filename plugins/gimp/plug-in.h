@@ -3,7 +3,7 @@
 
 #include "common/engine/job.h"
 #include "common/image/memory-image.h"
-#include "common/lines/straighten.h"
+#include "common/report/turn.h"
 #include "draw/picture.h"
 
 /* A finished job and the outputs that it opened. */

@@ -1,7 +1,7 @@
 // From pixels to the sites that vote.
 #pragma once
 
-#include "cuda/lines/smoothing.cuh"
+#include "cuda/edges/smoothing.cuh"
 
 #include "cuda/patterns/histogram.cuh"
 
