@@ -2,7 +2,7 @@
  * TallyStroke. */
 #pragma once
 
-#include "common/lines/found.h"
+#include "common/report/shapes.h"
 #include "draw/picture.h"
 
 extern const double tally_overlay_colour[4];

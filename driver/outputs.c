@@ -1,7 +1,6 @@
 #include "driver/outputs.h"
 
 #include "common/base/i18n.h"
-#include "common/filters.h"
 #include "driver/cli/console.h"
 #include "driver/cli/names.h"
 #include "driver/files/mark.h"
@@ -47,7 +46,7 @@ static gboolean add_output(TallyOutputs *outputs, const TallyParam *option, GErr
       option,
       tally_output_new(
           name, filter->flags & (TALLY_FILTER_MEASURES | TALLY_FILTER_PAINTS) ? "png" : "tif",
-          !option && filter == &tally_lines_filter, command->quality, error)};
+          !option && filter->result == TALLY_OUTPUT_SHAPES, command->quality, error)};
   if (picture.output)
     g_array_append_val(outputs->pictures, picture);
   return picture.output != NULL;
@@ -114,7 +113,7 @@ static gboolean would_destroy(const TallyStagedFile *file, const TallyInput *inp
       tally_is_report(file->target) || tally_has_mark(file->target) ||
       tally_same_bytes(file->target, file->path))
     return FALSE;
-  /* A picture that straighten left unchanged has no mark, and lives on in the input. */
+  /* A picture that was left unchanged has no mark, and lives on in the input. */
   g_autoptr(GPtrArray) side_files = tally_side_files_replaced(file->name);
   return side_files->len > 0 || !tally_same_bytes(file->target, input->path);
 }

@@ -9,8 +9,7 @@
 enum { POINTING_REACH = 20 };
 
 static GArray *strokes_of(const TallyResults *results) {
-  const TallyImageInfo *image = &results->job->source->info;
-  return tally_record_strokes(results->job->records->pdata[0], image->width, image->height);
+  return tally_record_strokes(results->job->records->pdata[0]);
 }
 
 static void place(const TallyResults *results, gboolean deep G_GNUC_UNUSED,

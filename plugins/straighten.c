@@ -5,19 +5,23 @@
 
 enum { GRID_CELLS = 12 };
 
+static TallyTurn turn_of(const TallyResults *results) {
+  return tally_record_turn(results->job->records->pdata[0]);
+}
+
 static void place(const TallyResults *results, gboolean deep G_GNUC_UNUSED,
                   TallyPlacement *placement) {
-  placement->turn = tally_turn_of(results->job);
+  placement->turn = turn_of(results);
 }
 
 static double preview_turn(const TallyResults *results) {
-  return tally_turn_of(results->job).degrees;
+  return turn_of(results).degrees;
 }
 
 /* A grid to judge the result by, and the outline of the new canvas. */
 static void draw_over(cairo_t *cr, const TallyResults *results, int band G_GNUC_UNUSED) {
   const TallyImageInfo *image = &results->job->source->info;
-  const TallyTurn turn = tally_turn_of(results->job);
+  const TallyTurn turn = turn_of(results);
   const int spacing = tally_divide_up(MAX(image->width, image->height), GRID_CELLS);
   int width = image->width, height = image->height;
   if (turn.degrees != 0)

@@ -4,7 +4,9 @@ libtally_a_SOURCES += \
   common/lines/found.h common/lines/hough-simd.h common/lines/hough.h common/lines/lines.c \
   common/lines/params.c common/lines/params.h common/lines/picking.c common/lines/picking.h \
   common/lines/plan.c common/lines/plan.h common/lines/reference.c common/lines/straighten.c \
-  common/report/turn.h common/lines/tilt.c common/lines/tilt.h
+  common/lines/tilt.c common/lines/tilt.h
+libtally_a_SOURCES += \
+  common/report/shapes.c common/report/shapes.h common/report/turn.c common/report/turn.h
 SIMD_FILES += common/lines/simd.c
 
 libtally_a_SOURCES += \

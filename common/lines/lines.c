@@ -62,8 +62,13 @@ static gboolean write_edge_map(const Search *search, const TallyEdgePlan *edges,
 static gboolean read_result(void *context, const TallyHough *hough, const TallyHoughResult *result,
                             GError **error) {
   const Search *search = context;
-  tally_record_lines(tally_job_add_record(search->job), search->job->options,
-                     search->request->angles, hough, result);
+  const TallyOptions *options = search->job->options;
+  TallyLineRules rules = {.angles = search->request->angles,
+                          .longest_gap = tally_options_real(options, &tally_param_max_gap),
+                          .shortest_segment = tally_options_real(options, &tally_param_min_length)};
+  tally_parse_numbers(tally_options_text(options, &tally_param_angle_range), 2, rules.angle_range);
+  if (!tally_record_lines(tally_job_add_record(search->job), &rules, hough, result, error))
+    return FALSE;
   if (result->counts->lines == 0)
     tally_job_warn(search->job, _("No lines were found"));
   return (!result->accumulator || write_accumulator(search, hough, result->accumulator, error)) &&

@@ -14,8 +14,6 @@ extern const TallyParam tally_param_max_angle, tally_param_mode, tally_param_can
     tally_param_background, tally_param_angle, tally_param_min_confidence, tally_param_turn;
 
 typedef enum { TALLY_MODE_AUTO, TALLY_MODE_PAGE, TALLY_MODE_PHOTO } TallyStraightenMode;
-typedef enum { TALLY_CANVAS_KEEP, TALLY_CANVAS_GROW, TALLY_CANVAS_CROP } TallyCanvas;
-typedef enum { TALLY_TURN_LAYER, TALLY_TURN_IMAGE, TALLY_TURN_NOTHING } TallyTurnTarget;
 
 /* sRGB and alpha from 0 to 1. FALSE for anything else, "auto" included. */
 gboolean tally_parse_colour(const char *text, double rgba[4]);

@@ -1,12 +1,12 @@
 /* The `straighten` filter decides the turn; GIMP or libvips makes it. */
-#include "common/report/turn.h"
-
 #include "common/base/i18n.h"
 #include "common/base/text.h"
-#include "common/edges/range.h"
+#include "common/image/srgb.h"
 #include "common/image/tone.h"
+#include "common/lines/params.h"
 #include "common/lines/tilt.h"
 #include "common/options/shared-params.h"
+#include "common/report/turn.h"
 
 static int compare_doubles(const void *a, const void *b) {
   return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
@@ -41,8 +41,11 @@ static gboolean border_median(TallySource *source, double rgba[4], GError **erro
   return TRUE;
 }
 
-static gboolean choose_background(const TallyJob *job, double rgba[4], GError **error) {
-  if (!tally_parse_colour(tally_options_text(job->options, &tally_param_background), rgba))
+static gboolean choose_background(const TallyJob *job, TallyTurn *turn, GError **error) {
+  double *rgba = turn->background;
+  turn->background_was_given =
+      tally_parse_colour(tally_options_text(job->options, &tally_param_background), rgba);
+  if (!turn->background_was_given)
     return border_median(job->source, rgba, error);
   const TallyImageInfo *image = &job->source->info;
   for (int i = 0; (image->linear || image->tone) && i < 3; i++) {
@@ -54,9 +57,11 @@ static gboolean choose_background(const TallyJob *job, double rgba[4], GError **
 
 static gboolean run(TallyJob *job, const void *unplanned G_GNUC_UNUSED, GError **error) {
   const double least = tally_options_real(job->options, &tally_param_min_confidence);
-  double angle = tally_options_real(job->options, &tally_param_angle), background[4];
+  double angle = tally_options_real(job->options, &tally_param_angle);
+  TallyTurn turn = {.canvas = (TallyCanvas)tally_options_int(job->options, &tally_param_canvas),
+                    .target = (TallyTurnTarget)tally_options_int(job->options, &tally_param_turn)};
   TallyTilt tilt;
-  if (!tally_measure_tilt(job, &tilt, error) || !choose_background(job, background, error))
+  if (!tally_measure_tilt(job, &tilt, error) || !choose_background(job, &turn, error))
     return FALSE;
   if (isnan(angle) && tilt.confidence < least)
     tally_job_warn(job, _("The confidence %s is below %s, so nothing is turned"),
@@ -68,34 +73,9 @@ static gboolean run(TallyJob *job, const void *unplanned G_GNUC_UNUSED, GError *
   tally_record_add(record, "angle", g_variant_new_double(angle), TALLY_EVERYWHERE);
   tally_record_add(record, "measured-angle", g_variant_new_double(tilt.degrees), TALLY_EVERYWHERE);
   tally_record_add(record, "confidence", g_variant_new_double(tilt.confidence), TALLY_EVERYWHERE);
-  tally_record_add(record, "background", tally_variant_doubles(background, 4), TALLY_UNREPORTED);
+  turn.degrees = angle;
+  tally_record_set_turn(record, &turn);
   return TRUE;
-}
-
-TallyTurn tally_turn_of(const TallyJob *job) {
-  const TallyRecord *record = job->records->pdata[0];
-  TallyTurn turn = {g_variant_get_double(tally_record_get(record, "angle", TALLY_IN_JSON)),
-                    (TallyCanvas)tally_options_int(job->options, &tally_param_canvas),
-                    {0}};
-  memcpy(turn.background,
-         g_variant_get_data(tally_record_get(record, "background", TALLY_UNREPORTED)),
-         sizeof turn.background);
-  return turn;
-}
-
-void tally_turned_size(const TallyTurn *turn, int *width, int *height) {
-  const double cosine = fabs(cos(turn->degrees * (G_PI / 180))),
-               sine = fabs(sin(turn->degrees * (G_PI / 180)));
-  const double across = *width * cosine + *height * sine, down = *width * sine + *height * cosine;
-  if (turn->canvas == TALLY_CANVAS_GROW) {
-    *width = (int)ceil(across - 1e-6);
-    *height = (int)ceil(down - 1e-6);
-  } else if (turn->canvas == TALLY_CANVAS_CROP) {
-    /* The same shape, and clear of the pixels that interpolation mixes with the background. */
-    const double scale = fmin((*width - 4) / across, (*height - 4) / down);
-    *width = MAX(1, (int)(*width * scale));
-    *height = MAX(1, (int)(*height * scale));
-  }
 }
 
 const TallyFilter tally_straighten_filter = {

@@ -2,7 +2,6 @@
 
 #include "common/base/i18n.h"
 #include "common/engine/tiling.h"
-#include "common/filters.h"
 #include "common/report/turn.h"
 #include "driver/files/results.h"
 #include "driver/files/tiff-append.h"
@@ -59,6 +58,21 @@ gboolean tally_output_begin_page(TallyOutput *output, const TallyInput *input, c
   return page == 0 || (output->scratch = tally_scratch_file_beside(output->file, "tif", error));
 }
 
+static TallyOutputPage page_of(const TallyOutput *output) {
+  return (TallyOutputPage){.path = (output->scratch ? output->scratch : output->file)->path,
+                           .extension = output->file->extension,
+                           .format = output->format,
+                           .quality = output->quality,
+                           .warnings = output->warnings,
+                           .input = output->input,
+                           .job = output->job,
+                           .number = output->page};
+}
+
+static TallyOutputKind result_kind(const TallyJob *job) {
+  return tally_options_filter(job->options)->result;
+}
+
 static gboolean name_failure(const TallyOutput *output, gboolean ok, GError **error) {
   if (ok)
     return TRUE;
@@ -75,7 +89,8 @@ static gboolean write_to_tiff(TallySink *sink, const TallyBlock *block, GError *
 
 static TallySink *open_tiff(TallyOutput *output, const TallyOutputInfo *info, GError **error) {
   const TallyGdal *gdal = tally_gdal(error);
-  const TallyTiffPlace place = tally_tiff_place_of(output, info);
+  const TallyOutputPage page = page_of(output);
+  const TallyTiffPlace place = tally_tiff_place_of(&page, info);
   output->tiff = gdal ? gdal->create(&place, info, error) : NULL;
   output->sink.write = write_to_tiff;
   return name_failure(output, output->tiff != NULL, error) ? &output->sink : NULL;
@@ -126,8 +141,9 @@ static gboolean add_page(TallyOutput *output, const char *from, const TallyTiffP
 static gboolean copy_unchanged(TallyOutput *output, gboolean *copied, GError **error) {
   const TallyInput *input = output->input;
   const TallyTiffPage *page = tally_input_tiff_page(input, output->page);
+  const TallyOutputPage copy = page_of(output);
   *copied = TRUE;
-  if (++output->unchanged_pages == input->pages && tally_can_be_copied(output)) {
+  if (++output->unchanged_pages == input->pages && tally_can_be_copied(&copy)) {
     g_clear_pointer(&output->book, TIFFClose);
     return tally_staged_file_fill(output->file, input->path, error);
   }
@@ -139,21 +155,22 @@ static gboolean copy_unchanged(TallyOutput *output, gboolean *copied, GError **e
 static gboolean save_result(TallyOutput *output, GError **error) {
   g_autoptr(TallyRaster) raster = g_steal_pointer(&output->raster);
   g_autoptr(TallySpill) spill = g_steal_pointer(&output->spill);
+  const TallyOutputPage page = page_of(output);
   if (output->tiff)
     return tally_gdal(NULL)->finish(g_steal_pointer(&output->tiff), error);
   if (spill || (raster && raster->info.kind == TALLY_OUTPUT_PICTURE))
-    return tally_save_painted(output, raster, spill, error);
+    return tally_save_painted(&page, raster, spill, error);
   if (raster)
-    return tally_save_drawing(output, raster, error);
-  return tally_options_filter(output->job->options) == &tally_lines_filter
-             ? tally_save_lines(output, error)
-             : tally_save_turned(output, error);
+    return tally_save_drawing(&page, raster, error);
+  return result_kind(output->job) == TALLY_OUTPUT_SHAPES ? tally_save_shapes(&page, error)
+                                                         : tally_save_turned(&page, error);
 }
 
 static gboolean save_page(TallyOutput *output, GError **error) {
   gboolean copied = FALSE;
-  if (tally_options_filter(output->job->options) == &tally_straighten_filter &&
-      tally_turn_of(output->job).degrees == 0 && !copy_unchanged(output, &copied, error))
+  const gboolean unchanged = result_kind(output->job) == TALLY_OUTPUT_TRANSFORM &&
+                             tally_record_turn(output->job->records->pdata[0]).degrees == 0;
+  if (unchanged && !copy_unchanged(output, &copied, error))
     return FALSE;
   return copied ||
          (save_result(output, error) && (!output->scratch || add_page(output, output->scratch->path,

@@ -1,10 +1,9 @@
 #include "driver/files/results.h"
 
 #include "common/base/i18n.h"
-#include "common/filters.h"
 #include "common/image/light.h"
-#include "common/lines/found.h"
 #include "common/options/shared-params.h"
+#include "common/report/shapes.h"
 #include "draw/heat-map.h"
 #include "draw/sheet.h"
 #include "driver/files/line-files.h"
@@ -12,99 +11,95 @@
 #include "driver/files/picture-source.h"
 #include "driver/files/rotation.h"
 
-static const char *path_of(const TallyOutput *output) {
-  return (output->scratch ? output->scratch : output->file)->path;
+static gboolean is_tiff(const TallyOutputPage *page) {
+  return page->format->kind == TALLY_FILE_TIFF;
 }
 
-static gboolean is_tiff(const TallyOutput *output) {
-  return output->format->kind == TALLY_FILE_TIFF;
+static const TallyDecoded *original_of(const TallyOutputPage *page) {
+  return tally_picture_decoded(page->job->source);
 }
 
-static const TallyDecoded *original_of(const TallyOutput *output) {
-  return tally_picture_decoded(output->job->source);
-}
-
-TallyTiffPlace tally_tiff_place_of(const TallyOutput *output, const TallyOutputInfo *info) {
-  const TallyInput *input = output->input;
+TallyTiffPlace tally_tiff_place_of(const TallyOutputPage *page, const TallyOutputInfo *info) {
+  const TallyInput *input = page->input;
   const gboolean lies_on_input = info->kind != TALLY_OUTPUT_ACCUMULATOR;
-  const gboolean turned = original_of(output) && original_of(output)->turned;
+  const gboolean turned = original_of(page) && original_of(page)->turned;
   /* Each cell is centred on its pixel. */
   const double step = MAX(info->step, 1), to_corner = (1 - step) / 2;
   return (TallyTiffPlace){
-      .path = path_of(output),
+      .path = page->path,
       .pages = input->pages,
-      .input = lies_on_input && !turned ? tally_input_gdal_page(input, output->page)
+      .input = lies_on_input && !turned ? tally_input_gdal_page(input, page->number)
                                         : (TallyGdalPage){0},
       .to_input = {info->origin_x + to_corner, step, 0, info->origin_y + to_corner, 0, step},
-      .is_part = !tally_options_is_default(output->job->options, &tally_param_region),
+      .is_part = !tally_options_is_default(page->job->options, &tally_param_region),
       .dpi = lies_on_input && tally_vips_handles(input->loader, "Pdf") ? input->dpi : 0,
-      .warnings = output->warnings,
+      .warnings = page->warnings,
   };
 }
 
-static void warn_of_lost_place(const TallyOutput *output) {
-  tally_add_warning(output->warnings, "%s", _("The georeferencing is lost. Use .tif to keep it"));
+static void warn_of_lost_place(const TallyOutputPage *page) {
+  tally_add_warning(page->warnings, "%s", _("The georeferencing is lost. Use .tif to keep it"));
 }
 
-gboolean tally_can_be_copied(const TallyOutput *output) {
-  const TallyInput *input = output->input;
+gboolean tally_can_be_copied(const TallyOutputPage *page) {
+  const TallyInput *input = page->input;
   const char *extension = strrchr(input->path, '.');
-  const TallyTiffPage *page = tally_input_tiff_page(input, 0);
-  if (output->format->loader
-          ? !tally_vips_handles(input->loader, output->format->loader)
-          : !extension || g_ascii_strcasecmp(extension + 1, output->file->extension) != 0)
+  const TallyTiffPage *tiff = tally_input_tiff_page(input, 0);
+  if (page->format->loader ? !tally_vips_handles(input->loader, page->format->loader)
+                           : !extension || g_ascii_strcasecmp(extension + 1, page->extension) != 0)
     return FALSE;
-  if (output->format->kind == TALLY_FILE_JP2 || (page && page->georeferenced) ||
+  if (page->format->kind == TALLY_FILE_JP2 || (tiff && tiff->georeferenced) ||
       !tally_input_is_located(input, 0))
     return TRUE;
   /* Its place is in a side file. */
-  if (!page)
-    warn_of_lost_place(output);
-  return !page;
+  if (!tiff)
+    warn_of_lost_place(page);
+  return !tiff;
 }
 
 /* GDAL is loaded only if there is something to record. */
-static gboolean locate(const TallyOutput *output, const TallyTiffPlace *place, gboolean same_values,
-                       GError **error) {
-  const TallyDecoded *original = original_of(output);
+static gboolean locate(const TallyOutputPage *page, const TallyTiffPlace *place,
+                       gboolean same_values, GError **error) {
+  const TallyDecoded *original = original_of(page);
   const gboolean has_nodata = same_values && original->has_nodata;
-  const gboolean located = tally_input_is_located(output->input, output->page);
-  if (located && (!is_tiff(output) || !place->input.path))
-    warn_of_lost_place(output);
-  if (!is_tiff(output) || !(located || has_nodata || place->is_part))
+  const gboolean located = tally_input_is_located(page->input, page->number);
+  if (located && (!is_tiff(page) || !place->input.path))
+    warn_of_lost_place(page);
+  if (!is_tiff(page) || !(located || has_nodata || place->is_part))
     return TRUE;
   const TallyGdal *gdal = tally_gdal(error);
   return gdal && gdal->locate(place, same_values, has_nodata ? &original->nodata : NULL, error);
 }
 
-static TallyPicturePlace place_of(const TallyOutput *output, const TallyDecoded *original) {
-  return (TallyPicturePlace){.path = path_of(output),
-                             .format = output->format,
-                             .quality = output->quality,
-                             .pages = output->input->pages,
-                             .warnings = output->warnings,
+static TallyPicturePlace place_of(const TallyOutputPage *page, const TallyDecoded *original) {
+  return (TallyPicturePlace){.path = page->path,
+                             .format = page->format,
+                             .quality = page->quality,
+                             .pages = page->input->pages,
+                             .warnings = page->warnings,
                              .original = original};
 }
 
-static void warn_of_extra_bands(const TallyOutput *output) {
-  if (original_of(output)->extra_bands)
-    tally_add_warning(output->warnings, "%s",
+static void warn_of_extra_bands(const TallyOutputPage *page) {
+  if (original_of(page)->extra_bands)
+    tally_add_warning(page->warnings, "%s",
                       _("Bands that are neither colour nor alpha are left out"));
 }
 
 /* A mask has the input's pixels, and so its place and resolution. */
-static gboolean save_mask(const TallyOutput *output, const TallyOutputInfo *info, VipsImage *image,
-                          GError **error) {
-  const TallyPicturePlace place = place_of(output, NULL);
-  const TallyTiffPlace where = tally_tiff_place_of(output, info);
-  if (original_of(output)) {
-    image->Xres = original_of(output)->image->Xres;
-    image->Yres = original_of(output)->image->Yres;
+static gboolean save_mask(const TallyOutputPage *page, const TallyOutputInfo *info,
+                          VipsImage *image, GError **error) {
+  const TallyPicturePlace place = place_of(page, NULL);
+  const TallyTiffPlace where = tally_tiff_place_of(page, info);
+  if (original_of(page)) {
+    image->Xres = original_of(page)->image->Xres;
+    image->Yres = original_of(page)->image->Yres;
   }
-  return tally_save_picture(&place, image, error) && locate(output, &where, FALSE, error);
+  return tally_save_picture(&place, image, error) && locate(page, &where, FALSE, error);
 }
 
-gboolean tally_save_drawing(const TallyOutput *output, const TallyRaster *raster, GError **error) {
+gboolean tally_save_drawing(const TallyOutputPage *page, const TallyRaster *raster,
+                            GError **error) {
   g_auto(TallyPicture) picture = {raster->info.image, NULL};
   if (raster->info.kind == TALLY_OUTPUT_MATRIX || raster->info.kind == TALLY_OUTPUT_ACCUMULATOR)
     picture = tally_heat_map_picture(raster);
@@ -112,7 +107,7 @@ gboolean tally_save_drawing(const TallyOutput *output, const TallyRaster *raster
            !tally_draw_feature_sheet(raster, &picture, error))
     return FALSE;
   const TallyImageInfo *info = &picture.info;
-  const TallyPicturePlace place = place_of(output, NULL);
+  const TallyPicturePlace place = place_of(page, NULL);
   g_autoptr(VipsImage) image =
       vips_image_new_from_memory(picture.pixels ? picture.pixels : raster->samples,
                                  tally_rect_area(tally_image_bounds(info)) * info->bands,
@@ -120,16 +115,16 @@ gboolean tally_save_drawing(const TallyOutput *output, const TallyRaster *raster
   if (!image)
     return tally_vips_fail(TALLY_ERROR_OUTPUT, error);
   return picture.pixels ? tally_save_picture(&place, image, error)
-                        : save_mask(output, &raster->info, image, error);
+                        : save_mask(page, &raster->info, image, error);
 }
 
 /* A blur leaves the holes where they were, and a warp takes them along. */
-static gboolean restore_painted_nodata(const TallyOutput *output, VipsImage **image) {
-  const TallyDecoded *original = original_of(output);
-  const TallyRect region = output->job->region;
-  if (!original->has_nodata || !is_tiff(output))
+static gboolean restore_painted_nodata(const TallyOutputPage *page, VipsImage **image) {
+  const TallyDecoded *original = original_of(page);
+  const TallyRect region = page->job->region;
+  if (!original->has_nodata || !is_tiff(page))
     return TRUE;
-  if (tally_options_filter(output->job->options) == &tally_warp_filter)
+  if (tally_options_filter(page->job->options)->flags & TALLY_FILTER_MOVES)
     return tally_restore_nodata(image, NULL, *image, original->nodata);
   g_autoptr(VipsImage) before = NULL;
   return vips_crop(original->image, &before, region.x, region.y, region.width, region.height,
@@ -137,21 +132,21 @@ static gboolean restore_painted_nodata(const TallyOutput *output, VipsImage **im
          tally_restore_nodata(image, NULL, before, original->nodata);
 }
 
-static gboolean warn_of_clipped_light(const TallyOutput *output, VipsImage *image) {
+static gboolean warn_of_clipped_light(const TallyOutputPage *page, VipsImage *image) {
   double brightest = 0;
   if (!vips_band_format_isint(image->BandFmt) && vips_max(image, &brightest, NULL))
     return FALSE;
   if (fabs(brightest - TALLY_BRIGHTEST) < 1) /* a blur rounds it */
-    tally_add_warning(output->warnings, "%s", _("Values above 65,504 are clipped"));
+    tally_add_warning(page->warnings, "%s", _("Values above 65,504 are clipped"));
   return TRUE;
 }
 
-gboolean tally_save_painted(const TallyOutput *output, const TallyRaster *raster,
+gboolean tally_save_painted(const TallyOutputPage *page, const TallyRaster *raster,
                             const TallySpill *spill, GError **error) {
-  const TallyRect region = output->job->region;
-  const TallyPicturePlace place = place_of(output, original_of(output));
+  const TallyRect region = page->job->region;
+  const TallyPicturePlace place = place_of(page, original_of(page));
   const TallyTiffPlace where = tally_tiff_place_of(
-      output,
+      page,
       &(TallyOutputInfo){.kind = TALLY_OUTPUT_PICTURE, .origin_x = region.x, .origin_y = region.y});
   const TallyImageInfo *info = spill ? &spill->mapped.info.image : &raster->info.image;
   g_autoptr(VipsImage) bytes =
@@ -160,53 +155,50 @@ gboolean tally_save_painted(const TallyOutput *output, const TallyRaster *raster
                                          info->height, (int)tally_pixel_size(info),
                                          VIPS_FORMAT_UCHAR);
   g_autoptr(VipsImage) image = bytes ? tally_picture_like(place.original, info, bytes) : NULL;
-  if (!image || !warn_of_clipped_light(output, image) || !restore_painted_nodata(output, &image))
+  if (!image || !warn_of_clipped_light(page, image) || !restore_painted_nodata(page, &image))
     return tally_vips_fail(TALLY_ERROR_OUTPUT, error);
-  warn_of_extra_bands(output);
-  return tally_save_picture(&place, image, error) && locate(output, &where, TRUE, error);
+  warn_of_extra_bands(page);
+  return tally_save_picture(&place, image, error) && locate(page, &where, TRUE, error);
 }
 
-static TallyTiffPlace whole_place_of(const TallyOutput *output) {
-  return tally_tiff_place_of(output, &(TallyOutputInfo){.kind = TALLY_OUTPUT_PICTURE});
+static TallyTiffPlace whole_place_of(const TallyOutputPage *page) {
+  return tally_tiff_place_of(page, &(TallyOutputInfo){.kind = TALLY_OUTPUT_PICTURE});
 }
 
-gboolean tally_save_lines(const TallyOutput *output, GError **error) {
-  const TallyImageInfo *info = &output->job->source->info;
-  const TallyFileKind kind = output->format->kind;
-  g_autoptr(GArray) strokes =
-      tally_record_strokes(output->job->records->pdata[0], info->width, info->height);
+gboolean tally_save_shapes(const TallyOutputPage *page, GError **error) {
+  const TallyImageInfo *info = &page->job->source->info;
+  const TallyFileKind kind = page->format->kind;
+  g_autoptr(GArray) strokes = tally_record_strokes(page->job->records->pdata[0]);
   if (kind == TALLY_FILE_SVG || kind == TALLY_FILE_MVG) {
     g_autofree char *text =
         (kind == TALLY_FILE_SVG ? tally_lines_svg : tally_lines_mvg)(info, strokes);
-    return g_file_set_contents_full(path_of(output), text, -1, G_FILE_SET_CONTENTS_NONE, 0666,
-                                    error);
+    return g_file_set_contents_full(page->path, text, -1, G_FILE_SET_CONTENTS_NONE, 0666, error);
   }
-  const TallyPicturePlace place = place_of(output, original_of(output));
-  const TallyTiffPlace where = whole_place_of(output);
-  g_autoptr(VipsImage) image = tally_lines_over(output->job->source, strokes, error);
-  return image && tally_save_picture(&place, image, error) && locate(output, &where, FALSE, error);
+  const TallyPicturePlace place = place_of(page, original_of(page));
+  const TallyTiffPlace where = whole_place_of(page);
+  g_autoptr(VipsImage) image = tally_lines_over(page->job->source, strokes, error);
+  return image && tally_save_picture(&place, image, error) && locate(page, &where, FALSE, error);
 }
 
-gboolean tally_save_turned(const TallyOutput *output, GError **error) {
-  const TallyDecoded *original = original_of(output);
-  TallyTurn turn = tally_turn_of(output->job);
+gboolean tally_save_turned(const TallyOutputPage *page, GError **error) {
+  const TallyDecoded *original = original_of(page);
+  TallyTurn turn = tally_record_turn(page->job->records->pdata[0]);
   /* New corners must not pass for measurements. */
-  if (original->has_nodata &&
-      tally_options_is_default(output->job->options, &tally_param_background))
+  if (original->has_nodata && !turn.background_was_given)
     turn.background[3] = 0;
-  const gboolean keeps_bands = original->extra_bands && is_tiff(output);
+  const gboolean keeps_bands = original->extra_bands && is_tiff(page);
   g_autoptr(VipsImage) image = tally_rotate_picture(original, &turn);
   g_autoptr(VipsImage) extra_bands = keeps_bands ? tally_rotate_extra_bands(original, &turn) : NULL;
   if (!image || (keeps_bands && !extra_bands) ||
-      (original->has_nodata && is_tiff(output) &&
+      (original->has_nodata && is_tiff(page) &&
        !tally_restore_nodata(&image, &extra_bands, image, original->nodata)))
     return tally_vips_fail(TALLY_ERROR_OUTPUT, error);
   if (!keeps_bands)
-    warn_of_extra_bands(output);
-  TallyPicturePlace place = place_of(output, original);
+    warn_of_extra_bands(page);
+  TallyPicturePlace place = place_of(page, original);
   place.stays_bilevel = TRUE;
   place.extra_bands = extra_bands;
-  TallyTiffPlace where = whole_place_of(output);
+  TallyTiffPlace where = whole_place_of(page);
   tally_rotation_to_input(original->image, &turn, where.to_input);
-  return tally_save_picture(&place, image, error) && locate(output, &where, TRUE, error);
+  return tally_save_picture(&place, image, error) && locate(page, &where, TRUE, error);
 }

@@ -1,16 +1,31 @@
 /* Each kind of result as a page of its output. */
 #pragma once
 
-#include "driver/files/output.h"
+#include "common/engine/job.h"
+#include "common/image/memory-image.h"
+#include "driver/files/picture-sink.h"
+#include "driver/files/spill.h"
 
-TallyTiffPlace tally_tiff_place_of(const TallyOutput *output, const TallyOutputInfo *info);
+/* Where one page goes, and what it is made from. It borrows everything. */
+typedef struct {
+  const char *path, *extension;
+  const TallyFileFormat *format;
+  int quality;
+  GPtrArray *warnings; /* of text about what the file could not hold */
+  const TallyInput *input;
+  const TallyJob *job;
+  int number;
+} TallyOutputPage;
+
+TallyTiffPlace tally_tiff_place_of(const TallyOutputPage *page, const TallyOutputInfo *info);
 
 /* Whether a copy of the input's file would be in the output's format, and say all that it says. */
-gboolean tally_can_be_copied(const TallyOutput *output);
+gboolean tally_can_be_copied(const TallyOutputPage *page);
 
-gboolean tally_save_drawing(const TallyOutput *output, const TallyRaster *raster, GError **error);
+gboolean tally_save_drawing(const TallyOutputPage *page, const TallyRaster *raster, GError **error);
 /* From the raster or else the spill. */
-gboolean tally_save_painted(const TallyOutput *output, const TallyRaster *raster,
+gboolean tally_save_painted(const TallyOutputPage *page, const TallyRaster *raster,
                             const TallySpill *spill, GError **error);
-gboolean tally_save_lines(const TallyOutput *output, GError **error);
-gboolean tally_save_turned(const TallyOutput *output, GError **error);
+/* These two come from the job's record. */
+gboolean tally_save_shapes(const TallyOutputPage *page, GError **error);
+gboolean tally_save_turned(const TallyOutputPage *page, GError **error);

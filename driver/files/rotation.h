@@ -1,4 +1,4 @@
-/* Makes the turn that `straighten` asks for. These fail as libvips does. */
+/* Makes the turn that a filter asks for. These fail as libvips does. */
 #pragma once
 
 #include "common/report/turn.h"

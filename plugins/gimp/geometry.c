@@ -2,8 +2,8 @@
 
 #include "common/base/error.h"
 #include "common/base/i18n.h"
-#include "common/lines/found.h"
 #include "common/options/shared-params.h"
+#include "common/report/shapes.h"
 #include "plugins/gimp/drawable.h"
 #include "plugins/gimp/locks.h"
 
@@ -116,8 +116,7 @@ static TallyItem duplicate(TallyItem drawable) {
 }
 
 gboolean tally_apply_turn(TallyCall *call, const TallyTurn *turn, GError **error) {
-  const TallyTurnTarget target =
-      (TallyTurnTarget)tally_options_int(call->options, &tally_param_turn);
+  const TallyTurnTarget target = turn->target;
   const gboolean apart = tally_options_int(call->options, &tally_param_output) == TALLY_TO_IMAGE;
   if (target == TALLY_TURN_NOTHING)
     return TRUE;
@@ -141,8 +140,7 @@ gboolean tally_apply_turn(TallyCall *call, const TallyTurn *turn, GError **error
   tally_set_background(drawable, turn->background,
                        tally_format_is_linear(tally_drawable_format(drawable)));
   gimp_image_undo_group_start(image);
-  turn_items(image, items, frame, turn,
-             items->len == 1 && !tally_options_is_default(call->options, &tally_param_background));
+  turn_items(image, items, frame, turn, items->len == 1 && turn->background_was_given);
   /* A lone layer is the picture, so the canvas follows it. */
   g_autoptr(GArray) layers = tally_image_layers(image);
   if (target == TALLY_TURN_IMAGE || (layers->len == 1 && gimp_item_is_layer(drawable) &&
