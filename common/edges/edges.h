@@ -1,4 +1,4 @@
-/* Which pixels vote: thresholds, and Canny's edges with strokes reduced to their centre lines.
+/* Edge pixels: those beyond a threshold, or Canny's, with strokes reduced to their centre lines.
  * Shared by the CPU and the GPU. Planes are whole images, row by row. */
 #pragma once
 
@@ -50,6 +50,11 @@ TALLY_INLINE bool tally_mask_has(const TallyEdgePlan *plan, const uint32_t *mask
          (mask[tally_word_at(plan, x, y)] >> (x & 31) & 1);
 }
 
+/* An edge map is white on black. */
+TALLY_INLINE uint8_t tally_edge_map_sample(const uint32_t *mask_row, int x) {
+  return mask_row[x >> 5] >> (x & 31) & 1 ? UINT8_MAX : 0;
+}
+
 /* From 0 to TALLY_WHITE; NaN and negative values are black. */
 TALLY_INLINE uint32_t tally_sample16(const void *pixels, TallySampleType type, size_t index) {
   if (tally_type_is_float(type)) {
@@ -66,7 +71,7 @@ TALLY_INLINE uint32_t tally_sample16(const void *pixels, TallySampleType type, s
                                       : value >> 16;
 }
 
-/* Over a ground that does not vote: for Canny mid-grey, on which both dark and light ink show. */
+/* Over a ground that is no edge: for Canny mid-grey, on which both dark and light ink show. */
 TALLY_INLINE int tally_luma(const TallyEdgePlan *plan, TallySampleType type, const void *pixels,
                             size_t index) {
   const size_t first = index * plan->bands;
@@ -245,7 +250,7 @@ TALLY_INLINE uint32_t tally_orientation(TallyVector normal) {
          TALLY_ORIENTATIONS;
 }
 
-/* Where an edge pixel votes from. Its word is never 0, and holds the orientation and the offset
+/* Where exactly an edge lies. Its word is never 0, and holds the orientation and the offset
  * from the pixel's centre. Of several sites in one pixel the highest word stays. */
 typedef struct {
   int x, y;

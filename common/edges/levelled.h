@@ -3,15 +3,22 @@
 
 #include "common/edges/range.h"
 
-/* Both are NULL where the job's own source and mask will do. */
 typedef struct {
-  TallySource *picture; /* 16-bit grey, with alpha if the source has it */
-  TallySource *mask;    /* the given one, less the pixels that have no data */
+  TallySource
+      *picture; /* the job's own if that will do; else 16-bit grey, with alpha if it has that */
+  TallySource *mask;  /* the job's, less the pixels that have no data; or NULL */
+  GPtrArray *sources; /* that were made for these two */
 } TallyLevelled;
 
-/* `mask` may be NULL. Clear the result even if this fails. */
-gboolean tally_level_samples(TallyJob *job, TallySource *source, TallySource *mask,
-                             gboolean faint_too, TallyLevelled *levelled, GError **error);
-
+/* Of a job that is planning, whose source is grey or RGB. Clear the result even if this fails. */
+gboolean tally_level_samples(TallyJob *job, gboolean faint_too, TallyLevelled *levelled,
+                             GError **error);
 void tally_levelled_clear(TallyLevelled *levelled);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(TallyLevelled, tally_levelled_clear)
+
+/* For a source on a GPU, the picture and the mask are worked out there whenever they are read. */
+typedef struct {
+  TallySource source;
+  TallySource *stored, *mask; /* the job's; the mask may be NULL */
+  TallyLumaReader reader;
+  TallySampleRange range;
+} TallyLevelledSource;

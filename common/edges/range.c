@@ -3,104 +3,94 @@
 /* Shares of the type's white. */
 #define DIM (1.0 / 8)
 #define NARROW (1.0 / 32)
-#define OVERSHOOT (1.0 / 16) /* below black, that sharpening or a wide gamut gives a picture */
 /* A span below this share of the values is only rounding. */
 #define ROUNDING 0x1p-20
 
-/* Of the luma of the pixels that show. */
-typedef struct {
-  double lowest, highest, most_opaque;
-  guint64 below, between, above; /* black and white */
-  guint64 shown, missing;
-} Extent;
+enum { TASK_PIXELS = 1 << 14 };
 
 typedef struct {
-  TallyLumaReader reader;
-  Extent *found; /* one for each worker */
-  const TallyTile *tile;
+  const TallyLumaReader *reader;
+  const void *pixels;
+  size_t count;
+  TallyLumaExtent *found; /* one for each worker */
 } Survey;
 
-static const Extent nothing = {.lowest = INFINITY, .highest = -INFINITY};
-
 TallyLumaReader tally_luma_reader(const TallyImageInfo *image) {
-  TallyLumaReader reader = {.image = *image};
-  reader.image.alpha_marks_data &= image->alpha != TALLY_NO_BAND;
-  const int bands[] = {image->red, image->green, image->blue};
+  TallyLumaReader reader = {.type = image->type,
+                            .bands = image->bands,
+                            .alpha = image->alpha,
+                            .colours = {image->red, image->green, image->blue},
+                            .alpha_marks_data =
+                                image->alpha_marks_data && image->alpha != TALLY_NO_BAND,
+                            .white = tally_nominal_white(image->type)};
   for (int i = 0; i < 3; i++)
-    reader.nodata[i] = tally_nodata_around(tally_band_nodata(image, bands[i]), image->type);
+    reader.nodata[i] =
+        tally_nodata_around(tally_band_nodata(image, reader.colours[i]), image->type);
   return reader;
 }
 
-static Extent merged(Extent a, Extent b) {
-  return (Extent){
-      MIN(a.lowest, b.lowest), MAX(a.highest, b.highest), MAX(a.most_opaque, b.most_opaque),
-      a.below + b.below,       a.between + b.between,     a.above + b.above,
-      a.shown + b.shown,       a.missing + b.missing};
-}
-
-TALLY_INLINE Extent extent_of(TallyLumaReader reader, TallySampleType type, const void *pixels,
-                              size_t first, size_t end) {
-  const double white = tally_nominal_white(type);
-  const int alpha = reader.image.alpha;
-  Extent extent = nothing;
-  reader.image.type = type;
-  for (size_t i = first; i < end; i++) {
-    const double luma = tally_stored_luma(&reader, pixels, i),
-                 opacity = alpha == TALLY_NO_BAND
-                               ? white
-                               : tally_load_sample(pixels, type, i * reader.image.bands + alpha);
-    if (isnan(luma))
-      extent.missing++;
-    else if (opacity > 0)
-      extent = merged(extent,
-                      (Extent){luma, luma, opacity,
-                               luma<-OVERSHOOT * white, luma> 0 && luma<white, luma> white, 1, 0});
-  }
+TALLY_INLINE TallyLumaExtent extent_of(TallyLumaReader reader, TallySampleType type,
+                                       const void *pixels, size_t first, size_t end) {
+  TallyLumaExtent extent = tally_no_lumas();
+  reader.type = type;
+  for (size_t i = first; i < end; i++)
+    tally_add_to_luma_extent(&extent, &reader, pixels, i);
   return extent;
 }
 
-static void survey_row(void *context, int row, TallyWorker *worker) {
+static void survey_run(void *context, int task, TallyWorker *worker) {
   const Survey *survey = context;
-  const TallySampleType type = survey->reader.image.type;
-  const void *pixels = survey->tile->inputs[0];
-  const size_t width = survey->tile->pixels.width, first = row * width;
-  Extent *found = &survey->found[worker->index];
-  *found = merged(*found, type == TALLY_F32
-                              ? extent_of(survey->reader, TALLY_F32, pixels, first, first + width)
-                              : extent_of(survey->reader, type, pixels, first, first + width));
+  const TallySampleType type = survey->reader->type;
+  const size_t first = (size_t)task * TASK_PIXELS, end = MIN(first + TASK_PIXELS, survey->count);
+  const TallyLumaExtent extent =
+      type == TALLY_F32 ? extent_of(*survey->reader, TALLY_F32, survey->pixels, first, end)
+                        : extent_of(*survey->reader, type, survey->pixels, first, end);
+  tally_merge_luma_extents(&survey->found[worker->index], &extent);
 }
 
-static void survey_tile(const void *plan, const TallyTile *tile, TallyTeam *team) {
-  Survey survey = *(const Survey *)plan;
-  survey.tile = tile;
-  tally_parallel_for(team, tile->pixels.height, survey_row, &survey);
+static void survey_tile(const void *reader, const TallyTile *tile, TallyTeam *team) {
+  Survey survey = {reader, tile->inputs[0], tally_rect_area(tile->pixels),
+                   tally_team_scratch(team, sizeof(TallyLumaExtent) * team->threads)};
+  if (!survey.found)
+    return;
+  for (int i = 0; i < team->threads; i++)
+    survey.found[i] = tally_no_lumas();
+  tally_parallel_for(team, (int)(tally_round_up(survey.count, TASK_PIXELS) / TASK_PIXELS),
+                     survey_run, &survey);
+  TallyLumaExtent *extent = tile->result;
+  *extent = tally_no_lumas();
+  for (int i = 0; i < team->threads; i++)
+    tally_merge_luma_extents(extent, &survey.found[i]);
 }
 
-static gboolean survey_area(TallyJob *job, TallySource *source, TallyRect area, Extent *extent,
-                            GError **error) {
-  Extent found[TALLY_MAX_THREADS];
-  for (int i = 0; i < TALLY_MAX_THREADS; i++)
-    found[i] = nothing;
-  const TallyStage stage = {.name = "survey",
-                            .plan = &(Survey){tally_luma_reader(&source->info), found, NULL},
+static gboolean collect_extent(void *extent, const TallyTile *tile, GError **error G_GNUC_UNUSED) {
+  tally_merge_luma_extents(extent, tile->result);
+  return TRUE;
+}
+
+static gboolean survey_area(TallyJob *job, TallySource *source, TallyRect area,
+                            TallyLumaExtent *extent, GError **error) {
+  const TallyLumaReader reader = tally_luma_reader(&source->info);
+  const TallyStage stage = {.name = "luma-range",
+                            .plan = &reader,
                             .inputs = {source},
                             .area = area,
                             .step = 1,
-                            .tuned = survey_tile};
-  const gboolean ok = tally_job_run_survey(job, &stage, error);
-  *extent = nothing;
-  for (int i = 0; i < TALLY_MAX_THREADS; i++)
-    *extent = merged(*extent, found[i]);
-  return ok;
+                            .result = {.fixed = sizeof *extent},
+                            .tuned = survey_tile,
+                            .collect = collect_extent,
+                            .collector = extent};
+  *extent = tally_no_lumas();
+  return tally_job_run_survey(job, &stage, error);
 }
 
-static gboolean is_faint(const Extent *extent, TallySampleType type) {
+static gboolean is_faint(const TallyLumaExtent *extent, TallySampleType type) {
   const double white = tally_nominal_white(type);
   return tally_type_size(type) > 1 &&
          (extent->highest <= DIM * white || extent->highest - extent->lowest <= NARROW * white);
 }
 
-static TallySampleRange choose_range(const Extent *extent, TallySampleType type,
+static TallySampleRange choose_range(const TallyLumaExtent *extent, TallySampleType type,
                                      gboolean faint_too) {
   const double white = tally_nominal_white(type), span = extent->highest - extent->lowest;
   const gboolean floats = tally_type_is_float(type);
@@ -125,7 +115,7 @@ gboolean tally_survey_range(TallyJob *job, TallySource *source, gboolean faint_t
   const gboolean stays_within = !tally_type_is_float(image->type) &&
                                 tally_type_lowest(image->type) == 0 && !image->has_nodata &&
                                 !image->band_nodata && !image->alpha_marks_data;
-  Extent extent = nothing;
+  TallyLumaExtent extent = tally_no_lumas();
   *range = choose_range(&extent, image->type, FALSE);
   if (stays_within && !(faint_too && is_faint(&extent, image->type)))
     return TRUE;

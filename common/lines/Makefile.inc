@@ -1,16 +1,19 @@
-libtally_a_SOURCES += \
-  common/edges/edges.h common/edges/levelled.c common/edges/levelled.h common/edges/range.c \
-  common/edges/range.h common/lines/cpu.c common/lines/cpu.h common/lines/found.c \
-  common/lines/found.h common/lines/hough-simd.h common/lines/hough.h common/lines/lines.c \
-  common/lines/params.c common/lines/params.h common/lines/picking.c common/lines/picking.h \
-  common/lines/plan.c common/lines/plan.h common/lines/reference.c common/lines/straighten.c \
-  common/lines/tilt.c common/lines/tilt.h
+include common/edges/Makefile.inc
+
 libtally_a_SOURCES += \
   common/report/shapes.c common/report/shapes.h common/report/turn.c common/report/turn.h
+
+libtally_a_SOURCES += \
+  common/lines/cpu.c common/lines/cpu.h common/lines/found.c common/lines/found.h \
+  common/lines/hough-simd.h common/lines/hough.h common/lines/lines.c common/lines/loops.h \
+  common/lines/params.c common/lines/params.h common/lines/picking.c common/lines/picking.h \
+  common/lines/plan.c common/lines/plan.h common/lines/reference.c common/lines/reference.h \
+  common/lines/stage.c common/lines/stage.h common/lines/straighten.c common/lines/tilt.c \
+  common/lines/tilt.h
 SIMD_FILES += common/lines/simd.c
 
 libtally_a_SOURCES += \
-  cuda/lines/arguments.h cuda/edges/canny.cuh cuda/lines/launch.c cuda/lines/launch.h \
-  cuda/lines/picking.cuh cuda/edges/smoothing.cuh cuda/lines/voting.cuh
+  cuda/lines/arguments.h cuda/lines/launch.c cuda/lines/launch.h cuda/lines/picking.cuh \
+  cuda/lines/voting.cuh
 KERNELS += cuda/lines/kernels.cu
 cuda/lines/launch.$(OBJEXT): $(call fatbin,cuda/lines)

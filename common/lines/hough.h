@@ -23,7 +23,7 @@ typedef struct {
   double normal_x, normal_y;
   int first_row, rows; /* that the image can reach */
   int orientation;
-  float crowding; /* how far above the mean the pixel grid can fill a row by itself */
+  float aliasing; /* how far above the mean the pixel grid can fill a row by itself */
 } TallyAngle;
 
 typedef struct {
@@ -32,7 +32,7 @@ typedef struct {
   double rho_step;
   int vote_window, fit_window; /* in orientations; half of TALLY_ORIENTATIONS admits all */
   int min_votes;               /* 0 for automatic */
-  float surprise; /* −ln of the chance that an automatic threshold allows each cell */
+  float significance; /* −ln of the chance that an automatic threshold allows each cell */
   int max_lines;
   bool refine;
   const TallyAngle *angles;
@@ -76,6 +76,10 @@ TALLY_INLINE size_t tally_cell_at(const TallyHough *hough, int angle, int row) {
   return (size_t)angle * hough->rows + row;
 }
 
+TALLY_INLINE size_t tally_accumulator_cells(const TallyHough *hough) {
+  return tally_cell_at(hough, hough->angle_count, 0);
+}
+
 TALLY_INLINE size_t tally_cell_for(const TallyHough *hough, int angle, TallyPoint point) {
   const TallyAngle *at = &hough->angles[angle];
   return tally_cell_at(hough, angle,
@@ -101,8 +105,9 @@ TALLY_INLINE bool tally_peak_precedes(const TallyPeak *a, const TallyPeak *b) {
 /* By Bernstein's inequality, chance seldom gives more than this where it gives `expected` on
  * average. */
 TALLY_INLINE uint32_t tally_votes_beyond_chance(const TallyHough *hough, float expected) {
-  const float third = hough->surprise / 3;
-  return (uint32_t)(expected + third + sqrtf(third * third + 2 * hough->surprise * expected)) + 1;
+  const float third = hough->significance / 3;
+  return (uint32_t)(expected + third + sqrtf(third * third + 2 * hough->significance * expected)) +
+         1;
 }
 
 TALLY_INLINE float tally_mean_votes(const uint32_t *column, const TallyAngle *angle, int first,
@@ -124,7 +129,7 @@ TALLY_INLINE uint32_t tally_votes_needed(const TallyHough *hough, const uint32_t
   const TallyAngle *at = &hough->angles[angle];
   const float before = tally_mean_votes(column, at, row - 2 - TALLY_CHANCE_ROWS, row - 2);
   const float after = tally_mean_votes(column, at, row + 3, row + 3 + TALLY_CHANCE_ROWS);
-  return tally_votes_beyond_chance(hough, at->crowding * (before > after ? before : after));
+  return tally_votes_beyond_chance(hough, at->aliasing * (before > after ? before : after));
 }
 
 TALLY_INLINE uint32_t tally_least_votes(const TallyHough *hough) {
@@ -213,12 +218,12 @@ typedef struct {
   int x, y;
   bool agrees;             /* it votes, and lies the line's way */
   int64_t along, distance; /* in whole pixels, and in TALLY_DISTANCE_BITS */
-} TallyBystander;
+} TallyNearbyPixel;
 
-TALLY_INLINE TallyBystander tally_bystander(const TallyHough *hough, TallyVoters voters,
-                                            const TallyWalk *walk, int step, int side) {
+TALLY_INLINE TallyNearbyPixel tally_pixel_beside(const TallyHough *hough, TallyVoters voters,
+                                                 const TallyWalk *walk, int step, int side) {
   const int across = (int)((walk->start + step * walk->slope) >> TALLY_RHO_BITS) + side;
-  TallyBystander pixel = {walk->steep ? across : step, walk->steep ? step : across, false, 0, 0};
+  TallyNearbyPixel pixel = {walk->steep ? across : step, walk->steep ? step : across, false, 0, 0};
   if (!tally_mask_has(&hough->edges, voters.mask, pixel.x, pixel.y))
     return pixel;
   const uint32_t site =
@@ -238,7 +243,7 @@ TALLY_INLINE TallyBystander tally_bystander(const TallyHough *hough, TallyVoters
   return pixel;
 }
 
-TALLY_INLINE bool tally_is_within(TallyBystander pixel, int reach) {
+TALLY_INLINE bool tally_is_within(TallyNearbyPixel pixel, int reach) {
   return pixel.agrees && pixel.distance >= -reach && pixel.distance <= reach;
 }
 
@@ -255,7 +260,7 @@ enum {
 TALLY_INLINE void tally_add_fit_step(const TallyHough *hough, TallyVoters voters,
                                      const TallyWalk *walk, int step, int64_t *sums) {
   for (int side = -TALLY_BAND; side <= TALLY_BAND; side++) {
-    const TallyBystander pixel = tally_bystander(hough, voters, walk, step, side);
+    const TallyNearbyPixel pixel = tally_pixel_beside(hough, voters, walk, step, side);
     if (!tally_is_within(pixel, TALLY_FIT_REACH))
       continue;
     sums[TALLY_FIT_N]++;
@@ -291,7 +296,8 @@ TALLY_INLINE bool tally_step_is_inked(const TallyHough *hough, TallyVoters voter
                                       const TallyWalk *walk, int step) {
   bool inked = false;
   for (int side = -TALLY_BAND; side <= TALLY_BAND; side++)
-    inked |= tally_is_within(tally_bystander(hough, voters, walk, step, side), TALLY_SEGMENT_REACH);
+    inked |=
+        tally_is_within(tally_pixel_beside(hough, voters, walk, step, side), TALLY_SEGMENT_REACH);
   return inked;
 }
 
@@ -301,7 +307,7 @@ TALLY_INLINE uint32_t tally_claims_at(const TallyHough *hough, TallyVoters voter
   const int reach = voters.sites ? (int)TALLY_BAND : (int)TALLY_THICK_STROKE;
   uint32_t near = 0, ink = 0;
   for (int side = -reach; side <= reach; side++) {
-    const TallyBystander pixel = tally_bystander(hough, voters, walk, step, side);
+    const TallyNearbyPixel pixel = tally_pixel_beside(hough, voters, walk, step, side);
     near |= (uint32_t)tally_is_within(pixel, TALLY_CLAIM_REACH) << (TALLY_THICK_STROKE + side);
     ink |= (uint32_t)pixel.agrees << (TALLY_THICK_STROKE + side);
   }

@@ -1,85 +1,27 @@
 /* The `lines` filter: straight lines and their segments. */
 #include "common/base/error.h"
 #include "common/base/i18n.h"
+#include "common/base/memory.h"
 #include "common/base/text.h"
-#include "common/engine/mask.h"
+#include "common/edges/found.h"
+#include "common/engine/outputs.h"
+#include "common/engine/transfer.h"
+#include "common/image/memory-image.h"
 #include "common/lines/found.h"
 #include "common/lines/params.h"
-#include "common/lines/plan.h"
+#include "common/lines/stage.h"
 #include "common/options/shared-params.h"
 
+enum { ACCUMULATOR, EDGE_MAP }; /* the outputs, in the order that they are declared */
+
 typedef struct {
-  TallyJob *job;
-  const TallyHoughRequest *request;
-} Search;
+  TallyLevelled input;
+  TallyHough hough;
+  double *angles;
+  TallyLineRules rules;
+} Plan;
 
-static GArray *list_angles(const TallyOptions *options) {
-  const double step = tally_options_real(options, &tally_param_angle_step);
-  double range[2];
-  tally_parse_numbers(tally_options_text(options, &tally_param_angle_range), 2, range);
-  GArray *angles = g_array_new(FALSE, FALSE, sizeof(double));
-  for (int i = 0; i == 0 || i < (range[1] - range[0]) / step - 1e-9; i++)
-    g_array_append_vals(angles, &(double){round((range[0] + i * step) * 1e12) / 1e12}, 1);
-  return angles;
-}
-
-static gboolean write_accumulator(const Search *search, const TallyHough *hough,
-                                  const uint32_t *votes, GError **error) {
-  const double step = tally_options_real(search->job->options, &tally_param_angle_step),
-               first_rho = -hough->offset * hough->rho_step;
-  g_autofree char *text = g_strdup_printf(
-      "first-theta=%s angle-step=%s first-rho=%s rho-step=%s",
-      tally_number_text(search->request->angles[0]).text, tally_number_text(step).text,
-      tally_number_text(first_rho).text, tally_number_text(hough->rho_step).text);
-  g_auto(GStrv) notes = g_strsplit(text, " ", -1);
-  const TallyOutputInfo info = {
-      .kind = TALLY_OUTPUT_ACCUMULATOR,
-      .option = &tally_param_accumulator_file,
-      .image = tally_raster_info(hough->angle_count, hough->rows, 1, TALLY_U32),
-      .step = 1,
-      .axes = {{search->request->angles[0], step}, {first_rho, hough->rho_step}},
-      .band_names = (char *[]){"votes", NULL},
-      .notes = notes};
-  return tally_job_write_whole(
-      search->job, &info,
-      &(TallyBlock){tally_image_bounds(&info.image), 0, 1, votes, hough->rows, 1, 0}, error);
-}
-
-static gboolean write_edge_map(const Search *search, const TallyEdgePlan *edges,
-                               const uint32_t *mask, GError **error) {
-  g_autoptr(TallySource) source = tally_edge_source_new(edges, mask);
-  const TallyRect all = tally_image_bounds(&source->info);
-  g_autofree uint8_t *pixels = g_malloc(tally_rect_area(all));
-  const TallyOutputInfo info = {.kind = TALLY_OUTPUT_MASK,
-                                .option = &tally_param_edge_map_file,
-                                .image = source->info,
-                                .step = 1};
-  const TallyBlock block = tally_planar_block(all, 0, 1, pixels);
-  return source->read(source, all, pixels, error) &&
-         tally_job_write_whole(search->job, &info, &block, error);
-}
-
-static gboolean read_result(void *context, const TallyHough *hough, const TallyHoughResult *result,
-                            GError **error) {
-  const Search *search = context;
-  const TallyOptions *options = search->job->options;
-  TallyLineRules rules = {.angles = search->request->angles,
-                          .longest_gap = tally_options_real(options, &tally_param_max_gap),
-                          .shortest_segment = tally_options_real(options, &tally_param_min_length)};
-  tally_parse_numbers(tally_options_text(options, &tally_param_angle_range), 2, rules.angle_range);
-  if (!tally_record_lines(tally_job_add_record(search->job), &rules, hough, result, error))
-    return FALSE;
-  if (result->counts->lines == 0)
-    tally_job_warn(search->job, _("No lines were found"));
-  return (!result->accumulator || write_accumulator(search, hough, result->accumulator, error)) &&
-         (!result->mask || write_edge_map(search, &hough->edges, result->mask, error));
-}
-
-static gboolean wants(const TallyOptions *options, const TallyParam *file,
-                      const TallyParam *layer) {
-  return !tally_options_is_default(options, file) || tally_options_int(options, layer);
-}
-
+/* If the user chose them, faint samples keep their scale. */
 static gboolean has_thresholds(const TallyOptions *options) {
   return tally_options_int(options, &tally_param_edges) == TALLY_EDGES_CANNY
              ? !tally_options_is_auto(options, &tally_param_edge_low) ||
@@ -87,33 +29,161 @@ static gboolean has_thresholds(const TallyOptions *options) {
              : tally_options_was_given(options, &tally_param_threshold);
 }
 
-static gboolean run(TallyJob *job, const void *unplanned G_GNUC_UNUSED, GError **error) {
-  const TallyOptions *options = job->options;
-  g_autoptr(GArray) angles = list_angles(options);
-  g_autoptr(TallySource) mask = NULL;
-  const TallyHoughRequest request = {
-      .edges = (TallyEdgeKind)tally_options_int(options, &tally_param_edges),
-      .threshold = tally_options_real(options, &tally_param_threshold),
-      .smoothing = tally_options_real(options, &tally_param_smoothing),
-      .edge_low = tally_options_real(options, &tally_param_edge_low),
-      .edge_high = tally_options_real(options, &tally_param_edge_high),
-      .has_thresholds = has_thresholds(options),
+/* NULL if memory is short. */
+static double *list_angles(const double range[2], double step, int *count, GError **error) {
+  *count = MAX(1, (int)ceil((range[1] - range[0]) / step - 1e-9));
+  double *angles = tally_allocate(*count, sizeof *angles, error);
+  for (int i = 0; angles && i < *count; i++)
+    angles[i] = round((range[0] + i * step) * 1e12) / 1e12;
+  return angles;
+}
+
+static TallyHoughRequest request_without_angles(const TallyOptions *options) {
+  return (TallyHoughRequest){
+      .edges = {.kind = (TallyEdgeKind)tally_options_int(options, &tally_param_edges),
+                .threshold = tally_options_real(options, &tally_param_threshold),
+                .smoothing = tally_options_real(options, &tally_param_smoothing),
+                .low = tally_options_real(options, &tally_param_edge_low),
+                .high = tally_options_real(options, &tally_param_edge_high)},
       .gradient_window = tally_options_real(options, &tally_param_gradient_window),
-      .angles = (const double *)angles->data,
-      .angle_count = (int)angles->len,
       .rho_step = tally_options_real(options, &tally_param_rho_step),
       .min_votes = tally_options_is_auto(options, &tally_param_min_votes)
                        ? 0
                        : tally_options_int(options, &tally_param_min_votes),
       .max_lines = tally_options_int(options, &tally_param_max_lines),
       .refine = tally_options_int(options, &tally_param_refine),
-      .keep_mask = wants(options, &tally_param_edge_map_file, &tally_param_edge_map_layer),
-      .keep_accumulator =
-          wants(options, &tally_param_accumulator_file, &tally_param_accumulator_layer),
   };
-  return tally_job_open_mask(job, &mask, error) &&
-         tally_hough_run(job, job->source, mask, &request, read_result, &(Search){job, &request},
-                         error);
+}
+
+static void declare_outputs(TallyJob *job, const TallyHough *hough, TallyAxis theta) {
+  const TallyAxis rho = {-hough->offset * hough->rho_step, hough->rho_step};
+  g_autofree char *text =
+      g_strdup_printf("first-theta=%s angle-step=%s first-rho=%s rho-step=%s",
+                      tally_number_text(theta.first).text, tally_number_text(theta.step).text,
+                      tally_number_text(rho.first).text, tally_number_text(rho.step).text);
+  g_auto(GStrv) notes = g_strsplit(text, " ", -1);
+  const TallyOutputInfo accumulator = {
+      .name = tally_param_accumulator_file.name,
+      .kind = TALLY_OUTPUT_ACCUMULATOR,
+      .option = &tally_param_accumulator_file,
+      .image = tally_raster_info(hough->angle_count, hough->rows, 1, TALLY_U32),
+      .step = 1,
+      .axes = {theta, rho},
+      .band_names = (char *[]){"votes", NULL},
+      .notes = notes};
+  const TallyOutputInfo edge_map = {
+      .name = tally_param_edge_map_file.name,
+      .kind = TALLY_OUTPUT_MASK,
+      .option = &tally_param_edge_map_file,
+      .image = tally_picture_info(hough->edges.width, hough->edges.height, 1, TALLY_U8),
+      .step = 1};
+  tally_job_declare_output(job, &accumulator);
+  tally_job_declare_output(job, &edge_map);
+}
+
+static gboolean make_plan(TallyJob *job, void *memory, GError **error) {
+  Plan *plan = memory;
+  const TallyOptions *options = job->options;
+  const double angle_step = tally_options_real(options, &tally_param_angle_step);
+  TallyHoughRequest request = request_without_angles(options);
+  plan->rules.longest_gap = tally_options_real(options, &tally_param_max_gap);
+  plan->rules.shortest_segment = tally_options_real(options, &tally_param_min_length);
+  tally_parse_numbers(tally_options_text(options, &tally_param_angle_range), 2,
+                      plan->rules.angle_range);
+  plan->angles = list_angles(plan->rules.angle_range, angle_step, &request.angle_count, error);
+  request.angles = plan->rules.angles = plan->angles;
+  if (!plan->angles || !tally_check_hough_image(&job->source->info, error) ||
+      !tally_level_samples(job, !has_thresholds(options), &plan->input, error) ||
+      !tally_plan_hough(&plan->input.picture->info, &request, tally_job_memory(job), &plan->hough,
+                        error))
+    return FALSE;
+  declare_outputs(job, &plan->hough, (TallyAxis){plan->angles[0], angle_step});
+  return TRUE;
+}
+
+static void clear_plan(void *memory) {
+  Plan *plan = memory;
+  tally_levelled_clear(&plan->input);
+  tally_hough_clear(&plan->hough);
+  g_free(plan->angles);
+}
+
+/* How an output reaches its sink. All is NULL for one that is not wanted. */
+typedef struct {
+  TallySink *sink;
+  const TallyLayout *on_gpu; /* if the stage writes it there */
+  TallySink *on_host;        /* else where the stage's result goes */
+  TallyRaster *waiting;      /* holds it, if it goes from the host to a GPU afterwards */
+} Route;
+
+static void clear_route(Route *route) {
+  tally_raster_free(route->waiting);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Route, clear_route)
+
+static gboolean open_route(const TallyJob *job, int output, Route *route, GError **error) {
+  if (!tally_job_wants_output(job, output))
+    return TRUE;
+  route->sink = tally_job_open_output(job, output, error);
+  if (!route->sink)
+    return FALSE;
+  if (!route->sink->on_gpu) {
+    route->on_host = route->sink;
+  } else if (job->source->gpu_reader) {
+    route->on_gpu = route->sink->layout;
+  } else {
+    const TallyOutputInfo info = tally_job_output(job, output, job->region);
+    route->waiting = tally_raster_new(&info, error);
+    if (!route->waiting)
+      return FALSE;
+    route->on_host = &route->waiting->sink;
+  }
+  return TRUE;
+}
+
+static gboolean finish_route(TallyJob *job, const Route *route, GError **error) {
+  if (!route->waiting)
+    return TRUE;
+  const TallyImageInfo *image = &route->waiting->info.image;
+  g_autoptr(TallySource) source = tally_memory_source_new(image, route->waiting->samples, NULL);
+  return tally_job_copy(job, source, tally_image_bounds(image), route->sink, error);
+}
+
+typedef struct {
+  TallyJob *job;
+  const TallyLineRules *rules;
+  TallySink *accumulator, *edge_map; /* on the host, or NULL */
+} Reader;
+
+static gboolean read_result(void *context, const TallyHough *hough, const TallyHoughResult *result,
+                            GError **error) {
+  const Reader *reader = context;
+  const TallyBlock votes = tally_accumulator_block(hough, result->accumulator);
+  if (!tally_record_lines(tally_job_add_record(reader->job), reader->rules, hough, result, error))
+    return FALSE;
+  if (result->counts->lines == 0)
+    tally_job_warn(reader->job, _("No lines were found"));
+  if (reader->accumulator && !reader->accumulator->write(reader->accumulator, &votes, error))
+    return FALSE;
+  return !reader->edge_map ||
+         tally_write_edge_map(&hough->edges, result->mask, reader->edge_map, error);
+}
+
+static gboolean run(TallyJob *job, const void *memory, GError **error) {
+  const Plan *plan = memory;
+  g_auto(Route) accumulator = {0};
+  g_auto(Route) edge_map = {0};
+  if (!open_route(job, ACCUMULATOR, &accumulator, error) ||
+      !open_route(job, EDGE_MAP, &edge_map, error))
+    return FALSE;
+  const TallyHoughRun hough = {.hough = plan->hough,
+                               .keep_mask = edge_map.on_host != NULL,
+                               .keep_accumulator = accumulator.on_host != NULL,
+                               .edge_map_on_gpu = edge_map.on_gpu,
+                               .accumulator_on_gpu = accumulator.on_gpu};
+  Reader reader = {job, &plan->rules, accumulator.on_host, edge_map.on_host};
+  return tally_hough_run_on_region(job, &plan->input, &hough, read_result, &reader, error) &&
+         finish_route(job, &accumulator, error) && finish_route(job, &edge_map, error);
 }
 
 static gboolean check(const TallyOptions *options, GError **error) {
@@ -153,5 +223,8 @@ const TallyFilter tally_lines_filter = {
                                           &tally_param_edge_map_layer,
                                           NULL},
     .check = check,
+    .plan_size = sizeof(Plan),
+    .plan = make_plan,
     .run = run,
+    .clear = clear_plan,
 };

@@ -35,10 +35,11 @@ gboolean tally_parse_colour(const char *text, double rgba[4]) {
   for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
     if (g_ascii_strcasecmp(text, names[i][0]) == 0)
       text = names[i][1];
-  if (!g_regex_match_simple("^#([[:xdigit:]]{2}){3,4}\\z", text, 0, 0))
+  const size_t count = text[0] == '#' ? strspn(text + 1, "0123456789abcdefABCDEF") : 0;
+  if ((count != 6 && count != 8) || text[1 + count] != '\0')
     return FALSE;
   const guint64 digits = g_ascii_strtoull(text + 1, NULL, 16),
-                value = strlen(text) == 7 ? digits << 8 | 0xFF : digits;
+                value = count == 6 ? digits << 8 | 0xFF : digits;
   for (int i = 0; i < 4; i++)
     rgba[i] = (double)(value >> (24 - 8 * i) & 0xFF) / 255;
   return TRUE;

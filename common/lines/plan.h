@@ -1,41 +1,43 @@
-/* The `hough` stage: a whole image in; its voting pixels, accumulator and lines out. */
+/* The plan of a Hough transform, and the layout of its result. */
 #pragma once
 
-#include "common/engine/job.h"
+#include "common/edges/plan.h"
+#include "common/image/layout.h"
 #include "common/lines/hough.h"
 
-/* What a filter asks of the stage. Angles are in degrees and contrasts from 0 to 1. */
+/* What a filter asks for. Angles are in degrees. */
 typedef struct {
-  TallyEdgeKind edges;
-  double threshold, smoothing, edge_low, edge_high; /* the last two may be NaN */
-  gboolean has_thresholds; /* the user chose them, so faint samples keep their scale */
+  TallyEdgeRequest edges;
   double gradient_window;
   const double *angles;
   int angle_count;
   double rho_step;
   int min_votes, max_lines;
-  gboolean refine, keep_mask, keep_accumulator;
+  gboolean refine;
 } TallyHoughRequest;
 
+/* Fails unless it is grey or RGB, and not too large. */
+gboolean tally_check_hough_image(const TallyImageInfo *image, GError **error);
+
+/* Fails if the accumulator is beyond the `memory` budget. Clear the plan either way. */
+gboolean tally_plan_hough(const TallyImageInfo *image, const TallyHoughRequest *request,
+                          size_t memory, TallyHough *hough, GError **error);
+void tally_hough_clear(TallyHough *hough);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(TallyHough, tally_hough_clear)
+
+/* Of the accumulator and its peaks. */
+size_t tally_voting_bytes(const TallyHough *hough);
+
+/* The plan of the `hough` stage: a transform, and what one run of it gives beside its lines. */
 typedef struct {
   TallyHough hough;
-  gboolean keep_mask, keep_accumulator;
-} TallyHoughPlan;
+  gboolean keep_mask, keep_accumulator; /* in the result */
+  /* Outputs to write on the GPU, or NULL. Only for a picture that is there. */
+  const TallyLayout *edge_map_on_gpu, *accumulator_on_gpu;
+} TallyHoughRun;
 
 /* With NULL memory, only the size means anything. */
-TallyHoughResult tally_hough_result(const TallyHoughPlan *plan, void *memory, size_t *size);
+TallyHoughResult tally_hough_result(const TallyHoughRun *run, void *memory, size_t *size);
 
-/* Is handed the result, which lasts until it returns. */
-typedef gboolean (*TallyHoughReader)(void *context, const TallyHough *hough,
-                                     const TallyHoughResult *result, GError **error);
-
-/* `mask` may be NULL. */
-gboolean tally_hough_run(TallyJob *job, TallySource *source, TallySource *mask,
-                         const TallyHoughRequest *request, TallyHoughReader read, void *context,
-                         GError **error);
-
-/* A mask of voting pixels as a black and white picture. It borrows both arguments. */
-TallySource *tally_edge_source_new(const TallyEdgePlan *plan, const uint32_t *mask);
-
-void tally_hough_reference(const void *plan, const TallyTile *tile);
-void tally_hough_tuned(const void *plan, const TallyTile *tile, TallyTeam *team);
+/* The votes as an output has them, with an angle to a column. */
+TallyBlock tally_accumulator_block(const TallyHough *hough, const uint32_t *accumulator);

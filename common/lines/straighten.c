@@ -1,5 +1,6 @@
-/* The `straighten` filter decides the turn; GIMP or libvips makes it. */
+/* The `straighten` filter decides the turn; its front end makes it. */
 #include "common/base/i18n.h"
+#include "common/base/memory.h"
 #include "common/base/text.h"
 #include "common/image/srgb.h"
 #include "common/image/tone.h"
@@ -19,8 +20,10 @@ static gboolean border_median(TallySource *source, double rgba[4], GError **erro
   const TallyRect sides[] = {
       {0, 0, width, 1}, {0, height - 1, width, 1}, {0, 0, 1, height}, {width - 1, 0, 1, height}};
   const size_t count = 2 * ((size_t)width + height);
-  g_autofree char *pixels = g_malloc_n(count, tally_pixel_size(image));
-  g_autofree double *values = g_new(double, count);
+  g_autofree char *pixels = tally_allocate(count, tally_pixel_size(image), error);
+  g_autofree double *values = pixels ? tally_allocate(count, sizeof *values, error) : NULL;
+  if (!values)
+    return FALSE;
   for (size_t side = 0, done = 0; side < G_N_ELEMENTS(sides);
        done += tally_rect_area(sides[side++]))
     if (!source->read(source, sides[side], pixels + done * tally_pixel_size(image), error))
@@ -45,8 +48,9 @@ static gboolean choose_background(const TallyJob *job, TallyTurn *turn, GError *
   double *rgba = turn->background;
   turn->background_was_given =
       tally_parse_colour(tally_options_text(job->options, &tally_param_background), rgba);
+  /* No pixel leaves a GPU, so there the background stays transparent. */
   if (!turn->background_was_given)
-    return border_median(job->source, rgba, error);
+    return job->source->gpu_reader || border_median(job->source, rgba, error);
   const TallyImageInfo *image = &job->source->info;
   for (int i = 0; (image->linear || image->tone) && i < 3; i++) {
     const double light = tally_from_srgb(rgba[i]);
@@ -55,13 +59,21 @@ static gboolean choose_background(const TallyJob *job, TallyTurn *turn, GError *
   return TRUE;
 }
 
-static gboolean run(TallyJob *job, const void *unplanned G_GNUC_UNUSED, GError **error) {
+static gboolean make_plan(TallyJob *job, void *plan, GError **error) {
+  return tally_plan_tilt(job, plan, error);
+}
+
+static void clear_plan(void *plan) {
+  tally_tilt_plan_clear(plan);
+}
+
+static gboolean run(TallyJob *job, const void *plan, GError **error) {
   const double least = tally_options_real(job->options, &tally_param_min_confidence);
   double angle = tally_options_real(job->options, &tally_param_angle);
   TallyTurn turn = {.canvas = (TallyCanvas)tally_options_int(job->options, &tally_param_canvas),
                     .target = (TallyTurnTarget)tally_options_int(job->options, &tally_param_turn)};
   TallyTilt tilt;
-  if (!tally_measure_tilt(job, &tilt, error) || !choose_background(job, &turn, error))
+  if (!tally_measure_tilt(job, plan, &tilt, error) || !choose_background(job, &turn, error))
     return FALSE;
   if (isnan(angle) && tilt.confidence < least)
     tally_job_warn(job, _("The confidence %s is below %s, so nothing is turned"),
@@ -89,5 +101,8 @@ const TallyFilter tally_straighten_filter = {
         (const TallyParam *const[]){&tally_param_mode, &tally_param_angle, &tally_param_max_angle,
                                     &tally_param_canvas, &tally_param_turn, &tally_param_background,
                                     &tally_param_min_confidence, &tally_param_mask, NULL},
+    .plan_size = sizeof(TallyTiltPlan),
+    .plan = make_plan,
     .run = run,
+    .clear = clear_plan,
 };

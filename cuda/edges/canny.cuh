@@ -1,4 +1,4 @@
-// From pixels to the sites that vote.
+// From pixels to the sites of their edges.
 #pragma once
 
 #include "cuda/edges/smoothing.cuh"
@@ -6,9 +6,9 @@
 #include "cuda/patterns/histogram.cuh"
 
 // From pixels to the smoothed image and its gradient's strength, in one pass.
-TALLY_KERNEL(TALLY_HOUGH_THREADS) measure_strengths(TALLY_ARGUMENTS(TallyHoughArguments) args) {
-  constexpr int ROWS = TALLY_EDGE_HEIGHT * TALLY_EDGE_WIDTH / TALLY_HOUGH_THREADS;
-  const TallyEdgePlan &plan = args.hough.edges;
+TALLY_KERNEL(TALLY_EDGE_THREADS) measure_strengths(TALLY_ARGUMENTS(TallyEdgeArguments) args) {
+  constexpr int ROWS = TALLY_EDGE_HEIGHT * TALLY_EDGE_WIDTH / TALLY_EDGE_THREADS;
+  const TallyEdgePlan &plan = args.plan;
   const TallyRect rect = tally_block_of({0, 0, plan.width, plan.height}, TALLY_EDGE_WIDTH - 2,
                                         TALLY_EDGE_HEIGHT - 2, static_cast<int>(blockIdx.x));
   const SmoothedPatch patch(plan, shared_memory<uint16_t>(), rect);
@@ -37,13 +37,13 @@ TALLY_KERNEL(TALLY_HOUGH_THREADS) measure_strengths(TALLY_ARGUMENTS(TallyHoughAr
       const TallyVector gradient =
           tally_gradient_between(near[i], near[i + 1], near[i + 2], 0, 1, 2);
       args.strengths[at] = tally_strength(gradient);
-      args.sideways[at] = tally_runs_across(gradient);
+      args.horizontal[at] = tally_runs_across(gradient);
     }
 }
 
-TALLY_KERNEL(TALLY_VOTE_THREADS) count_strengths(TALLY_ARGUMENTS(TallyHoughArguments) args) {
-  const size_t count = tally_pixel_at(&args.hough.edges, 0, args.hough.edges.height);
-  BlockHistogram histogram(shared_memory<uint32_t>(), TALLY_STRENGTH_BINS, args.histogram);
+TALLY_KERNEL(TALLY_COUNTING_THREADS) count_strengths(TALLY_ARGUMENTS(TallyEdgeArguments) args) {
+  const size_t count = tally_pixel_at(&args.plan, 0, args.plan.height);
+  BlockHistogram histogram(shared_memory<uint32_t>(), TALLY_STRENGTH_BINS, args.state->histogram);
   TALLY_UNROLL_SOME
   for (size_t at = thread_in_grid(); at < count / 4; at += grid_threads()) {
     const uint64_t four = __ldg(reinterpret_cast<const uint64_t *>(args.strengths) + at);
@@ -57,29 +57,28 @@ TALLY_KERNEL(TALLY_VOTE_THREADS) count_strengths(TALLY_ARGUMENTS(TallyHoughArgum
 }
 
 // One warp, each lane with a run of the bins.
-TALLY_KERNEL(WARP) choose_thresholds(TALLY_ARGUMENTS(TallyHoughArguments) args) {
+TALLY_KERNEL(WARP) choose_thresholds(TALLY_ARGUMENTS(TallyEdgeArguments) args) {
   constexpr int RUN = TALLY_STRENGTH_BINS / WARP;
   auto *histogram = shared_memory<uint32_t>();
   TALLY_UNROLL
   for (int i = 0; i < RUN; i++)
-    histogram[i * WARP + lane_in_warp()] = args.histogram[i * WARP + lane_in_warp()];
+    histogram[i * WARP + lane_in_warp()] = args.state->histogram[i * WARP + lane_in_warp()];
   warp_sync();
   uint32_t own = 0;
   for (int i = 0; i < RUN; i++)
     own += histogram[lane_in_warp() * RUN + (i + lane_in_warp()) % RUN];
-  const TallyStrengthRanks ranks = tally_rank_strengths(
-      &args.hough.edges, histogram, lane_in_warp() * RUN, RUN, warp_prefix_sum(own) - own);
-  const TallyHysteresis chosen =
-      tally_choose_thresholds(&args.hough.edges, {warp_max(ranks.median), warp_max(ranks.upper),
-                                                  warp_max(ranks.strongest)});
+  const TallyStrengthRanks ranks = tally_rank_strengths(&args.plan, histogram, lane_in_warp() * RUN,
+                                                        RUN, warp_prefix_sum(own) - own);
+  const TallyHysteresis chosen = tally_choose_thresholds(
+      &args.plan, {warp_max(ranks.median), warp_max(ranks.upper), warp_max(ranks.strongest)});
   if (lane_in_warp() == 0)
     args.state->thresholds = chosen;
 }
 
 // A warp runs down a column of words. It is tally_ridge()'s test, with each value loaded once.
-TALLY_KERNEL(TALLY_HOUGH_THREADS) thin_edges(TALLY_ARGUMENTS(TallyHoughArguments) args) {
+TALLY_KERNEL(TALLY_EDGE_THREADS) thin_edges(TALLY_ARGUMENTS(TallyEdgeArguments) args) {
   constexpr int ROWS = TALLY_THIN_ROWS;
-  const TallyEdgePlan &plan = args.hough.edges;
+  const TallyEdgePlan &plan = args.plan;
   const TallyHysteresis thresholds = args.state->thresholds;
   const TallyRect rect =
       tally_block_of({0, 0, plan.width, plan.height}, WARP, ROWS, thread_in_grid() / WARP);
@@ -88,7 +87,7 @@ TALLY_KERNEL(TALLY_HOUGH_THREADS) thin_edges(TALLY_ARGUMENTS(TallyHoughArguments
   const int x = tally_min(rect.x + lane_in_warp(), plan.width - 1);
   const bool has_sides = x > 0 && x + 1 < plan.width;
   int column[ROWS + 2], lefts[ROWS + 2], rights[ROWS + 2];
-  bool sideways[ROWS + 2];
+  bool horizontal[ROWS + 2];
   TALLY_UNROLL
   for (int row = 0; row < ROWS + 2; row++) {
     const int at = tally_clamp(rect.y + row - 1, 0, plan.height - 1) * plan.width + x;
@@ -96,7 +95,7 @@ TALLY_KERNEL(TALLY_HOUGH_THREADS) thin_edges(TALLY_ARGUMENTS(TallyHoughArguments
     column[row] = __ldg(own);
     lefts[row] = has_sides ? __ldg(own - 1) : INT32_MAX;
     rights[row] = has_sides ? __ldg(own + 1) : INT32_MAX;
-    sideways[row] = __ldg(args.sideways + at);
+    horizontal[row] = __ldg(args.horizontal + at);
   }
   uint32_t weak = 0, strong = 0;
   TALLY_UNROLL
@@ -104,9 +103,9 @@ TALLY_KERNEL(TALLY_HOUGH_THREADS) thin_edges(TALLY_ARGUMENTS(TallyHoughArguments
     const int own = column[row];
     const bool peak =
         lane_in_warp() < rect.width && own >= thresholds.low &&
-        (sideways[row] ? tally_is_peak(own - lefts[row], own - rights[row])
-                       : rect.y + row < plan.height &&
-                             tally_is_peak(own - column[row - 1], own - column[row + 1]));
+        (horizontal[row] ? tally_is_peak(own - lefts[row], own - rights[row])
+                         : rect.y + row < plan.height &&
+                               tally_is_peak(own - column[row - 1], own - column[row + 1]));
     const uint32_t weak_bits = warp_ballot(peak),
                    strong_bits = warp_ballot(peak && own >= thresholds.high);
     weak = lane_in_warp() == row - 1 ? weak_bits : weak;
@@ -119,8 +118,8 @@ TALLY_KERNEL(TALLY_HOUGH_THREADS) thin_edges(TALLY_ARGUMENTS(TallyHoughArguments
 }
 
 // Whether this piece or one beside it has grown since the round before.
-TALLY_INLINE bool has_news(const TallyHoughArguments &args, int index) {
-  const TallyEdgePlan &plan = args.hough.edges;
+TALLY_INLINE bool grew_nearby(const TallyEdgeArguments &args, int index) {
+  const TallyEdgePlan &plan = args.plan;
   const TallyRect pieces = {0, 0, tally_divide_up(plan.mask_pitch, TALLY_LINK_WORDS),
                             tally_divide_up(plan.height, TALLY_LINK_ROWS)};
   const int x = index % pieces.width + lane_in_warp() % 3 - 1,
@@ -132,13 +131,13 @@ TALLY_INLINE bool has_news(const TallyHoughArguments &args, int index) {
 // A warp holds a piece of the masks and its border, a row to each lane, and grows it until nothing
 // changes. It may see a neighbour's words before or after those grow; bits are only ever set, so
 // the rounds end at the same mask either way.
-TALLY_KERNEL(TALLY_HOUGH_THREADS) link_edges(TALLY_ARGUMENTS(TallyHoughArguments) args) {
+TALLY_KERNEL(TALLY_EDGE_THREADS) link_edges(TALLY_ARGUMENTS(TallyEdgeArguments) args) {
   constexpr int WORDS = TALLY_LINK_WORDS + 2;
-  const TallyEdgePlan &plan = args.hough.edges;
+  const TallyEdgePlan &plan = args.plan;
   const int index = thread_in_grid() / WARP, lane = lane_in_warp();
   const TallyRect all = {0, 0, plan.mask_pitch, plan.height},
                   piece = tally_block_of(all, TALLY_LINK_WORDS, TALLY_LINK_ROWS, index);
-  if (piece.height == 0 || !has_news(args, index))
+  if (piece.height == 0 || !grew_nearby(args, index))
     return;
   const int y = piece.y + lane - 1;
   const ptrdiff_t first = static_cast<ptrdiff_t>(y) * plan.mask_pitch + piece.x - 1;
@@ -177,8 +176,8 @@ TALLY_KERNEL(TALLY_HOUGH_THREADS) link_edges(TALLY_ARGUMENTS(TallyHoughArguments
 }
 
 // A thread for each word, since edges are sparse.
-TALLY_KERNEL(TALLY_HOUGH_THREADS) place_sites(TALLY_ARGUMENTS(TallyHoughArguments) args) {
-  const TallyEdgePlan &plan = args.hough.edges;
+TALLY_KERNEL(TALLY_EDGE_THREADS) place_sites(TALLY_ARGUMENTS(TallyEdgeArguments) args) {
+  const TallyEdgePlan &plan = args.plan;
   for (int word = thread_in_grid(); word < plan.mask_pitch * plan.height; word += grid_threads())
     for (uint32_t bits = args.strong[word]; bits; bits &= bits - 1) {
       const TallySite site =

@@ -1,8 +1,8 @@
 // The Gaussian blur before Canny.
 #pragma once
 
+#include "cuda/edges/arguments.h"
 #include "cuda/kernel.cuh"
-#include "cuda/lines/arguments.h"
 
 // A block's piece of the image, smoothed across and then down in shared memory. Each thread blurs a
 // run of values, so that it loads most of them once.
@@ -17,7 +17,7 @@ public:
     for (int x = lane_in_warp(); x < TALLY_EDGE_WIDTH + 2 * plan.radius; x += WARP) {
       const int column = tally_clamp(left - plan.radius + x, 0, plan.width - 1);
       TALLY_UNROLL_SOME
-      for (int y = thread_in_block() / WARP; y < rows; y += TALLY_HOUGH_THREADS / WARP)
+      for (int y = thread_in_block() / WARP; y < rows; y += TALLY_EDGE_THREADS / WARP)
         lumas[y * pitch + x] = static_cast<uint16_t>(
             luma_at(tally_clamp(top - plan.radius + y, 0, plan.height - 1) * plan.width + column));
     }
@@ -29,13 +29,13 @@ public:
     if (plan.radius == 0)
       return;
     for (int run = thread_in_block(); run < rows * (TALLY_EDGE_WIDTH / RUN);
-         run += TALLY_HOUGH_THREADS) {
+         run += TALLY_EDGE_THREADS) {
       const int x = run / rows * RUN, y = run % rows;
       blur_run(lumas + (y * pitch + x + plan.radius), 1, across + (y * TALLY_SMOOTH_PITCH + x));
     }
     __syncthreads();
     for (int run = thread_in_block(); run < TALLY_EDGE_WIDTH * TALLY_EDGE_HEIGHT / RUN;
-         run += TALLY_HOUGH_THREADS) {
+         run += TALLY_EDGE_THREADS) {
       const int at = run / TALLY_EDGE_WIDTH * RUN * TALLY_SMOOTH_PITCH + run % TALLY_EDGE_WIDTH;
       blur_run(across + (at + plan.radius * TALLY_SMOOTH_PITCH), TALLY_SMOOTH_PITCH, lumas + at);
     }

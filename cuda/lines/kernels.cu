@@ -1,4 +1,3 @@
 // The Hough family's kernels, as one module.
-#include "cuda/edges/canny.cuh"
 #include "cuda/lines/picking.cuh"
 #include "cuda/lines/voting.cuh"

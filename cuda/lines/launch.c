@@ -1,95 +1,41 @@
 #include "cuda/lines/launch.h"
 
-#include "common/base/arena.h"
 #include "cuda/embed.h"
+#include "cuda/image/launch.h"
 
 TALLY_EMBED(tally_lines_module, "cuda/lines/kernels.fatbin");
 
 enum {
   /* Looking at the device's progress costs a round trip, so it is done only this often. */
-  LINK_ROUNDS = 8,
   LINE_ROUNDS = 16,
+  MOST_COPIED_CELLS = 1 << 26, /* in one launch */
 };
 
 #define NANOSECONDS_PER_PEAK 5
 
 static TallyGrid grid_for(size_t threads) {
-  return (TallyGrid){.blocks_x =
-                         (int)(tally_round_up(threads, TALLY_HOUGH_THREADS) / TALLY_HOUGH_THREADS),
-                     .threads = TALLY_HOUGH_THREADS};
+  return tally_grid_of(threads, TALLY_HOUGH_THREADS);
 }
 
-/* For kernels that loop over their work. */
-static TallyGrid filling_grid(const TallyQueue *queue, size_t threads, size_t shared_bytes) {
-  TallyGrid grid = grid_for(MIN(threads, (size_t)tally_queue_gpu(queue)->multiprocessors * 2048));
-  grid.shared_bytes = shared_bytes;
-  return grid;
+TallyEdgeArguments tally_hough_edges(const TallyHoughArguments *args, const TallyTile *tile) {
+  /* Canny is done before the points are listed, so it borrows their memory. */
+  return (TallyEdgeArguments){.plan = args->hough.edges,
+                              .pixels = tile->inputs[0],
+                              .kept = tile->inputs[1],
+                              .workspace = args->points,
+                              .mask = args->mask,
+                              .row_counts = args->row_starts};
 }
 
-void tally_launch_canny(TallyQueue *queue, TallyHoughArguments *args) {
-  const TallyEdgePlan *plan = &args->hough.edges;
-  const size_t pixels = tally_pixel_at(plan, 0, plan->height), words = tally_mask_words(plan);
-  const size_t histogram_size = sizeof(uint32_t) * TALLY_STRENGTH_BINS;
-  const TallyRect image = {0, 0, plan->width, plan->height};
-  /* These are done with before the points are listed, so they borrow that memory. */
-  TallyArena planes = {args->points, 0};
-  args->blurred = tally_arena_take(&planes, pixels, sizeof(uint16_t));
-  args->strengths = tally_arena_take(&planes, pixels, sizeof(uint16_t));
-  args->sideways = tally_arena_take(&planes, pixels, 1);
-  args->weak = tally_queue_scratch(queue, sizeof(uint32_t) * words);
-  args->strong = tally_queue_scratch(queue, sizeof(uint32_t) * words);
-  args->histogram = tally_queue_zeros(queue, histogram_size);
-  tally_queue_launch(
-      queue, tally_lines_module, "measure_strengths",
-      (TallyGrid){tally_block_count(image, TALLY_EDGE_WIDTH - 2, TALLY_EDGE_HEIGHT - 2), 1, 1,
-                  TALLY_HOUGH_THREADS,
-                  sizeof(uint16_t) * (TALLY_EDGE_HEIGHT + 2 * plan->radius) *
-                      (tally_luma_pitch(plan->radius) + TALLY_SMOOTH_PITCH)},
-      args);
-  if (plan->high < 0)
-    tally_queue_launch(queue, tally_lines_module, "count_strengths",
-                       (TallyGrid){(int)MIN(pixels / 65536 + 1,
-                                            (size_t)2 * tally_queue_gpu(queue)->multiprocessors),
-                                   1, 1, TALLY_VOTE_THREADS, histogram_size},
-                       args);
-  tally_queue_launch(queue, tally_lines_module, "choose_thresholds",
-                     (TallyGrid){1, 1, 1, WARP, histogram_size}, args);
-  tally_queue_launch(queue, tally_lines_module, "thin_edges",
-                     grid_for((size_t)WARP * tally_block_count(image, WARP, TALLY_THIN_ROWS)),
-                     args);
-  const size_t pieces = tally_block_count((TallyRect){0, 0, plan->mask_pitch, plan->height},
-                                          TALLY_LINK_WORDS, TALLY_LINK_ROWS);
-  args->growths = tally_queue_zeros(queue, sizeof(int) * pieces);
-  args->round = 0;
-  TallyHoughState state;
-  do {
-    for (int i = 0; i < LINK_ROUNDS; i++) {
-      args->round++;
-      tally_queue_launch(queue, tally_lines_module, "link_edges", grid_for(WARP * pieces), args);
-    }
-    tally_queue_read(queue, &state, args->state, sizeof state);
-  } while ((int)state.last_growth == args->round);
-}
-
-void tally_launch_listing(TallyQueue *queue, TallyHoughArguments *args) {
-  const TallyEdgePlan *plan = &args->hough.edges;
-  if (args->strong) {
-    args->sites =
-        tally_queue_zeros(queue, sizeof(uint32_t) * tally_pixel_at(plan, 0, plan->height));
-    tally_queue_launch(queue, tally_lines_module, "place_sites", grid_for(tally_mask_words(plan)),
-                       args);
-  }
-  args->mask = args->result.mask
-                   ? args->result.mask
-                   : tally_queue_scratch(queue, sizeof(uint32_t) * tally_mask_words(plan));
-  args->row_starts = tally_queue_zeros(queue, sizeof(uint32_t) * (plan->height + 1));
-  tally_queue_launch(queue, tally_lines_module, "mark_voters",
-                     filling_grid(queue, tally_mask_words(plan) * WARP, 0), args);
+void tally_launch_listing(TallyQueue *queue, TallyEdgeArguments *edges, TallyHoughArguments *args) {
+  const size_t resident_warps = (size_t)tally_queue_gpu(queue)->multiprocessors * 2048 / WARP;
+  tally_launch_edge_mask(queue, edges);
+  args->sites = edges->sites;
   tally_queue_launch(
       queue, tally_lines_module, "start_voter_rows",
       (TallyGrid){1, 1, 1, TALLY_VOTE_THREADS, sizeof(uint32_t) * TALLY_VOTE_THREADS / WARP}, args);
   tally_queue_launch(queue, tally_lines_module, "list_voters",
-                     filling_grid(queue, (size_t)plan->height * WARP, 0), args);
+                     grid_for(WARP * MIN((size_t)edges->plan.height, resident_warps)), args);
 }
 
 /* A block fills a multiprocessor. Fewer angles to a block can leave fewer of those idle at the end.
@@ -165,7 +111,8 @@ static int launch_peaks(TallyQueue *queue, TallyHoughArguments *args) {
   grid = grid_for(counts.peaks);
   grid.shared_bytes = sizeof(TallyPeak) * TALLY_SORT_RUN;
   tally_queue_launch(queue, tally_lines_module, "sort_peak_runs", grid, args);
-  for (args->round = TALLY_SORT_RUN; args->round < (int)counts.peaks; args->round *= 2) {
+  for (args->run_length = TALLY_SORT_RUN; args->run_length < (int)counts.peaks;
+       args->run_length *= 2) {
     TallyPeak *sorted = args->peaks;
     args->peaks = args->spare_peaks;
     args->spare_peaks = sorted;
@@ -179,6 +126,9 @@ static void launch_picking(TallyQueue *queue, TallyHoughArguments *args, int pea
   const int most = MIN(peaks, args->hough.max_lines);
   args->unclaimed = tally_queue_scratch(queue, mask_size);
   tally_queue_copy(queue, args->unclaimed, args->mask, mask_size);
+  /* The points have voted, so their memory is free. */
+  args->claimed = args->points;
+  args->claimed_count = tally_queue_zeros(queue, sizeof *args->claimed_count);
   args->most_searched = tally_queue_series(queue, NANOSECONDS_PER_PEAK, peaks);
   TallyHoughCounts counts = {.peaks = peaks};
   for (int round = 0; (int)counts.lines < most && counts.next_peak < counts.peaks;) {
@@ -198,42 +148,69 @@ static void launch_picking(TallyQueue *queue, TallyHoughArguments *args, int pea
   }
 }
 
-TallyHoughArguments tally_begin_hough(TallyQueue *queue, const TallyHoughPlan *plan,
+TallyHoughArguments tally_begin_hough(TallyQueue *queue, const TallyHoughRun *run,
                                       const TallyTile *tile) {
-  const TallyHough *hough = &plan->hough;
+  const TallyHough *hough = &run->hough;
+  const TallyEdgePlan *edges = &hough->edges;
+  const size_t points_size = sizeof(TallyPoint) * tally_pixel_at(edges, 0, edges->height);
   size_t result_size;
-  TallyHoughArguments args = {*hough, tile->inputs[0], tile->inputs[1],
-                              .state = tally_queue_zeros(queue, sizeof(TallyHoughState)),
-                              .result = tally_hough_result(plan, tile->result, &result_size)};
+  TallyHoughArguments args = {*hough,
+                              .result = tally_hough_result(run, tile->result, &result_size)};
   args.hough.angles =
       tally_queue_table(queue, hough->angles, sizeof(TallyAngle) * hough->angle_count);
   for (int i = 0; i < hough->angle_count; i++)
     args.most_rows = MAX(args.most_rows, hough->angles[i].rows);
-  args.accumulator =
-      tally_queue_zeros(queue, sizeof(uint32_t) * tally_cell_at(hough, hough->angle_count, 0));
-  /* With room for the padding of Canny's planes in a tiny image. */
-  args.points = tally_queue_scratch(
-      queue, sizeof(TallyPoint) * MAX(64, tally_pixel_at(&hough->edges, 0, hough->edges.height)));
+  args.mask = run->keep_mask
+                  ? args.result.mask
+                  : tally_queue_scratch(queue, sizeof(uint32_t) * tally_mask_words(edges));
+  args.row_starts = tally_queue_zeros(queue, sizeof(uint32_t) * (edges->height + 1));
+  args.accumulator = tally_queue_zeros(queue, sizeof(uint32_t) * tally_accumulator_cells(hough));
+  args.points = tally_queue_scratch(queue, MAX(points_size, tally_canny_workspace_size(edges)));
   tally_queue_zero(queue, tile->result, result_size);
   return args;
 }
 
-void tally_finish_hough(TallyQueue *queue, TallyHoughArguments *args) {
+static void write_accumulator(TallyQueue *queue, const TallyHoughArguments *args,
+                              const TallyLayout *output) {
   const TallyHough *hough = &args->hough;
-  if (args->result.accumulator)
+  const int most_angles = MAX(1, MOST_COPIED_CELLS / hough->rows);
+  for (int first = 0; first < hough->angle_count; first += most_angles) {
+    TallyBlock block =
+        tally_accumulator_block(hough, args->accumulator + tally_cell_at(hough, first, 0));
+    block.rect.x = first;
+    block.rect.width = MIN(most_angles, hough->angle_count - first);
+    const TallyCopy copy = tally_block_copy(&block, output);
+    tally_launch_copy(queue, &copy);
+  }
+}
+
+void tally_finish_hough(TallyQueue *queue, const TallyHoughRun *run, TallyHoughArguments *args) {
+  const TallyHough *hough = &args->hough;
+  if (run->edge_map_on_gpu)
+    tally_launch_edge_map(
+        queue, &(TallyEdgeMapArguments){hough->edges, args->mask, *run->edge_map_on_gpu});
+  /* Before picking takes votes back. */
+  if (run->accumulator_on_gpu)
+    write_accumulator(queue, args, run->accumulator_on_gpu);
+  if (run->keep_accumulator)
     tally_queue_copy(queue, args->result.accumulator, args->accumulator,
-                     sizeof(uint32_t) * tally_cell_at(hough, hough->angle_count, 0));
+                     sizeof(uint32_t) * tally_accumulator_cells(hough));
   if (hough->max_lines > 0)
     launch_picking(queue, args, launch_peaks(queue, args));
 }
 
 static void launch(TallyQueue *queue, const void *plan, const TallyTile *tile) {
   TallyHoughArguments args = tally_begin_hough(queue, plan, tile);
-  if (args.hough.edges.kind == TALLY_EDGES_CANNY)
-    tally_launch_canny(queue, &args);
-  tally_launch_listing(queue, &args);
+  TallyEdgeArguments edges = tally_hough_edges(&args, tile);
+  if (edges.plan.kind == TALLY_EDGES_CANNY)
+    tally_launch_canny(queue, &edges);
+  tally_launch_listing(queue, &edges, &args);
   tally_launch_votes(queue, &args);
-  tally_finish_hough(queue, &args);
+  tally_finish_hough(queue, plan, &args);
 }
 
-const TallyLauncher tally_lines_launchers[] = {{"hough", .launch = launch}, {0}};
+const TallyLauncher tally_lines_launchers[] = {{"hough", .launch = launch},
+                                               {"luma-range", .launch = tally_launch_luma_range},
+                                               {"levelled", .read = tally_read_levelled},
+                                               {"levelled-mask", .read = tally_read_levelled_mask},
+                                               {0}};

@@ -2,20 +2,20 @@
 #pragma once
 
 #include "common/lines/plan.h"
+#include "cuda/edges/launch.h"
 #include "cuda/lines/arguments.h"
-#include "cuda/queue.h"
 
 /* With the result and the accumulator zeroed. */
-TallyHoughArguments tally_begin_hough(TallyQueue *queue, const TallyHoughPlan *plan,
+TallyHoughArguments tally_begin_hough(TallyQueue *queue, const TallyHoughRun *run,
                                       const TallyTile *tile);
 
-/* From pixels to the mask of linked edges. */
-void tally_launch_canny(TallyQueue *queue, TallyHoughArguments *args);
+/* What finds the voting pixels. */
+TallyEdgeArguments tally_hough_edges(const TallyHoughArguments *args, const TallyTile *tile);
 
-/* From those, or from thresholded pixels, to the list of points. */
-void tally_launch_listing(TallyQueue *queue, TallyHoughArguments *args);
+/* From Canny's linked edges, or from thresholded pixels, to the list of points. */
+void tally_launch_listing(TallyQueue *queue, TallyEdgeArguments *edges, TallyHoughArguments *args);
 
 void tally_launch_votes(TallyQueue *queue, TallyHoughArguments *args);
 
-/* From the votes to peaks and lines. */
-void tally_finish_hough(TallyQueue *queue, TallyHoughArguments *args);
+/* From the votes to the outputs, peaks and lines. */
+void tally_finish_hough(TallyQueue *queue, const TallyHoughRun *run, TallyHoughArguments *args);

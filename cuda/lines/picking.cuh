@@ -40,11 +40,11 @@ TALLY_INLINE void claim_pixels(const TallyHoughArguments &args, const TallyWalk 
   const TallyVoters voters = {args.unclaimed, args.sites};
   uint32_t claims = tally_claims_at(&args.hough, voters, &walk, step);
   for (uint32_t place =
-           claims ? atomicAdd(&args.state->claimed, static_cast<uint32_t>(__popc(claims))) : 0;
+           claims ? atomicAdd(args.claimed_count, static_cast<uint32_t>(__popc(claims))) : 0;
        claims; claims &= claims - 1) {
-    const TallyBystander pixel =
-        tally_bystander(&args.hough, voters, &walk, step, lowest_bit(claims) - TALLY_THICK_STROKE);
-    args.points[place++] = tally_point(&args.hough.edges, args.sites, pixel.x, pixel.y);
+    const TallyNearbyPixel pixel = tally_pixel_beside(&args.hough, voters, &walk, step,
+                                                      lowest_bit(claims) - TALLY_THICK_STROKE);
+    args.claimed[place++] = tally_point(&args.hough.edges, args.sites, pixel.x, pixel.y);
     atomicAnd(&args.unclaimed[tally_word_at(&args.hough.edges, pixel.x, pixel.y)],
               ~(1U << pixel.x % WARP));
   }
@@ -54,7 +54,7 @@ TALLY_INLINE void claim_pixels(const TallyHoughArguments &args, const TallyWalk 
 TALLY_KERNEL(TALLY_LINE_THREADS) take_line(TALLY_ARGUMENTS(TallyHoughArguments) args) {
   const TallyHoughCounts counts = *args.result.counts;
   if (thread_in_block() == 0)
-    args.state->claimed = 0;
+    *args.claimed_count = 0;
   const uint32_t left = counts.peaks - counts.next_peak,
                  end = counts.next_peak + (left < args.most_searched ? left : args.most_searched),
                  peak = next_peak(args, counts.next_peak, end);
@@ -81,7 +81,7 @@ TALLY_KERNEL(TALLY_LINE_THREADS) take_line(TALLY_ARGUMENTS(TallyHoughArguments) 
 // A block for each angle.
 TALLY_KERNEL(TALLY_HOUGH_THREADS) take_votes_back(TALLY_ARGUMENTS(TallyHoughArguments) args) {
   const int angle = static_cast<int>(blockIdx.x);
-  for (uint32_t at = threadIdx.x; at < args.state->claimed; at += blockDim.x)
-    if (tally_votes_at(&args.hough, &args.hough.angles[angle], args.points[at]))
-      atomicAdd(&args.accumulator[tally_cell_for(&args.hough, angle, args.points[at])], ~0U);
+  for (uint32_t at = threadIdx.x; at < *args.claimed_count; at += blockDim.x)
+    if (tally_votes_at(&args.hough, &args.hough.angles[angle], args.claimed[at]))
+      atomicAdd(&args.accumulator[tally_cell_for(&args.hough, angle, args.claimed[at])], ~0U);
 }

@@ -10,27 +10,6 @@ TALLY_INLINE RowMask voting_mask(const TallyHoughArguments &args) {
   return {plan.width, plan.height, plan.mask_pitch, args.mask, args.row_starts};
 }
 
-TALLY_KERNEL(TALLY_HOUGH_THREADS) mark_voters(TALLY_ARGUMENTS(TallyHoughArguments) args) {
-  const TallyEdgePlan &plan = args.hough.edges;
-  const auto mark = [&](auto votes) {
-    mark_rows(voting_mask(args), [&](int x, int y) {
-      const size_t at = tally_pixel_at(&plan, x, y);
-      return votes(at) && (!args.kept || args.kept[at]);
-    });
-  };
-  if (args.sites)
-    mark([&](size_t at) { return __ldg(args.sites + at) != 0; });
-  else if (plan.type == TALLY_U8 && plan.bands == 1)
-    mark([&](size_t at) {
-      return tally_passes_threshold(&plan,
-                                    static_cast<int>(tally_sample16(args.pixels, TALLY_U8, at)));
-    });
-  else
-    mark([&](size_t at) {
-      return tally_passes_threshold(&plan, tally_luma(&plan, plan.type, args.pixels, at));
-    });
-}
-
 TALLY_KERNEL(TALLY_VOTE_THREADS) start_voter_rows(TALLY_ARGUMENTS(TallyHoughArguments) args) {
   start_rows(voting_mask(args), shared_memory<uint32_t>());
 }
@@ -134,7 +113,7 @@ TALLY_KERNEL(TALLY_SORT_RUN) sort_peak_runs(TALLY_ARGUMENTS(TallyHoughArguments)
 // And its place in two runs merged is its place in its own, plus a binary search of the other.
 TALLY_KERNEL(TALLY_HOUGH_THREADS) merge_peak_runs(TALLY_ARGUMENTS(TallyHoughArguments) args) {
   const int count = static_cast<int>(args.result.counts->peaks), own = thread_in_grid(),
-            length = args.round;
+            length = args.run_length;
   if (own >= count)
     return;
   const TallyPeak peak = args.spare_peaks[own];

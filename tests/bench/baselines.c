@@ -75,32 +75,32 @@ static void launch_hough(TallyQueue *queue, const void *plan, const TallyTile *t
       tally_begin_hough(queue, plan, tile),
       tally_queue_scratch(queue, sizeof(uint32_t) * tally_rect_area(tile->pixels))};
   const TallyHough *hough = &args.shared.hough;
-  tally_launch_listing(queue, &args.shared);
+  TallyEdgeArguments edges = tally_hough_edges(&args.shared, tile);
+  tally_launch_listing(queue, &edges, &args.shared);
   tally_queue_launch(queue, baseline_module, "baseline_pack",
                      (TallyGrid){256, 1, 1, TALLY_VOTE_THREADS, 0}, &args);
   tally_queue_launch(
       queue, baseline_module, "baseline_votes",
       (TallyGrid){hough->angle_count, 1, 1, TALLY_VOTE_THREADS, sizeof(uint32_t) * hough->rows},
       &args);
-  tally_finish_hough(queue, &args.shared);
+  tally_finish_hough(queue, plan, &args.shared);
 }
 
 static void launch_hough_repeatedly(TallyQueue *queue, const void *plan, const TallyTile *tile) {
   TallyHoughArguments args = tally_begin_hough(queue, plan, tile);
-  const gboolean canny = args.hough.edges.kind == TALLY_EDGES_CANNY;
-  for (int i = 0; canny && i <= BENCH_REPEATS; i++) {
-    tally_queue_zero(queue, args.state, sizeof *args.state);
-    tally_launch_canny(queue, &args);
-  }
-  tally_launch_listing(queue, &args);
+  TallyEdgeArguments edges = tally_hough_edges(&args, tile);
+  const gboolean canny = edges.plan.kind == TALLY_EDGES_CANNY;
+  for (int i = 0; canny && i <= BENCH_REPEATS; i++)
+    tally_launch_canny(queue, &edges);
+  tally_launch_listing(queue, &edges, &args);
   for (int i = 0; !canny && i < BENCH_REPEATS; i++) {
     TallyHoughArguments spare = args;
-    spare.accumulator = tally_queue_scratch(
-        queue, sizeof(uint32_t) * tally_cell_at(&args.hough, args.hough.angle_count, 0));
+    spare.accumulator =
+        tally_queue_scratch(queue, sizeof(uint32_t) * tally_accumulator_cells(&args.hough));
     tally_launch_votes(queue, &spare);
   }
   tally_launch_votes(queue, &args);
-  tally_finish_hough(queue, &args);
+  tally_finish_hough(queue, plan, &args);
 }
 
 const TallyLauncher bench_repeaters[] = {{"hough", .launch = launch_hough_repeatedly}, {0}};

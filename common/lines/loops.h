@@ -1,0 +1,27 @@
+/* What the tasks of the `hough` stage share on the CPU. */
+#pragma once
+
+#include "common/base/memory.h"
+#include "common/base/parallel.h"
+#include "common/lines/hough.h"
+
+/* Neighbouring points often hit the same cell; with several angles at once, their updates overlap.
+ */
+enum { TALLY_ANGLES_AT_ONCE = 4 };
+
+typedef struct {
+  const TallyHough *hough;
+  int task_angles;    /* in each task of the present loop */
+  TallyPoint *points; /* by orientation */
+  size_t starts[TALLY_ORIENTATIONS + 1];
+  uint32_t *accumulator;
+  TallyList *peaks;
+  GMutex peaks_lock;
+} TallyHoughWork;
+
+/* Tasks of a TallyHoughWork, for each instruction set. */
+typedef struct {
+  TallyTask vote_angles;
+} TallyLinesLoops;
+
+extern const TallyLinesLoops tally_lines_baseline, tally_lines_avx2;

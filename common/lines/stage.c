@@ -1,0 +1,58 @@
+#include "common/lines/stage.h"
+
+#include "common/edges/cpu.h"
+#include "common/engine/mask.h"
+#include "common/lines/cpu.h"
+#include "common/lines/reference.h"
+
+/* For each pixel and each angle that an edge there would vote at. */
+#define VOTING_NANOSECONDS 0.06
+
+typedef struct {
+  const TallyHoughRun *run;
+  TallyHoughReader read;
+  void *context;
+} Collector;
+
+static gboolean collect(void *context, const TallyTile *tile, GError **error) {
+  const Collector *collector = context;
+  size_t size;
+  const TallyHoughResult result = tally_hough_result(collector->run, tile->result, &size);
+  return collector->read(collector->context, &collector->run->hough, &result, error);
+}
+
+gboolean tally_hough_run(TallyJob *job, TallySource *picture, TallySource *mask,
+                         const TallyHoughRun *run, TallyHoughReader read, void *context,
+                         GError **error) {
+  const TallyHough *hough = &run->hough;
+  const double votes_per_edge =
+      hough->angle_count * (2.0 * hough->vote_window + 1) / TALLY_ORIENTATIONS;
+  TallyStage stage = {
+      .name = "hough",
+      .plan = run,
+      .inputs = {picture, mask},
+      .area = tally_image_bounds(&picture->info),
+      .step = 1,
+      .whole = TRUE,
+      .cpu_scratch = {.fixed = tally_voting_bytes(hough),
+                      .per_pixel = sizeof(TallyPoint) + tally_edge_bytes_per_pixel(&hough->edges)},
+      .cpu_nanoseconds_per_cell =
+          tally_edge_nanoseconds_per_pixel(&hough->edges) + VOTING_NANOSECONDS * votes_per_edge,
+      .reference = tally_hough_reference,
+      .tuned = tally_hough_tuned,
+      .collect = collect,
+      .collector = &(Collector){run, read, context},
+  };
+  tally_hough_result(run, NULL, &stage.result.fixed);
+  return tally_job_run_stage(job, &stage, error);
+}
+
+gboolean tally_hough_run_on_region(TallyJob *job, const TallyLevelled *input,
+                                   const TallyHoughRun *run, TallyHoughReader read, void *context,
+                                   GError **error) {
+  const gboolean whole =
+      tally_rect_area(job->region) == tally_rect_area(tally_image_bounds(&job->source->info));
+  g_autoptr(TallySource) part = whole ? NULL : tally_job_region_mask(job, input->mask);
+  return tally_hough_run(job, input->picture, whole ? input->mask : part, run, read, context,
+                         error);
+}
