@@ -17,3 +17,9 @@ libtally_a_SOURCES += \
   cuda/lines/voting.cuh
 KERNELS += cuda/lines/kernels.cu
 cuda/lines/launch.$(OBJEXT): $(call fatbin,cuda/lines)
+
+check_PROGRAMS += tests/filters/lines
+LINES_TESTS = tests/filters/lines tests/filters/lines.emulated
+tests/filters/lines.emulated: tests/emulator/libcuda.so.1
+	@touch $@
+CLEANFILES += tests/filters/lines.emulated
