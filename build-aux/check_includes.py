@@ -19,7 +19,7 @@ LAYERS = [
     ["driver", "plugins", "python"],
     ["draw", "colour"],
     ["common/public"],
-    ["common", "cuda/launchers", "cuda/backend"],
+    ["common", "cuda/launchers", "cuda/backend", "cuda/devices"],
     ["subjects"],
     ["common/engine", "cuda", "cuda/image", "cuda/patterns"],
     ["common/options", "common/report"],

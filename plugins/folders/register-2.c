@@ -34,7 +34,7 @@ static void run(const char *name, int count, const GimpParam *arguments, int *re
   gimp_plugin_enable_precision();
   gimp_plugin_set_pdb_error_handler(GIMP_PDB_ERROR_HANDLER_PLUGIN);
   service->run(texts, &error);
-  values[0] = (GimpParam){GIMP_PDB_STATUS, {.d_status = tally_status_of(error)}};
+  values[0] = (GimpParam){GIMP_PDB_STATUS, {.d_status = tally_pdb_status_of(error)}};
   values[1] = (GimpParam){GIMP_PDB_STRING, {.d_string = error ? g_strdup(error->message) : NULL}};
   *result_count = error ? 2 : 1;
   *results = values;

@@ -14,7 +14,7 @@ static GimpValueArray *run(GimpProcedure *procedure, GimpProcedureConfig *config
   }
   gimp_plug_in_set_pdb_error_handler(gimp_get_plug_in(), GIMP_PDB_ERROR_HANDLER_PLUGIN);
   service->run((const char *const *)texts->pdata, &error);
-  return gimp_procedure_new_return_values(procedure, tally_status_of(error), error);
+  return gimp_procedure_new_return_values(procedure, tally_pdb_status_of(error), error);
 }
 
 static GimpProcedure *create_procedure(GimpPlugIn *owner, const char *name) {

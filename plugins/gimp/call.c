@@ -50,7 +50,7 @@ void tally_call_clear(TallyCall *call) {
   g_clear_pointer(&call->records, g_ptr_array_unref);
 }
 
-GimpPDBStatusType tally_status_of(const GError *error) {
+GimpPDBStatusType tally_pdb_status_of(const GError *error) {
   if (!error)
     return GIMP_PDB_SUCCESS;
   if (g_error_matches(error, TALLY_ERROR, TALLY_ERROR_CANCELLED))

@@ -34,4 +34,4 @@ void tally_call_init(TallyCall *call, const TallyPlugIn *plug_in, GimpRunMode mo
 void tally_call_clear(TallyCall *call);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(TallyCall, tally_call_clear)
 
-GimpPDBStatusType tally_status_of(const GError *error);
+GimpPDBStatusType tally_pdb_status_of(const GError *error);

@@ -59,7 +59,7 @@ static void run(const char *name, int count, const GimpParam *arguments, int *re
     gimp_set_data(name, chosen, strlen(chosen) + 1);
   }
 
-  values[0] = (GimpParam){GIMP_PDB_STATUS, {.d_status = tally_status_of(error)}};
+  values[0] = (GimpParam){GIMP_PDB_STATUS, {.d_status = tally_pdb_status_of(error)}};
   values[1] = error
                   ? (GimpParam){GIMP_PDB_STRING, {.d_string = g_strdup(error->message)}}
                   : (GimpParam){GIMP_PDB_DRAWABLE, {.d_drawable = call.result ? call.result : -1}};

@@ -116,7 +116,7 @@ static GimpValueArray *run(GimpProcedure *procedure, GimpRunMode mode,
   tally_call_init(&call, served, mode,
                   drawables && drawables[0] && !drawables[1] ? GIMP_ITEM(drawables[0]) : NULL);
   if (!read_arguments(config, call.options, &error) || !tally_call_run(&call, &error))
-    return gimp_procedure_new_return_values(procedure, tally_status_of(error), error);
+    return gimp_procedure_new_return_values(procedure, tally_pdb_status_of(error), error);
   if (mode == GIMP_RUN_INTERACTIVE)
     remember(config, call.options);
 
