@@ -26,6 +26,7 @@ libtally_a_SOURCES += \
   common/engine/run-stage.c common/engine/simd.h common/engine/stage.c common/engine/stage.h \
   common/engine/tiling.c common/engine/tiling.h common/engine/transfer.c common/engine/transfer.h
 libtally_a_SOURCES += \
+  common/public/arithmetic.h \
   common/public/arrays.c common/public/arrays.h common/public/context.c common/public/context.h \
   common/public/control.c common/public/control.h common/public/describe.c \
   common/public/describe.h common/public/held.c common/public/held.h common/public/plan.c \

@@ -2,6 +2,7 @@
 
 #include "common/base/installed.h"
 #include "common/filters.h"
+#include "common/public/arithmetic.h"
 #include "common/public/status.h"
 #include "config.h"
 #include "cuda/backend.h"
@@ -16,6 +17,7 @@ const char *tally_version(void) {
 }
 
 TallyStatus tally_context_open(TallyContext **context) {
+  g_auto(TallyArithmetic) callers G_GNUC_UNUSED = tally_standard_arithmetic();
   g_autoptr(GError) error = NULL;
   if (!tally_require(context, "context", &error))
     return tally_status_of(error);

@@ -26,9 +26,6 @@ static void keep_notice(void *context, const char *message) {
 gboolean tally_oversight_begin(TallyOversight *oversight, const TallyControl *control,
                                TallyJob *job, GError **error) {
   *oversight = (TallyOversight){.job = job};
-  /* A host may round otherwise or flush tiny numbers to zero, which would change the bytes. */
-  fegetenv(&oversight->callers_arithmetic);
-  fesetenv(FE_DFL_ENV);
   if (control && !tally_read_struct(&oversight->given, sizeof oversight->given, control,
                                     FIRST_CONTROL_SIZE, error))
     return FALSE;
@@ -44,7 +41,6 @@ gboolean tally_oversight_begin(TallyOversight *oversight, const TallyControl *co
 
 void tally_oversight_end(TallyOversight *oversight) {
   oversight->job->front = (TallyFrontEnd){0};
-  fesetenv(&oversight->callers_arithmetic);
 }
 
 gboolean tally_job_place(TallyJob *job, const TallyCheckedArray *array, const char *name,

@@ -4,14 +4,11 @@
 #include "common/engine/job.h"
 #include "common/public/arrays.h"
 
-#include <fenv.h>
-
 typedef struct {
   TallyControl given;
   TallyJob *job;
   int cancelled;
   double fraction;
-  fenv_t callers_arithmetic;
 } TallyOversight;
 
 /* It becomes the context of the job's front end, until it ends. End it even if this fails. */

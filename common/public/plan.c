@@ -5,6 +5,7 @@
 #include "common/engine/outputs.h"
 #include "common/filters.h"
 #include "common/options/presets.h"
+#include "common/public/arithmetic.h"
 #include "common/public/context.h"
 #include "common/public/control.h"
 #include "common/public/describe.h"
@@ -109,6 +110,7 @@ static TallyPlan *empty_plan(TallyContext *context, const char *name, GError **e
 TallyStatus tally_plan_new(TallyContext *context, const char *filter, const char *options,
                            const TallyNamedArray *inputs, int input_count,
                            const TallyControl *control, TallyPlan **plan) {
+  g_auto(TallyArithmetic) callers G_GNUC_UNUSED = tally_standard_arithmetic();
   g_autoptr(GError) error = NULL;
   if (!tally_require(plan, "plan", &error))
     return tally_status_of(error);

@@ -3,6 +3,7 @@
 #include "common/base/i18n.h"
 #include "common/engine/outputs.h"
 #include "common/image/memory-image.h"
+#include "common/public/arithmetic.h"
 #include "common/public/control.h"
 #include "common/public/plan.h"
 #include "common/public/status.h"
@@ -115,6 +116,7 @@ static TallyValue *report_of(const TallyJob *job, GError **error) {
 TallyStatus tally_plan_run(const TallyPlan *plan, const TallyRegion *region,
                            const TallyNamedArray *outputs, int output_count,
                            const TallyControl *control, TallyValue **report) {
+  g_auto(TallyArithmetic) callers G_GNUC_UNUSED = tally_standard_arithmetic();
   g_autoptr(GError) error = NULL;
   TallyRect rect;
   if (report)

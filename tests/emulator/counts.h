@@ -6,8 +6,6 @@
 typedef struct {
   size_t bytes_to_host, bytes_to_device;
   size_t launches, launches_on_default_stream;
-  size_t limits_set;
-  int pushed_contexts; /* on the calling thread */
 } EmulatedCounts;
 
 EmulatedCounts emulated_counts(void);

@@ -27,6 +27,7 @@ enum { SHARED_BYTES = 99 * 1024, DEFAULT_SHARED_BYTES = 48 * 1024, UNDEFINED_BYT
 struct CUctx_st {
   int users, resources;
   gssize allocated;
+  size_t stack_size;
 };
 
 struct CUevent_st {
@@ -49,7 +50,7 @@ struct CUmod_st {
   GPtrArray *functions;
 };
 
-static struct CUctx_st context;
+static struct CUctx_st context = {.stack_size = 1024};
 static _Thread_local int pushed_contexts;
 static _Thread_local struct CUstream_st default_stream;
 static int calls;
@@ -161,14 +162,26 @@ EXPORTED CUresult cuCtxPopCurrent_v2(CUcontext *popped) {
   return CUDA_SUCCESS;
 }
 
-EXPORTED CUresult cuCtxSetLimit(int limit, size_t value G_GNUC_UNUSED) {
-  g_atomic_pointer_add(&counts.limits_set, 1);
+EXPORTED CUresult cuCtxGetCurrent(CUcontext *current) {
+  *current = pushed_contexts > 0 ? &context : NULL;
+  return CUDA_SUCCESS;
+}
+
+EXPORTED CUresult cuCtxSetLimit(int limit, size_t value) {
+  OR_FAIL(limit == CU_LIMIT_STACK_SIZE ? in_context(__func__) : CUDA_ERROR_INVALID_VALUE);
+  context.stack_size = value;
+  return CUDA_SUCCESS;
+}
+
+EXPORTED CUresult cuCtxGetLimit(size_t *value, int limit) {
+  *value = context.stack_size;
   return limit == CU_LIMIT_STACK_SIZE ? in_context(__func__) : CUDA_ERROR_INVALID_VALUE;
 }
 
 EXPORTED EmulatedCounts emulated_counts(void) {
-  EmulatedCounts now = counts;
-  now.pushed_contexts = pushed_contexts;
+  g_mutex_lock(&launch_lock);
+  const EmulatedCounts now = counts;
+  g_mutex_unlock(&launch_lock);
   return now;
 }
 

@@ -2,6 +2,8 @@
 
 #include "tests/support/outcome.h"
 
+#include <dlfcn.h>
+
 static void skip(const void *reason) {
   g_test_skip(reason);
 }
@@ -18,4 +20,13 @@ void test_add_gpu(const char *name, const void *data, GTestDataFunc test) {
 
 gboolean test_is_emulated(void) {
   return g_strcmp0(test_gpu_kind(NULL), "emulated-gpu") == 0;
+}
+
+EmulatedCounts test_emulated_counts(void) {
+  void *driver = dlopen("libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD);
+  EmulatedCounts (*count)(void) = driver ? dlsym(driver, "emulated_counts") : NULL;
+  const EmulatedCounts counts = count ? count() : (EmulatedCounts){0};
+  if (driver)
+    dlclose(driver);
+  return counts;
 }

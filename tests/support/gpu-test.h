@@ -1,9 +1,14 @@
 /* Tests that need a GPU, real or emulated. */
 #pragma once
 
+#include "tests/emulator/counts.h"
+
 #include <glib.h>
 
 /* Adds /gpu/NAME, which skips without a GPU, or /emulated-gpu/NAME under the emulated driver. */
 void test_add_gpu(const char *name, const void *data, GTestDataFunc test);
 
 gboolean test_is_emulated(void);
+
+/* Zeros on a real GPU. */
+EmulatedCounts test_emulated_counts(void);
