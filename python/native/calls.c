@@ -7,6 +7,7 @@
 static const double seconds_between_checks = 0.04;
 
 static PyObject *gpu_error;
+static unsigned long main_thread;
 
 bool add_exceptions(PyObject *module) {
   gpu_error = PyErr_NewExceptionWithDoc("tally.GpuError",
@@ -56,7 +57,12 @@ static int handle_signals(void *user, double fraction) {
   return raised;
 }
 
-void begin_call(Call *call, void *stream, bool on_main_thread) {
+void set_main_thread(unsigned long ident) {
+  main_thread = ident;
+}
+
+void begin_call(Call *call, void *stream) {
+  const bool on_main_thread = PyThread_get_thread_ident() == main_thread;
   call->control = (TallyControl){.size = sizeof call->control,
                                  .stream = stream,
                                  .progress = on_main_thread ? handle_signals : NULL,

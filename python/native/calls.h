@@ -18,8 +18,11 @@ bool add_exceptions(PyObject *module);
 /* Raises what a failure means. */
 bool succeeded(TallyStatus status);
 
-/* Releases the GIL. Only the main thread handles signals, so only there is a call interruptible. */
-void begin_call(Call *call, void *stream, bool on_main_thread);
+/* Only the main thread handles signals, so only there is a call interruptible. */
+void set_main_thread(unsigned long ident);
+
+/* Releases the GIL. */
+void begin_call(Call *call, void *stream);
 
 /* Takes the GIL again. False if an exception is raised, which a signal's handler may have done even
  * though the library succeeded. */

@@ -61,9 +61,8 @@ static PyObject *new_plan(PyObject *Py_UNUSED(module), PyObject *arguments) {
   const char *filter, *options;
   PyObject *inputs, *capsule = NULL;
   void *stream;
-  int on_main_thread;
-  if (!PyArg_ParseTuple(arguments, "ssO!O&p", &filter, &options, &PyDict_Type, &inputs,
-                        convert_stream, &stream, &on_main_thread))
+  if (!PyArg_ParseTuple(arguments, "ssO!O&", &filter, &options, &PyDict_Type, &inputs,
+                        convert_stream, &stream))
     return NULL;
   HeldPlan *held = PyMem_Malloc(sizeof *held);
   if (!held)
@@ -71,7 +70,7 @@ static PyObject *new_plan(PyObject *Py_UNUSED(module), PyObject *arguments) {
   held->plan = NULL;
   if (borrow_arrays(&held->inputs, inputs, false)) {
     Call call;
-    begin_call(&call, stream, on_main_thread);
+    begin_call(&call, stream);
     const TallyStatus status = tally_plan_new(context, filter, options, held->inputs.named,
                                               held->inputs.count, &call.control, &held->plan);
     if (end_call(&call, status))
@@ -87,15 +86,14 @@ static PyObject *run_plan(PyObject *Py_UNUSED(module), PyObject *arguments) {
   OptionalRegion optional;
   PyObject *outputs, *records = NULL;
   void *stream;
-  int on_main_thread;
-  if (!PyArg_ParseTuple(arguments, "O&O&O!O&p", convert_plan, &plan, convert_region, &optional,
-                        &PyDict_Type, &outputs, convert_stream, &stream, &on_main_thread))
+  if (!PyArg_ParseTuple(arguments, "O&O&O!O&", convert_plan, &plan, convert_region, &optional,
+                        &PyDict_Type, &outputs, convert_stream, &stream))
     return NULL;
   BorrowedArrays borrowed;
   if (borrow_arrays(&borrowed, outputs, true)) {
     Call call;
     TallyValue *report = NULL;
-    begin_call(&call, stream, on_main_thread);
+    begin_call(&call, stream);
     const TallyStatus status = tally_plan_run(plan, optional.region, borrowed.named, borrowed.count,
                                               &call.control, &report);
     if (end_call(&call, status))
@@ -107,6 +105,19 @@ static PyObject *run_plan(PyObject *Py_UNUSED(module), PyObject *arguments) {
   return records;
 }
 
+static long long integer_field(const TallyValue *fields, const char *name) {
+  return tally_value_field(fields, name)->as.integer;
+}
+
+/* As a tuple, which is made in a fraction of the time of a dict with every field. */
+static PyObject *describe_output(const TallyValue *output) {
+  const TallyValue *band_names = tally_value_field(output, "band-names");
+  return Py_BuildValue("ssLLLLN", tally_value_field(output, "name")->as.text,
+                       tally_value_field(output, "kind")->as.text, integer_field(output, "type"),
+                       integer_field(output, "rows"), integer_field(output, "columns"),
+                       integer_field(output, "bands"), object_from_value(band_names));
+}
+
 static PyObject *plan_outputs(PyObject *Py_UNUSED(module), PyObject *arguments) {
   const TallyPlan *plan;
   OptionalRegion optional;
@@ -114,7 +125,9 @@ static PyObject *plan_outputs(PyObject *Py_UNUSED(module), PyObject *arguments) 
   if (!PyArg_ParseTuple(arguments, "O&O&", convert_plan, &plan, convert_region, &optional) ||
       !succeeded(tally_plan_outputs(plan, optional.region, &outputs)))
     return NULL;
-  return object_from_tree(outputs);
+  PyObject *list = list_from_items(outputs, describe_output);
+  tally_free(outputs);
+  return list;
 }
 
 static PyObject *plan_needs(PyObject *Py_UNUSED(module), PyObject *arguments) {
@@ -136,14 +149,20 @@ static PyObject *describe_filters(PyObject *Py_UNUSED(module), PyObject *Py_UNUS
 static PyObject *describe_devices(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(nothing)) {
   TallyValue *devices;
   Call call;
-  begin_call(&call, NULL, false);
+  begin_call(&call, NULL);
   const TallyStatus status = tally_describe_devices(&devices);
   return end_call(&call, status) ? object_from_tree(devices) : NULL;
+}
+
+static PyObject *name_main_thread(PyObject *Py_UNUSED(module), PyObject *ident) {
+  set_main_thread(PyLong_AsUnsignedLong(ident));
+  return PyErr_Occurred() ? NULL : Py_NewRef(Py_None);
 }
 
 static PyMethodDef functions[] = {
     {"describe_filters", describe_filters, METH_NOARGS, NULL},
     {"describe_devices", describe_devices, METH_NOARGS, NULL},
+    {"name_main_thread", name_main_thread, METH_O, NULL},
     {"new_plan", new_plan, METH_VARARGS, NULL},
     {"plan_outputs", plan_outputs, METH_VARARGS, NULL},
     {"plan_needs", plan_needs, METH_VARARGS, NULL},

@@ -1,15 +1,35 @@
 #include "values.h"
 
-static PyObject *object_from_value(const TallyValue *value);
+#include <stdbool.h>
 
-static PyObject *list_from_items(const TallyValue *items, uint32_t count) {
-  PyObject *list = PyList_New(count);
-  for (uint32_t i = 0; list && i < count; i++) {
-    PyObject *item = object_from_value(&items[i]);
-    if (!item || PyList_SetItem(list, i, item) < 0)
-      Py_CLEAR(list);
+PyObject *list_from_items(const TallyValue *list, PyObject *(*convert)(const TallyValue *item)) {
+  PyObject *objects = PyList_New(list->count);
+  for (uint32_t i = 0; objects && i < list->count; i++) {
+    PyObject *object = convert(&list->as.items[i]);
+    if (!object || PyList_SetItem(objects, i, object) < 0)
+      Py_CLEAR(objects);
   }
-  return list;
+  return objects;
+}
+
+static bool is_zero(const TallyValue *value) {
+  return value->kind == TALLY_INTEGER && value->as.integer == 0;
+}
+
+/* A small patch's matrices are thousands of counts, mostly zero, so those are filled in at once. */
+static PyObject *list_from_counts(const TallyValue *list) {
+  static PyObject *one_zero;
+  if (!one_zero && !(one_zero = Py_BuildValue("[i]", 0)))
+    return NULL;
+  PyObject *counts = PySequence_Repeat(one_zero, list->count);
+  for (uint32_t i = 0; counts && i < list->count; i++) {
+    if (is_zero(&list->as.items[i]))
+      continue;
+    PyObject *count = object_from_value(&list->as.items[i]);
+    if (!count || PyList_SetItem(counts, i, count) < 0)
+      Py_CLEAR(counts);
+  }
+  return counts;
 }
 
 static PyObject *dict_from_fields(const TallyValue *fields, uint32_t count) {
@@ -25,7 +45,7 @@ static PyObject *dict_from_fields(const TallyValue *fields, uint32_t count) {
   return dict;
 }
 
-static PyObject *object_from_value(const TallyValue *value) {
+PyObject *object_from_value(const TallyValue *value) {
   switch (value->kind) {
   case TALLY_BOOLEAN:
     return PyBool_FromLong(value->as.integer != 0);
@@ -36,7 +56,9 @@ static PyObject *object_from_value(const TallyValue *value) {
   case TALLY_TEXT:
     return PyUnicode_FromString(value->as.text);
   case TALLY_LIST:
-    return list_from_items(value->as.items, value->count);
+    if (value->count > 0 && value->as.items[0].kind == TALLY_INTEGER)
+      return list_from_counts(value);
+    return list_from_items(value, object_from_value);
   case TALLY_FIELDS:
     return dict_from_fields(value->as.items, value->count);
   default:

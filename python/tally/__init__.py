@@ -4,6 +4,9 @@ Each filter is a function, such as `tally.texture(image, window=15)`, whose keyw
 filter's options. `Plan` runs one on many regions of an image.
 """
 
+import os as _os
+import threading as _threading
+
 from . import _filters, _functions, _native
 from ._native import GpuError
 from ._plan import Plan, TallyWarning
@@ -16,6 +19,9 @@ def devices():
     """A dict for the CPU and for each GPU. This loads NVIDIA's driver, if there is one."""
     return _native.describe_devices()
 
+
+_native.name_main_thread(_threading.main_thread().ident)
+_os.register_at_fork(after_in_child=lambda: _native.name_main_thread(_threading.get_ident()))
 
 Plan.__module__ = TallyWarning.__module__ = __name__
 globals().update({name: _functions.make_function(f) for name, f in _filters.FILTERS.items()})

@@ -191,6 +191,8 @@ class _LinesOptions(TypedDict, total=False):
     rho_step: Real | None
     refine: Switch | None
     mask: Image | None
+    accumulator: Switch | None
+    edge_map: Switch | None
     preset: Text | None
 
 def lines(
@@ -232,6 +234,8 @@ def lines(
         refine: Refit each line to the pixels within 2 px of it, far more exactly than the steps
             allow. Default: on.
         mask: An image that leaves out the pixels where it is zero.
+        accumulator: If true, the record holds this array.
+        edge_map: If true, the record holds this array.
         preset: Start from one of Tally's presets, or one that you have saved.
 
     Returns:

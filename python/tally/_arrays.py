@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ._libraries import NUMPY, TYPES, Library, library_of
+from ._libraries import NUMPY, NUMPY_TYPE_NAMES, TYPES, Library, library_of
 
 HALF_FLOATS = ("float16", "bfloat16")
 
@@ -108,6 +108,9 @@ def hidden_pixels(value: Any) -> Any:
 
 def take_input(name: str, value: Any) -> tuple[Library, Any, str]:
     """Its library, an array that tally.h can describe, and the type that it came in."""
+    if type(value) is np.ndarray and value.dtype in NUMPY_TYPE_NAMES and value.flags.aligned:
+        _check_shape(name, value.shape)
+        return NUMPY, value, NUMPY_TYPE_NAMES[value.dtype]
     library = library_of(name, value)
     if library is None:
         library, value = NUMPY, _as_numpy(name, value)

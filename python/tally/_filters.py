@@ -25,13 +25,11 @@ def _further_outputs(name: str, result: str) -> list[dict[str, Any]]:
     """A switch for each array that may join a record. Only a plan lists its outputs."""
     if result in PIXEL_RESULTS:
         return []
-    plan = _native.new_plan(
-        name, "device=cpu threads=1", {"image": np.zeros((8, 8), "B")}, 0, False
-    )
+    plan = _native.new_plan(name, "device=cpu threads=1", {"image": np.zeros((8, 8), "B")}, 0)
     return [
-        {"name": output["name"], "type": "output", "help": "If true, the record holds this array."}
-        for output in _native.plan_outputs(plan, None)
-        if output["kind"] != result
+        {"name": output, "type": "output", "help": "If true, the record holds this array."}
+        for output, kind, *_ in _native.plan_outputs(plan, None)
+        if kind != result
     ]
 
 

@@ -13,7 +13,9 @@ TYPES = ("uint8", "int8", "uint16", "int16", "uint32", "int32", "float32", "floa
 ALREADY_IN_ORDER = -1
 DEFAULT_STREAM = 1
 
-_TYPE_NAMES = {np.dtype(name): name for name in TYPES}
+# NumPy takes microseconds to spell a name, or to read one.
+NUMPY_TYPE_NAMES = {np.dtype(name): name for name in TYPES}
+_NUMPY_TYPES = {name: np.dtype(name) for name in TYPES}
 
 
 class Library:
@@ -24,11 +26,10 @@ class Library:
         return 0
 
     def type_name(self, array: Any) -> str:
-        # NumPy takes microseconds to spell a name.
-        return _TYPE_NAMES.get(array.dtype) or str(array.dtype.name)
+        return NUMPY_TYPE_NAMES.get(array.dtype) or str(array.dtype.name)
 
     def empty(self, shape: tuple[int, ...], type_name: str) -> Any:
-        return np.empty(shape, type_name)
+        return np.empty(shape, _NUMPY_TYPES[type_name])
 
     def convert(self, array: Any, type_name: str) -> Any:
         return array.astype(type_name)

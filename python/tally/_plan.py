@@ -1,7 +1,6 @@
 """Plans a filter on arrays, runs it, and shapes what it returns."""
 
 import operator
-import threading
 import warnings
 from collections.abc import Iterable
 from typing import Any, SupportsIndex
@@ -17,12 +16,8 @@ class TallyWarning(UserWarning):
     """One of the warnings in a filter's report."""
 
 
-def _on_main_thread() -> bool:
-    return threading.get_ident() == threading.main_thread().ident
-
-
 def _find_filter(name: str) -> Filter:
-    found = FILTERS.get(name) or FILTERS.get(python_name(str(name)))
+    found = FILTERS.get(python_name(str(name)))
     if found is None:
         raise ValueError(f"There is no filter “{name}”. The filters are: {', '.join(FILTERS)}")
     return found
@@ -71,7 +66,7 @@ class Plan:
     """
 
     def __init__(self, filter: str, image: Any, /, **options: Any) -> None:
-        self._filter = _find_filter(filter)
+        self._filter = FILTERS.get(filter) or _find_filter(filter)
         words, maps, self._wanted = _sort_keywords(self._filter, options)
         self._has_labels = _arrays.LABELS in maps
         self._library, pixels, self._type_name = _arrays.take_input("image", image)
@@ -86,7 +81,7 @@ class Plan:
         for name, value in maps.items():
             library, array = _arrays.take_map(python_name(name), value)
             inputs[name] = library.export(array, stream)
-        self._plan = _native.new_plan(self._filter.name, words, inputs, stream, _on_main_thread())
+        self._plan = _native.new_plan(self._filter.name, words, inputs, stream)
 
     def needs(self, region: Region | None = None) -> tuple[int, int, int, int]:
         """The pixels that a run on this region reads, as (x, y, width, height)."""
@@ -104,13 +99,13 @@ class Plan:
         return self._make_records(region)
 
     def _make_pixels(self, region: tuple[int, ...] | None, out: Any) -> Any:
-        output = _native.plan_outputs(self._plan, region)[0]
+        outputs = _native.plan_outputs(self._plan, region)
+        name, _, type, rows, columns, bands, band_names = outputs[0]
         is_planar = self._filter.result == "maps"
-        rows, columns, bands = output["rows"], output["columns"], output["bands"]
         shape: tuple[int, ...] = (bands, rows, columns) if is_planar else (rows, columns, bands)
         if self._is_flat and bands == 1 and not is_planar:
             shape = (rows, columns)
-        type_name = TYPES[output["type"]]
+        type_name = TYPES[type]
         if out is None:
             library, array = self._library, self._library.empty(shape, type_name)
         else:
@@ -118,24 +113,20 @@ class Plan:
 
         stream = self._library.stream()
         target = library.export(library.bands_last(array) if is_planar else array, stream)
-        self._fill(region, {output["name"]: target}, stream)
+        self._fill(region, {name: target}, stream)
         if is_planar:
-            return {name: array[band] for band, name in enumerate(output["band-names"])}
+            return {band_names[band]: array[band] for band in range(bands)}
         if out is None and self._type_name in _arrays.HALF_FLOATS:
             return library.convert(array, self._type_name)
         return array
 
     def _make_records(self, region: tuple[int, ...] | None) -> Any:
+        arrays, targets, stream = {}, {}, self._library.stream()
         outputs = _native.plan_outputs(self._plan, region) if self._wanted else []
-        arrays = {
-            output["name"]: self._library.empty(
-                (output["rows"], output["columns"]), TYPES[output["type"]]
-            )
-            for output in outputs
-            if output["name"] in self._wanted
-        }
-        stream = self._library.stream()
-        targets = {name: self._library.export(array, stream) for name, array in arrays.items()}
+        for name, _, type, rows, columns, *_ in outputs:
+            if name in self._wanted:
+                arrays[name] = self._library.empty((rows, columns), TYPES[type])
+                targets[name] = self._library.export(arrays[name], stream)
         records = self._fill(region, targets, stream)
         if self._has_labels:
             return records
@@ -145,8 +136,9 @@ class Plan:
     def _fill(
         self, region: tuple[int, ...] | None, targets: dict[str, Any], stream: int
     ) -> list[dict[str, Any]]:
-        records = _native.run_plan(self._plan, region, targets, stream, _on_main_thread())
-        for message in {message: None for record in records for message in record["warnings"]}:
-            # Above this are _make_*, _run, and the function or method that was called.
-            warnings.warn(message, TallyWarning, stacklevel=5)
+        records = _native.run_plan(self._plan, region, targets, stream)
+        for record in records:
+            for message in record["warnings"]:
+                # Above this are _make_*, _run, and the function or method that was called.
+                warnings.warn(message, TallyWarning, stacklevel=5)
         return records

@@ -27,6 +27,7 @@ from tally._libraries import TYPES
 Figure = dict[str, Any]
 
 MOST_ADDED_US = 50
+LOOP = 10
 KERNELS_FACTOR, ALLOWANCE_MS = 1.25, 0.3
 EIGHT_FEATURES = "asm,contrast,correlation,variance,homogeneity,entropy,dissimilarity,mean"
 
@@ -47,6 +48,10 @@ def seconds(action: Callable[[], Any]) -> float:
     start = time.perf_counter()
     action()
     return time.perf_counter() - start
+
+
+def median_us(action: Callable[[], Any]) -> float:
+    return statistics.median(seconds(action) for _ in range(LOOP)) * 1e6
 
 
 class CArray(ctypes.Structure):
@@ -115,8 +120,8 @@ def time_patches(runs: int) -> Iterator[Figure]:
         words = " ".join(f"{keyword}={value}" for keyword, value in options.items())
         in_c = call_in_c(name, words, {"image": image, **maps}, outputs)
         in_python = partial(getattr(tally, name.replace("-", "_")), image, **maps, **options)
-        # Taking turns, so that both meet the same machine.
-        pairs = [(seconds(in_python) * 1e6, seconds(in_c) * 1e6) for _ in range(runs)]
+        # Short loops in turn, so that both meet the same machine.
+        pairs = [(median_us(in_python), median_us(in_c)) for _ in range(max(runs // LOOP, 1))]
         added = statistics.median(python - c for python, c in pairs)
         yield {
             "workload": f"{name} 64x64",

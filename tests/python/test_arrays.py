@@ -47,7 +47,7 @@ def test_a_broadcast_image():
 @pytest.mark.parametrize("shape", [(9, 8), (9, 8, 1), (9, 8, 2), (1, 1, 3), (3, 8, 4)])
 @pytest.mark.parametrize("type_name", ["uint8", "uint16", "float16", "float32", "float64"])
 def test_a_picture_comes_back_like_the_image(shape, type_name):
-    flat = np.ones(shape, type_name)
+    flat = np.full(shape, 0.75 if "float" in type_name else np.iinfo(type_name).max, type_name)
     result = tally.splat(flat, radius=2)
     assert (result.shape, result.dtype) == (flat.shape, flat.dtype)
     np.testing.assert_allclose(result, flat, rtol=1e-3)
@@ -141,8 +141,8 @@ class OnAnotherDevice:
         (GREY.astype(np.int64), "image holds int64, which does not say what white is"),
         (GREY.astype(complex), "image holds complex128"),
         (GREY.astype(object), "image holds object"),
-        (np.zeros((8, 8, 5), np.uint8), "band"),
-        (np.broadcast_to(np.uint8(0), (2, 2**33)), "8589934592"),
+        (np.zeros((8, 8, 5), np.uint8), "grey or RGB"),
+        (np.broadcast_to(np.uint8(0), (2, 2**33)), "the limit is 1000000 a side"),
         ("photo.png", "not a file"),
         (None, "not NoneType"),
         (OnAnotherDevice(), "from_dlpack"),
