@@ -137,7 +137,7 @@ gboolean tally_plan_lens(TallyJob *job, void *own, GError **error) {
     return FALSE;
   job->plan->halo = plan->table.stamping.reach + lens->search_reach + lens->snap_reach;
   tally_declare_picture(job, &lens->coding, 1);
-  return job->source->gpu_reader || tally_place_taps(&plan->table, error);
+  return job->source->gpu_reader || tally_ready_taps_for_cpu(&plan->table, error);
 }
 
 void tally_clear_lens_plan(void *own) {

@@ -140,7 +140,7 @@ static gboolean plan_methods(TallySplatPlan *plan, const TallyJob *job, GError *
   if (job->source->gpu_reader)
     return TRUE;
   return plan->cpu_gathers ? tally_gather_init(&plan->gather, stamping, error)
-                           : tally_place_taps(&plan->table, error);
+                           : tally_ready_taps_for_cpu(&plan->table, error);
 }
 
 gboolean tally_plan_splat(TallyJob *job, void *own, GError **error) {

@@ -1,10 +1,10 @@
 libtally_a_SOURCES += \
   common/stamps/apertures.c common/stamps/apertures.h common/stamps/circle-simd.h \
-  common/stamps/kernel.c common/stamps/kernel.h common/stamps/loops.h common/stamps/outline.h \
-  common/stamps/params.c common/stamps/params.h common/stamps/quads.h common/stamps/scatter-cpu.c \
-  common/stamps/scatter-cpu.h common/stamps/scatter-reference.c common/stamps/scatter-reference.h \
-  common/stamps/scatter-simd.h common/stamps/sources-simd.h common/stamps/stamps.h \
-  common/stamps/table.c common/stamps/table.h
+  common/stamps/folding.h common/stamps/kernel.c common/stamps/kernel.h common/stamps/loops.h \
+  common/stamps/outline.h common/stamps/params.c common/stamps/params.h common/stamps/quads.h \
+  common/stamps/scatter-cpu.c common/stamps/scatter-cpu.h common/stamps/scatter-reference.c \
+  common/stamps/scatter-reference.h common/stamps/scatter-simd.h common/stamps/sources-simd.h \
+  common/stamps/stamps.h common/stamps/table.c common/stamps/table.h
 SIMD_FILES += common/stamps/simd.c
 
 libtally_a_SOURCES += \

@@ -109,7 +109,8 @@ static void trace_blades(TallyOutline *outline, const Discs *discs, double *chan
   starts[-outline->reach] = 0;
   for (int dy = -outline->reach; dy <= outline->reach; dy++) {
     const Row row = trace_row(discs, dy, changes);
-    starts[dy + 1] = starts[dy] + list_taps(outline, &row, dy, outline->taps + starts[dy]);
+    outline->count += list_taps(outline, &row, dy, outline->taps + outline->count);
+    starts[dy + 1] = outline->count;
   }
 }
 
@@ -134,7 +135,7 @@ static size_t lay_out(TallyOutline *outline, size_t taps, void *memory) {
 
 /* A pixel in focus passes its light on unrounded. */
 static void make_point_exact(TallyOutline *outline) {
-  for (int i = 0; i < outline->row_starts[1]; i++)
+  for (int i = 0; i < outline->count; i++)
     outline->taps[i].weight /= (int)outline->total;
   outline->total = 1;
 }
@@ -160,12 +161,11 @@ static void trace_aperture(void *context, int index, TallyWorker *worker) {
   if (outline.reach == 0)
     make_point_exact(&outline);
 
-  const size_t taps = outline.row_starts[2 * outline.reach + 1],
-               size = lay_out(&outline, taps, NULL);
+  const size_t size = lay_out(&outline, outline.count, NULL);
   void *kept = tally_allocate(size, 1, NULL);
   if (!tally_team_needs(worker->team, kept != NULL))
     return;
-  lay_out(&outline, taps, memcpy(kept, scratch, size));
+  lay_out(&outline, outline.count, memcpy(kept, scratch, size));
   tracing->outline = outline;
 }
 
@@ -199,12 +199,10 @@ gboolean tally_add_apertures(TallyStampTable *table, const TallyAperture *apertu
       tally_parallel_for(&team, count, trace_aperture,
                          &(Work){tracings, TALLY_LOOPS(tally_stamps_baseline, tally_stamps_avx2)});
   for (int i = 0; traced && i < count; i++) {
-    const TallyOutline *outline = &tracings[i].outline;
     if (tracings[i].repeats != TALLY_NO_STAMP)
       tally_repeat_stamp(table, tracings[i].repeats);
     else
-      tally_add_taps(table, outline->reach, outline->taps, outline->row_starts,
-                     (float)(1 / (double)outline->total));
+      tally_add_outline(table, &tracings[i].outline);
   }
   for (int i = 0; i < count; i++)
     g_free(tracings[i].outline.row_starts);

@@ -39,7 +39,7 @@ TALLY_INLINE int weight_at(const HalfWidths *halves, int column, int steps) {
   return (int)lrint(sum * steps / TALLY_SUBROWS);
 }
 
-/* For a row that is not below the centre. Returns how many taps it has. */
+/* The left half of a row that is not below the centre. Returns how many taps that has. */
 TALLY_INLINE int trace_circle_row(TallyOutline *outline, double radius, int dy, TallyTap *taps) {
   HalfWidths halves;
   measure_row(&halves, radius, dy);
@@ -55,23 +55,17 @@ TALLY_INLINE int trace_circle_row(TallyOutline *outline, double radius, int dy, 
     outline->total += (int64_t)(weight - before) * (2 * column + 1) * (dy < 0 ? 2 : 1);
     before = weight;
   }
-  for (int i = 0; i < count; i++)
-    taps[2 * count - 1 - i] = (TallyTap){(int16_t)(1 - taps[i].dx), (int16_t)dy, -taps[i].weight};
-  return 2 * count;
+  return count;
 }
 
 static void trace_circle(TallyOutline *outline, double radius) {
   int32_t *starts = outline->row_starts + outline->reach;
-  TallyTap *taps = outline->taps;
-  int count = 0;
+  outline->folded = true;
+  starts[-outline->reach] = 0;
   for (int dy = -outline->reach; dy <= 0; dy++) {
-    starts[dy] = count;
-    count += trace_circle_row(outline, radius, dy, taps + count);
+    outline->count += trace_circle_row(outline, radius, dy, outline->taps + outline->count);
+    starts[dy + 1] = 2 * outline->count;
   }
-  for (int dy = 1; dy <= outline->reach; dy++) {
-    starts[dy] = count;
-    for (int i = starts[-dy]; i < starts[1 - dy]; i++)
-      taps[count++] = (TallyTap){taps[i].dx, (int16_t)dy, taps[i].weight};
-  }
-  starts[outline->reach + 1] = count;
+  for (int dy = 1; dy <= outline->reach; dy++)
+    starts[dy + 1] = starts[dy] + starts[1 - dy] - starts[-dy];
 }

@@ -12,13 +12,17 @@ void tally_stamp_table_init(TallyStampTable *table, const TallyCoding *coding, g
                                      .layers = 1},
                         .stamps = TALLY_LIST_OF(TallyStamp),
                         .row_starts = TALLY_LIST_OF(int32_t),
-                        .taps = TALLY_LIST_OF(TallyTap)};
+                        .taps = TALLY_LIST_OF(TallyTap),
+                        .folded_stamps = TALLY_LIST_OF(TallyFoldedStamp),
+                        .quarters = TALLY_LIST_OF(TallyTap)};
 }
 
 void tally_stamp_table_clear(TallyStampTable *table) {
   tally_list_clear(&table->stamps);
   tally_list_clear(&table->row_starts);
   tally_list_clear(&table->taps);
+  tally_list_clear(&table->folded_stamps);
+  tally_list_clear(&table->quarters);
   g_free(table->running_weights);
   g_free(table->placed_taps);
 }
@@ -30,15 +34,18 @@ static void list_stamp(TallyStampTable *table, int reach, float scale) {
   table->stamping.reach = MAX(table->stamping.reach, reach);
 }
 
-void tally_add_taps(TallyStampTable *table, int reach, const TallyTap *taps,
-                    const int32_t *row_starts, float scale) {
+void tally_add_outline(TallyStampTable *table, const TallyOutline *outline) {
+  const int reach = outline->reach;
   const size_t first_row = table->row_starts.count;
-  const int32_t first_tap = (int32_t)table->taps.count;
-  tally_list_add(&table->row_starts, row_starts, 2 * reach + 2);
+  tally_list_add(&table->row_starts, outline->row_starts, 2 * reach + 2);
   for (size_t row = first_row; row < table->row_starts.count; row++)
-    ((int32_t *)table->row_starts.items)[row] += first_tap;
-  tally_list_add(&table->taps, taps, row_starts[2 * reach + 1]);
-  list_stamp(table, reach, scale);
+    ((int32_t *)table->row_starts.items)[row] += (int32_t)table->tap_count;
+  table->tap_count += outline->row_starts[2 * reach + 1];
+  if (outline->folded)
+    tally_list_add(&table->folded_stamps,
+                   &(TallyFoldedStamp){reach, (int)first_row, (int)table->quarters.count}, 1);
+  tally_list_add(outline->folded ? &table->quarters : &table->taps, outline->taps, outline->count);
+  list_stamp(table, reach, (float)(1 / (double)outline->total));
 }
 
 void tally_repeat_stamp(TallyStampTable *table, int index) {
@@ -74,6 +81,7 @@ void tally_add_stamp(TallyStampTable *table, TallyKernel *kernel, int steps, dou
     }
   }
   start_row(table);
+  table->tap_count = table->taps.count;
   const float scale = (float)(isnan(total) || sum == 0 ? 1 / factor : total / (double)sum);
   for (size_t i = 0; i < size; i++)
     kernel->weights[i] = (float)tally_nearest_integer(kernel->weights[i] * factor) * scale;
@@ -81,8 +89,9 @@ void tally_add_stamp(TallyStampTable *table, TallyKernel *kernel, int steps, dou
 }
 
 gboolean tally_check_stamps(const TallyStampTable *table, GError **error) {
-  return !(table->stamps.failed || table->row_starts.failed || table->taps.failed) ||
-         tally_out_of_memory(error);
+  const gboolean failed = table->stamps.failed || table->row_starts.failed || table->taps.failed ||
+                          table->folded_stamps.failed || table->quarters.failed;
+  return !failed || tally_out_of_memory(error);
 }
 
 gboolean tally_finish_stamps(TallyStampTable *table, double most, GError **error) {
@@ -120,7 +129,23 @@ gboolean tally_allow_clipping(TallyStampTable *table, GError **error) {
   return TRUE;
 }
 
-gboolean tally_place_taps(TallyStampTable *table, GError **error) {
+static gboolean unfold(TallyStampTable *table, GError **error) {
+  const TallyUnfolding work = {table->folded_stamps.items, table->quarters.items,
+                               table->row_starts.items,
+                               tally_allocate(table->tap_count, sizeof(TallyTap), error)};
+  if (!work.taps)
+    return FALSE;
+  for (size_t i = 0; i < table->folded_stamps.count; i++)
+    for (int dy = -work.stamps[i].reach; dy <= work.stamps[i].reach; dy++)
+      tally_unfold_row(&work, work.stamps[i], dy);
+  table->stamping.taps = table->taps.items = work.taps;
+  table->taps.count = table->taps.capacity = table->tap_count;
+  return TRUE;
+}
+
+gboolean tally_ready_taps_for_cpu(TallyStampTable *table, GError **error) {
+  if (table->folded_stamps.count > 0 && !unfold(table, error))
+    return FALSE;
   table->placed_taps = tally_allocate(table->taps.count, sizeof(TallyPlacedTap), error);
   if (!table->placed_taps)
     return FALSE;

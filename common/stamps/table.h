@@ -2,8 +2,9 @@
 #pragma once
 
 #include "common/base/memory.h"
+#include "common/stamps/folding.h"
 #include "common/stamps/kernel.h"
-#include "common/stamps/stamps.h"
+#include "common/stamps/outline.h"
 
 enum { TALLY_SCATTER_ROWS = 32 }; /* of the block of sums that a CPU thread owns */
 
@@ -23,6 +24,8 @@ typedef struct {
 typedef struct {
   TallyStamping stamping;
   TallyList stamps, row_starts, taps;
+  TallyList folded_stamps, quarters; /* if there are any, `taps` is empty until they are unfolded */
+  size_t tap_count;                  /* unfolded */
   int32_t *running_weights;
   TallyPlacedTap *placed_taps;
   TallyStampSize largest[TALLY_MAX_SLICES]; /* in each slice */
@@ -39,10 +42,8 @@ void tally_stamp_table_clear(TallyStampTable *table);
  * with NaN leaves their size. The kernel is left holding the weights that the stamp applies. */
 void tally_add_stamp(TallyStampTable *table, TallyKernel *kernel, int steps, double total);
 
-/* From its differences, row by row and from left to right. `row_starts` has 2·reach + 2 indices
- * into them, and `scale` is the weight that a 1 stands for. */
-void tally_add_taps(TallyStampTable *table, int reach, const TallyTap *taps,
-                    const int32_t *row_starts, float scale);
+/* It sums to 1. A table's stamps are all folded, or none is. */
+void tally_add_outline(TallyStampTable *table, const TallyOutline *outline);
 
 /* It shares the taps of an earlier one. */
 void tally_repeat_stamp(TallyStampTable *table, int index);
@@ -53,8 +54,8 @@ gboolean tally_check_stamps(const TallyStampTable *table, GError **error);
 /* Chooses the fixed point, given that no sum of light can pass `most`, and links the tables in. */
 gboolean tally_finish_stamps(TallyStampTable *table, double most, GError **error);
 
-/* Then, where rows are long, lets a block skip the taps beside it. Not for five channels. */
+/* Then, where rows are long, lets a block skip the taps beside it. Not for outlines. */
 gboolean tally_allow_clipping(TallyStampTable *table, GError **error);
 
-/* Then, unless no tile will be stamped on the CPU. */
-gboolean tally_place_taps(TallyStampTable *table, GError **error);
+/* Then, unless no tile will be stamped on the CPU: unfolds and places the taps. */
+gboolean tally_ready_taps_for_cpu(TallyStampTable *table, GError **error);

@@ -1,10 +1,11 @@
 /* What the kernels that stamp take. All pointers are to device memory. */
 #pragma once
 
-#include "common/stamps/stamps.h"
+#include "common/stamps/folding.h"
 
 enum {
   TALLY_ROW_THREADS = 256, /* that run along a row together */
+  TALLY_UNFOLDING_THREADS = 64,
   TALLY_PATCH_WIDTH = 32,
   TALLY_PATCH_HEIGHT = 16, /* of the sources that one block stamps */
   TALLY_PATCH_THREADS = TALLY_PATCH_WIDTH * TALLY_PATCH_HEIGHT,
