@@ -59,7 +59,7 @@ typedef struct {
 } TallyLumaExtent;
 
 TALLY_INLINE TallyLumaExtent tally_no_lumas(void) {
-  const TallyLumaExtent none = {INFINITY, -INFINITY, 0, 0, 0, 0, 0, 0};
+  const TallyLumaExtent none = {HUGE_VAL, -HUGE_VAL, 0, 0, 0, 0, 0, 0};
   return none;
 }
 

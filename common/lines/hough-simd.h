@@ -55,6 +55,25 @@ static void vote_alone(const TallyHoughWork *work, int angle, const TallyPoint *
     column[tally_row_of(cosine, sine, bias, *point)]++;
 }
 
+typedef struct {
+  int first, count; /* they wrap around */
+} Orientations;
+
+/* A run of them that holds all that vote at any of these angles. */
+static Orientations orientations_near(const TallyAngle *angles, int count, int window) {
+  int lowest = 0, highest = 0;
+  for (int i = 1; i < count; i++) {
+    const int half = TALLY_ORIENTATIONS / 2,
+              turn = ((angles[i].orientation - angles[0].orientation + half) &
+                      (TALLY_ORIENTATIONS - 1)) -
+                     half;
+    lowest = MIN(lowest, turn);
+    highest = MAX(highest, turn);
+  }
+  return (Orientations){angles[0].orientation + lowest - window,
+                        MIN(highest - lowest + 2 * window + 1, TALLY_ORIENTATIONS)};
+}
+
 /* For up to TALLY_ANGLES_AT_ONCE. */
 static void vote_group(const TallyHoughWork *work, int first, int count) {
   const TallyHough *hough = work->hough;
@@ -62,7 +81,9 @@ static void vote_group(const TallyHoughWork *work, int first, int count) {
     vote_together(work, first, work->points, work->points + work->starts[TALLY_ORIENTATIONS]);
     return;
   }
-  for (int orientation = 0; orientation < TALLY_ORIENTATIONS; orientation++) {
+  const Orientations near = orientations_near(hough->angles + first, count, hough->vote_window);
+  for (int step = 0; step < near.count; step++) {
+    const int orientation = (near.first + step) & (TALLY_ORIENTATIONS - 1);
     const TallyPoint *points = work->points + work->starts[orientation],
                      *end = work->points + work->starts[orientation + 1];
     if (points == end)
