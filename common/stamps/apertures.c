@@ -163,7 +163,8 @@ static void trace_aperture(void *context, int index, TallyWorker *worker) {
 
   const size_t size = lay_out(&outline, outline.count, NULL);
   void *kept = tally_allocate(size, 1, NULL);
-  if (!tally_team_needs(worker->team, kept != NULL))
+  tally_team_needs(worker->team, kept != NULL);
+  if (!kept)
     return;
   lay_out(&outline, outline.count, memcpy(kept, scratch, size));
   tracing->outline = outline;

@@ -1,17 +1,27 @@
 // Float maps and surveys of extremes, for inputs that are on the GPU.
 #include "cuda/light/pixels.cuh"
 
+TALLY_INLINE float *values_at(const TallyMapConversion &work, size_t pixel) {
+  return work.values + pixel * tally_map_bands(work.format.kind);
+}
+
+// As one kernel, these three would take so many registers that the usual one could not fill the
+// GPU.
 TALLY_KERNEL(TALLY_PIXEL_THREADS) convert_map(TALLY_ARGUMENTS(TallyMapConversion) work) {
+  for_own_pixel(work.rect,
+                [&](int at, int, int) { tally_convert_map_pixel(&work, at, values_at(work, at)); });
+}
+
+TALLY_KERNEL(TALLY_PIXEL_THREADS) stretch_map(TALLY_ARGUMENTS(TallyMapConversion) work) {
   for_own_pixel(work.rect, [&](int at, int x, int y) {
-    const TallyMapFormat &format = work.format;
-    float *values = work.values + static_cast<size_t>(at) * tally_map_bands(format.kind);
-    if (tally_map_is_stretched(&format))
-      tally_stretch_map_pixel(&work, x, tally_map_place(y, format.height, format.stored.height),
-                              values);
-    else
-      tally_convert_map_pixel(&work, at, values);
-    if (format.tone)
-      tally_decode_map_pixel(format.tone, values);
+    const TallyMapPlace row = tally_map_place(y, work.format.height, work.format.stored.height);
+    tally_stretch_map_pixel(&work, x, row, values_at(work, at));
+  });
+}
+
+TALLY_KERNEL(TALLY_PIXEL_THREADS) decode_map(TALLY_ARGUMENTS(TallyMapConversion) work) {
+  for_own_pixel(work.rect, [&](int at, int, int) {
+    tally_decode_map_pixel(work.format.tone, values_at(work, at));
   });
 }
 

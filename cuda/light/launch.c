@@ -39,6 +39,10 @@ const void *tally_read_float_map(TallyQueue *queue, const TallySource *source, T
     return work.samples;
   work.format.tone = tally_queue_table(queue, map->format.tone, sizeof(TallyTone));
   work.values = tally_queue_scratch(queue, tally_rect_area(rect) * tally_pixel_size(&source->info));
-  tally_queue_launch(queue, tally_light_module, "convert_map", tally_grid_over(rect), &work);
+  tally_queue_launch(queue, tally_light_module,
+                     tally_map_is_stretched(&map->format) ? "stretch_map" : "convert_map",
+                     tally_grid_over(rect), &work);
+  if (map->format.tone)
+    tally_queue_launch(queue, tally_light_module, "decode_map", tally_grid_over(rect), &work);
   return work.values;
 }

@@ -44,7 +44,7 @@ TALLY_INLINE void expose_slice(const TallyStampArguments &args, Expose expose, D
     const size_t at = static_cast<size_t>(y) * cells.width + x;
     uint64_t sums[TALLY_MAX_CHANNELS] = {};
     TallyExposure exposure =
-        args.exposures && x < cells.width ? args.exposures[at] : TallyExposure{};
+        args.plan.slices > 1 && x < cells.width ? args.exposures[at] : TallyExposure{};
     if (lit) {
       TALLY_UNROLL
       for (int i = 0; i < TALLY_MAX_CHANNELS; i++)
