@@ -4,7 +4,6 @@ LIBRARY_OBJECTS = $(libtally_a_OBJECTS) $(libtally_a_LIBADD)
 
 # The version script decides what is exported, and calls within the library stay direct.
 $(LIBRARY_OBJECTS): VISIBILITY = -fno-semantic-interposition
-$(LIBRARY_OBJECTS): $(top_srcdir)/packaging/libtally.map.in
 
 # It is never unloaded, as its fork handlers and threads outlive a dlclose(). GIMP would take an
 # executable file for a plug-in.
