@@ -19,7 +19,7 @@ python/whole/_native.abi3.so: $(libpython_module_a_OBJECTS) $(LIBRARY_OBJECTS) $
 	  -Wl,--version-script=$(top_srcdir)/python/native/exports.map $^ $(GLIB_LIBS) $(LIBS)
 
 wheel:
-	NVCC='$(NVCC)' $(top_srcdir)/build-aux/make-wheel
+	NVCC='$(NVCC)' NVCCFLAGS='$(NVCCFLAGS)' $(top_srcdir)/build-aux/make-wheel
 
 update-stubs: python-module
 	PYTHONPATH=python/site $(PYTHON) -B $(top_srcdir)/python/tools/make_stubs.py > stubs.new

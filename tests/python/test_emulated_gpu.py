@@ -53,7 +53,7 @@ def mix_places_and_types():
     photo, halves = cupy.asarray(SCENE["photo"]), cupy.asarray(SCENE["light"].astype(np.float16))
     out = cupy.empty((64, 48, 3), "uint8").transpose(1, 0, 2)
     assert tally.warp(photo, depth=SCENE["depth"], out=out) is out
-    votes = tally.lines(photo, accumulator=True, edge_map=True)
+    votes = tally.lines(photo, min_votes=20, accumulator=True, edge_map=True)
     with pytest.raises(ValueError, match="shares memory"):
         tally.splat(photo, out=photo)
     with pytest.raises(ValueError, match="does not lie in the memory of cuda:0"):
@@ -66,7 +66,7 @@ def test_emulated_arrays_with_host_maps_outs_and_further_outputs(emulated):
     assert emulated(mix_places_and_types) == exactly(
         [
             tally.warp(SCENE["photo"], depth=SCENE["depth"]),
-            tally.lines(SCENE["photo"], accumulator=True, edge_map=True),
+            tally.lines(SCENE["photo"], min_votes=20, accumulator=True, edge_map=True),
             tally.splat(SCENE["light"].astype(np.float16), radius=1),
         ]
     )

@@ -101,6 +101,7 @@ class MallocInfo(ctypes.Structure):
                 ("after", ctypes.c_size_t * 2)]  # fmt: skip
 
 
+@pytest.mark.filterwarnings("ignore:No lines")
 def test_ten_thousand_calls_leak_nothing():
     mallinfo = ctypes.CDLL(None).mallinfo2
     mallinfo.restype = MallocInfo

@@ -58,7 +58,7 @@ def test_the_votes_and_edges_of_lines():
         (expected,) = read_bands(file).values()
         assert expected.any() and exactly(record.pop(name)) == exactly(expected)
     assert record == tally.lines(PHOTO, min_votes=20, accumulator=False)
-    assert "accumulator" not in tally.lines(PHOTO, edge_map=True)
+    assert "accumulator" not in tally.lines(PHOTO, min_votes=20, edge_map=True)
     with pytest.raises(ValueError, match="accumulator must be True or False"):
         tally.lines(PHOTO, accumulator="votes.tif")
 
