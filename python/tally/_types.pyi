@@ -2,6 +2,7 @@ from collections.abc import Sequence
 from typing import Any, Protocol, SupportsIndex, TypeAlias, TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 class DeviceArray(Protocol):
     """An array of PyTorch or CuPy. Its results are of its own kind."""
@@ -16,7 +17,7 @@ class _Interfaced(Protocol):
     def __array_interface__(self) -> Any: ...
 
 Array = TypeVar("Array", bound=DeviceArray)
-NumPyArray: TypeAlias = np.ndarray[Any, np.dtype[Any]]
+NumPyArray: TypeAlias = NDArray[Any]
 HostImage: TypeAlias = _ToArray | _Interfaced | Sequence[Sequence[float | Sequence[float]]]
 Image: TypeAlias = DeviceArray | HostImage
 Record: TypeAlias = dict[str, Any]
