@@ -6,22 +6,25 @@ import sys
 from pathlib import Path
 
 import numpy as np
-import pytest
 
 TOP = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("TALLY_BUILD", TOP / "build"))
 
 # An installed module is tested unless a build folder is named.
 sys.path.insert(0 if "TALLY_BUILD" in os.environ else len(sys.path), str(BUILD / "python/site"))
-if not importlib.util.find_spec("tally"):
-    pytest.skip("the Python module is not built", allow_module_level=True)
-if (
-    b"__asan_init"
-    in Path(importlib.util.find_spec("tally").origin).with_name("_native.abi3.so").read_bytes()
-):
-    pytest.skip("Python cannot load a module built with AddressSanitizer", allow_module_level=True)
 
-import tally  # noqa: E402
+
+def why_unusable():
+    found = importlib.util.find_spec("tally")
+    if not found:
+        return "the Python module is not built"
+    if b"__asan_init" in Path(found.origin).with_name("_native.abi3.so").read_bytes():
+        return "Python cannot load a module built with AddressSanitizer"
+    return None
+
+
+UNUSABLE = why_unusable()
+tally = None if UNUSABLE else importlib.import_module("tally")
 
 
 def scene(rows=48, columns=64):

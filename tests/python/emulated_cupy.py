@@ -14,10 +14,11 @@ streams_asked_for = []
 
 
 class Counts(ctypes.Structure):
+    """As in tests/emulator/counts.h."""
+
     _fields_ = [
-        *((name, ctypes.c_size_t) for name in ("bytes_to_host", "bytes_to_device", "launches")),
-        *((name, ctypes.c_size_t) for name in ("launches_on_default_stream", "limits_set")),
-        ("pushed_contexts", ctypes.c_int),
+        (name, ctypes.c_size_t)
+        for name in ("bytes_to_host", "bytes_to_device", "launches", "launches_on_default_stream")
     ]
 
 

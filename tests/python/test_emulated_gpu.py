@@ -43,7 +43,6 @@ def test_emulated_arrays_give_the_cpus_bytes_on_the_callers_stream(emulated, cas
     result, counts, streams_asked_for = emulated(run_on_device, case, upload)
     assert result == exactly(call(case, SCENE, device="cpu"))
     assert counts["launches"] > 0 and counts["launches_on_default_stream"] == 0
-    assert counts["pushed_contexts"] == 0
     assert streams_asked_for == {-1}
     if CASES[case][0] in ("splat", "lens_blur", "warp"):
         assert counts["bytes_to_host"] < SCENE["grey"].size // 4

@@ -7,11 +7,11 @@ import numpy as np
 import pytest
 from cases import CASES, arrays_in, call, exactly, scene, tally
 
-if not any(device["usable"] for device in tally.devices()[1:]):
-    pytest.skip("there is no usable GPU", allow_module_level=True)
+HAS_GPU = tally and any(device["usable"] for device in tally.devices()[1:])
+pytestmark = pytest.mark.skipif(not HAS_GPU, reason="there is no usable GPU")
 
 # Large enough that the smallest image dwarfs the counts and lines that a report is made from.
-SCENE = scene(1500, 2048)
+SCENE = scene(1500, 2048) if HAS_GPU else None
 SPIN_CYCLES = 200_000_000
 
 
