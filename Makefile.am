@@ -40,6 +40,7 @@ include common/lines/Makefile.inc
 include common/splat/Makefile.inc
 include packaging/library.inc
 include draw/Makefile.inc
+include phone/Makefile.inc
 include driver/Makefile.inc
 include plugins/Makefile.inc
 include tests/Makefile.inc

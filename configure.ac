@@ -96,6 +96,10 @@ AS_IF([test "$plug_ins" = yes], [
   FOLDERS_CFLAGS=$(echo " $FOLDERS_CFLAGS" | sed 's/ -I/ -isystem /g')])
 AS_IF([test "$draws" = yes], [PKG_CHECK_MODULES([DRAW], [pangocairo lcms2])])
 AM_CONDITIONAL([DRAW], [test "$draws" = yes])
+PKG_CHECK_MODULES([PHONE], [libheif libjpeg libpng], [phone=yes],
+  [AS_IF([test "$draws" = yes], [AC_MSG_ERROR([the tally program and the plug-ins need libheif, libjpeg and libpng])])])
+PHONE_CFLAGS=$(echo " $PHONE_CFLAGS" | sed 's/ -I/ -isystem /g')
+AM_CONDITIONAL([PHONE], [test "$phone" = yes])
 
 # TALLY_FOLDER(variable, option, default)
 AC_DEFUN([TALLY_FOLDER], [

@@ -17,7 +17,7 @@ from pathlib import Path
 LAYERS = [
     ["tests", "examples"],
     ["driver", "plugins", "python"],
-    ["draw", "colour"],
+    ["draw", "colour", "phone"],
     ["common/public"],
     ["common", "cuda/launchers", "cuda/backend", "cuda/devices"],
     ["subjects"],

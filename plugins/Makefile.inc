@@ -10,6 +10,7 @@ $(PLUG_IN_OBJECTS): plugins/%.$(OBJEXT): $(srcdir)/plugins/%.c
 EXTRA_LIBRARIES += libgimp2-support.a libgimp3-support.a
 SUPPORT_FILES = \
   plugins/gimp/call.c plugins/gimp/call.h plugins/gimp/drawable.c plugins/gimp/drawable.h \
+  plugins/gimp/embedded.c plugins/gimp/embedded.h \
   plugins/gimp/geometry.c plugins/gimp/geometry.h plugins/gimp/gimp.c plugins/gimp/gimp.h \
   plugins/gimp/layers.c plugins/gimp/layers.h plugins/gimp/locks.c plugins/gimp/locks.h \
   plugins/gimp/new-image.c plugins/gimp/new-image.h plugins/gimp/picture-layer.c \
@@ -73,15 +74,16 @@ $(LIBRARY_LINKS): | $(LIBRARY) $(BUILT_CATALOGUES)
 CLEANFILES += $(LIBRARY_LINKS)
 all-local: $(GIMP2_PLUG_INS) $(GIMP3_PLUG_INS)
 
+SHARED_WITH_DRIVER = libtally-draw.a libtally-phone.a
 link_plug_in = $(MKDIR_P) $(@D) && $(LINK) $(1) $(filter %.a,$^) \
-  $(call link_library,/../tally-library) $(DRAW_LIBS) $(GLIB_LIBS) $(2) $(LIBS)
+  $(call link_library,/../tally-library) $(DRAW_LIBS) $(PHONE_LIBS) $(GLIB_LIBS) $(2) $(LIBS)
 own_object = plugins/$(@F:tally-%=%).$(OBJEXT)
 $(GIMP2_PLUG_INS) $(GIMP3_PLUG_INS): $(LIBRARY) | $(LIBRARY_LINKS)
-$(filter-out %/tally-folders,$(GIMP2_PLUG_INS)): $(PLUG_IN_OBJECTS) libgimp2-support.a libtally-draw.a
+$(filter-out %/tally-folders,$(GIMP2_PLUG_INS)): $(PLUG_IN_OBJECTS) libgimp2-support.a $(SHARED_WITH_DRIVER)
 	$(AM_V_CCLD)$(call link_plug_in,$(own_object),$(GIMP2_LIBS))
-$(filter-out %/tally-folders,$(GIMP3_PLUG_INS)): $(PLUG_IN_OBJECTS) libgimp3-support.a libtally-draw.a
+$(filter-out %/tally-folders,$(GIMP3_PLUG_INS)): $(PLUG_IN_OBJECTS) libgimp3-support.a $(SHARED_WITH_DRIVER)
 	$(AM_V_CCLD)$(call link_plug_in,$(own_object),$(GIMP3_LIBS))
-plugins/gimp%/tally-folders/tally-folders: libgimp%-folders.a libgimp%-support.a libtally-draw.a
+plugins/gimp%/tally-folders/tally-folders: libgimp%-folders.a libgimp%-support.a $(SHARED_WITH_DRIVER)
 	$(AM_V_CCLD)$(call link_plug_in,,$(FOLDERS_LIBS) $(GIMP$*_LIBS))
 
 # The plug-ins would find the library of a drop-in that they replace before their own.

@@ -1,16 +1,9 @@
 #include "plugins/folders/jpeg-segments.h"
 
 #include "common/base/i18n.h"
+#include "phone/jpeg-walk.h"
 
-enum {
-  MARKER = 0xFF,
-  FIRST_FRAME = 0xC0,
-  LAST_FRAME = 0xC2,
-  END_OF_IMAGE = 0xD9,
-  START_OF_SCAN = 0xDA,
-  JFIF = 0xE0,
-  PROFILE = 0xE2
-};
+enum { MARKER = 0xFF, END_OF_IMAGE = 0xD9 };
 
 typedef struct {
   guint8 marker[2], length[2];
@@ -25,19 +18,18 @@ typedef struct {
 } Segments;
 
 static Segments segments_of(const guint8 *data, size_t size) {
-  enum { FIRST_SEGMENT = 2, NAME = 4, FRAME_BANDS = 9 };
+  enum { INKS = 4 };
   Segments found = {0};
-  size_t at = FIRST_SEGMENT;
-  while (at + sizeof(Jfif) <= size && data[at] == MARKER && data[at + 1] != START_OF_SCAN) {
-    const int type = data[at + 1];
-    if (type == JFIF && memcmp(data + at + NAME, "JFIF", sizeof "JFIF") == 0)
-      found.jfif_at = at;
-    found.inks |= type >= FIRST_FRAME && type <= LAST_FRAME && data[at + FRAME_BANDS] == 4;
-    found.has_profile |=
-        type == PROFILE && memcmp(data + at + NAME, "ICC_PROFILE", sizeof "ICC_PROFILE") == 0;
-    at += type == MARKER ? 1 : 2 + (size_t)data[at + 2] * 256 + data[at + 3];
+  TallyJpegWalk walk = tally_jpeg_walk((TallySpan){data, size});
+  while (tally_jpeg_next(&walk)) {
+    TallyJpegFrame frame;
+    if (tally_jpeg_segment_is(&walk, TALLY_JPEG_APP0, "JFIF", NULL) &&
+        walk.next - walk.offset >= sizeof(Jfif))
+      found.jfif_at = walk.offset;
+    found.inks |= tally_jpeg_frame(&walk, &frame) && frame.bands == INKS;
+    found.has_profile |= tally_jpeg_segment_is(&walk, TALLY_JPEG_APP2, "ICC_PROFILE", NULL);
   }
-  found.scan_at = at;
+  found.scan_at = walk.next;
   return found;
 }
 

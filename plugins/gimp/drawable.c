@@ -7,6 +7,7 @@
 #include "common/image/tone.h"
 #include "common/options/shared-params.h"
 #include "common/splat/params.h"
+#include "plugins/gimp/embedded.h"
 
 typedef struct {
   TallySource source;
@@ -151,6 +152,8 @@ TallySource *tally_map_source_new(TallyItem drawable, const TallyParam *param, c
                                   GError **error) {
   TallyImage image = gimp_item_get_image(drawable);
   TallyItem map = find_drawable(image, name);
+  if (!map && tally_names_embedded_map(param, name))
+    return tally_embedded_source_new(drawable, param, error);
   if (!map) {
     tally_set_error(error, TALLY_ERROR_INPUT,
                     _("The image has no layer, layer mask or channel named “%s”"), name);
