@@ -8,8 +8,9 @@ endif
 endif
 
 tally_CPPFLAGS = $(AM_CPPFLAGS) $(DRIVER_CFLAGS) $(OPENEXR_CFLAGS)
-tally_DEPENDENCIES = libtally-draw.a $(LIBRARY)
-tally_LDADD = libtally-draw.a $(call link_library) $(DRIVER_LIBS) $(OPENEXR_LIBS) $(GLIB_LIBS)
+tally_DEPENDENCIES = libtally-draw.a libtally-phone.a $(LIBRARY)
+tally_LDADD = libtally-draw.a libtally-phone.a $(call link_library) $(DRIVER_LIBS) $(OPENEXR_LIBS) \
+  $(PHONE_LIBS) $(GLIB_LIBS)
 tally_SOURCES = driver/main.c \
   driver/batch.c driver/batch.h \
   driver/maps.c driver/maps.h \
@@ -47,6 +48,7 @@ tally_SOURCES += \
   driver/files/decode.c driver/files/decode.h \
   driver/files/exr.c driver/files/exr.h driver/files/exr-parts.c driver/files/exr-parts.h \
   driver/files/fit.c driver/files/fit.h \
+  driver/files/flo.c driver/files/flo.h \
   driver/files/formats.c driver/files/formats.h \
   driver/files/input.c driver/files/input.h \
   driver/files/libraries.c driver/files/libraries.h \
@@ -71,7 +73,8 @@ tally_SOURCES += \
   driver/files/tiff-append.c driver/files/tiff-append.h \
   driver/files/tiff-load.c driver/files/tiff-load.h \
   driver/files/tiff-tags.c driver/files/tiff-tags.h \
-  driver/files/tiff-view.c driver/files/tiff-view.h
+  driver/files/tiff-view.c driver/files/tiff-view.h \
+  driver/files/unblurred.c driver/files/unblurred.h
 
 tally_gdal_so_CPPFLAGS = $(AM_CPPFLAGS) $(GDAL_CFLAGS)
 tally_gdal_so_LDFLAGS = -shared

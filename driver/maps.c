@@ -4,6 +4,8 @@
 #include "common/warp/params.h"
 #include "driver/cli/names.h"
 #include "driver/files/open.h"
+#include "driver/files/paths.h"
+#include "phone/photo.h"
 
 struct TallyMaps {
   const TallyCommand *command;
@@ -68,20 +70,35 @@ void tally_maps_free(TallyMaps *maps) {
   g_free(maps);
 }
 
-/* A map with as many pages as the input gives each page its own; any other gives its first. */
-static TallySource *open_map(void *context, const TallyParam *param, const char *pattern,
-                             GError **error) {
-  const Opening *opening = context;
-  const TallyMaps *maps = opening->maps;
-  g_autofree char *name = tally_expand_name(maps->command, pattern, maps->name);
+/* A file that really has that name comes first. */
+static gboolean names_embedded_map(const TallyParam *param, const char *name) {
+  TallyPhoneMap kind;
+  return tally_phone_map_for(param, &kind) && g_str_equal(name, TALLY_EMBEDDED) &&
+         (!g_file_test(name, G_FILE_TEST_EXISTS) || g_file_test(name, G_FILE_TEST_IS_DIR));
+}
+
+gboolean tally_maps_use_own_depth(const TallyMaps *maps) {
+  g_autofree char *name = tally_map_name(maps->command, &tally_param_depth, maps->name);
+  return name && (names_embedded_map(&tally_param_depth, name) ||
+                  tally_same_bytes(name, maps->input->path));
+}
+
+/* Opened once, for all pages. */
+static TallyInput *file_for(const TallyMaps *maps, const TallyParam *param, const char *name,
+                            GError **error) {
   TallyInput *file = g_hash_table_lookup(maps->files, param);
-  if (!file) {
-    file =
-        tally_input_new(name, tally_reading_for(maps->command, param), maps->command->dpi, error);
-    if (!file)
-      return NULL;
+  if (file)
+    return file;
+  file = tally_input_new(name, tally_reading_for(maps->command, param), maps->command->dpi, error);
+  if (file)
     g_hash_table_insert(maps->files, (void *)param, file);
-  }
+  return file;
+}
+
+/* A map with as many pages as the input gives each page its own; any other gives its first. */
+static TallySource *open_picture(const Opening *opening, const TallyParam *param, TallyInput *file,
+                                 const char *name, GError **error) {
+  const TallyMaps *maps = opening->maps;
   const int page = file->pages == maps->input->pages ? opening->page : 0;
   TallySource *source = tally_input_open_map(file, page, maps->input, opening->page, error);
   if (!source)
@@ -92,6 +109,33 @@ static TallySource *open_map(void *context, const TallyParam *param, const char 
       source,
       param};
   return g_memdup2(&map, sizeof map);
+}
+
+static TallyPhoto *open_photo(const Opening *opening, const char *path, GError **error) {
+  g_autoptr(TallyPhoto) photo = tally_photo_open(path, TALLY_MAIN_PICTURE, error);
+  return photo && photo->pages > 1 && photo->pages == opening->maps->input->pages
+             ? tally_photo_open(path, opening->page, error)
+             : g_steal_pointer(&photo);
+}
+
+static TallySource *open_map(void *context, const TallyParam *param, const char *pattern,
+                             GError **error) {
+  const Opening *opening = context;
+  const TallyMaps *maps = opening->maps;
+  g_autofree char *name = tally_expand_name(maps->command, pattern, maps->name);
+  const gboolean embedded = names_embedded_map(param, name);
+  TallyInput *file = embedded ? NULL : file_for(maps, param, name, error);
+  TallyPhoneMap kind;
+  if (!embedded && !file)
+    return NULL;
+  if (!tally_phone_map_for(param, &kind))
+    return open_picture(opening, param, file, name, error);
+  g_autoptr(TallyPhoto) photo = open_photo(opening, (file ? file : maps->input)->path, error);
+  if (!photo)
+    return NULL;
+  /* A phone's photograph stands for the map within it, and any other file is the map. */
+  return embedded || photo->has_extras ? tally_photo_map(photo, kind, photo->orientation, error)
+                                       : open_picture(opening, param, file, name, error);
 }
 
 gboolean tally_maps_open(TallyMaps *maps, TallyJob *job, int page, GError **error) {

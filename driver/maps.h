@@ -18,6 +18,9 @@ TallyMaps *tally_maps_new(const TallyCommand *command, const char *name, const T
 void tally_maps_free(TallyMaps *maps);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TallyMaps, tally_maps_free)
 
+/* Whether the depth map is to come from the input's own file. */
+gboolean tally_maps_use_own_depth(const TallyMaps *maps);
+
 /* Gives the job the maps for a page of the input. */
 gboolean tally_maps_open(TallyMaps *maps, TallyJob *job, int page, GError **error);
 

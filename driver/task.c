@@ -5,6 +5,7 @@
 #include "driver/cli/console.h"
 #include "driver/cli/names.h"
 #include "driver/files/open.h"
+#include "driver/files/unblurred.h"
 #include "driver/maps.h"
 #include "driver/outputs.h"
 
@@ -172,6 +173,8 @@ GPtrArray *tally_file_task_run(const TallyFileTask *task) {
     return results;
   }
   g_autoptr(TallyMaps) maps = tally_maps_new(command, task->input, input);
+  if (tally_maps_use_own_depth(maps))
+    tally_input_prefer_unblurred(input);
   FileRun run = {.task = task, .input = input, .maps = maps, .outputs = outputs};
   if (run_pages(&run, results) && outputs)
     commit_outputs(&run, results);

@@ -1,6 +1,7 @@
 #include "driver/files/input.h"
 
 #include "common/base/i18n.h"
+#include "driver/files/flo.h"
 #include "driver/files/paths.h"
 #include "driver/files/side-files.h"
 
@@ -49,7 +50,9 @@ TallyInput *tally_input_new(const char *name, TallyReading reading, double dpi, 
   input->warnings = g_ptr_array_new_with_free_func(g_free);
   if (!locate(input, name, error))
     return NULL;
-  input->loader = find_loader(input->path);
+  input->loader = reading == TALLY_READ_FLOW && tally_is_flo(input->path)
+                      ? TALLY_FLO_LOADER
+                      : find_loader(input->path);
   if (tally_vips_handles(input->loader, "Png"))
     input->png = tally_png_facts_read(input->path);
   if (input->png && input->png->animated)
@@ -72,6 +75,7 @@ void tally_input_free(TallyInput *input) {
   g_ptr_array_unref(input->warnings);
   tally_png_facts_free(input->png);
   g_clear_object(&input->frames);
+  g_bytes_unref(input->unblurred);
   g_free(input->path);
   g_free(input);
 }

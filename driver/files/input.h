@@ -6,6 +6,9 @@
 #include "driver/files/staged-file.h"
 #include "driver/files/tiff.h"
 
+/* Stands for a loader, where Tally reads the file itself. */
+#define TALLY_FLO_LOADER "flo"
+
 typedef enum {
   TALLY_READ_PICTURE,
   TALLY_READ_RASTER,
@@ -22,6 +25,7 @@ typedef struct {
   GArray *tiff_pages;  /* NULL for other formats */
   TallyPngFacts *png;  /* likewise */
   VipsImage *frames;   /* all of an animation's, once one has been opened */
+  GBytes *unblurred;   /* a file within this one, whose pixels are read in its place; or NULL */
   int pages;           /* known once a page has been opened */
   double dpi;          /* at which to render a PDF */
   GPtrArray *warnings; /* of text about what was just opened, for the caller to take */

@@ -3,6 +3,7 @@
 #include "common/base/i18n.h"
 #include "driver/files/exr.h"
 #include "driver/files/tiff-load.h"
+#include "driver/files/unblurred.h"
 
 #include <libheif/heif.h>
 #include <math.h>
@@ -153,8 +154,10 @@ VipsImage *tally_load_page(TallyInput *input, int page) {
     return load_frame(input, page);
   if (tally_vips_handles(loader, "Jp2k"))
     return load_jpeg_2000(input);
-  VipsImage *image = load_whole(input);
+  g_autoptr(VipsImage) image = load_whole(input);
+  if (image && input->unblurred)
+    return tally_load_unblurred(input, image);
   if (image && vips_image_get_n_pages(image) > 1)
     tally_input_warn_of_frames(input);
-  return image;
+  return g_steal_pointer(&image);
 }

@@ -1,6 +1,7 @@
 #include "driver/files/open.h"
 
 #include "common/base/i18n.h"
+#include "driver/files/flo.h"
 #include "driver/files/picture-source.h"
 
 /* GDAL leaves these as stored, or makes other colours of them than any other format gives. */
@@ -34,6 +35,8 @@ static gboolean is_profiled_jpeg_2000(const TallyInput *input, const TallyImageI
 }
 
 TallySource *tally_input_open(TallyInput *input, int page, GError **error) {
+  if (g_str_equal(input->loader, TALLY_FLO_LOADER))
+    return tally_flo_open(input->path, error);
   if (!is_read_as_raster(input, page))
     return tally_picture_open(input, page, error);
   const TallyGdal *gdal = tally_gdal(error);
