@@ -15,10 +15,12 @@ BACKEND = libtally.a
 
 noinst_LIBRARIES =
 check_PROGRAMS =
+SUBJECT_TESTS =
 CLEANFILES =
 EXTRA_DIST = .clang-format .clang-tidy pyproject.toml README.md docs quickstart \
   examples build-aux/make_pictures.py build-aux/check-packages build-aux/fuzz \
-  build-aux/check-in build-aux/check-sanitized build-aux/conda-nvcc build-aux/count-tests \
+  build-aux/check-in build-aux/check-races build-aux/check-sanitized \
+  build-aux/conda-nvcc build-aux/count-tests \
   build-aux/in-gimp3-root build-aux/check_includes.py build-aux/list-translated \
   build-aux/install-packages build-aux/lint build-aux/packages build-aux/release-check
 
@@ -36,8 +38,13 @@ update-potfiles:
 include common/Makefile.inc
 include cuda/Makefile.inc
 include common/texture/Makefile.inc
+include common/edges/Makefile.inc
 include common/lines/Makefile.inc
+include common/light/Makefile.inc
+include common/stamps/Makefile.inc
 include common/splat/Makefile.inc
+include common/lens/Makefile.inc
+include common/warp/Makefile.inc
 include packaging/library.inc
 include draw/Makefile.inc
 include phone/Makefile.inc

@@ -19,7 +19,7 @@ LAYERS = [
     ["driver", "plugins", "python"],
     ["draw", "colour", "phone"],
     ["common/public"],
-    ["common", "cuda/launchers", "cuda/backend", "cuda/devices"],
+    ["common", "cuda/launchers", "cuda/backend", "cuda/devices", "cuda/executor"],
     ["subjects"],
     ["common/engine", "cuda", "cuda/image", "cuda/patterns"],
     ["common/options", "common/report"],

@@ -18,6 +18,7 @@ libtally_a_SOURCES += \
 libtally_a_SOURCES += \
   common/report/json.c common/report/json.h common/report/record.c common/report/record.h \
   common/report/report.c common/report/report.h \
+  common/report/shapes.c common/report/shapes.h common/report/turn.c common/report/turn.h \
   common/report/values.c common/report/values.h
 libtally_a_SOURCES += \
   common/engine/cpu.c common/engine/cpu.h common/engine/engine.c common/engine/engine.h \

@@ -4,7 +4,8 @@ libtally_a_SOURCES += \
   cuda/embed.h cuda/executor.c cuda/executor.h cuda/gpu-info.h cuda/image/arguments.h \
   cuda/image/launch.c cuda/image/launch.h cuda/kernel.cuh cuda/launchers.c cuda/launchers.h cuda/patterns/bit-mask.cuh \
   cuda/patterns/histogram.cuh cuda/patterns/row-counts.cuh cuda/patterns/scatter.cuh \
-  cuda/patterns/sums.cuh cuda/queue-state.h cuda/queue.c cuda/queue.h
+  cuda/patterns/sums.cuh cuda/queue-state.h \
+  cuda/queue-state.c cuda/launcher.h cuda/queue.c cuda/queue.h
 
 # Each file of kernels is a module, which the launch code beside it embeds.
 KERNELS =

@@ -13,6 +13,11 @@ typedef struct {
   size_t size;
 } TallyBuffer;
 
+/* Also while the buffer has no memory. */
+static inline void *tally_buffer_at(const TallyBuffer *buffer, size_t offset) {
+  return (void *)((uintptr_t)buffer->memory + offset);
+}
+
 typedef struct {
   CUstream stream;
   CUevent started, computed, delivered;

@@ -31,7 +31,7 @@ static void launch_tile(CudaExecutor *cuda, const TallySlot *slot, TallyTile til
   const gboolean needs_copy = result_stays(stage) && !tally_tile_aim_at_sink(stage, &tile);
   if (needs_copy)
     tile.result = tally_queue_scratch(queue, tally_tile_size(stage->result, &tile));
-  tally_queue_run(queue, stage->name, stage->plan, &tile);
+  tally_queue_launcher(queue, stage->name)->launch(queue, stage->plan, &tile);
   if (needs_copy) {
     const TallyBlock block = tally_tile_block(stage, &tile);
     const TallyCopy copy = tally_block_copy(&block, stage->output.sink->layout);

@@ -2,10 +2,15 @@
 #pragma once
 
 #include "cuda/device.h"
-#include "cuda/queue.h"
+#include "cuda/launcher.h"
 
 /* A slot's pinned memory ends with this much for tally_queue_read. */
-enum { TALLY_READ_BYTES = 64 };
+enum { TALLY_READ_BYTES = 64, TALLY_DEVICE_ALIGNMENT = 256 };
+
+typedef struct {
+  const void *host;
+  size_t size, offset;
+} TallyTable;
 
 struct TallyQueue {
   TallyDevice *device;
@@ -32,8 +37,7 @@ void tally_queue_clear(TallyQueue *queue);
 /* Starts a tile's work, or with a NULL slot its measuring. */
 void tally_queue_begin(TallyQueue *queue, const TallySlot *slot);
 
-void tally_queue_run(TallyQueue *queue, const char *launcher, const void *plan,
-                     const TallyTile *tile);
+const TallyLauncher *tally_queue_launcher(const TallyQueue *queue, const char *name);
 
 /* Those that have been asked for, and are not on the device yet. */
 void tally_queue_upload_tables(TallyQueue *queue);

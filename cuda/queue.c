@@ -1,46 +1,6 @@
+#include "cuda/queue.h"
+
 #include "cuda/queue-state.h"
-
-enum { ALIGNMENT = 256, LEAST_SHARED_KB = 16, LAUNCH_MICROSECONDS = 20000 };
-
-typedef struct {
-  const void *host;
-  size_t size, offset;
-} Table;
-
-static int lowered_by(const char *variable, int least, int usual) {
-  const char *text = g_getenv(variable);
-  guint64 value;
-  return text && g_ascii_string_to_unsigned(text, 10, least, usual, &value, NULL) ? (int)value
-                                                                                  : usual;
-}
-
-void tally_queue_init(TallyQueue *queue, TallyDevice *device, TallyRing *ring,
-                      const TallyLauncher *const *launchers) {
-  *queue = (TallyQueue){.device = device,
-                        .ring = ring,
-                        .gpu = device->info,
-                        .launchers = launchers,
-                        .tables_used = ALIGNMENT,
-                        .tables = g_array_new(FALSE, FALSE, sizeof(Table))};
-  queue->gpu.shared_bytes =
-      1024 * lowered_by("TALLY_CUDA_SHARED_KB", LEAST_SHARED_KB, queue->gpu.shared_bytes / 1024);
-  queue->launch_microseconds = lowered_by("TALLY_CUDA_LAUNCH_US", 1, LAUNCH_MICROSECONDS);
-}
-
-void tally_queue_clear(TallyQueue *queue) {
-  g_array_unref(queue->tables);
-  g_clear_error(&queue->error);
-}
-
-void tally_queue_begin(TallyQueue *queue, const TallySlot *slot) {
-  queue->slot = slot;
-  /* So that no address is NULL while there is no memory yet. */
-  queue->scratch_used = ALIGNMENT;
-}
-
-static void *address(const TallyBuffer *buffer, size_t offset) {
-  return (void *)((uintptr_t)buffer->memory + offset);
-}
 
 const TallyGpuInfo *tally_queue_gpu(const TallyQueue *queue) {
   return &queue->gpu;
@@ -56,21 +16,21 @@ int tally_queue_share(const TallyQueue *queue, double nanoseconds, int count) {
 
 void *tally_queue_scratch(TallyQueue *queue, size_t size) {
   const size_t offset = queue->scratch_used;
-  queue->scratch_used += tally_round_up(size, ALIGNMENT);
-  return address(&queue->ring->scratch, offset);
+  queue->scratch_used += tally_round_up(size, TALLY_DEVICE_ALIGNMENT);
+  return tally_buffer_at(&queue->ring->scratch, offset);
 }
 
 const void *tally_queue_table(TallyQueue *queue, const void *host, size_t size) {
   if (!host)
     return NULL;
   guint i = 0;
-  while (i < queue->tables->len && g_array_index(queue->tables, Table, i).host != host)
+  while (i < queue->tables->len && g_array_index(queue->tables, TallyTable, i).host != host)
     i++;
   if (i == queue->tables->len) {
-    g_array_append_vals(queue->tables, &(Table){host, size, queue->tables_used}, 1);
-    queue->tables_used += tally_round_up(size, ALIGNMENT);
+    g_array_append_vals(queue->tables, &(TallyTable){host, size, queue->tables_used}, 1);
+    queue->tables_used += tally_round_up(size, TALLY_DEVICE_ALIGNMENT);
   }
-  return address(&queue->ring->tables, g_array_index(queue->tables, Table, i).offset);
+  return tally_buffer_at(&queue->ring->tables, g_array_index(queue->tables, TallyTable, i).offset);
 }
 
 void tally_queue_zero(TallyQueue *queue, void *device, size_t size) {
@@ -114,27 +74,6 @@ void tally_queue_launch(TallyQueue *queue, const void *module, const char *kerne
                            queue->stream, parameters, NULL);
 }
 
-void tally_queue_upload_tables(TallyQueue *queue) {
-  for (; queue->tables_uploaded < queue->tables->len; queue->tables_uploaded++) {
-    const Table *table = &g_array_index(queue->tables, Table, queue->tables_uploaded);
-    (void)TALLY_QUEUE_CALL(queue, memcpy_to_device, address(&queue->ring->tables, table->offset),
-                           table->host, table->size, queue->stream);
-  }
-}
-
-static const TallyLauncher *find_launcher(const TallyQueue *queue, const char *name) {
-  for (const TallyLauncher *const *list = queue->launchers; *list; list++)
-    for (const TallyLauncher *launcher = *list; launcher->name; launcher++)
-      if (g_str_equal(launcher->name, name))
-        return launcher;
-  g_assert_not_reached();
-}
-
-void tally_queue_run(TallyQueue *queue, const char *launcher, const void *plan,
-                     const TallyTile *tile) {
-  find_launcher(queue, launcher)->launch(queue, plan, tile);
-}
-
 const void *tally_queue_pixels(TallyQueue *queue, const TallySource *source, TallyRect rect) {
-  return source ? find_launcher(queue, source->gpu_reader)->read(queue, source, rect) : NULL;
+  return source ? tally_queue_launcher(queue, source->gpu_reader)->read(queue, source, rect) : NULL;
 }

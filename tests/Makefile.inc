@@ -43,7 +43,7 @@ SUFFIXES += .host
 	@echo "  CXX     " $@; $(CXX) $(AM_CPPFLAGS) $(CPPFLAGS) $(AM_CXXFLAGS) $(CXXFLAGS) -fno-strict-aliasing \
 	  -include $(top_srcdir)/tests/emulator/intrinsics.h -MMD -MP -MF $@.d -MT $@ -x c++ -c $< -o $@
 
-check_PROGRAMS += tests/engine tests/faults tests/options tests/tools/option-list tests/tools/option-reference
+check_PROGRAMS += tests/engine/jobs tests/engine/faults tests/engine/options tests/tools/option-list tests/tools/option-reference
 
 check_PROGRAMS += tests/golden/print-digests
 tests_golden_print_digests_SOURCES = tests/golden/print-digests.c $(GOLDEN_FILES)
@@ -66,8 +66,8 @@ tests_fuzz_parsers_LDADD = $(FUZZ_MAIN) $(LDADD)
 EXTRA_DIST += tests/fuzz/inputs
 
 EMULATED_TESTS = \
-  tests/conformance.emulated tests/faults.emulated tests/write-conflicts.emulated \
-  tests/engine.emulated tests/fuzz/filters.emulated
+  tests/conformance.emulated tests/engine/faults.emulated tests/write-conflicts.emulated \
+  tests/engine/jobs.emulated tests/fuzz/filters.emulated
 $(EMULATED_TESTS): tests/emulator/libcuda.so.1
 	@touch $@
 CLEANFILES += $(EMULATED_TESTS)
@@ -87,20 +87,21 @@ PYTHON_TESTS += \
 PYTHON_TESTS += tests/packaging/test_installed.py
 
 if DRAW
-TONE_TESTS = tests/tones tests/tones.emulated
-check_PROGRAMS += tests/tones
+TONE_TESTS = tests/engine/tones tests/engine/tones.emulated
+check_PROGRAMS += tests/engine/tones
 endif
-tests_tones_CPPFLAGS = $(AM_CPPFLAGS) $(DRAW_CFLAGS)
-tests_tones_LDADD = libtally-draw.a $(LDADD) $(DRAW_LIBS)
-tests/tones.emulated: tests/emulator/libcuda.so.1
+tests_engine_tones_CPPFLAGS = $(AM_CPPFLAGS) $(DRAW_CFLAGS)
+tests_engine_tones_LDADD = libtally-draw.a $(LDADD) $(DRAW_LIBS)
+tests/engine/tones.emulated: tests/emulator/libcuda.so.1
 	@touch $@
-CLEANFILES += tests/tones.emulated
+CLEANFILES += tests/engine/tones.emulated
 
 # GIMP's scripts.
 check_PROGRAMS += tests/tools/store-presets
 
-TESTS = $(EMULATED_TESTS) $(PYTHON_TESTS) $(TONE_TESTS) tests/conformance tests/write-conflicts tests/engine \
-  tests/options tests/fuzz/parsers
+TESTS = $(EMULATED_TESTS) $(PYTHON_TESTS) $(TONE_TESTS) $(SUBJECT_TESTS) \
+  tests/conformance tests/write-conflicts tests/engine/jobs \
+  tests/engine/options tests/fuzz/parsers
 EXTRA_DIST += $(PYTHON_TESTS) tests/conftest.py tests/run-test tests/check-gpu tests/released \
   tests/cli/test_huge.py tests/gimp/prelude.scm tests/support/leaks.supp \
   $(patsubst $(srcdir)/%,%,$(wildcard $(srcdir)/tests/oracles/*.py $(srcdir)/tests/support/*.py))

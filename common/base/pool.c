@@ -54,7 +54,7 @@ void tally_pool_free(TallyPool *pool) {
 void tally_scope_enter(TallyScope *scope) {
   TallyPool *pool = scope->pool;
   scope->outer = current_scope;
-  scope->next_poll = scope->poll ? g_get_monotonic_time() + POLL_MICROSECONDS : 0;
+  scope->next_poll = scope->poll ? tally_rough_microseconds() + POLL_MICROSECONDS : 0;
   current_scope = scope;
   pthread_mutex_lock(&pool->lock);
   pool->asked += scope->threads;
@@ -75,10 +75,10 @@ const TallyScope *tally_current_scope(void) {
 
 void tally_scope_poll(void) {
   TallyScope *scope = current_scope;
-  if (!scope || !scope->poll || g_get_monotonic_time() < scope->next_poll)
+  if (!scope || !scope->poll || tally_rough_microseconds() < scope->next_poll)
     return;
   scope->poll(scope->context);
-  scope->next_poll = g_get_monotonic_time() + POLL_MICROSECONDS;
+  scope->next_poll = tally_rough_microseconds() + POLL_MICROSECONDS;
 }
 
 /* Waits a moment, without sleeping, for a count to become zero or to stop being so. */

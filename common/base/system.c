@@ -153,3 +153,9 @@ void tally_unwatch_forks(void *data) {
 int tally_process_id(void) {
   return getpid();
 }
+
+gint64 tally_rough_microseconds(void) {
+  struct timespec now;
+  clock_gettime(CLOCK_MONOTONIC_COARSE, &now);
+  return (gint64)now.tv_sec * G_USEC_PER_SEC + now.tv_nsec / 1000;
+}

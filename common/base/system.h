@@ -30,3 +30,6 @@ void tally_watch_forks(void (*in_child)(void *data), void *data);
 void tally_unwatch_forks(void *data);
 
 int tally_process_id(void);
+
+/* A clock that is very quick to read, and right to a few milliseconds. */
+gint64 tally_rough_microseconds(void);

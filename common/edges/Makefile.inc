@@ -8,5 +8,6 @@ SIMD_FILES += common/edges/simd.c
 libtally_a_SOURCES += \
   cuda/edges/arguments.h cuda/edges/canny.cuh cuda/edges/launch-levelling.c cuda/edges/launch.c \
   cuda/edges/launch.h cuda/edges/levelling.cuh cuda/edges/masks.cuh cuda/edges/smoothing.cuh
+libtally_a_SOURCES += cuda/edges/launchers.c
 KERNELS += cuda/edges/kernels.cu
 cuda/edges/launch.$(OBJEXT): $(call fatbin,cuda/edges)

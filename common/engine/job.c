@@ -139,14 +139,6 @@ void tally_job_warn(TallyJob *job, const char *format, ...) {
   va_end(arguments);
 }
 
-gboolean tally_job_write_whole(const TallyJob *job, const TallyOutputInfo *info,
-                               const TallyBlock *block, GError **error) {
-  if (!job->front.open_output)
-    return TRUE;
-  TallySink *sink = job->front.open_output(job->front.context, info, error);
-  return sink && sink->write(sink, block, error);
-}
-
 void tally_job_set_progress_span(TallyJob *job, double from, double to) {
   job->progress_from = from;
   job->progress_to = to;
@@ -205,7 +197,7 @@ gboolean tally_job_plan(TallyJob *job, GError **error) {
   g_array_set_clear_func(job->plan->outputs, (GDestroyNotify)tally_output_info_clear);
   g_auto(TallyScope) scope;
   tally_job_enter(job, &scope);
-  if (!filter->plan || filter->plan(job, job->plan->own, error))
+  if (filter->plan(job, job->plan->own, error))
     return TRUE;
   g_clear_pointer(&job->plan, free_plan);
   return FALSE;

@@ -109,10 +109,6 @@ gboolean tally_job_check_cancelled(const TallyJob *job, GError **error);
 TallyRecord *tally_job_add_record(TallyJob *job);
 void tally_job_warn(TallyJob *job, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
-/* Opens an output and writes it as one block, unless the front end takes none. */
-gboolean tally_job_write_whole(const TallyJob *job, const TallyOutputInfo *info,
-                               const TallyBlock *block, GError **error);
-
 /* Says which part of the progress bar the next stages fill. */
 void tally_job_set_progress_span(TallyJob *job, double from, double to);
 gboolean tally_job_run_stage(TallyJob *job, const TallyStage *stage, GError **error);

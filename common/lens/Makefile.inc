@@ -6,5 +6,6 @@ SIMD_FILES += common/lens/simd.c
 
 libtally_a_SOURCES += \
   cuda/lens/arguments.h cuda/lens/launch.c cuda/lens/launch.h
+libtally_a_SOURCES += cuda/lens/launchers.c
 KERNELS += cuda/lens/kernels.cu
 cuda/lens/launch.$(OBJEXT): $(call fatbin,cuda/lens)

@@ -7,5 +7,6 @@ libtally_a_SOURCES += \
 
 libtally_a_SOURCES += \
   cuda/light/arguments.h cuda/light/launch.c cuda/light/launch.h cuda/light/pixels.cuh
+libtally_a_SOURCES += cuda/light/launchers.c
 KERNELS += cuda/light/kernels.cu
 cuda/light/launch.$(OBJEXT): $(call fatbin,cuda/light)

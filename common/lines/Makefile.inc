@@ -1,8 +1,3 @@
-include common/edges/Makefile.inc
-
-libtally_a_SOURCES += \
-  common/report/shapes.c common/report/shapes.h common/report/turn.c common/report/turn.h
-
 libtally_a_SOURCES += \
   common/lines/cpu.c common/lines/cpu.h common/lines/found.c common/lines/found.h \
   common/lines/hough-simd.h common/lines/hough.h common/lines/lines.c common/lines/loops.h \
@@ -19,7 +14,7 @@ KERNELS += cuda/lines/kernels.cu
 cuda/lines/launch.$(OBJEXT): $(call fatbin,cuda/lines)
 
 check_PROGRAMS += tests/filters/lines
-LINES_TESTS = tests/filters/lines tests/filters/lines.emulated
+SUBJECT_TESTS += tests/filters/lines tests/filters/lines.emulated
 tests/filters/lines.emulated: tests/emulator/libcuda.so.1
 	@touch $@
 CLEANFILES += tests/filters/lines.emulated

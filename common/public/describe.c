@@ -89,6 +89,12 @@ static void describe_filter(GPtrArray *filters, const TallyFilter *filter) {
   add_text(record, "result", tally_output_kind_name(filter->result));
   add_flag(record, "windowed", filter->flags & TALLY_FILTER_WINDOWED);
   add_list(record, "options", options);
+  g_autoptr(GStrvBuilder) names = g_strv_builder_new();
+  for (const TallyParam *const *param = filter->params; *param; param++)
+    if ((*param)->type == TALLY_PARAM_OUTPUT)
+      g_strv_builder_add(names, (*param)->name);
+  g_auto(GStrv) further = g_strv_builder_end(names);
+  add_texts(record, "further-outputs", further);
 }
 
 TallyStatus tally_describe_filters(TallyValue **filters) {

@@ -7,12 +7,8 @@ libtally_a_SOURCES += \
 SIMD_FILES += common/splat/simd.c
 
 libtally_a_SOURCES += \
-  cuda/splat/arguments.h cuda/splat/gather.cuh cuda/splat/launch.c cuda/splat/launch.h \
-  cuda/splat/launchers.c
+  cuda/splat/arguments.h cuda/splat/gather.cuh cuda/splat/launch.c cuda/splat/launch.h
+
+libtally_a_SOURCES += cuda/splat/launchers.c
 KERNELS += cuda/splat/kernels.cu
 cuda/splat/launch.$(OBJEXT): $(call fatbin,cuda/splat)
-
-include common/light/Makefile.inc
-include common/stamps/Makefile.inc
-include common/lens/Makefile.inc
-include common/warp/Makefile.inc

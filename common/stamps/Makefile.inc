@@ -12,3 +12,6 @@ libtally_a_SOURCES += \
   cuda/stamps/launch.h
 KERNELS += cuda/stamps/kernels.cu
 cuda/stamps/launch.$(OBJEXT): $(call fatbin,cuda/stamps)
+
+check_PROGRAMS += tests/filters/apertures
+SUBJECT_TESTS += tests/filters/apertures

@@ -5,5 +5,6 @@ libtally_a_SOURCES += \
 
 libtally_a_SOURCES += \
   cuda/warp/arguments.h cuda/warp/launch.c cuda/warp/launch.h
+libtally_a_SOURCES += cuda/warp/launchers.c
 KERNELS += cuda/warp/kernels.cu
 cuda/warp/launch.$(OBJEXT): $(call fatbin,cuda/warp)

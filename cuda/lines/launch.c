@@ -209,8 +209,4 @@ static void launch(TallyQueue *queue, const void *plan, const TallyTile *tile) {
   tally_finish_hough(queue, plan, &args);
 }
 
-const TallyLauncher tally_lines_launchers[] = {{"hough", .launch = launch},
-                                               {"luma-range", .launch = tally_launch_luma_range},
-                                               {"levelled", .read = tally_read_levelled},
-                                               {"levelled-mask", .read = tally_read_levelled_mask},
-                                               {0}};
+const TallyLauncher tally_lines_launchers[] = {{"hough", .launch = launch}, {0}};

@@ -2,8 +2,6 @@
 
 from typing import Any
 
-import numpy as np
-
 from . import _native
 
 _PRESET = {
@@ -21,15 +19,12 @@ def python_name(name: str) -> str:
     return name.replace("-", "_")
 
 
-def _further_outputs(name: str, result: str) -> list[dict[str, Any]]:
-    """A switch for each array that may join a record. Only a plan lists its outputs."""
-    if result in PIXEL_RESULTS:
-        return []
-    plan = _native.new_plan(name, "device=cpu threads=1", {"image": np.zeros((8, 8), "B")}, 0)
+def _further_outputs(description: dict[str, Any]) -> list[dict[str, Any]]:
+    """A switch for each array that may join a record."""
+    names = [] if description["result"] in PIXEL_RESULTS else description["further-outputs"]
     return [
-        {"name": output, "type": "output", "help": "If true, the record holds this array."}
-        for output, kind, *_ in _native.plan_outputs(plan, None)
-        if kind != result
+        {"name": name, "type": "output", "help": "If true, the record holds this array."}
+        for name in names
     ]
 
 
@@ -38,7 +33,7 @@ class Filter:
         self.name: str = description["name"]
         self.help = f"{description['help']}."
         self.result: str = description["result"]
-        options = [*description["options"], *_further_outputs(self.name, self.result), _PRESET]
+        options = [*description["options"], *_further_outputs(description), _PRESET]
         self.options = {python_name(option["name"]): option for option in options}
 
 

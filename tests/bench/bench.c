@@ -14,6 +14,9 @@ enum { MOST_RUNS = 99, REFERENCE_SIDE = 64 };
 
 #define EDGE_MAP "edge-map=wanted angle-range=0,0 max-lines=1 edge-high=0.12"
 
+/* They run on the CPU, and so are no part of the kernels' time. */
+static const char *const surveys[] = {"survey", "digits", "luma-range", "extremes", NULL};
+
 static struct {
   gboolean cpu, kernels_only;
   int runs, threads, side;
@@ -50,7 +53,7 @@ static Timing run_once(const Run *run, TestOutcome *outcome) {
     exit(EXIT_FAILURE);
   }
   for (guint i = 0; i < job->timings->len; i++) {
-    if (!g_str_equal(g_array_index(job->timings, TallyTiming, i).stage, "survey"))
+    if (!g_strv_contains(surveys, g_array_index(job->timings, TallyTiming, i).stage))
       timing.kernel_ms += g_array_index(job->timings, TallyTiming, i).kernel_seconds * 1e3;
     g_strlcpy(timing.device, g_array_index(job->timings, TallyTiming, i).device,
               sizeof timing.device);

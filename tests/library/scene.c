@@ -1,8 +1,8 @@
 #include "tests/library/scene.h"
 
 #include "common/filters.h"
-#include "common/image/tone.h"
 #include "tests/golden/inputs.h"
+#include "tests/support/tones.h"
 
 static void *keep(Arrays *arrays, void *memory) {
   if (!arrays->memory)
@@ -62,7 +62,7 @@ static void set_encoding(Arrays *arrays, TallyArray *array, const TallyImageInfo
   const size_t steps = TALLY_TONE_STEPS + 1;
   float *table = keep(arrays, g_new(float, 3 * steps));
   for (size_t colour = 0; colour < 3; colour++)
-    memcpy(table + colour * steps, info->tone->curves[colour].lights, sizeof *table * steps);
+    test_tone_lights((TestTone)(info->tone - test_tone(0)), (int)colour, table + colour * steps);
   array->encoding = TALLY_ENCODED_BY_TABLE;
   array->table = table;
   array->table_steps = (int)steps;

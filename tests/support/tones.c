@@ -15,16 +15,20 @@ static int bent_line(int step) {
   return MAX(step, 5 * step - TALLY_TONE_STEPS);
 }
 
+static int (*const shapes[TEST_TONES][3])(int) = {
+    [TEST_SQUARE_TONE] = {square, square, square}, [TEST_MIXED_TONE] = {square, arch, bent_line}};
+
+void test_tone_lights(TestTone which, int colour, float *lights) {
+  for (int step = 0; step <= TALLY_TONE_STEPS; step++)
+    lights[step] = (float)shapes[which][colour](step);
+}
+
 static void *build_tones(void *unused G_GNUC_UNUSED) {
-  static int (*const shapes[TEST_TONES][3])(int) = {
-      [TEST_SQUARE_TONE] = {square, square, square}, [TEST_MIXED_TONE] = {square, arch, bent_line}};
   static TallyTone tones[TEST_TONES];
-  for (int tone = 0; tone < TEST_TONES; tone++)
+  for (TestTone tone = 0; tone < TEST_TONES; tone++)
     for (int colour = 0; colour < 3; colour++) {
-      TallyToneCurve *curve = &tones[tone].curves[colour];
-      for (int step = 0; step <= TALLY_TONE_STEPS; step++)
-        curve->lights[step] = (float)shapes[tone][colour](step);
-      g_assert_true(tally_tone_curve_finish(curve));
+      test_tone_lights(tone, colour, tones[tone].curves[colour].lights);
+      g_assert_true(tally_tone_curve_finish(&tones[tone].curves[colour]));
     }
   return tones;
 }

@@ -10,3 +10,6 @@ typedef enum {
 } TestTone;
 
 const TallyTone *test_tone(TestTone which);
+
+/* What one of its curves is made from. */
+void test_tone_lights(TestTone which, int colour, float *lights);
