@@ -1,5 +1,6 @@
 libtally_a_SOURCES += \
   common/lens/cpu.c common/lens/cpu.h common/lens/hidden.h common/lens/lens-blur.c \
+  common/lens/focus-params.c common/lens/focus-params.h common/lens/focus-shape.h \
   common/lens/loops.h common/lens/optics.h common/lens/params.c common/lens/params.h \
   common/lens/plan.c common/lens/plan.h common/lens/reference.c common/lens/reference.h
 SIMD_FILES += common/lens/simd.c

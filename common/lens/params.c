@@ -6,6 +6,18 @@ static gboolean has_blades(const TallyOptions *options) {
   return tally_options_int(options, &tally_param_blades) > 0;
 }
 
+static gboolean has_subject(const TallyOptions *options) {
+  return !tally_options_is_default(options, &tally_param_subject);
+}
+
+static gboolean has_highlights(const TallyOptions *options) {
+  return tally_options_real(options, &tally_param_highlights) > 0;
+}
+
+static gboolean has_grain(const TallyOptions *options) {
+  return tally_options_real(options, &tally_param_grain) > 0;
+}
+
 const TallyParam tally_param_lens_radius = {
     .name = "radius",
     .type = TALLY_PARAM_REAL,
@@ -77,8 +89,8 @@ const TallyParam tally_param_highlights = {
     .maximum = 100,
     .slider_maximum = 30,
     .label = N_("Highlights"),
-    .help = N_("Adds up to this many times their light to clipped, blurred pixels, so that they "
-               "make discs."),
+    .help =
+        N_("Brightens lamps and reflections so that they blur into discs. Try 8 to 12 at night."),
     .examples = "0|10",
 };
 
@@ -111,4 +123,79 @@ const TallyParam tally_param_hidden = {
     .applies = tally_has_depth,
     .label = N_("Hidden picture"),
     .help = N_("A picture of what the foreground hides."),
+};
+
+const TallyParam tally_param_invert_subject = {
+    .name = "invert-subject",
+    .type = TALLY_PARAM_SWITCH,
+    .initial = "off",
+    .applies = has_subject,
+    .label = N_("Invert subject"),
+    .help = N_("Keep sharp what is black in the subject's mask, and blur what is white."),
+    .examples = "on|off",
+};
+
+const TallyParam tally_param_highlight_threshold = {
+    .name = "highlight-threshold",
+    .type = TALLY_PARAM_REAL,
+    .initial = "0.8",
+    .minimum = 0,
+    .maximum = 65504,
+    .slider_maximum = 1,
+    .applies = has_highlights,
+    .label = N_("Highlight threshold"),
+    .help = N_("Only what is brighter than this becomes a highlight; white is 1. Raise it if pale "
+               "things glow."),
+    .examples = "0.8|0.3|1.5",
+};
+
+const TallyParam tally_param_highlight_size = {
+    .name = "light-size",
+    .type = TALLY_PARAM_REAL,
+    .initial = "0",
+    .minimum = 0,
+    .maximum = TALLY_MAX_LIGHT_SIZE,
+    .slider_maximum = 100,
+    .unit = N_("px"),
+    .applies = has_highlights,
+    .label = N_("Light size"),
+    .help = N_("The widest bright patch that counts as a light, so that lamps and glints shine "
+               "and the sky does not. 0 is any size."),
+    .examples = "0|1|4.5",
+};
+
+const TallyParam tally_param_grain = {
+    .name = "grain",
+    .type = TALLY_PARAM_REAL,
+    .initial = "0",
+    .minimum = 0,
+    .maximum = 10,
+    .slider_maximum = 2,
+    .label = N_("Grain"),
+    .help = N_("Puts back the noise that blur removes, so that blurred parts do not look pasted "
+               "in. 1 matches the picture."),
+    .examples = "0|0|1",
+};
+
+const TallyParam tally_param_seed = {
+    .name = "seed",
+    .type = TALLY_PARAM_INTEGER,
+    .flags = TALLY_PARAM_ADVANCED,
+    .initial = "0",
+    .minimum = 0,
+    .maximum = G_MAXINT32,
+    .slider_maximum = 100,
+    .applies = has_grain,
+    .label = N_("Seed"),
+    .help = N_("Chooses the pattern of the grain. Change it for each frame of a film."),
+    .examples = "0|7",
+};
+
+const TallyParam tally_param_sharpness_file = {
+    .name = "sharpness",
+    .type = TALLY_PARAM_OUTPUT,
+    .flags = TALLY_PARAM_DRIVER_ONLY,
+    .label = N_("Sharpness"),
+    .help = N_("Write a mask here that is white where the picture stays sharp."),
+    .examples = "s||",
 };

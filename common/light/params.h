@@ -3,6 +3,8 @@
 
 #include "common/options/options.h"
 
+enum { TALLY_MAX_LIGHT_SIZE = 200 };
+
 extern const TallyParam tally_param_linear, tally_param_stretch_maps, tally_param_depth,
     tally_param_depth_range, tally_param_invert_depth, tally_param_focus_at;
 

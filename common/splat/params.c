@@ -177,10 +177,14 @@ const TallyParam tally_param_blend = {
     .name = "blend",
     .type = TALLY_PARAM_CHOICE,
     .initial = "replace",
-    .choices = (const TallyChoice[]){{"replace", N_("Replace")}, {"add", N_("Add")}, {NULL, NULL}},
+    .choices = (const TallyChoice[]){{"replace", N_("Replace")},
+                                     {"add", N_("Add")},
+                                     {"light", N_("Light alone")},
+                                     {NULL, NULL}},
     .label = N_("Blend"),
-    .help = N_("Whether the stamps replace the picture or are added to it."),
-    .examples = "replace|add",
+    .help = N_("Whether the stamps replace the picture or are added to it. light gives only what "
+               "would be added, for a layer in Addition mode."),
+    .examples = "replace|add|light",
 };
 
 const TallyParam tally_param_size_map = {
@@ -221,4 +225,18 @@ const TallyParam tally_param_method = {
     .help = N_("scatter keeps a fixed kernel from being computed as a convolution. The result is "
                "the same."),
     .examples = "auto|scatter",
+};
+
+const TallyParam tally_param_light_size = {
+    .name = "light-size",
+    .type = TALLY_PARAM_REAL,
+    .initial = "0",
+    .minimum = 0,
+    .maximum = TALLY_MAX_LIGHT_SIZE,
+    .slider_maximum = 100,
+    .unit = N_("px"),
+    .label = N_("Light size"),
+    .help = N_("The widest bright patch that counts as a light, so that lamps and glints shine "
+               "and the sky does not. 0 is any size."),
+    .examples = "0|0|1|4.5",
 };

@@ -8,7 +8,9 @@
 extern const TallyParam tally_param_shape, tally_param_stamp_radius, tally_param_points,
     tally_param_weights, tally_param_kernel, tally_param_normalize, tally_param_light_threshold,
     tally_param_gain, tally_param_blend, tally_param_size_map, tally_param_angle_map,
-    tally_param_border, tally_param_method;
+    tally_param_border, tally_param_method, tally_param_light_size;
+
+typedef enum { TALLY_BLEND_REPLACE, TALLY_BLEND_ADD, TALLY_BLEND_LIGHT } TallyBlend;
 
 typedef enum {
   TALLY_SHAPE_DISC,
