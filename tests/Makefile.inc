@@ -63,6 +63,13 @@ tests_fuzz_parsers_DEPENDENCIES = $(tests_fuzz_filters_DEPENDENCIES)
 tests_fuzz_filters_LDADD = $(FUZZ_MAIN) $(LDADD)
 tests_fuzz_parsers_SOURCES = tests/fuzz/parsers.c driver/cli/typed-names.c
 tests_fuzz_parsers_LDADD = $(FUZZ_MAIN) $(LDADD)
+if PHONE
+CONTAINER_TESTS = tests/fuzz/containers
+check_PROGRAMS += tests/fuzz/containers
+endif
+tests_fuzz_containers_SOURCES = tests/fuzz/containers.c driver/files/flo.c
+tests_fuzz_containers_DEPENDENCIES = libtally-phone.a $(tests_fuzz_filters_DEPENDENCIES)
+tests_fuzz_containers_LDADD = $(FUZZ_MAIN) libtally-phone.a $(LDADD) $(PHONE_LIBS)
 EXTRA_DIST += tests/fuzz/inputs
 
 EMULATED_TESTS = \
@@ -84,6 +91,7 @@ PYTHON_TESTS += \
   tests/cli/test_docs.py tests/cli/test_calls.py tests/cli/test_safety.py tests/cli/test_light.py \
   tests/cli/test_samples.py tests/cli/test_round_trip.py tests/cli/test_formats.py \
   tests/cli/test_metadata.py tests/cli/test_nodata.py tests/released/test_released.py
+PYTHON_TESTS += tests/cli/test_phone.py tests/gimp/test_embedded.py
 PYTHON_TESTS += tests/packaging/test_installed.py
 
 if DRAW
@@ -101,7 +109,7 @@ check_PROGRAMS += tests/tools/store-presets
 
 TESTS = $(EMULATED_TESTS) $(PYTHON_TESTS) $(TONE_TESTS) $(SUBJECT_TESTS) \
   tests/conformance tests/write-conflicts tests/engine/jobs \
-  tests/engine/options tests/fuzz/parsers
+  tests/engine/options tests/fuzz/parsers $(CONTAINER_TESTS)
 EXTRA_DIST += $(PYTHON_TESTS) tests/conftest.py tests/run-test tests/check-gpu tests/released \
   tests/cli/test_huge.py tests/gimp/prelude.scm tests/support/leaks.supp \
   $(patsubst $(srcdir)/%,%,$(wildcard $(srcdir)/tests/oracles/*.py $(srcdir)/tests/support/*.py))

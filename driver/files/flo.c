@@ -2,11 +2,9 @@
 
 #include "common/base/error.h"
 #include "common/base/i18n.h"
-#include "driver/files/paths.h"
 
 #include <math.h>
 
-#define MAGIC "PIEH"
 #define LARGEST_KNOWN 1e9F
 
 enum { BANDS = 2 };
@@ -19,13 +17,8 @@ typedef struct {
 
 typedef struct {
   TallySource source;
-  GMappedFile *file;
+  GBytes *file;
 } Flow;
-
-gboolean tally_is_flo(const char *path) {
-  return g_regex_match_simple("\\.flo\\z", path, G_REGEX_CASELESS | G_REGEX_RAW, 0) ||
-         tally_file_begins_with_text(path, MAGIC);
-}
 
 static void decode_vector(const guint32 *stored, float *vector) {
   const guint32 bits[BANDS] = {GUINT32_FROM_LE(stored[0]), GUINT32_FROM_LE(stored[1])};
@@ -37,8 +30,8 @@ static void decode_vector(const guint32 *stored, float *vector) {
 
 static gboolean read_flow(TallySource *source, TallyRect rect, void *pixels,
                           GError **error G_GNUC_UNUSED) {
-  const guint32 *stored =
-      (const guint32 *)(g_mapped_file_get_contents(((Flow *)source)->file) + sizeof(Header));
+  const Header *header = g_bytes_get_data(((Flow *)source)->file, NULL);
+  const guint32 *stored = (const guint32 *)(header + 1);
   float *vector = pixels;
   for (int y = rect.y; y < rect.y + rect.height; y++)
     for (int x = rect.x; x < rect.x + rect.width; x++, vector += BANDS)
@@ -47,14 +40,14 @@ static gboolean read_flow(TallySource *source, TallyRect rect, void *pixels,
 }
 
 static void free_flow(TallySource *source) {
-  g_mapped_file_unref(((Flow *)source)->file);
+  g_bytes_unref(((Flow *)source)->file);
   g_free(source);
 }
 
-static gboolean describe(GMappedFile *file, TallyImageInfo *info, GError **error) {
-  const Header *header = (const Header *)g_mapped_file_get_contents(file);
-  const size_t size = g_mapped_file_get_length(file);
-  if (size < sizeof *header || memcmp(header->magic, MAGIC, sizeof header->magic) != 0)
+static gboolean describe(GBytes *file, TallyImageInfo *info, GError **error) {
+  size_t size;
+  const Header *header = g_bytes_get_data(file, &size);
+  if (size < sizeof *header || memcmp(header->magic, TALLY_FLO_MAGIC, sizeof header->magic) != 0)
     return tally_fail(error, TALLY_ERROR_INPUT, _("It lacks the header of a Middlebury .flo file"));
   const int width = GINT32_FROM_LE(header->width), height = GINT32_FROM_LE(header->height);
   if (MIN(width, height) < 1 || MAX(width, height) > TALLY_MAX_SIDE)
@@ -68,11 +61,16 @@ static gboolean describe(GMappedFile *file, TallyImageInfo *info, GError **error
                     width, height, needed, size);
 }
 
-TallySource *tally_flo_open(const char *path, GError **error) {
-  g_autoptr(GMappedFile) file = g_mapped_file_new(path, FALSE, error);
+TallySource *tally_flo_source_new(GBytes *file, GError **error) {
   Flow flow = {.source = {.read = read_flow, .free = free_flow}};
-  if (!file || !describe(file, &flow.source.info, error))
+  if (!describe(file, &flow.source.info, error))
     return NULL;
-  flow.file = g_steal_pointer(&file);
+  flow.file = g_bytes_ref(file);
   return g_memdup2(&flow, sizeof flow);
+}
+
+TallySource *tally_flo_open(const char *path, GError **error) {
+  g_autoptr(GMappedFile) mapped = g_mapped_file_new(path, FALSE, error);
+  g_autoptr(GBytes) file = mapped ? g_mapped_file_get_bytes(mapped) : NULL;
+  return file ? tally_flo_source_new(file, error) : NULL;
 }

@@ -3,8 +3,8 @@
 
 #include "common/image/image.h"
 
-/* By its name or by its first bytes. */
-gboolean tally_is_flo(const char *path);
+#define TALLY_FLO_MAGIC "PIEH"
 
 /* Two bands of floats, x and y, which are NaN where the flow is unknown. */
+TallySource *tally_flo_source_new(GBytes *file, GError **error);
 TallySource *tally_flo_open(const char *path, GError **error);

@@ -29,6 +29,11 @@ static gboolean is_vrt(const char *path) {
   return g_regex_match_simple("\\.vrt\\z", path, G_REGEX_CASELESS | G_REGEX_RAW, 0);
 }
 
+static gboolean is_flo(const char *path) {
+  return g_regex_match_simple("\\.flo\\z", path, G_REGEX_CASELESS | G_REGEX_RAW, 0) ||
+         tally_file_begins_with_text(path, TALLY_FLO_MAGIC);
+}
+
 static const char *find_loader(const char *path) {
   /* ImageMagick would take a VRT for a drawing. */
   if (is_vrt(path))
@@ -50,9 +55,8 @@ TallyInput *tally_input_new(const char *name, TallyReading reading, double dpi, 
   input->warnings = g_ptr_array_new_with_free_func(g_free);
   if (!locate(input, name, error))
     return NULL;
-  input->loader = reading == TALLY_READ_FLOW && tally_is_flo(input->path)
-                      ? TALLY_FLO_LOADER
-                      : find_loader(input->path);
+  input->loader = reading == TALLY_READ_FLOW && is_flo(input->path) ? TALLY_FLO_LOADER
+                                                                    : find_loader(input->path);
   if (tally_vips_handles(input->loader, "Png"))
     input->png = tally_png_facts_read(input->path);
   if (input->png && input->png->animated)
