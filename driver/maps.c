@@ -123,19 +123,19 @@ static TallySource *open_map(void *context, const TallyParam *param, const char 
   const Opening *opening = context;
   const TallyMaps *maps = opening->maps;
   g_autofree char *name = tally_expand_name(maps->command, pattern, maps->name);
-  const gboolean embedded = names_embedded_map(param, name);
-  TallyInput *file = embedded ? NULL : file_for(maps, param, name, error);
   TallyPhoneMap kind;
-  if (!embedded && !file)
-    return NULL;
-  if (!tally_phone_map_for(param, &kind))
-    return open_picture(opening, param, file, name, error);
-  g_autoptr(TallyPhoto) photo = open_photo(opening, (file ? file : maps->input)->path, error);
-  if (!photo)
+  const gboolean may_be_in_photo = tally_phone_map_for(param, &kind);
+  if (names_embedded_map(param, name)) {
+    g_autoptr(TallyPhoto) own = open_photo(opening, maps->input->path, error);
+    return own ? tally_photo_map(own, kind, own->orientation, error) : NULL;
+  }
+  TallyInput *file = file_for(maps, param, name, error);
+  g_autoptr(TallyPhoto) photo = NULL;
+  if (!file || (may_be_in_photo && !(photo = open_photo(opening, file->path, error))))
     return NULL;
   /* A phone's photograph stands for the map within it, and any other file is the map. */
-  return embedded || photo->has_extras ? tally_photo_map(photo, kind, photo->orientation, error)
-                                       : open_picture(opening, param, file, name, error);
+  return photo && photo->has_extras ? tally_photo_map(photo, kind, photo->orientation, error)
+                                    : open_picture(opening, param, file, name, error);
 }
 
 gboolean tally_maps_open(TallyMaps *maps, TallyJob *job, int page, GError **error) {

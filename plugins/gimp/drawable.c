@@ -153,7 +153,7 @@ TallySource *tally_map_source_new(TallyItem drawable, const TallyParam *param, c
   TallyImage image = gimp_item_get_image(drawable);
   TallyItem map = find_drawable(image, name);
   if (!map && tally_names_embedded_map(param, name))
-    return tally_embedded_source_new(drawable, param, error);
+    return tally_embedded_source_new(drawable, param, name, error);
   if (!map) {
     tally_set_error(error, TALLY_ERROR_INPUT,
                     _("The image has no layer, layer mask or channel named “%s”"), name);

@@ -5,10 +5,24 @@
 
 #include <math.h>
 
+#define PATH_PARASITE "tally-photo"
+
 enum { GRID = 16, SPOTS = GRID * GRID, SPOT_SIDE = 8 };
+
+void tally_remember_photo(TallyImage image, const char *path) {
+  GimpParasite *parasite = gimp_parasite_new(PATH_PARASITE, 0, strlen(path), path);
+  gimp_image_attach_parasite(image, parasite);
+  gimp_parasite_free(parasite);
+}
 
 /* NULL if there is none on this machine. */
 static char *path_of(TallyImage image) {
+  GimpParasite *remembered = gimp_image_get_parasite(image, PATH_PARASITE);
+  if (remembered) {
+    char *path = g_strndup(remembered->data, remembered->size);
+    gimp_parasite_free(remembered);
+    return path;
+  }
 #if GIMP_MAJOR_VERSION >= 3
   g_autoptr(GFile) file = gimp_image_get_imported_file(image);
   if (!file)
@@ -128,7 +142,9 @@ static void tell_of_blur_once(const char *name) {
 
 gboolean tally_names_embedded_map(const TallyParam *param, const char *name) {
   TallyPhoneMap kind;
-  return tally_phone_map_for(param, &kind) && g_str_equal(name, TALLY_EMBEDDED);
+  return tally_phone_map_for(param, &kind) &&
+         (g_str_equal(name, TALLY_EMBEDDED) ||
+          (g_path_is_absolute(name) && g_file_test(name, G_FILE_TEST_IS_REGULAR)));
 }
 
 gboolean tally_has_embedded_map(TallyItem drawable, const TallyParam *param) {
@@ -140,22 +156,24 @@ gboolean tally_has_embedded_map(TallyItem drawable, const TallyParam *param) {
 }
 
 TallySource *tally_embedded_source_new(TallyItem drawable, const TallyParam *param,
-                                       GError **error) {
+                                       const char *name, GError **error) {
   TallyPhoneMap kind;
   tally_phone_map_for(param, &kind);
-  g_autofree char *path = path_of(gimp_item_get_image(drawable));
+  g_autofree char *path =
+      g_str_equal(name, TALLY_EMBEDDED) ? path_of(gimp_item_get_image(drawable)) : g_strdup(name);
   if (!path) {
     tally_set_error(error, TALLY_ERROR_INPUT,
-                    _("The image was not opened from a photograph's file on this computer"));
+                    _("GIMP knows of no local file that the image was opened from. In a script, "
+                      "give the photograph's full path in place of “embedded”"));
     return NULL;
   }
-  g_autofree char *name = g_filename_display_basename(path);
+  g_autofree char *shown_name = g_filename_display_basename(path);
   g_autoptr(TallyPhoto) photo = open_photo(path, drawable, kind, error);
   TallySource *map =
       photo ? tally_photo_map(photo, kind, orientation_of(photo, drawable), error) : NULL;
   if (!map)
-    g_prefix_error(error, "%s: ", name);
+    g_prefix_error(error, "%s: ", shown_name);
   else if (photo->unblurred)
-    tell_of_blur_once(name);
+    tell_of_blur_once(shown_name);
   return map;
 }

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import numpy as np
 import phone_files as phone
+import pytest
 from phone_files import DISPARITY, MATTE, apple_jpeg, encoded, gdepth_jpeg, shown
 from PIL import Image
 from programs import PHOTOS, run, write_png
@@ -11,8 +12,11 @@ from programs import PHOTOS, run, write_png
 PICTURE = np.asarray(Image.open(PHOTOS / "coffee.png").resize((192, 128)))
 DEPTH, SUBJECT = phone.slope(), phone.cut_out()
 PORTRAIT = [(SUBJECT, MATTE), (DEPTH, DISPARITY)]
+# GIMP 3 does not record the file of an image that a script loads, so there it is named.
 BLUR = """(define (blur image options)
-  (car (call plug-in-tally-lens-blur (top image) (string-append "radius=5 " options))))"""
+  (car (call plug-in-tally-lens-blur (top image) (string-append "radius=5 " options))))
+(define (own file) (if gimp3? (in-folder file) "embedded"))
+(define (both file) (string-append "depth=" (own file) " subject=" (own file)))"""
 
 
 def pixels(name):
@@ -44,7 +48,7 @@ def test_maps_lie_as_the_picture_does_whether_or_not_it_was_turned(gimp):
         Path(f"{index}.jpg").write_bytes(apple_jpeg(PICTURE, PORTRAIT, orientation))
         script += f"""(define image (open "{index}.jpg")) {turns[turn]}
           (save (top image) "before-{index}.png")
-          (save (blur image "depth=embedded subject=embedded") "after-{index}.png")"""
+          (save (blur image (both "{index}.jpg")) "after-{index}.png")"""
     gimp.run(script)
     for index in range(len(cases)):
         before = pixels(f"before-{index}.png")
@@ -59,25 +63,27 @@ def test_refusals_and_a_layer_named_embedded(gimp):
     Path("matte.jpg").write_bytes(apple_jpeg(PICTURE, PORTRAIT[:1]))
     write_png("layer.png", np.dstack([DEPTH[::-1]] * 3))
     notes = gimp.run(f"""{BLUR}
-      (define (refusal image) (failure (lambda () (blur image "depth=embedded"))))
-      (note "matte" (refusal (open "matte.jpg")))
+      (define (refusal image map) (failure (lambda () (blur image (string-append "depth=" map)))))
+      (note "matte" (refusal (open "matte.jpg") (own "matte.jpg")))
       (define image (open "a.jpg"))
       (gimp-image-crop image 150 100 0 0)
-      (note "cropped" (refusal image))
+      (note "cropped" (refusal image (in-folder "a.jpg")))
       (define new (car (gimp-image-new 192 128 RGB)))
       (add-layer new "a.jpg" "pasted")
-      (note "new" (refusal new))
+      (note "new" (refusal new "embedded"))
       (define image (open "a.jpg"))
       (add-layer image "layer.png" "embedded")
       (save (top image) "before.png")
       (save (blur image "depth=embedded") "layer-result.png")""")
     assert "matte.jpg: The file holds no depth map" in notes["matte"]
     assert "192×128 pixels, and the layer is 150×100" in notes["cropped"]
-    assert "not opened from" in notes["new"]
+    assert "no local file" in notes["new"]
     assert (pixels("layer-result.png") == expected(pixels("before.png"), depth=DEPTH[::-1])).all()
 
 
 def test_a_folder_of_portraits(gimp):
+    if gimp.version == 3:
+        pytest.skip("the folder program does not record the files that it loads in GIMP 3")
     Path("in").mkdir()
     far_is_white = encoded(255 - DEPTH, "PNG")
     Path("in/apple.jpg").write_bytes(apple_jpeg(PICTURE, PORTRAIT, 6))
