@@ -43,6 +43,7 @@ include common/lines/Makefile.inc
 include common/light/Makefile.inc
 include common/stamps/Makefile.inc
 include common/splat/Makefile.inc
+include common/depth/Makefile.inc
 include common/lens/Makefile.inc
 include common/warp/Makefile.inc
 include packaging/library.inc

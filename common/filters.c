@@ -2,11 +2,12 @@
 
 #include "common/base/error.h"
 #include "common/base/i18n.h"
+#include "common/depth/depth.h"
 
-const TallyFilter *const tally_filters[] = {&tally_texture_filter, &tally_cooccurrence_filter,
-                                            &tally_lines_filter,   &tally_straighten_filter,
-                                            &tally_splat_filter,   &tally_lens_blur_filter,
-                                            &tally_warp_filter,    NULL};
+const TallyFilter *const tally_filters[] = {
+    &tally_texture_filter,    &tally_cooccurrence_filter, &tally_lines_filter,
+    &tally_straighten_filter, &tally_splat_filter,        &tally_lens_blur_filter,
+    &tally_warp_filter,       &tally_depth_filter,        NULL};
 
 const TallyFilter *tally_filter_find(const char *name, GError **error) {
   for (const TallyFilter *const *filter = tally_filters; *filter; filter++)

@@ -67,10 +67,10 @@ TallyBlock tally_planar_block(TallyRect rect, int first_band, int bands, const v
 
 const char *tally_output_kind_name(TallyOutputKind kind) {
   static const char *const names[] = {
-      [TALLY_OUTPUT_FEATURES] = "maps",      [TALLY_OUTPUT_MATRIX] = "matrices",
-      [TALLY_OUTPUT_ACCUMULATOR] = "votes",  [TALLY_OUTPUT_MASK] = "mask",
-      [TALLY_OUTPUT_PICTURE] = "picture",    [TALLY_OUTPUT_SHAPES] = "shapes",
-      [TALLY_OUTPUT_TRANSFORM] = "transform"};
+      [TALLY_OUTPUT_FEATURES] = "maps",       [TALLY_OUTPUT_MATRIX] = "matrices",
+      [TALLY_OUTPUT_ACCUMULATOR] = "votes",   [TALLY_OUTPUT_MASK] = "mask",
+      [TALLY_OUTPUT_PICTURE] = "picture",     [TALLY_OUTPUT_SHAPES] = "shapes",
+      [TALLY_OUTPUT_TRANSFORM] = "transform", [TALLY_OUTPUT_GREY_MAP] = "grey-map"};
   return names[kind];
 }
 

@@ -78,6 +78,7 @@ typedef enum {
   TALLY_OUTPUT_ACCUMULATOR, /* 32-bit votes, with an angle to a column */
   TALLY_OUTPUT_MASK,        /* 8-bit black and white */
   TALLY_OUTPUT_PICTURE,     /* encoded as the input is */
+  TALLY_OUTPUT_GREY_MAP,    /* one band of 16-bit values, which are no light and have no curve */
   /* These two are no pixels, and come in a job's record. */
   TALLY_OUTPUT_SHAPES,    /* lines to draw over the input */
   TALLY_OUTPUT_TRANSFORM, /* how the front end should move the input */

@@ -2,6 +2,7 @@
  * focus. */
 #include "common/base/error.h"
 #include "common/base/i18n.h"
+#include "common/depth/params.h"
 #include "common/lens/cpu.h"
 #include "common/lens/params.h"
 #include "common/lens/plan.h"
@@ -71,6 +72,8 @@ const TallyFilter tally_lens_blur_filter = {
                                           &tally_param_grain,
                                           &tally_param_seed,
                                           &tally_param_sharpness_file,
+                                          &tally_param_depth_kind,
+                                          &tally_param_refine_depth,
                                           NULL},
     .check = check,
     .plan_size = sizeof(TallyLensPlan),

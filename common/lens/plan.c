@@ -1,7 +1,7 @@
 #include "common/lens/plan.h"
 
+#include "common/depth/reading.h"
 #include "common/lens/params.h"
-#include "common/light/depth.h"
 #include "common/light/extremes.h"
 #include "common/light/maps.h"
 #include "common/light/pictures.h"
@@ -128,8 +128,8 @@ gboolean tally_plan_lens(TallyJob *job, void *own, GError **error) {
   TallyLensPlan *plan = own;
   TallyLens *lens = &plan->lens;
   if (!open_maps(plan, job, error) || !tally_coding_init(&lens->coding, job, error) ||
-      !tally_read_depth(job, plan->depth, &tally_param_lens_focus, &lens->depth_scale, &lens->focus,
-                        error))
+      !tally_read_depth(job, &plan->depth, &tally_param_lens_focus, &lens->depth_scale,
+                        &lens->focus, error))
     return FALSE;
   tally_stamp_table_init(&plan->table, &lens->coding, TRUE);
   plan_blurs(plan, job->options);

@@ -1,6 +1,7 @@
 libtally_a_SOURCES += \
-  common/light/channels.h common/light/curves.c common/light/curves.h common/light/depth.c \
-  common/light/depth.h common/light/extremes.c common/light/extremes.h common/light/float-keys.h \
+  common/light/channels.h common/light/curves.c common/light/curves.h \
+  common/light/depth-scale.c common/light/depth-scale.h \
+  common/light/extremes.c common/light/extremes.h common/light/float-keys.h \
   common/light/float-map.c common/light/float-map.h common/light/map-values.h common/light/maps.c \
   common/light/maps.h common/light/params.c common/light/params.h common/light/pictures.c \
   common/light/pictures.h common/light/sampling.h

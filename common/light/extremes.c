@@ -1,6 +1,7 @@
 #include "common/light/extremes.h"
 
 #include "common/light/float-keys.h"
+#include "common/light/maps.h"
 
 enum { TASK_SAMPLES = 1 << 17 };
 
@@ -52,13 +53,13 @@ static gboolean collect(void *all, const TallyTile *tile, GError **error G_GNUC_
   return TRUE;
 }
 
-gboolean tally_survey_extremes(TallyJob *job, TallySource *source, float extremes[2],
-                               GError **error) {
+static gboolean survey_within(TallyJob *job, TallySource *source, TallyRect area, float extremes[2],
+                              GError **error) {
   TallyKeyRange all = no_keys;
   const TallyStage stage = {.name = "extremes",
                             .plan = &source->info,
                             .inputs = {source},
-                            .area = tally_image_bounds(&source->info),
+                            .area = area,
                             .step = 1,
                             .result = {.fixed = sizeof all},
                             .tuned = survey_tile,
@@ -71,6 +72,23 @@ gboolean tally_survey_extremes(TallyJob *job, TallySource *source, float extreme
   const int32_t bits[] = {tally_flip_negative(all.lowest), tally_flip_negative(all.highest)};
   memcpy(extremes, bits, sizeof bits);
   return TRUE;
+}
+
+gboolean tally_survey_extremes(TallyJob *job, TallySource *source, float extremes[2],
+                               GError **error) {
+  return survey_within(job, source, tally_image_bounds(&source->info), extremes, error);
+}
+
+gboolean tally_survey_map_within(TallyJob *job, TallySource *stored, TallyMapReading reading,
+                                 TallyRect area, float extremes[2], GError **error) {
+  g_autoptr(TallySource) floats = tally_map_read_as(job, stored, &stored->info, reading);
+  return survey_within(job, floats, area, extremes, error);
+}
+
+gboolean tally_survey_map(TallyJob *job, TallySource *stored, TallyMapReading reading,
+                          float extremes[2], GError **error) {
+  return tally_survey_map_within(job, stored, reading, tally_image_bounds(&stored->info), extremes,
+                                 error);
 }
 
 gboolean tally_bound_light(TallyJob *job, const TallyCoding *coding, double gain, double *brightest,

@@ -22,7 +22,23 @@ TallyRect tally_stored_rect(const TallyMapFormat *format, TallyRect rect) {
 static gboolean is_grey_bytes(const TallyMapFormat *format) {
   const TallyStoredMap *stored = &format->stored;
   return format->kind == TALLY_MAP_OF_VALUES && stored->type == TALLY_U8 &&
-         stored->red == stored->green && !tally_map_has_nodata(format);
+         stored->red == stored->green && tally_map_keeps_samples(format);
+}
+
+/* Each stored pixel is converted once. */
+static void repeat_pixels(const TallyMapConversion *work, TallyMapPlace row, float *values) {
+  const TallyMapFormat *format = &work->format;
+  int converted = -1;
+  float value = 0;
+  for (int i = 0; i < work->rect.width; i++) {
+    const int column =
+        tally_nearest_place(tally_map_place(work->rect.x + i, format->width, format->stored.width));
+    if (column != converted)
+      value = tally_map_value(
+          work, tally_rect_index(work->stored_rect, column, tally_nearest_place(row)), 0);
+    converted = column;
+    values[i] = value;
+  }
 }
 
 static void convert_row(void *context, int row, TallyWorker *worker G_GNUC_UNUSED) {
@@ -34,8 +50,11 @@ static void convert_row(void *context, int row, TallyWorker *worker G_GNUC_UNUSE
   float *values = work.values + row * width * bands;
   if (tally_map_is_stretched(format)) {
     const TallyMapPlace place = tally_map_place(y, format->height, format->stored.height);
-    for (size_t i = 0; i < width; i++)
-      tally_stretch_map_pixel(&work, work.rect.x + (int)i, place, values + i * bands);
+    if (format->reading.blocky)
+      repeat_pixels(&work, place, values);
+    else
+      for (size_t i = 0; i < width; i++)
+        tally_stretch_map_pixel(&work, work.rect.x + (int)i, place, values + i * bands);
   } else if (is_grey_bytes(format)) {
     for (size_t i = 0; i < width; i++)
       values[i] = ((const uint8_t *)work.samples)[(first + i) * format->stored.bands];
@@ -70,7 +89,8 @@ static gboolean read_floats(TallySource *source, TallyRect rect, void *pixels, G
 }
 
 TallySource *tally_float_map_new(TallySource *stored, TallyMapKind kind,
-                                 const TallyImageInfo *image, const TallyTone *tone, int threads) {
+                                 const TallyImageInfo *image, const TallyTone *tone,
+                                 TallyMapReading reading, int threads) {
   const TallyImageInfo *info = &stored->info;
   TallyFloatMap *map = g_new(TallyFloatMap, 1);
   *map = (TallyFloatMap){
@@ -86,8 +106,10 @@ TallySource *tally_float_map_new(TallySource *stored, TallyMapKind kind,
                  .stored = {info->width, info->height, info->bands, info->type, info->red,
                             info->green, info->blue, info->alpha,
                             info->has_nodata ? tally_nodata_around(info->nodata, info->type)
-                                             : (TallyNodata){NAN, NAN}},
-                 .tone = tone},
+                                             : (TallyNodata){NAN, NAN},
+                            info->premultiplied},
+                 .tone = tone,
+                 .reading = reading},
       .threads = threads};
   if (tally_map_needs_no_conversion(&map->format))
     map->source.pixels = stored->pixels;

@@ -13,7 +13,8 @@ typedef struct {
 
 /* It has the size of `image`. Colours are decoded by `tone` unless that is NULL. */
 TallySource *tally_float_map_new(TallySource *stored, TallyMapKind kind,
-                                 const TallyImageInfo *image, const TallyTone *tone, int threads);
+                                 const TallyImageInfo *image, const TallyTone *tone,
+                                 TallyMapReading reading, int threads);
 
 /* The stored pixels that part of the map is made from. */
 TallyRect tally_stored_rect(const TallyMapFormat *format, TallyRect rect);

@@ -19,13 +19,27 @@ typedef struct {
   TallySampleType type;
   int red, green, blue, alpha;
   TallyNodata nodata;
+  bool premultiplied;
 } TallyStoredMap;
+
+/* Nothing smaller counts as above 0, so that reciprocals and their sums stay finite. */
+#define TALLY_LEAST_POSITIVE 1e-18F
+
+/* Other ways to read a map of values than the usual, which is all zeros. */
+typedef struct {
+  bool blocky;     /* it is stretched by repeating its pixels */
+  bool painted;    /* it has no data where it is half transparent or more */
+  bool positive;   /* nor where it is 0 or less */
+  float ceiling;   /* nor from here up, unless this is 0 */
+  bool reciprocal; /* of what is above 0, infinity included; the rest is no data */
+} TallyMapReading;
 
 typedef struct {
   TallyMapKind kind;
   int width, height; /* that it is stretched to */
   TallyStoredMap stored;
   const TallyTone *tone; /* that colours are decoded by, or NULL */
+  TallyMapReading reading;
 } TallyMapFormat;
 
 typedef struct {
@@ -43,17 +57,47 @@ TALLY_INLINE bool tally_map_has_nodata(const TallyMapFormat *format) {
   return format->stored.nodata.lowest <= format->stored.nodata.highest;
 }
 
+TALLY_INLINE bool tally_map_keeps_samples(const TallyMapFormat *format) {
+  const TallyMapReading *reading = &format->reading;
+  return !tally_map_has_nodata(format) && !reading->painted && !reading->positive &&
+         reading->ceiling == 0 && !reading->reciprocal;
+}
+
 TALLY_INLINE bool tally_map_needs_no_conversion(const TallyMapFormat *format) {
   return !tally_map_is_stretched(format) && format->stored.type == TALLY_F32 &&
-         format->stored.bands == tally_map_bands(format->kind) && !tally_map_has_nodata(format) &&
+         format->stored.bands == tally_map_bands(format->kind) && tally_map_keeps_samples(format) &&
          !format->tone;
 }
 
 TALLY_INLINE float tally_valid_sample(const TallyMapConversion *work, size_t index) {
   const TallyStoredMap *stored = &work->format.stored;
   const double value = tally_load_sample(work->samples, stored->type, index);
-  return fabsf((float)value) < INFINITY && !tally_is_nodata(stored->nodata, value) ? (float)value
-                                                                                   : NAN;
+  const TallyMapReading *reading = &work->format.reading;
+  const float sample = (float)value;
+  if (tally_is_nodata(stored->nodata, value) ||
+      ((reading->positive || reading->reciprocal) && sample < TALLY_LEAST_POSITIVE) ||
+      (reading->ceiling != 0 && sample >= reading->ceiling))
+    return NAN;
+  if (reading->reciprocal)
+    return 1 / sample;
+  return fabsf(sample) < INFINITY ? sample : NAN;
+}
+
+TALLY_INLINE float tally_map_grey(const TallyMapConversion *work, size_t first) {
+  const TallyStoredMap *stored = &work->format.stored;
+  if (stored->red == stored->green)
+    return tally_valid_sample(work, first);
+  return (float)tally_luma_of(tally_valid_sample(work, first + stored->red),
+                              tally_valid_sample(work, first + stored->green),
+                              tally_valid_sample(work, first + stored->blue));
+}
+
+TALLY_INLINE float tally_map_paint(const TallyMapConversion *work, size_t first) {
+  const TallyStoredMap *stored = &work->format.stored;
+  const float alpha = tally_load_share(work->samples, stored->type, first + stored->alpha);
+  if (alpha <= 0.5F)
+    return NAN;
+  return tally_map_grey(work, first) / (stored->premultiplied ? alpha : 1);
 }
 
 TALLY_INLINE float tally_map_value(const TallyMapConversion *work, size_t pixel, int band) {
@@ -69,11 +113,11 @@ TALLY_INLINE float tally_map_value(const TallyMapConversion *work, size_t pixel,
                : (float)tally_load_sample(work->samples, stored->type, first + own) /
                      tally_full_scale(stored->type);
   }
-  if (work->format.kind == TALLY_MAP_OF_VECTORS || stored->red == stored->green)
+  if (work->format.kind == TALLY_MAP_OF_VECTORS)
     return tally_valid_sample(work, first + band);
-  return (float)tally_luma_of(tally_valid_sample(work, first + stored->red),
-                              tally_valid_sample(work, first + stored->green),
-                              tally_valid_sample(work, first + stored->blue));
+  return work->format.reading.painted && stored->alpha != TALLY_NO_BAND
+             ? tally_map_paint(work, first)
+             : tally_map_grey(work, first);
 }
 
 /* Along one axis: the stored pixel before a stretched one's centre, and the share of the next. */
@@ -89,6 +133,11 @@ TALLY_INLINE TallyMapPlace tally_map_place(int place, int size, int stored_size)
   return found;
 }
 
+/* The stored pixel that a stretched one's centre lies in. */
+TALLY_INLINE int tally_nearest_place(TallyMapPlace place) {
+  return place.before + (place.share >= 0.5F);
+}
+
 TALLY_INLINE float tally_map_between(const TallyMapConversion *work, size_t pixel, float share,
                                      int band) {
   const float first = tally_map_value(work, pixel, band);
@@ -99,6 +148,12 @@ TALLY_INLINE void tally_stretch_map_pixel(const TallyMapConversion *work, int x,
                                           float *values) {
   const TallyMapFormat *format = &work->format;
   const TallyMapPlace column = tally_map_place(x, format->width, format->stored.width);
+  if (format->reading.blocky) {
+    const size_t nearest =
+        tally_rect_index(work->stored_rect, tally_nearest_place(column), tally_nearest_place(row));
+    values[0] = tally_map_value(work, nearest, 0);
+    return;
+  }
   const size_t above = tally_rect_index(work->stored_rect, column.before, row.before),
                below = above + work->stored_rect.width;
   for (int band = 0; band < tally_map_bands(format->kind); band++) {

@@ -19,7 +19,14 @@ TallySource *tally_map_as_floats(const TallyJob *job, TallySource *stored, Tally
                                  const TallyImageInfo *size) {
   const TallyTone *tone =
       kind == TALLY_MAP_OF_COLOURS ? tally_coding_of(&stored->info, job->options).tone : NULL;
-  return tally_float_map_new(stored, kind, size, tone, tally_job_threads(job));
+  return tally_float_map_new(stored, kind, size, tone, (TallyMapReading){0},
+                             tally_job_threads(job));
+}
+
+TallySource *tally_map_read_as(const TallyJob *job, TallySource *stored, const TallyImageInfo *size,
+                               TallyMapReading reading) {
+  return tally_float_map_new(stored, TALLY_MAP_OF_VALUES, size, NULL, reading,
+                             tally_job_threads(job));
 }
 
 gboolean tally_check_map_holds_light(const TallyParam *param, const TallyImageInfo *info,
@@ -30,12 +37,9 @@ gboolean tally_check_map_holds_light(const TallyParam *param, const TallyImageIn
   return FALSE;
 }
 
-gboolean tally_open_map(const TallyJob *job, const TallyParam *param, TallyMapKind kind,
-                        TallySource **map, GError **error) {
-  TallySource *stored = tally_job_map(job, param);
-  *map = NULL;
-  if (!stored)
-    return TRUE;
+gboolean tally_check_map(const TallyJob *job, const TallyParam *param, TallyMapKind kind,
+                         GError **error) {
+  const TallySource *stored = tally_job_map(job, param);
   const TallyImageInfo *image = &job->source->info, *info = &stored->info;
   const double stretch =
       (double)info->width / info->height / ((double)image->width / image->height);
@@ -52,7 +56,18 @@ gboolean tally_open_map(const TallyJob *job, const TallyParam *param, TallyMapKi
                       param->name);
   if (kind != TALLY_MAP_OF_VECTORS && info->red == TALLY_NO_BAND)
     return tally_fail(error, TALLY_ERROR_INPUT, _("%s: it is neither grey nor RGB"), param->name);
-  *map = tally_map_as_floats(job, stored, kind, image);
+  return TRUE;
+}
+
+gboolean tally_open_map(const TallyJob *job, const TallyParam *param, TallyMapKind kind,
+                        TallySource **map, GError **error) {
+  TallySource *stored = tally_job_map(job, param);
+  *map = NULL;
+  if (!stored)
+    return TRUE;
+  if (!tally_check_map(job, param, kind, error))
+    return FALSE;
+  *map = tally_map_as_floats(job, stored, kind, &job->source->info);
   return TRUE;
 }
 

@@ -5,6 +5,10 @@
 #include "common/light/map-values.h"
 #include "common/light/sampling.h"
 
+/* Whether the map of an option that is set has a shape and bands that suit. */
+gboolean tally_check_map(const TallyJob *job, const TallyParam *param, TallyMapKind kind,
+                         GError **error);
+
 /* Sets `map` to a float source of the image's size, or to NULL if the option is not set. */
 gboolean tally_open_map(const TallyJob *job, const TallyParam *param, TallyMapKind kind,
                         TallySource **map, GError **error);
@@ -12,6 +16,10 @@ gboolean tally_open_map(const TallyJob *job, const TallyParam *param, TallyMapKi
 /* Any source as floats, stretched to a size. It is borrowed. */
 TallySource *tally_map_as_floats(const TallyJob *job, TallySource *stored, TallyMapKind kind,
                                  const TallyImageInfo *size);
+
+/* The same for a map of values that is not read in the usual way. */
+TallySource *tally_map_read_as(const TallyJob *job, TallySource *stored, const TallyImageInfo *size,
+                               TallyMapReading reading);
 
 /* How to decode what an RGBA map gives. Any tone but sRGB's is applied as it is read. */
 TallyCoding tally_light_map_coding(const TallyJob *job, const TallyImageInfo *stored);

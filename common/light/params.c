@@ -57,6 +57,21 @@ const TallyParam tally_param_depth = {
     .examples = "drawn",
 };
 
+const TallyParam tally_param_depth_kind = {
+    .name = "depth-kind",
+    .type = TALLY_PARAM_CHOICE,
+    .flags = TALLY_PARAM_ADVANCED,
+    .initial = "nearness",
+    .choices = (const TallyChoice[]){{"nearness", N_("Nearness")},
+                                     {"distance", N_("Distance")},
+                                     {NULL, NULL}},
+    .applies = tally_has_depth,
+    .label = N_("Depth map holds"),
+    .help = N_("Choose distance for a render's Z pass or a sensor's metres. Blur and shift then "
+               "change quickly close to the camera and slowly far from it, as they do in life."),
+    .examples = "nearness|nearness|nearness|distance",
+};
+
 const TallyParam tally_param_depth_range = {
     .name = "depth-range",
     .type = TALLY_PARAM_TEXT,
@@ -66,8 +81,8 @@ const TallyParam tally_param_depth_range = {
     .check = check_depth_range,
     .applies = tally_has_depth,
     .label = N_("Depth range"),
-    .help = N_("The stored values for far and near; auto is an integer type's range, or a float "
-               "map's lowest and highest."),
+    .help = N_("The stored values for far and near; auto is an integer type's range, or the "
+               "lowest and highest in a map of floats or of distances."),
     .examples = "0,4|0,4|auto",
 };
 

@@ -2,7 +2,8 @@
 #include "common/base/error.h"
 #include "common/base/i18n.h"
 #include "common/base/text.h"
-#include "common/light/depth.h"
+#include "common/depth/params.h"
+#include "common/depth/reading.h"
 #include "common/light/extremes.h"
 #include "common/light/maps.h"
 #include "common/light/pictures.h"
@@ -18,7 +19,7 @@ typedef struct {
   TallySource *depth, *flow;
 } WarpPlan;
 
-static gboolean plan_motion(TallyWarp *plan, TallyJob *job, TallySource *depth, TallySource *flow,
+static gboolean plan_motion(TallyWarp *plan, TallyJob *job, TallySource **depth, TallySource *flow,
                             GError **error) {
   double shift[2];
   float extremes[] = {0, 0};
@@ -66,7 +67,7 @@ static gboolean plan_warp(TallyJob *job, void *own, GError **error) {
   if (!tally_coding_init(&warp->coding, job, error) ||
       !tally_open_map(job, &tally_param_depth, TALLY_MAP_OF_VALUES, &plan->depth, error) ||
       !tally_open_map(job, &tally_param_flow, TALLY_MAP_OF_VECTORS, &plan->flow, error) ||
-      !plan_motion(warp, job, plan->depth, plan->flow, error))
+      !plan_motion(warp, job, &plan->depth, plan->flow, error))
     return FALSE;
   plan->stereo = (TallyStereo)tally_options_int(job->options, &tally_param_stereo);
   warp->channels = tally_coding_bands(&warp->coding) + 1;
@@ -157,7 +158,8 @@ const TallyFilter tally_warp_filter = {
                                           &tally_param_focus_at, &tally_param_holes,
                                           &tally_param_stereo, &tally_param_flow,
                                           &tally_param_depth_range, &tally_param_linear,
-                                          &tally_param_stretch_maps, &tally_param_region, NULL},
+                                          &tally_param_stretch_maps, &tally_param_region,
+                                          &tally_param_depth_kind, &tally_param_refine_depth, NULL},
     .check = check,
     .plan_size = sizeof(WarpPlan),
     .plan = plan_warp,

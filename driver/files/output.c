@@ -113,7 +113,7 @@ TallySink *tally_output_open(TallyOutput *output, const TallyOutputInfo *info, G
   if ((info->kind == TALLY_OUTPUT_FEATURES || info->kind == TALLY_OUTPUT_ACCUMULATOR) &&
       output->format->kind == TALLY_FILE_TIFF)
     return open_tiff(output, info, error);
-  if (info->kind == TALLY_OUTPUT_PICTURE) {
+  if (info->kind == TALLY_OUTPUT_PICTURE || info->kind == TALLY_OUTPUT_GREY_MAP) {
     if (!name_failure(output, check_picture(output, &info->image, error), error))
       return NULL;
     if (tally_rect_area(tally_image_bounds(&info->image)) * tally_pixel_size(&info->image) >
@@ -158,6 +158,8 @@ static gboolean save_result(TallyOutput *output, GError **error) {
   const TallyOutputPage page = page_of(output);
   if (output->tiff)
     return tally_gdal(NULL)->finish(g_steal_pointer(&output->tiff), error);
+  if ((spill || raster) && (spill ? &spill->mapped : raster)->info.kind == TALLY_OUTPUT_GREY_MAP)
+    return tally_save_grey_map(&page, raster, spill, error);
   if (spill || (raster && raster->info.kind == TALLY_OUTPUT_PICTURE))
     return tally_save_painted(&page, raster, spill, error);
   if (raster)

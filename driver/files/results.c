@@ -86,7 +86,7 @@ static void warn_of_extra_bands(const TallyOutputPage *page) {
                       _("Bands that are neither colour nor alpha are left out"));
 }
 
-/* A mask has the input's pixels, and so its place and resolution. */
+/* A mask or a map has the input's pixels, and so its place and resolution. */
 static gboolean save_mask(const TallyOutputPage *page, const TallyOutputInfo *info,
                           VipsImage *image, GError **error) {
   const TallyPicturePlace place = place_of(page, NULL);
@@ -141,6 +141,28 @@ static gboolean warn_of_clipped_light(const TallyOutputPage *page, VipsImage *im
   return TRUE;
 }
 
+/* A band for each byte of a pixel. */
+static VipsImage *bytes_of(const TallyRaster *raster, const TallySpill *spill) {
+  if (spill)
+    return tally_spill_bytes(spill);
+  const TallyImageInfo *info = &raster->info.image;
+  return vips_image_new_from_memory(raster->samples, tally_raster_size(raster), info->width,
+                                    info->height, (int)tally_pixel_size(info), VIPS_FORMAT_UCHAR);
+}
+
+gboolean tally_save_grey_map(const TallyOutputPage *page, const TallyRaster *raster,
+                             const TallySpill *spill, GError **error) {
+  const TallyRect region = page->job->region;
+  g_autoptr(VipsImage) bytes = bytes_of(raster, spill);
+  g_autoptr(VipsImage) image = NULL;
+  if (!bytes || vips_copy(bytes, &image, "bands", 1, "format", VIPS_FORMAT_USHORT, "interpretation",
+                          VIPS_INTERPRETATION_GREY16, NULL))
+    return tally_vips_fail(TALLY_ERROR_OUTPUT, error);
+  const TallyOutputInfo info = {
+      .kind = TALLY_OUTPUT_GREY_MAP, .origin_x = region.x, .origin_y = region.y};
+  return save_mask(page, &info, image, error);
+}
+
 gboolean tally_save_painted(const TallyOutputPage *page, const TallyRaster *raster,
                             const TallySpill *spill, GError **error) {
   const TallyRect region = page->job->region;
@@ -149,11 +171,7 @@ gboolean tally_save_painted(const TallyOutputPage *page, const TallyRaster *rast
       page,
       &(TallyOutputInfo){.kind = TALLY_OUTPUT_PICTURE, .origin_x = region.x, .origin_y = region.y});
   const TallyImageInfo *info = spill ? &spill->mapped.info.image : &raster->info.image;
-  g_autoptr(VipsImage) bytes =
-      spill ? tally_spill_bytes(spill)
-            : vips_image_new_from_memory(raster->samples, tally_raster_size(raster), info->width,
-                                         info->height, (int)tally_pixel_size(info),
-                                         VIPS_FORMAT_UCHAR);
+  g_autoptr(VipsImage) bytes = bytes_of(raster, spill);
   g_autoptr(VipsImage) image = bytes ? tally_picture_like(place.original, info, bytes) : NULL;
   if (!image || !warn_of_clipped_light(page, image) || !restore_painted_nodata(page, &image))
     return tally_vips_fail(TALLY_ERROR_OUTPUT, error);

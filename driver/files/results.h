@@ -26,6 +26,9 @@ gboolean tally_save_drawing(const TallyOutputPage *page, const TallyRaster *rast
 /* From the raster or else the spill. */
 gboolean tally_save_painted(const TallyOutputPage *page, const TallyRaster *raster,
                             const TallySpill *spill, GError **error);
+/* The same with none of the input's profile, curve or metadata. */
+gboolean tally_save_grey_map(const TallyOutputPage *page, const TallyRaster *raster,
+                             const TallySpill *spill, GError **error);
 /* These two come from the job's record. */
 gboolean tally_save_shapes(const TallyOutputPage *page, GError **error);
 gboolean tally_save_turned(const TallyOutputPage *page, GError **error);

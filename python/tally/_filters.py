@@ -12,7 +12,7 @@ _PRESET = {
 }
 
 # The results that are pixels, which come back as arrays and may go to `out`.
-PIXEL_RESULTS = ("picture", "maps")
+PIXEL_RESULTS = ("picture", "maps", "grey-map")
 
 
 def python_name(name: str) -> str:

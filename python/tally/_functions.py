@@ -11,6 +11,7 @@ from ._plan import Plan
 _RETURNS = {
     "picture": "An array like the image.",
     "maps": "A dict of 2-D float32 arrays, by band name.",
+    "grey-map": "A 2-D uint16 array.",
     "matrices": "The report's fields as a dict, or with labels a list of those.",
     "shapes": "The report's fields as a dict, with any further arrays that were asked for.",
     "transform": "None, and the report's fields as a dict. The image is measured but not moved.",
@@ -18,6 +19,7 @@ _RETURNS = {
 _OUT = {
     "picture": "An array to hold the result, of its shape and type.",
     "maps": "A float32 array of (maps, rows, columns) to hold the result.",
+    "grey-map": "A 2-D uint16 array to hold the result.",
 }
 
 
