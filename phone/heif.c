@@ -135,7 +135,8 @@ gboolean tally_decode_heif_item(const Item *item, TallyGrey *grey, GError **erro
 gboolean tally_decode_heif_thumbnail(const TallyPhoto *photo, TallyGrey *grey) {
   g_autoptr(Item) thumbnail = NULL;
   heif_item_id id;
-  return heif_image_handle_get_list_of_thumbnail_IDs(photo->heif_picture, &id, 1) > 0 &&
-         check(heif_image_handle_get_thumbnail(photo->heif_picture, id, &thumbnail), NULL) &&
+  if (heif_image_handle_get_list_of_thumbnail_IDs(photo->heif_picture, &id, 1) < 1)
+    return tally_decode_heif_item(photo->heif_picture, grey, NULL);
+  return check(heif_image_handle_get_thumbnail(photo->heif_picture, id, &thumbnail), NULL) &&
          tally_decode_heif_item(thumbnail, grey, NULL);
 }

@@ -12,5 +12,5 @@ void tally_release_heif(TallyPhoto *photo);
 gboolean tally_decode_heif_item(const struct heif_image_handle *item, TallyGrey *grey,
                                 GError **error);
 
-/* FALSE if the picture has none that can be read. */
+/* Or the picture itself, if it has none. */
 gboolean tally_decode_heif_thumbnail(const TallyPhoto *photo, TallyGrey *grey);

@@ -26,5 +26,5 @@ gboolean tally_photo_check_has(const TallyPhoto *photo, TallyPhoneMap kind, GErr
 TallySource *tally_photo_map(const TallyPhoto *photo, TallyPhoneMap kind, int orientation,
                              GError **error);
 
-/* A small copy of the picture, or FALSE if none is to be had cheaply. Clear `grey` either way. */
+/* The picture, as small as the file gives it cheaply. Clear `grey` even if this fails. */
 gboolean tally_photo_thumbnail(const TallyPhoto *photo, TallyGrey *grey);
