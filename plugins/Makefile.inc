@@ -13,10 +13,13 @@ SUPPORT_FILES = \
   plugins/gimp/embedded.c plugins/gimp/embedded.h \
   plugins/gimp/geometry.c plugins/gimp/geometry.h plugins/gimp/gimp.c plugins/gimp/gimp.h \
   plugins/gimp/layers.c plugins/gimp/layers.h plugins/gimp/locks.c plugins/gimp/locks.h \
+  plugins/gimp/maps.c plugins/gimp/maps.h \
   plugins/gimp/new-image.c plugins/gimp/new-image.h plugins/gimp/picture-layer.c \
   plugins/gimp/plug-in.h plugins/gimp/results.c plugins/gimp/results.h \
   plugins/program/run.c plugins/program/run.h
 SUPPORT_FILES += \
+  plugins/dialog/composite.c plugins/dialog/composite.h \
+  plugins/dialog/row.c plugins/dialog/row.h \
   plugins/dialog/dialog.c plugins/dialog/dialog.h plugins/dialog/form.c plugins/dialog/form.h \
   plugins/dialog/gtk.c plugins/dialog/gtk.h plugins/dialog/preset-bar.c \
   plugins/dialog/preset-bar.h plugins/dialog/previewer.c plugins/dialog/previewer.h \

@@ -9,7 +9,12 @@ static gboolean shrink(TallyOptions *options, int factor) {
   if (!tally_param_shape.applies(options) || !tally_options_int(options, &tally_param_normalize))
     return FALSE;
   tally_shrink_option(options, &tally_param_stamp_radius, factor);
+  tally_shrink_option(options, &tally_param_light_size, factor);
   return TRUE;
+}
+
+static gboolean adds_light(const TallyOptions *options) {
+  return tally_options_int(options, &tally_param_blend) == TALLY_BLEND_LIGHT;
 }
 
 int main(int argc, char **argv) {
@@ -17,6 +22,7 @@ int main(int argc, char **argv) {
       .filter = &tally_splat_filter,
       .menu_label = N_("_Splat..."),
       .place = tally_place_picture,
+      .adds_light = adds_light,
       .shrink = shrink,
   };
   return tally_plug_in_main(&plug_in, argc, argv);

@@ -17,6 +17,7 @@ int main(int argc, char **argv) {
       .place = tally_place_picture,
       .shrink = shrink,
       .clicked = &tally_param_focus_at,
+      .clicked_map = &tally_param_depth,
   };
   return tally_plug_in_main(&plug_in, argc, argv);
 }

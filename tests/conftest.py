@@ -1,5 +1,7 @@
 """Shared fixtures, and TAP output for automake."""
 
+import shutil
+
 import pytest
 
 
@@ -52,3 +54,13 @@ def gimp(request, tmp_path_factory):
     from gimp_runner import Gimp
 
     return Gimp(request.param, tmp_path_factory.mktemp("profile"))
+
+
+@pytest.fixture
+def screen(gimp):
+    from screens import virtual_screen
+
+    if not shutil.which("Xvfb") or not shutil.which("xdotool"):
+        pytest.skip("Xvfb or xdotool is not installed")
+    with virtual_screen() as opened:
+        yield opened

@@ -6,22 +6,39 @@
 #include "plugins/dialog/previewer.h"
 #include "plugins/dialog/table.h"
 #include "plugins/dialog/view.h"
-#include "plugins/gimp/drawable.h"
+#include "plugins/gimp/maps.h"
 
 enum { RESPONSE_RESET = 1, WIDTH = 1060, HEIGHT = 660, LEAST_PREVIEW = 280, MARGIN = 12 };
 
 typedef struct {
   TallyCall *call;
-  GtkWidget *window, *canvas, *status, *bands, *table, *presets;
+  GtkWidget *window, *canvas, *status, *advice, *bands, *table, *presets;
   TallyForm *form;
   TallyView view;
   TallyPreviewer *previewer; /* NULL if the source is too large to hold */
   char **band_names;
+  gboolean has_selection, has_own_map;
 } Dialog;
 
 static void show_status(const Dialog *dialog, const char *message) {
   gtk_label_set_text(GTK_LABEL(dialog->status), message);
   gtk_widget_set_tooltip_text(dialog->status, message);
+}
+
+static void show_advice(const Dialog *dialog) {
+  const TallyCall *call = dialog->call;
+  const TallyCircumstances circumstances = {
+      .is_limited =
+          dialog->has_selection && !tally_selection_is_subject(call->drawable, call->options),
+      .has_own_map = dialog->has_own_map};
+  const char *advice = call->plug_in->advise(call->options, circumstances);
+  gtk_label_set_text(GTK_LABEL(dialog->advice), advice);
+  gtk_widget_set_tooltip_text(dialog->advice, advice);
+}
+
+static void request_preview(const Dialog *dialog) {
+  tally_previewer_request(dialog->previewer, tally_view_visible(&dialog->view),
+                          tally_view_scale(&dialog->view), dialog->view.tinted);
 }
 
 static void update(void *context) {
@@ -32,13 +49,15 @@ static void update(void *context) {
     problem = error->message;
   if (dialog->presets)
     tally_preset_bar_update(dialog->presets);
+  if (dialog->advice)
+    show_advice(dialog);
   gtk_dialog_set_response_sensitive(GTK_DIALOG(dialog->window), GTK_RESPONSE_OK, !problem);
   if (problem) {
     show_status(dialog, problem);
   } else if (dialog->previewer) {
     show_status(dialog, _("Computing…"));
-    tally_previewer_request(dialog->previewer, tally_view_visible(&dialog->view),
-                            tally_view_scale(&dialog->view));
+    request_preview(dialog);
+    gtk_widget_queue_draw(dialog->canvas); /* handles follow at once */
   }
 }
 
@@ -64,7 +83,7 @@ static void show_outcome(void *context, const TallyPreviewOutcome *outcome) {
   Dialog *dialog = context;
   const TallyResults *results = outcome->results;
   const TallyRaster *raster = results && results->rasters->len ? results->rasters->pdata[0] : NULL;
-  dialog->view.results = results;
+  tally_view_show(&dialog->view, outcome);
   dialog->view.band = dialog->call->plug_in->band_at ? -1 : dialog->view.band;
   if (raster && raster->info.kind == TALLY_OUTPUT_FEATURES)
     offer_bands(dialog, raster->info.band_names);
@@ -82,8 +101,7 @@ static void draw(void *context, cairo_t *cr) {
 static void resize(GtkWidget *canvas G_GNUC_UNUSED, const GtkAllocation *size, Dialog *dialog) {
   if (tally_view_resize(&dialog->view, size->width, size->height) &&
       (dialog->call->plug_in->filter->flags & TALLY_FILTER_WINDOWED))
-    tally_previewer_request(dialog->previewer, tally_view_visible(&dialog->view),
-                            tally_view_scale(&dialog->view));
+    request_preview(dialog);
 }
 
 static gboolean press(GtkWidget *canvas G_GNUC_UNUSED, const GdkEventButton *event,
@@ -94,26 +112,42 @@ static gboolean press(GtkWidget *canvas G_GNUC_UNUSED, const GdkEventButton *eve
 
 static gboolean move(GtkWidget *canvas, const GdkEventMotion *event, Dialog *dialog) {
   const gboolean drags = (event->state & GDK_BUTTON1_MASK) != 0;
-  if (drags && tally_view_drag(&dialog->view, event->x, event->y))
+  const TallyMoved moved = drags ? tally_view_drag(&dialog->view, event->x, event->y,
+                                                   (event->state & GDK_SHIFT_MASK) != 0)
+                                 : TALLY_MOVED_NOTHING;
+  if (moved == TALLY_MOVED_OPTIONS)
+    tally_form_refresh(dialog->form);
+  if (moved == TALLY_MOVED_PICTURE)
     update(dialog);
   if (drags || tally_view_point(&dialog->view, event->x, event->y))
     gtk_widget_queue_draw(canvas);
   return TRUE;
 }
 
-static gboolean release(GtkWidget *canvas, const GdkEventButton *event, Dialog *dialog) {
-  const TallyParam *param = dialog->call->plug_in->clicked;
-  int spot[2];
-  if (!tally_view_release(&dialog->view, event->x, event->y, spot) || !param)
-    return TRUE;
-  if (!param->applies(dialog->call->options)) {
-    show_status(dialog, _("Choose a depth map, and then click to focus."));
-    return TRUE;
+/* FALSE if there is no map to click on. */
+static gboolean set_clicked(const Dialog *dialog, const int spot[2]) {
+  const TallyCall *call = dialog->call;
+  const TallyPlugIn *plug_in = call->plug_in;
+  if (!plug_in->clicked->applies(call->options)) {
+    const char *own = tally_own_map_value(call->drawable, plug_in->clicked_map);
+    if (!own)
+      return FALSE;
+    tally_options_set(call->options, plug_in->clicked_map, own, NULL);
   }
   g_autofree char *text = g_strdup_printf("%d,%d", spot[0], spot[1]);
-  tally_options_set(dialog->call->options, param, text, NULL);
-  tally_form_refresh(dialog->form);
-  gtk_widget_queue_draw(canvas);
+  return tally_options_set(call->options, plug_in->clicked, text, NULL);
+}
+
+static gboolean release(GtkWidget *canvas G_GNUC_UNUSED, const GdkEventButton *event,
+                        Dialog *dialog) {
+  int spot[2];
+  if (!tally_view_release(&dialog->view, event->x, event->y, spot) ||
+      !dialog->call->plug_in->clicked)
+    return TRUE;
+  if (tally_view_centre_figure(&dialog->view, spot) || set_clicked(dialog, spot))
+    tally_form_refresh(dialog->form);
+  else
+    show_status(dialog, _("Choose a depth map, and then click to focus."));
   return TRUE;
 }
 
@@ -126,6 +160,11 @@ static void choose_zoom(GtkToggleButton *actual_size, Dialog *dialog) {
 static void choose_split(GtkToggleButton *button, Dialog *dialog) {
   dialog->view.split = gtk_toggle_button_get_active(button);
   gtk_widget_queue_draw(dialog->canvas);
+}
+
+static void choose_tint(GtkToggleButton *button, Dialog *dialog) {
+  dialog->view.tinted = gtk_toggle_button_get_active(button);
+  update(dialog);
 }
 
 static void choose_band(GtkComboBox *combo, Dialog *dialog) {
@@ -143,6 +182,10 @@ static GtkWidget *view_controls(Dialog *dialog) {
       "toggled", G_CALLBACK(choose_zoom), dialog);
   g_signal_connect(tally_pack(box, gtk_check_button_new_with_mnemonic(_("Split _view")), FALSE),
                    "toggled", G_CALLBACK(choose_split), dialog);
+  const char *tint = dialog->call->plug_in->tint_label;
+  if (tint)
+    g_signal_connect(tally_pack(box, gtk_check_button_new_with_mnemonic(_(tint)), FALSE), "toggled",
+                     G_CALLBACK(choose_tint), dialog);
   dialog->bands = gtk_combo_box_text_new();
   gtk_box_pack_end(GTK_BOX(box), dialog->bands, FALSE, FALSE, 0);
   gtk_widget_set_no_show_all(dialog->bands, TRUE);
@@ -165,6 +208,13 @@ static void add_preview(Dialog *dialog, GtkWidget *column, TallySource *cached) 
   g_autofree char *name = gimp_item_get_name(call->drawable);
   if (!call->plug_in->draw_chart)
     tally_pack(column, view_controls(dialog), FALSE);
+  if (call->plug_in->advise) {
+    const TallyParam *map = call->plug_in->clicked_map;
+    dialog->has_selection = !gimp_selection_is_empty(gimp_item_get_image(call->drawable));
+    dialog->has_own_map = map && tally_own_map_value(call->drawable, map);
+    dialog->advice = tally_pack(column, tally_label_new(NULL), FALSE);
+    gtk_label_set_ellipsize(GTK_LABEL(dialog->advice), PANGO_ELLIPSIZE_END);
+  }
   if (call->plug_in->filter->flags & TALLY_FILTER_MEASURES)
     dialog->table = tally_pack(column, tally_table_new(name), FALSE);
 }
@@ -182,7 +232,7 @@ static void build(Dialog *dialog, TallySource *cached) {
                                tally_box_new(GTK_ORIENTATION_HORIZONTAL), TRUE);
   GtkWidget *column = tally_pack(both, tally_box_new(GTK_ORIENTATION_VERTICAL), TRUE);
   gtk_container_set_border_width(GTK_CONTAINER(both), MARGIN);
-  dialog->form = tally_form_new(call->options, gimp_item_get_image(call->drawable), update, dialog);
+  dialog->form = tally_form_new(call, update, dialog);
   GtkWidget *side = tally_pack(both, tally_box_new(GTK_ORIENTATION_VERTICAL), FALSE);
   dialog->presets = tally_pack(side, tally_preset_bar_new(call->options, dialog->form), FALSE);
   tally_pack(side, tally_form_widget(dialog->form), TRUE);
@@ -210,7 +260,7 @@ gboolean tally_dialog_run(TallyCall *call, TallySource *source) {
   GtkWidget *focused = gtk_window_get_focus(GTK_WINDOW(dialog.window));
   if (focused && GTK_IS_SPIN_BUTTON(focused))
     gtk_spin_button_update(GTK_SPIN_BUTTON(focused));
-  dialog.presets = NULL;
+  dialog.presets = dialog.advice = NULL;
   gtk_widget_destroy(dialog.window);
   gdk_display_flush(gdk_display_get_default());
   g_clear_pointer(&dialog.previewer, tally_previewer_free);

@@ -1,14 +1,13 @@
 /* A widget for each row of a filter's parameter table. */
 #pragma once
 
-#include "common/options/options.h"
 #include "plugins/dialog/gtk.h"
+#include "plugins/gimp/call.h"
 
 typedef struct TallyForm TallyForm;
 
-/* Edits `options` in place. Maps are chosen among the image's drawables. */
-TallyForm *tally_form_new(TallyOptions *options, TallyImage image, void (*changed)(void *context),
-                          void *context);
+/* Edits the call's options in place. */
+TallyForm *tally_form_new(const TallyCall *call, void (*changed)(void *context), void *context);
 /* After its widget has been destroyed. */
 void tally_form_free(TallyForm *form);
 

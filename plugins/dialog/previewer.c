@@ -4,6 +4,7 @@
 #include "common/options/presets.h"
 #include "plugins/dialog/sampled.h"
 #include "plugins/gimp/drawable.h"
+#include "plugins/gimp/maps.h"
 #include "plugins/gimp/results.h"
 
 /* Smaller still, rounding would change its shape more than a map may differ. */
@@ -14,6 +15,7 @@ typedef struct {
   TallyOptions *options;
   TallySource *small_source, *small_selection; /* if the picture is shrunk */
   TallyJob *job;                               /* until it runs */
+  const char *also_taken;
   int cancelled;
   GError *error;
   TallyPreviewOutcome outcome;
@@ -76,7 +78,8 @@ static void compute(void *data, void *unused G_GNUC_UNUSED) {
   const gint64 start = g_get_monotonic_time();
   TallyPreviewOutcome *outcome = &request->outcome;
   if (!request->error && tally_job_check_cancelled(request->job, &request->error))
-    outcome->results = tally_results_compute(g_steal_pointer(&request->job), &request->error);
+    outcome->results =
+        tally_results_compute(g_steal_pointer(&request->job), request->also_taken, &request->error);
   outcome->message = outcome->results ? describe_run(outcome->results->job,
                                                      (double)(g_get_monotonic_time() - start) / 1e3)
                                       : g_strdup(request->error->message);
@@ -145,14 +148,18 @@ static void shrink(const TallyPreviewer *previewer, Request *request, double sca
     job->selection = request->small_selection = tally_sampled_source_new(job->selection, factor);
 }
 
-void tally_previewer_request(TallyPreviewer *previewer, TallyRect visible, double scale) {
+void tally_previewer_request(TallyPreviewer *previewer, TallyRect visible, double scale,
+                             gboolean tinted) {
   const TallyCall *call = previewer->call;
   Request *request = g_new0(Request, 1);
   request->previewer = previewer;
   request->options = tally_options_copy(call->options);
   request->job = tally_job_new(call->engine, request->options, previewer->source);
   request->job->front.cancelled = &request->cancelled;
-  request->job->selection = previewer->selection;
+  if (!tally_selection_is_subject(call->drawable, call->options))
+    request->job->selection = request->outcome.limit = previewer->selection;
+  request->outcome.adds = tally_makes_addition_layer(call);
+  request->also_taken = tinted ? call->plug_in->tinted_output : NULL;
   if (call->plug_in->filter->flags & TALLY_FILTER_WINDOWED)
     request->job->region = visible;
   shrink(previewer, request, scale);

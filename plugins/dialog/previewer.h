@@ -6,6 +6,8 @@
 typedef struct {
   TallyResults *results; /* or NULL */
   char *message;         /* the error, or else the device, the time and any warnings */
+  TallySource *limit;    /* the selection at full size, if it limits the result; else NULL */
+  gboolean adds;         /* the picture is light to add to the source */
 } TallyPreviewOutcome;
 
 typedef struct TallyPreviewer TallyPreviewer;
@@ -17,5 +19,7 @@ TallyPreviewer *tally_previewer_new(const TallyCall *call, TallySource *source,
                                     void *context);
 void tally_previewer_free(TallyPreviewer *previewer);
 
-/* Asks for the call's present options, over these pixels at this zoom. */
-void tally_previewer_request(TallyPreviewer *previewer, TallyRect visible, double scale);
+/* Asks for the call's present options, over these pixels at this zoom. `tinted` asks for the
+ * plug-in's tinted output too. */
+void tally_previewer_request(TallyPreviewer *previewer, TallyRect visible, double scale,
+                             gboolean tinted);

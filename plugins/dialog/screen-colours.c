@@ -32,6 +32,10 @@ void tally_screen_colours_free(TallyScreenColours *colours) {
   g_free(colours);
 }
 
+const Babl *tally_screen_stored_format(const TallyScreenColours *colours) {
+  return colours->stored;
+}
+
 cairo_surface_t *tally_screen_surface(TallyScreenColours *colours, const TallyImageInfo *info,
                                       const void *pixels) {
   cairo_surface_t *surface =

@@ -1,14 +1,14 @@
 #include "plugins/dialog/view.h"
 
 #include "common/base/text.h"
-#include "plugins/dialog/sampled.h"
+#include "plugins/dialog/composite.h"
 
 #include <math.h>
 
 enum { CHECK = 8, GRAB_REACH = 12, CLICK_REACH = 4, MARK_RADIUS = 9 };
 
 void tally_view_init(TallyView *view, const TallyPlugIn *plug_in, TallySource *source,
-                     const TallyOptions *options, TallyScreenColours *colours) {
+                     TallyOptions *options, TallyScreenColours *colours) {
   *view = (TallyView){.plug_in = plug_in,
                       .source = source,
                       .colours = colours,
@@ -22,9 +22,21 @@ void tally_view_init(TallyView *view, const TallyPlugIn *plug_in, TallySource *s
                       .split_at = 0.5};
 }
 
+static void forget_result(TallyView *view) {
+  g_clear_pointer(&view->picture, cairo_surface_destroy);
+  g_clear_pointer(&view->tint, cairo_surface_destroy);
+}
+
 void tally_view_clear(TallyView *view) {
   g_clear_pointer(&view->colours, tally_screen_colours_free);
   g_clear_pointer(&view->original, cairo_surface_destroy);
+  forget_result(view);
+}
+
+void tally_view_show(TallyView *view, const TallyPreviewOutcome *outcome) {
+  view->outcome = outcome;
+  view->results = outcome->results;
+  forget_result(view);
 }
 
 gboolean tally_view_resize(TallyView *view, int width, int height) {
@@ -60,14 +72,27 @@ static TallyRect screen_rect(const TallyView *view) {
   return (TallyRect){(view->width - width) / 2, (view->height - height) / 2, width, height};
 }
 
-static cairo_surface_t *render(const TallyView *view, TallySource *source, TallyRect rect,
-                               TallyRect screen) {
-  TallyImageInfo shown = source->info;
-  shown.width = screen.width;
-  shown.height = screen.height;
-  g_autofree void *pixels = g_malloc_n(tally_rect_area(screen), tally_pixel_size(&shown));
-  tally_sample_pixels(source, rect, screen.width, screen.height, pixels);
-  return tally_screen_surface(view->colours, &shown, pixels);
+/* Where the picture's top left corner is in the drawing area. */
+static TallyPoint origin_on_screen(const TallyView *view) {
+  const TallyRect screen = screen_rect(view), visible = tally_view_visible(view);
+  return (TallyPoint){screen.x - visible.x, screen.y - visible.y}; /* it pans only at 100% */
+}
+
+/* On the screen. FALSE if there is none. */
+static gboolean get_figure(const TallyView *view, TallyFigure *figure) {
+  if (!view->plug_in->get_figure ||
+      !view->plug_in->get_figure(view->options, view->results, &view->source->info, figure))
+    return FALSE;
+  *figure = tally_figure_mapped(*figure, tally_view_scale(view), origin_on_screen(view));
+  return TRUE;
+}
+
+static void set_figure(const TallyView *view, TallyFigure on_screen, TallyGrip moved) {
+  const TallyPoint origin = origin_on_screen(view);
+  const double scale = tally_view_scale(view);
+  const TallyFigure figure =
+      tally_figure_mapped(on_screen, 1 / scale, (TallyPoint){-origin.x / scale, -origin.y / scale});
+  view->plug_in->set_figure(view->options, &view->source->info, &figure, moved);
 }
 
 static void update_original(TallyView *view, TallyRect screen) {
@@ -76,7 +101,8 @@ static void update_original(TallyView *view, TallyRect screen) {
       cairo_image_surface_get_width(view->original) != screen.width ||
       cairo_image_surface_get_height(view->original) != screen.height) {
     g_clear_pointer(&view->original, cairo_surface_destroy);
-    view->original = render(view, view->source, visible, screen);
+    view->original = tally_original_surface(view->colours, view->source, visible, screen);
+    forget_result(view);
     view->original_rect = visible;
   }
 }
@@ -91,22 +117,19 @@ static void paint_checks(cairo_t *cr, TallyRect screen) {
   cairo_fill(cr);
 }
 
-static void paint_picture(const TallyView *view, cairo_t *cr, TallyRect screen) {
-  /* The result may have been made from a shrunk picture. */
-  const TallyImageInfo *made = &view->results->job->source->info, *whole = &view->source->info;
-  const TallyRect visible = view->original_rect;
-  const double across = (double)made->width / whole->width,
-               down = (double)made->height / whole->height;
-  const TallyRect rect = tally_rect_intersect(
-      (TallyRect){(int)(visible.x * across), (int)(visible.y * down),
-                  (int)ceil(visible.width * across), (int)ceil(visible.height * down)},
-      tally_image_bounds(made));
-  g_autoptr(TallySource) layer =
-      tally_picture_layer_new(view->results->rasters->pdata[0], made->width, made->height);
-  g_autoptr(cairo_surface_t) surface = render(view, layer, rect, screen);
+static void paint_picture(TallyView *view, cairo_t *cr, TallyRect screen) {
+  if (!view->picture) {
+    view->picture = tally_result_surface(view->colours, view->source, view->outcome,
+                                         view->original_rect, screen);
+    view->tint = tally_tint_surface(view->source, view->outcome, view->original_rect, screen);
+  }
   paint_checks(cr, screen);
-  cairo_set_source_surface(cr, surface, screen.x, screen.y);
+  cairo_set_source_surface(cr, view->picture, screen.x, screen.y);
   cairo_paint(cr);
+  if (view->tinted && view->tint) {
+    cairo_set_source_rgba(cr, 1, 0, 0.6, 0.4); /* a colour that few scenes have */
+    cairo_mask_surface(cr, view->tint, screen.x, screen.y);
+  }
 }
 
 static void paint_original(const TallyView *view, cairo_t *cr, TallyRect screen, double degrees) {
@@ -124,7 +147,7 @@ static void paint_original(const TallyView *view, cairo_t *cr, TallyRect screen,
   cairo_restore(cr);
 }
 
-static void draw_result(const TallyView *view, cairo_t *cr, TallyRect screen, double left) {
+static void draw_result(TallyView *view, cairo_t *cr, TallyRect screen, double left) {
   const TallyRect visible = tally_view_visible(view);
   cairo_save(cr);
   cairo_rectangle(cr, left, 0, view->width - left, view->height);
@@ -179,6 +202,7 @@ void tally_view_draw(TallyView *view, cairo_t *cr) {
   }
   if (view->results && view->plug_in->draw_beside)
     view->plug_in->draw_beside(cr, view->results, view->panel, view->band);
+  cairo_save(cr);
   cairo_rectangle(cr, screen.x, screen.y, screen.width, screen.height);
   cairo_clip(cr);
   update_original(view, screen);
@@ -188,34 +212,57 @@ void tally_view_draw(TallyView *view, cairo_t *cr) {
   mark_spot(view, cr, screen);
   if (view->split)
     draw_divider(view, cr, split);
+  cairo_restore(cr);
+  TallyFigure figure;
+  if (get_figure(view, &figure))
+    tally_figure_draw(cr, &figure, view->grip);
+}
+
+static gboolean is_on_divider(const TallyView *view, double x) {
+  return view->split && fabs(x - view->split_at * view->width) < GRAB_REACH;
+}
+
+/* The figure takes a drag away from its handles only if nothing else has a use for it. */
+static TallyGrip grip_at(const TallyView *view, TallyPoint pointer) {
+  TallyFigure figure;
+  return get_figure(view, &figure)
+             ? tally_figure_grip_at(&figure, pointer, view->fit && !view->split)
+             : TALLY_GRIP_NONE;
 }
 
 void tally_view_press(TallyView *view, double x, double y) {
   const TallyRect visible = tally_view_visible(view);
-  const gboolean on_split =
-      view->split && (view->fit || fabs(x - view->split_at * view->width) < GRAB_REACH);
-  view->dragging = on_split    ? TALLY_DRAG_SPLIT
-                   : view->fit ? TALLY_DRAG_NOTHING
-                               : TALLY_DRAG_PICTURE;
-  view->pointer_x = x;
-  view->pointer_y = y;
+  view->pressed_at = view->pointer = (TallyPoint){x, y};
+  view->grip = grip_at(view, view->pointer);
+  if (view->grip != TALLY_GRIP_NONE && get_figure(view, &view->held))
+    view->dragging = TALLY_DRAG_FIGURE;
+  else if (is_on_divider(view, x) || (view->split && view->fit))
+    view->dragging = TALLY_DRAG_SPLIT;
+  else
+    view->dragging = view->fit ? TALLY_DRAG_NOTHING : TALLY_DRAG_PICTURE;
   view->travelled = 0;
   view->centre_x = visible.x + visible.width / 2.0;
   view->centre_y = visible.y + visible.height / 2.0;
 }
 
-gboolean tally_view_drag(TallyView *view, double x, double y) {
-  const double across = x - view->pointer_x, down = y - view->pointer_y;
+TallyMoved tally_view_drag(TallyView *view, double x, double y, gboolean in_steps) {
+  const double across = x - view->pointer.x, down = y - view->pointer.y;
   view->travelled += hypot(across, down);
-  view->pointer_x = x;
-  view->pointer_y = y;
+  view->pointer = (TallyPoint){x, y};
+  if (view->dragging == TALLY_DRAG_FIGURE && view->travelled >= CLICK_REACH) {
+    set_figure(
+        view,
+        tally_figure_dragged(view->held, view->grip, view->pressed_at, view->pointer, in_steps),
+        view->grip);
+    return TALLY_MOVED_OPTIONS;
+  }
   if (view->dragging == TALLY_DRAG_SPLIT)
     view->split_at = CLAMP(x / view->width, 0, 1);
   if (view->dragging != TALLY_DRAG_PICTURE)
-    return FALSE;
+    return TALLY_MOVED_NOTHING;
   view->centre_x -= across;
   view->centre_y -= down;
-  return TRUE;
+  return TALLY_MOVED_PICTURE;
 }
 
 gboolean tally_view_release(TallyView *view, double x, double y, int spot[2]) {
@@ -226,9 +273,26 @@ gboolean tally_view_release(TallyView *view, double x, double y, int spot[2]) {
   return view->travelled < CLICK_REACH && tally_rect_contains(visible, spot[0], spot[1]);
 }
 
+gboolean tally_view_centre_figure(TallyView *view, const int spot[2]) {
+  const TallyPoint origin = origin_on_screen(view);
+  const double scale = tally_view_scale(view);
+  TallyFigure figure;
+  if (!get_figure(view, &figure))
+    return FALSE;
+  /* A click on a handle was meant as a drag. */
+  if (tally_figure_grip_at(&figure, view->pointer, FALSE) == TALLY_GRIP_NONE) {
+    figure.centre =
+        (TallyPoint){origin.x + (spot[0] + 0.5) * scale, origin.y + (spot[1] + 0.5) * scale};
+    set_figure(view, figure, TALLY_GRIP_CENTRE);
+  }
+  return TRUE;
+}
+
 gboolean tally_view_point(TallyView *view, double x, double y) {
-  const int before = view->band;
+  const int band = view->band;
+  const TallyGrip grip = view->grip;
   if (view->results && view->plug_in->band_at)
     view->band = view->plug_in->band_at(view->results, view->panel, x, y);
-  return view->band != before;
+  view->grip = grip_at(view, (TallyPoint){x, y});
+  return view->band != band || view->grip != grip;
 }

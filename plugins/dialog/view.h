@@ -1,35 +1,44 @@
-/* The preview's picture: zoom, panning and the before/after split, in cairo and pointer events
- * alone. */
+/* The preview's picture: zoom, panning, handles and the before/after split, in cairo and pointer
+ * events alone. */
 #pragma once
 
+#include "plugins/dialog/previewer.h"
 #include "plugins/dialog/screen-colours.h"
-#include "plugins/gimp/plug-in.h"
 
 typedef struct {
   const TallyPlugIn *plug_in;
   TallySource *source; /* in memory */
   TallyScreenColours *colours;
-  const TallyOptions *options;
-  const TallyResults *results; /* or NULL */
+  TallyOptions *options;
+  const TallyPreviewOutcome *outcome;
+  const TallyResults *results; /* the outcome's, or NULL */
   int band;
 
   int width, height; /* of the drawing area, less any panel */
   TallyRect panel;
-  gboolean fit, split;
+  gboolean fit, split, tinted;
   double centre_x, centre_y; /* in the source, when it does not fit */
   double split_at;           /* as a share of the width */
 
-  enum { TALLY_DRAG_NOTHING, TALLY_DRAG_PICTURE, TALLY_DRAG_SPLIT } dragging;
-  double pointer_x, pointer_y;
-  double travelled;          /* since the button was pressed */
-  cairo_surface_t *original; /* of the visible pixels */
+  enum { TALLY_DRAG_NOTHING, TALLY_DRAG_PICTURE, TALLY_DRAG_SPLIT, TALLY_DRAG_FIGURE } dragging;
+  TallyPoint pointer, pressed_at;
+  double travelled; /* since the button was pressed */
+  TallyGrip grip;   /* that the pointer is on, or holds */
+  TallyFigure held; /* as it was on the screen when the button was pressed */
+
+  cairo_surface_t *original, *picture, *tint; /* of the visible pixels; NULL until they are drawn */
   TallyRect original_rect;
 } TallyView;
 
+typedef enum { TALLY_MOVED_NOTHING, TALLY_MOVED_PICTURE, TALLY_MOVED_OPTIONS } TallyMoved;
+
 /* Takes the colours. */
 void tally_view_init(TallyView *view, const TallyPlugIn *plug_in, TallySource *source,
-                     const TallyOptions *options, TallyScreenColours *colours);
+                     TallyOptions *options, TallyScreenColours *colours);
 void tally_view_clear(TallyView *view);
+
+/* Borrows it until the next one. */
+void tally_view_show(TallyView *view, const TallyPreviewOutcome *outcome);
 
 /* TRUE if that is a new size. */
 gboolean tally_view_resize(TallyView *view, int width, int height);
@@ -38,9 +47,11 @@ TallyRect tally_view_visible(const TallyView *view);
 void tally_view_draw(TallyView *view, cairo_t *cr);
 
 void tally_view_press(TallyView *view, double x, double y);
-/* TRUE if other pixels have come into view. */
-gboolean tally_view_drag(TallyView *view, double x, double y);
+/* `in_steps` turns handles by fixed angles. */
+TallyMoved tally_view_drag(TallyView *view, double x, double y, gboolean in_steps);
 /* TRUE if it was a click on the picture, and not a drag; then `spot` is that pixel. */
 gboolean tally_view_release(TallyView *view, double x, double y, int spot[2]);
+/* Moves the handles to a pixel. FALSE if there are none. */
+gboolean tally_view_centre_figure(TallyView *view, const int spot[2]);
 /* With no button down. TRUE if the drawing has changed. */
 gboolean tally_view_point(TallyView *view, double x, double y);

@@ -10,6 +10,7 @@
 #include "plugins/folders/pages.h"
 #include "plugins/folders/services.h"
 #include "plugins/gimp/drawable.h"
+#include "plugins/gimp/maps.h"
 
 typedef struct {
   TallyEngine *engine;

@@ -17,6 +17,11 @@ gboolean tally_takes_selection(const TallyPlugIn *plug_in) {
   return (plug_in->filter->flags & (TALLY_FILTER_MEASURES | TALLY_FILTER_PAINTS)) != 0;
 }
 
+gboolean tally_makes_addition_layer(const TallyCall *call) {
+  return call->plug_in->adds_light && call->plug_in->adds_light(call->options) &&
+         tally_options_int(call->options, &tally_param_output) == TALLY_TO_LAYER;
+}
+
 gboolean tally_parse_script_options(TallyOptions *options, const char *string, GError **error) {
   g_auto(GStrv) words = NULL;
   if (!tally_options_parse(options, string, error))

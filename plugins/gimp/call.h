@@ -26,6 +26,9 @@ const char *tally_procedure_name(const TallyPlugIn *plug_in);
 /* Whether the filter is told of the selection, beyond being limited to it. */
 gboolean tally_takes_selection(const TallyPlugIn *plug_in);
 
+/* Whether its result is to be added to the source's layer. */
+gboolean tally_makes_addition_layer(const TallyCall *call);
+
 /* Parses a script's options. A map with no name is refused: the script has most likely lost it. */
 gboolean tally_parse_script_options(TallyOptions *options, const char *string, GError **error);
 

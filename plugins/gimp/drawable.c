@@ -3,11 +3,7 @@
 #include "colour/tone.h"
 #include "common/base/error.h"
 #include "common/base/i18n.h"
-#include "common/base/text.h"
 #include "common/image/tone.h"
-#include "common/options/shared-params.h"
-#include "common/splat/params.h"
-#include "plugins/gimp/embedded.h"
 
 typedef struct {
   TallySource source;
@@ -132,42 +128,6 @@ GArray *tally_image_drawables(TallyImage image) {
   add_with_descendants(all, tally_image_layers(image));
   add_with_descendants(all, tally_image_channels(image));
   return all;
-}
-
-static TallyItem find_drawable(TallyImage image, const char *name) {
-  g_autoptr(GArray) all = tally_image_drawables(image);
-  for (guint i = 0; i < all->len; i++) {
-    g_autofree char *own = gimp_item_get_name(g_array_index(all, TallyItem, i));
-    if (g_str_equal(own, name))
-      return g_array_index(all, TallyItem, i);
-  }
-  /* "id:" tells an ID from a layer that is named with a number. */
-  int id;
-  return tally_parse_integers(name + (g_str_has_prefix(name, "id:") ? strlen("id:") : 0), 1, &id)
-             ? tally_drawable_by_id(id)
-             : TALLY_NONE;
-}
-
-TallySource *tally_map_source_new(TallyItem drawable, const TallyParam *param, const char *name,
-                                  GError **error) {
-  TallyImage image = gimp_item_get_image(drawable);
-  TallyItem map = find_drawable(image, name);
-  if (!map && tally_names_embedded_map(param, name))
-    return tally_embedded_source_new(drawable, param, name, error);
-  if (!map) {
-    tally_set_error(error, TALLY_ERROR_INPUT,
-                    _("The image has no layer, layer mask or channel named “%s”"), name);
-    return NULL;
-  }
-  /* A mask is read where it lies. Other maps are too if they cover the source; a kernel never is.
-   */
-  const TallyRect own = tally_drawable_place(map), under = tally_drawable_place(drawable);
-  const gboolean covers =
-      tally_rect_area(tally_rect_intersect(own, under)) == tally_rect_area(under);
-  const gboolean in_place = param == &tally_param_mask || (param->flags & TALLY_PARAM_INDICES) ||
-                            (covers && param != &tally_param_kernel);
-  return tally_drawable_source_new(map, in_place && gimp_item_get_image(map) == image ? under : own,
-                                   error);
 }
 
 const Babl *tally_format_of(const TallyImageInfo *info, const Babl *space) {

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "common/image/image.h"
-#include "common/options/param.h"
 #include "plugins/gimp/gimp.h"
 
 /* Where the drawable lies on its image's canvas. */
@@ -20,10 +19,6 @@ TallySource *tally_selection_source_new(TallyItem drawable);
 
 /* Layers at any depth with their masks, then channels. An array of TallyItem. */
 GArray *tally_image_drawables(TallyImage image);
-
-/* The map that an option names, by name or ID, as seen from the drawable being filtered. */
-TallySource *tally_map_source_new(TallyItem drawable, const TallyParam *param, const char *name,
-                                  GError **error);
 
 /* The format of a source's pixels, in the colour space of another format. */
 const Babl *tally_format_of(const TallyImageInfo *info, const Babl *space);

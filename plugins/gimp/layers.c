@@ -73,10 +73,12 @@ static GArray *make_layers(const Delivery *delivery, TallyImage image, int x, in
   GArray *layers = g_array_new(FALSE, FALSE, sizeof(TallyItem));
   const GimpImageType type =
       gimp_image_get_base_type(image) == GIMP_GRAY ? GIMP_GRAYA_IMAGE : GIMP_RGBA_IMAGE;
+  const GimpLayerMode mode = tally_makes_addition_layer(delivery->call) ? GIMP_LAYER_MODE_ADDITION
+                                                                        : GIMP_LAYER_MODE_NORMAL;
   for (guint i = 0; i < delivery->placement.layers->len; i++) {
     const TallyImageInfo *info = &layer_at(delivery, i)->pixels->info;
     TallyItem layer = AS_ITEM(gimp_layer_new(image, layer_at(delivery, i)->name, info->width,
-                                             info->height, type, 100, GIMP_LAYER_MODE_NORMAL));
+                                             info->height, type, 100, mode));
     gimp_layer_set_offsets(AS_LAYER(layer), x, y);
     fill_buffer(delivery, i, gimp_drawable_get_buffer(AS_DRAWABLE(layer)), delivery->selection);
     g_array_append_val(layers, layer);
@@ -153,6 +155,20 @@ static gboolean make_image(const Delivery *delivery, GError **error) {
   return TRUE;
 }
 
+/* GIMP would limit the merge to a selection that was only a map. */
+static gboolean merge_past_selection(TallyImage image, TallyItem drawable) {
+  TallyItem selection = AS_ITEM(gimp_image_get_selection(image));
+  TallyItem saved = AS_ITEM(gimp_channel_copy(AS_CHANNEL(selection)));
+  gimp_image_undo_group_start(image);
+  gimp_selection_none(image);
+  const gboolean merged = gimp_drawable_merge_shadow(AS_DRAWABLE(drawable), TRUE);
+  gimp_channel_combine_masks(AS_CHANNEL(selection), AS_CHANNEL(saved), GIMP_CHANNEL_OP_REPLACE, 0,
+                             0);
+  gimp_image_undo_group_end(image);
+  gimp_item_delete(saved);
+  return merged;
+}
+
 /* One picture is painted over the source. Anything else takes the place of its layer. */
 static gboolean replace_source(const Delivery *delivery, GError **error) {
   TallyItem drawable = delivery->call->drawable;
@@ -162,7 +178,9 @@ static gboolean replace_source(const Delivery *delivery, GError **error) {
     if (!tally_check_unlocked(drawable, TALLY_LOCK_PIXELS | TALLY_LOCK_ALPHA, error))
       return FALSE;
     fill_buffer(delivery, 0, gimp_drawable_get_shadow_buffer(AS_DRAWABLE(drawable)), NULL);
-    if (!gimp_drawable_merge_shadow(AS_DRAWABLE(drawable), TRUE))
+    const gboolean unlimited = !delivery->selection && !gimp_selection_is_empty(delivery->image);
+    if (!(unlimited ? merge_past_selection(delivery->image, drawable)
+                    : gimp_drawable_merge_shadow(AS_DRAWABLE(drawable), TRUE)))
       return tally_fail(error, TALLY_ERROR_OUTPUT, "%s", gimp_get_pdb_error());
     gimp_drawable_update(AS_DRAWABLE(drawable), area.x, area.y, area.width, area.height);
     delivery->call->result = drawable;

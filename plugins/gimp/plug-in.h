@@ -4,12 +4,13 @@
 #include "common/engine/job.h"
 #include "common/image/memory-image.h"
 #include "common/report/turn.h"
-#include "draw/picture.h"
+#include "draw/figure.h"
 
 /* A finished job and the outputs that it opened. */
 typedef struct {
   TallyJob *job;
-  GPtrArray *rasters; /* of TallyRaster */
+  GPtrArray *rasters;     /* of TallyRaster */
+  const char *also_taken; /* the name of an output that no option asks for, or NULL */
 } TallyResults;
 
 typedef struct {
@@ -35,6 +36,18 @@ typedef struct {
   GVariant *(*get)(const TallyRecord *record);
 } TallyReturn;
 
+/* Rows of the form that belong together. */
+typedef struct {
+  const char *title;               /* translatable, or NULL */
+  const TallyParam *const *params; /* ends with NULL */
+} TallySection;
+
+/* What the image has to offer beyond the options. */
+typedef struct {
+  gboolean is_limited;  /* by a selection */
+  gboolean has_own_map; /* its file holds the plug-in's `clicked_map` */
+} TallyCircumstances;
+
 typedef struct {
   const TallyFilter *filter;
   const char *menu_label; /* translatable */
@@ -42,11 +55,29 @@ typedef struct {
   /* Optional. Adjusts a job before it runs; a preview that is zoomed out has a scale below 1. */
   void (*prepare)(TallyJob *job, TallyOptions *options, double scale);
   void (*place)(const TallyResults *results, gboolean deep, TallyPlacement *placement);
+  /* Optional. Whether the picture is light alone, for a layer in Addition mode. */
+  gboolean (*adds_light)(const TallyOptions *options);
+
+  /* Optional; ends with no params. These rows come first, and the form hides what does not apply.
+   */
+  const TallySection *sections;
+  /* Optional. What to do next, translated, or NULL. */
+  const char *(*advise)(const TallyOptions *options, TallyCircumstances circumstances);
 
   /* Optional. Makes the options suit a picture `factor` times smaller, or is FALSE if it cannot. */
   gboolean (*shrink)(TallyOptions *options, int factor);
-  /* Optional. The option that a click in the preview sets to its place. */
-  const TallyParam *clicked;
+  /* Optional. The option that a click in the preview sets to its place, and the map that this
+   * needs. If none is chosen, the click takes the photograph's own. */
+  const TallyParam *clicked, *clicked_map;
+  /* Optional. Handles to drag, in the picture's pixels, or FALSE if the options have none. `latest`
+   * may be NULL, or older than the options. */
+  gboolean (*get_figure)(const TallyOptions *options, const TallyResults *latest,
+                         const TallyImageInfo *image, TallyFigure *figure);
+  void (*set_figure)(TallyOptions *options, const TallyImageInfo *image, const TallyFigure *figure,
+                     TallyGrip moved);
+  /* Optional. A mask among the outputs by which a switch tints the preview, and that switch's
+   * translatable label. */
+  const char *tinted_output, *tint_label;
   /* Optional. Further options for previews. */
   const char *preview_options;
 
@@ -73,6 +104,9 @@ void tally_place_picture(const TallyResults *results, gboolean deep, TallyPlacem
 
 /* Divides an option that is a number, or an X,Y pair, by `factor`. */
 void tally_shrink_option(TallyOptions *options, const TallyParam *param, int factor);
+
+/* Sets a number, within its range and rounded as the form shows it. */
+void tally_set_as_shown(TallyOptions *options, const TallyParam *param, double number);
 
 /* Borrows the picture, and gives it alpha. */
 TallySource *tally_picture_layer_new(const TallyRaster *picture, int width, int height);

@@ -15,11 +15,19 @@ static TallySink *open_raster(void *context, const TallyOutputInfo *info, GError
   return &raster->sink;
 }
 
-TallyResults *tally_results_compute(TallyJob *job, GError **error) {
+static gboolean takes_output(void *context, const char *name) {
+  const TallyResults *results = context;
+  const TallyOutputInfo *main_output = (TallyOutputInfo *)results->job->plan->outputs->data;
+  return g_str_equal(name, main_output->name) || g_str_equal(name, results->also_taken);
+}
+
+TallyResults *tally_results_compute(TallyJob *job, const char *also_taken, GError **error) {
   g_autoptr(TallyResults) results = g_new(TallyResults, 1);
-  *results = (TallyResults){job, g_ptr_array_new_with_free_func((GDestroyNotify)tally_raster_free)};
+  *results = (TallyResults){job, g_ptr_array_new_with_free_func((GDestroyNotify)tally_raster_free),
+                            also_taken};
   job->front.context = results;
   job->front.open_output = open_raster;
+  job->front.takes_output = also_taken ? takes_output : NULL;
   return tally_job_run(job, error) ? g_steal_pointer(&results) : NULL;
 }
 

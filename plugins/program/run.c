@@ -6,6 +6,7 @@
 #include "plugins/dialog/dialog.h"
 #include "plugins/gimp/drawable.h"
 #include "plugins/gimp/layers.h"
+#include "plugins/gimp/maps.h"
 #include "plugins/gimp/results.h"
 
 static void show_progress(void *context G_GNUC_UNUSED, double fraction) {
@@ -23,7 +24,10 @@ static TallySource *open_map(void *call, const TallyParam *param, const char *na
 
 static gboolean compute_and_place(TallyCall *call, TallySource *source, TallyRect selected,
                                   GError **error) {
-  g_autoptr(TallySource) selection = tally_selection_source_new(call->drawable);
+  const gboolean unlimited = tally_selection_is_subject(call->drawable, call->options);
+  g_autoptr(TallySource) selection = unlimited ? NULL : tally_selection_source_new(call->drawable);
+  if (unlimited)
+    selected = tally_image_bounds(&source->info);
   g_autoptr(TallyOptions) options = tally_options_copy(call->options);
   g_autoptr(TallySource) cached = tally_source_cache_lazily(source);
   g_autoptr(TallyJob) job = tally_job_new(call->engine, options, source);
@@ -45,7 +49,7 @@ static gboolean compute_and_place(TallyCall *call, TallySource *source, TallyRec
     return FALSE;
 
   gimp_progress_init(_(call->plug_in->filter->label));
-  g_autoptr(TallyResults) results = tally_results_compute(g_steal_pointer(&job), error);
+  g_autoptr(TallyResults) results = tally_results_compute(g_steal_pointer(&job), NULL, error);
   const gboolean ok = results && tally_place_results(call, results, selected, selection, error);
   gimp_progress_update(1);
   /* Otherwise nothing at all would seem to have happened. */

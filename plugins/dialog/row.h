@@ -1,0 +1,33 @@
+/* The row of widgets for one parameter. */
+#pragma once
+
+#include "common/options/options.h"
+#include "plugins/dialog/gtk.h"
+
+typedef struct TallyRow TallyRow;
+
+/* What the rows of one form share. */
+typedef struct {
+  TallyOptions *options;
+  TallyItem drawable; /* maps are chosen as seen from it */
+  GtkSizeGroup *labels;
+  GString *mnemonics; /* the letters in use */
+  void (*edit)(void *context, TallyRow *row, const char *text);
+  void *context;
+} TallyRowOwner;
+
+struct TallyRow {
+  const TallyRowOwner *owner;
+  const TallyParam *param;
+  GtkWidget *box, *label, *control;
+  GtkAdjustment *slider;
+  GPtrArray *parts; /* a checklist's buttons, or the values that a map can have */
+  GError *problem;
+};
+
+/* Packs its row into the box. */
+TallyRow *tally_row_new(const TallyRowOwner *owner, GtkWidget *box, const TallyParam *param);
+void tally_row_free(TallyRow *row);
+
+/* Sets the widgets from the options, which makes them report an edit. */
+void tally_row_show_value(const TallyRow *row);
