@@ -55,7 +55,20 @@ TallyNumberText tally_rounded_text(double number, int digits) {
   return result;
 }
 
+/* Most numbers in options are these, and printf is slow. */
+static TallyNumberText count_text(unsigned count) {
+  TallyNumberText result = {""};
+  int length = 1;
+  for (unsigned rest = count; rest >= 10; rest /= 10)
+    length++;
+  for (; length > 0; count /= 10)
+    result.text[--length] = (char)('0' + count % 10);
+  return result;
+}
+
 TallyNumberText tally_number_text(double number) {
+  if (number >= 0 && number <= G_MAXUINT && number == floor(number))
+    return count_text((unsigned)number);
   for (int digits = 15;; digits++) {
     const TallyNumberText result = tally_rounded_text(number, digits);
     if (digits == 17 || g_ascii_strtod(result.text, NULL) == number)

@@ -23,6 +23,7 @@ struct TallyEngine {
   GError *problem;
   gint64 problem_since;
   int failures; /* in a row */
+  GBytes *remembered_key, *remembered;
 };
 
 /* The accelerator will say that it cannot be used here. */
@@ -52,6 +53,8 @@ void tally_engine_free(TallyEngine *engine) {
     pthread_join(engine->starter, NULL);
   tally_pool_free(engine->pool);
   engine->accelerator->free(engine->accelerator);
+  g_bytes_unref(engine->remembered_key);
+  g_bytes_unref(engine->remembered);
   g_clear_error(&engine->problem);
   g_mutex_clear(&engine->lock);
   g_free(engine);
@@ -63,6 +66,24 @@ TallyAccelerator *tally_engine_accelerator(TallyEngine *engine) {
 
 TallyPool *tally_engine_pool(TallyEngine *engine) {
   return engine->pool;
+}
+
+void tally_engine_remember(TallyEngine *engine, GBytes *key, GBytes *table) {
+  g_mutex_lock(&engine->lock);
+  g_bytes_unref(engine->remembered_key);
+  g_bytes_unref(engine->remembered);
+  engine->remembered_key = g_bytes_ref(key);
+  engine->remembered = g_bytes_ref(table);
+  g_mutex_unlock(&engine->lock);
+}
+
+GBytes *tally_engine_recall(TallyEngine *engine, GBytes *key) {
+  g_mutex_lock(&engine->lock);
+  GBytes *table = engine->remembered && g_bytes_equal(engine->remembered_key, key)
+                      ? g_bytes_ref(engine->remembered)
+                      : NULL;
+  g_mutex_unlock(&engine->lock);
+  return table;
 }
 
 void tally_engine_await_gpu(TallyEngine *engine) {

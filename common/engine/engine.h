@@ -13,6 +13,11 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(TallyEngine, tally_engine_free)
 TallyAccelerator *tally_engine_accelerator(TallyEngine *engine);
 TallyPool *tally_engine_pool(TallyEngine *engine);
 
+/* Keeps one table from plan to plan, such as was slow to build and is likely to be wanted again.
+ * Recalling gives a new reference, or NULL if the key is another. */
+void tally_engine_remember(TallyEngine *engine, GBytes *key, GBytes *table);
+GBytes *tally_engine_recall(TallyEngine *engine, GBytes *key);
+
 /* Starts a GPU in the background, unless one has been started. */
 void tally_engine_warm_up(TallyEngine *engine, int ordinal);
 

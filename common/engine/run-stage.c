@@ -7,6 +7,8 @@
 
 /* Below this, launching and copying cost more than a GPU that has started can save. */
 #define LEAST_GPU_SECONDS 0.002
+/* Waking a thread for less than this takes longer than it saves. */
+#define LEAST_THREAD_NANOSECONDS 1e5
 
 typedef struct {
   TallyJob *job;
@@ -206,21 +208,26 @@ static gboolean run_automatically(StageRun *run, GError **error) {
   return TRUE;
 }
 
+static int threads_for(const TallyJob *job, const TallyStage *stage) {
+  const double work = (double)tally_rect_area(stage->area) * stage->cpu_nanoseconds_per_cell;
+  if (work == 0 || !tally_options_is_auto(job->options, &tally_param_threads))
+    return tally_job_threads(job);
+  return (int)MIN(1 + work / LEAST_THREAD_NANOSECONDS, tally_job_threads(job));
+}
+
 gboolean tally_job_run_stage(TallyJob *job, const TallyStage *stage, GError **error) {
   StageRun run = {.job = job, .stage = stage, .cells_left = tally_rect_area(stage->area)};
   if (run.cells_left == 0)
     return TRUE;
-  if (!tally_tiling_plan(&run.tiling, stage, tally_job_memory(job), tally_job_threads(job), error))
+  if (!tally_tiling_plan(&run.tiling, stage, tally_job_memory(job), threads_for(job, stage), error))
     return FALSE;
   if (job->overrides.tile_width && !stage->whole)
     tally_tiling_force(&run.tiling, job->overrides.tile_width, job->overrides.tile_height);
 
   /* The caller is the one who fills the card, so there is no room to wait for. */
-  if (tally_stage_is_on_gpu(stage))
+  if (tally_stage_is_on_gpu(stage) || (job->arrays.has_stream && stage->reference))
     return run_on_gpu(&run, &job->arrays, error);
-  TallyDeviceChoice device = tally_device_chosen(job->options);
-  if (job->arrays.has_stream)
-    device = (TallyDeviceChoice){TALLY_DEVICE_CUDA, job->arrays.ordinal};
+  const TallyDeviceChoice device = tally_device_chosen(job->options);
   if (device.kind == TALLY_DEVICE_CPU || !stage->reference)
     return run_on_cpu(&run, error);
   if (device.kind == TALLY_DEVICE_CUDA)

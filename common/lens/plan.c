@@ -5,7 +5,7 @@
 #include "common/light/extremes.h"
 #include "common/light/maps.h"
 #include "common/light/pictures.h"
-#include "common/stamps/apertures.h"
+#include "common/stamps/recent.h"
 
 enum {
   FINE_BLURS = 256, /* above these, radii are kept to one part in as many */
@@ -56,7 +56,7 @@ static gboolean add_apertures(TallyLensPlan *plan, const TallyJob *job, GError *
   if (!apertures)
     return FALSE;
   const int count = list_apertures(plan, job->options, apertures);
-  if (!tally_add_apertures(&plan->table, apertures, count, tally_job_threads(job), error))
+  if (!tally_add_recent_apertures(job, &plan->table, apertures, count, error))
     return FALSE;
   TallyStamp *stamps = plan->table.stamps.items;
   const int farthest = signed_slice(kept_blur(plan->lens.lowest_blur));

@@ -5,6 +5,7 @@ libtally_a_SOURCES += \
   common/stamps/scatter-cpu.c common/stamps/scatter-cpu.h common/stamps/scatter-reference.c \
   common/stamps/scatter-reference.h common/stamps/scatter-simd.h common/stamps/sources-simd.h \
   common/stamps/stamps.h common/stamps/table.c common/stamps/table.h
+libtally_a_SOURCES += common/stamps/recent.c common/stamps/recent.h
 SIMD_FILES += common/stamps/simd.c
 
 libtally_a_SOURCES += \

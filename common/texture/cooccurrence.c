@@ -213,9 +213,14 @@ static void check_spreads(const Measurement *m) {
   const size_t levels = m->setup->levels;
   for (int channel = 0; channel < m->setup->channel_count; channel++) {
     uint64_t by_level[TALLY_MAX_LEVELS] = {0};
-    for (size_t i = 0; i < m->counts; i++) {
-      by_level[i % levels] += m->totals[channel * m->counts + i];
-      by_level[i / levels % levels] += m->totals[channel * m->counts + i];
+    for (size_t row = 0; row < m->counts / levels; row++) {
+      const uint64_t *counts = m->totals + channel * m->counts + row * levels;
+      uint64_t total = 0;
+      for (size_t column = 0; column < levels; column++) {
+        by_level[column] += counts[column];
+        total += counts[column];
+      }
+      by_level[row % levels] += total;
     }
     tally_texture_check_spread(m->setup, m->job, channel, by_level);
   }

@@ -62,9 +62,9 @@ static char **notes_of(const TallyJob *job, const TallyTextureSetup *setup) {
                                                NULL};
   GPtrArray *notes = g_ptr_array_new();
   for (int i = 0; i < setup->channel_count; i++)
-    g_ptr_array_add(notes, g_strdup_printf("%srange=%s,%s", setup->channels[i].prefix,
-                                           tally_number_text(setup->channels[i].range[0]).text,
-                                           tally_number_text(setup->channels[i].range[1]).text));
+    g_ptr_array_add(notes, g_strconcat(setup->channels[i].prefix, "range=",
+                                       tally_number_text(setup->channels[i].range[0]).text, ",",
+                                       tally_number_text(setup->channels[i].range[1]).text, NULL));
   for (const TallyParam *const *param = recorded; *param; param++)
     if (*tally_options_text(job->options, *param) &&
         (!(*param)->applies || (*param)->applies(job->options)))

@@ -1,4 +1,4 @@
-"""Times calls from Python: what the module adds on a small patch, and T7 and L32 on device arrays.
+"""Times calls from Python: what the module adds on a patch, pieces, and device arrays.
 
 It needs the module and NumPy, and for the GPU's part PyTorch, whose profiler times the kernels, and
 CuPy. It prints a line of JSON for each figure, and fails if one misses its target.
@@ -27,6 +27,7 @@ from tally._libraries import TYPES
 Figure = dict[str, Any]
 
 MOST_ADDED_US = 50
+PIECES_FACTOR = 1.5
 LOOP = 10
 KERNELS_FACTOR, ALLOWANCE_MS = 1.25, 0.3
 EIGHT_FEATURES = "asm,contrast,correlation,variance,homogeneity,entropy,dissimilarity,mean"
@@ -132,6 +133,32 @@ def time_patches(runs: int) -> Iterator[Figure]:
         }
 
 
+def time_pieces(device: str) -> Iterator[Figure]:
+    """One plan, run whole and in pieces of 512 x 512."""
+    side, piece = 2048, 512
+    photo = (photograph(side, 3) * 65535).astype(np.uint16)
+    pieces = [(x, y, piece, piece) for y in range(0, side, piece) for x in range(0, side, piece)]
+    plans = {
+        "texture": tally.Plan("texture", photo, device=device),
+        "lens-blur": tally.Plan("lens-blur", photo, depth=ramp(side), radius=32, device=device),
+    }
+
+    def run_pieces(plan: tally.Plan) -> None:
+        for region in pieces:
+            plan.run(region)
+
+    for name, plan in plans.items():
+        pairs = [(seconds(plan.run), seconds(partial(run_pieces, plan))) for _ in range(5)]
+        whole, parts = (statistics.median(times) for times in zip(*pairs, strict=True))
+        yield {
+            "workload": f"{name} in pieces",
+            "device": device,
+            "whole_ms": round(whole * 1e3, 1),
+            "pieces_ms": round(parts * 1e3, 1),
+            "met": parts <= PIECES_FACTOR * whole,
+        }
+
+
 def kernel_ms(torch: Any, call: Callable[[], Any], runs: int) -> dict[str, float]:
     """For one call, by the kernel's name."""
     with torch.profiler.profile(activities=[torch.profiler.ProfilerActivity.CUDA]) as profile:
@@ -201,10 +228,10 @@ def main() -> int:
     parser.add_argument("--gpu-runs", type=int, default=25)
     arguments = parser.parse_args()
     warnings.simplefilter("ignore", tally.TallyWarning)
-    parts = [time_patches(arguments.patch_runs)]
+    parts = [time_patches(arguments.patch_runs), time_pieces("cpu")]
     has_gpu = any(device["usable"] for device in tally.devices()[1:])
     if has_gpu and all(map(importlib.util.find_spec, ["torch", "cupy"])):
-        parts.append(time_device_arrays(arguments.gpu_runs))
+        parts += [time_pieces("cuda"), time_device_arrays(arguments.gpu_runs)]
     else:
         print("Skipped T7 and L32, which need a GPU, PyTorch and CuPy", file=sys.stderr)
     all_met = True
