@@ -4,6 +4,7 @@
 #include "common/base/i18n.h"
 #include "plugins/folders/procedures.h"
 #include "plugins/gimp/drawable.h"
+#include "plugins/gimp/embedded.h"
 #include "plugins/gimp/locks.h"
 #include "plugins/gimp/new-image.h"
 
@@ -85,6 +86,7 @@ TallyPages *tally_pages_open(const TallyOriginal *original, GError **error) {
   if (!pages->image)
     return NULL;
   gimp_image_undo_disable(pages->image);
+  tally_remember_photo(pages->image, original->path);
   gimp_selection_none(pages->image);
   tally_unlock_image(pages->image);
   if (gimp_image_get_base_type(pages->image) == GIMP_INDEXED)

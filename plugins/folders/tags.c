@@ -14,6 +14,7 @@
   "|InterColorProfile|XMLPacket|IPTCNAA|0x935c)"                                                   \
   "|^Xmp\\.(xmp\\.Thumbnails|xmpNote\\.|G?Container\\.|hdrgm\\.|GCamera\\.(MicroVideo|"            \
   "MotionPhoto))"                                                                                  \
+  "|^Xmp\\.(GDepth|GImage|GFocus)\\."                                                              \
   "|^Iptc\\.Application2\\.Preview"
 #define GDAL_NOTES "Exif.Image.0xa480"
 

@@ -4,7 +4,6 @@ from pathlib import Path
 
 import numpy as np
 import phone_files as phone
-import pytest
 from phone_files import DISPARITY, MATTE, apple_jpeg, encoded, gdepth_jpeg, shown
 from PIL import Image
 from programs import PHOTOS, run, write_png
@@ -82,8 +81,6 @@ def test_refusals_and_a_layer_named_embedded(gimp):
 
 
 def test_a_folder_of_portraits(gimp):
-    if gimp.version == 3:
-        pytest.skip("the folder program does not record the files that it loads in GIMP 3")
     Path("in").mkdir()
     far_is_white = encoded(255 - DEPTH, "PNG")
     Path("in/apple.jpg").write_bytes(apple_jpeg(PICTURE, PORTRAIT, 6))
@@ -94,7 +91,8 @@ def test_a_folder_of_portraits(gimp):
     for name, orientation in [("apple", 6), ("google", 3), ("inline", 1)]:
         right = expected(shown(PICTURE, orientation), depth=shown(DEPTH, orientation))
         assert is_close(pixels(f"out/{name}.jpg"), right)
-        assert b"MPF\0" not in Path(f"out/{name}.jpg").read_bytes()
+        made = Path(f"out/{name}.jpg").read_bytes()
+        assert b"MPF\0" not in made and b"GDepth" not in made
     log = Path("gimp.log").read_text()
     assert log.count("already blurred") == 1 and "already blurred “google.jpg”" in log
     assert "holds no depth map" in log and not Path("out/plain.jpg").exists()
