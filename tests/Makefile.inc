@@ -84,6 +84,7 @@ PYTHON_TESTS = tests/gimp/test_dialogs.py tests/gimp/test_gimp.py tests/gimp/tes
 PYTHON_TESTS += \
   tests/filters/test_texture.py tests/filters/test_lines.py tests/filters/test_straighten.py \
   tests/filters/test_splat.py tests/filters/test_lens_blur.py tests/filters/test_warp.py \
+  tests/filters/test_lens_focus.py tests/filters/test_lights.py \
   tests/filters/test_shared_options.py tests/filters/test_every_option.py
 PYTHON_TESTS += \
   tests/cli/test_driver.py tests/cli/test_files.py tests/cli/test_damage.py \
@@ -115,7 +116,8 @@ EXTRA_DIST += $(PYTHON_TESTS) tests/conftest.py tests/run-test tests/check-gpu t
   $(patsubst $(srcdir)/%,%,$(wildcard $(srcdir)/tests/oracles/*.py $(srcdir)/tests/support/*.py))
 EXTRA_DIST += tests/bench/ceilings.cu tests/bench/npp.cu tests/bench/timer.cuh tests/bench/bench.py \
   tests/bench/at_scale.py \
-  tests/bench/chart.py tests/bench/findings.py tests/bench/in_gimp.py tests/bench/on_cpu.py tests/bench/on_gpu.py
+  tests/bench/chart.py tests/bench/findings.py tests/bench/in_gimp.py \
+  tests/bench/lens_quality.py tests/bench/on_cpu.py tests/bench/on_gpu.py
 
 include tests/library/Makefile.inc
 

@@ -1,6 +1,8 @@
 libtally_a_SOURCES += \
   common/lens/cpu.c common/lens/cpu.h common/lens/hidden.h common/lens/lens-blur.c \
   common/lens/focus-params.c common/lens/focus-params.h common/lens/focus-shape.h \
+  common/lens/footing.h common/lens/grain.h common/lens/subject.h common/lens/surveys.c \
+  common/lens/surveys.h \
   common/lens/loops.h common/lens/optics.h common/lens/params.c common/lens/params.h \
   common/lens/plan.c common/lens/plan.h common/lens/reference.c common/lens/reference.h
 SIMD_FILES += common/lens/simd.c

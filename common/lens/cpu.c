@@ -4,6 +4,7 @@
 #include "common/engine/cpu.h"
 #include "common/lens/loops.h"
 #include "common/lens/plan.h"
+#include "common/light/small-lights.h"
 
 static void find_floors(void *context, int block_row, TallyWorker *worker G_GNUC_UNUSED) {
   const TallyLensWork *work = context;
@@ -22,19 +23,33 @@ static size_t lay_out(TallyBlurs *blurs, void *memory) {
   return arena.used;
 }
 
+static const TallyLensLoops *lens_loops(void) {
+  return TALLY_LOOPS(tally_lens_baseline, tally_lens_avx2);
+}
+
 void tally_lens_tuned(const void *context, const TallyTile *tile, TallyTeam *team) {
   const TallyLensPlan *plan = context;
-  const TallyLensLoops *loops = TALLY_LOOPS(tally_lens_baseline, tally_lens_avx2);
+  const TallyLensLoops *loops = lens_loops();
   TallyLensWork work = {&plan->lens, tally_lens_frame(tile), {.rect = tile->pixels}};
-  const size_t blurs_size = lay_out(&work.blurs, NULL);
-  char *scratch = tally_team_scratch(
-      team, blurs_size + tally_scatter_scratch(&plan->table.stamping, tile->cells));
+  const size_t blurs_size = lay_out(&work.blurs, NULL),
+               scatter_size = tally_scatter_scratch(&plan->table.stamping, tile->cells),
+               lights_size =
+                   tally_light_count_bytes(plan->lens.light_size) * tally_rect_area(tile->pixels);
+  char *scratch = tally_team_scratch(team, blurs_size + scatter_size + lights_size);
   if (!scratch)
     return;
   lay_out(&work.blurs, scratch);
+  work.frame.light_shares = tally_find_light_shares(tally_lens_light_count(&plan->lens, tile),
+                                                    scratch + blurs_size + scatter_size, team);
   const int block_rows = tally_blur_blocks(tile->pixels).height;
   if (tally_parallel_for(team, tile->pixels.height, loops->read_blurs, &work) &&
       tally_parallel_for(team, block_rows, loops->snap_blurs, &work) &&
       tally_parallel_for(team, block_rows, find_floors, &work))
     tally_scatter_tile(&plan->table, tile->cells, &loops->steps, &work, scratch + blurs_size, team);
+}
+
+void tally_sharpness_tuned(const void *context, const TallyTile *tile, TallyTeam *team) {
+  const TallyLensPlan *plan = context;
+  TallyLensWork work = {.plan = &plan->lens, .frame = tally_lens_frame(tile)};
+  tally_parallel_for(team, tile->cells.height, lens_loops()->find_sharpness, &work);
 }

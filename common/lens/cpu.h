@@ -1,6 +1,7 @@
-/* The `lens` stage on CPU threads. */
+/* The `lens` and `sharpness` stages on CPU threads. */
 #pragma once
 
 #include "common/engine/stage.h"
 
 void tally_lens_tuned(const void *context, const TallyTile *tile, TallyTeam *team);
+void tally_sharpness_tuned(const void *context, const TallyTile *tile, TallyTeam *team);

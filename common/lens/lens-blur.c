@@ -3,17 +3,19 @@
 #include "common/base/error.h"
 #include "common/base/i18n.h"
 #include "common/depth/params.h"
+#include "common/engine/outputs.h"
 #include "common/lens/cpu.h"
 #include "common/lens/params.h"
 #include "common/lens/plan.h"
 #include "common/lens/reference.h"
 #include "common/light/pictures.h"
+#include "common/light/small-lights.h"
 #include "common/options/shared-params.h"
 #include "common/stamps/scatter-cpu.h"
 
-static gboolean run(TallyJob *job, const void *own, GError **error) {
-  const TallyLensPlan *plan = own;
-  const size_t raw_and_snapped_blur = 2 * sizeof(int16_t);
+static gboolean paint(TallyJob *job, const TallyLensPlan *plan, GError **error) {
+  const size_t raw_and_snapped_blur = 2 * sizeof(int16_t),
+               own_scratch = raw_and_snapped_blur + tally_light_count_bytes(plan->lens.light_size);
   TallyStage stage = tally_scatter_stage(&plan->table.stamping);
   stage.name = "lens";
   stage.plan = plan;
@@ -21,12 +23,42 @@ static gboolean run(TallyJob *job, const void *own, GError **error) {
   stage.inputs[TALLY_LENS_DEPTHS] = plan->depth;
   stage.inputs[TALLY_LENS_SUBJECT] = plan->subject;
   stage.inputs[TALLY_LENS_HIDDEN] = plan->hidden;
-  stage.device_scratch.per_pixel += raw_and_snapped_blur;
-  stage.cpu_scratch.per_pixel += raw_and_snapped_blur;
+  stage.device_scratch.per_pixel += own_scratch;
+  stage.cpu_scratch.per_pixel += own_scratch;
   stage.cpu_nanoseconds_per_cell = 70 * plan->table.stamping.layers + plan->table.mean_taps;
   stage.reference = tally_lens_reference;
   stage.tuned = tally_lens_tuned;
   return tally_open_picture(job, &stage, error) && tally_job_run_stage(job, &stage, error);
+}
+
+static gboolean write_sharpness(TallyJob *job, const TallyLensPlan *plan, GError **error) {
+  const TallyStage stage = {
+      .name = "sharpness",
+      .plan = plan,
+      .inputs = {[TALLY_LENS_IMAGE] = job->source,
+                 [TALLY_LENS_DEPTHS] = plan->depth,
+                 [TALLY_LENS_SUBJECT] = plan->subject},
+      .area = job->region,
+      .step = 1,
+      .halo = plan->lens.snap_reach,
+      .result = {.per_cell = 1},
+      .cpu_nanoseconds_per_cell = 20,
+      .reference = tally_sharpness_reference,
+      .tuned = tally_sharpness_tuned,
+      .output = {.sink = tally_job_open_output(job, TALLY_LENS_SHARPNESS, error),
+                 .x = job->region.x,
+                 .y = job->region.y,
+                 .sample_size = 1,
+                 .bands = 1}};
+  return stage.output.sink && tally_job_run_survey(job, &stage, error);
+}
+
+static gboolean run(TallyJob *job, const void *plan, GError **error) {
+  if (!tally_job_wants_output(job, TALLY_LENS_PICTURE))
+    tally_job_add_record(job);
+  else if (!paint(job, plan, error))
+    return FALSE;
+  return !tally_job_wants_output(job, TALLY_LENS_SHARPNESS) || write_sharpness(job, plan, error);
 }
 
 static gboolean check(const TallyOptions *options, GError **error) {

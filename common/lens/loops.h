@@ -12,7 +12,7 @@ typedef struct {
 
 /* Their context is a TallyLensWork. */
 typedef struct {
-  TallyTask read_blurs, snap_blurs;
+  TallyTask read_blurs, snap_blurs, find_sharpness;
   TallyScatterSteps steps;
 } TallyLensLoops;
 

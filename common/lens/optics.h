@@ -2,17 +2,26 @@
  * and the GPU. */
 #pragma once
 
+#include "common/lens/focus-shape.h"
+#include "common/lens/grain.h"
 #include "common/lens/hidden.h"
+#include "common/lens/subject.h"
+#include "common/light/light-size.h"
 #include "common/stamps/stamps.h"
 
 typedef struct {
   TallyCoding coding;
   TallyMapScale depth_scale, subject_scale;
+  TallyFocusShape shape;
   float radius, focus, sharp_zone, highlights;
+  float highlight_threshold, highlight_slope; /* of the ramp up to a whole highlight */
+  TallyLightSize light_size;
   int snap_reach, snap_step;
   int lowest_blur, search_reach;
-  bool shows_subject, hidden_srgb, hidden_premultiplied;
+  bool hidden_srgb, hidden_premultiplied;
   const int16_t *stamp_by_blur; /* from lowest_blur up */
+  int stamps_per_weight;
+  const TallyGrain *grain; /* or NULL */
 } TallyLens;
 
 /* A tile's inputs and result. Each map may be NULL. */
@@ -20,7 +29,8 @@ typedef struct {
   TallyRect cells, pixels;
   const void *image;
   const float *depths, *subject;
-  const float *hidden; /* RGBA */
+  const float *hidden;         /* RGBA */
+  const uint8_t *light_shares; /* NULL if any size is a light */
   void *result;
 } TallyLensFrame;
 
@@ -30,9 +40,20 @@ TALLY_INLINE int tally_blur_for(const TallyLens *plan, float depth) {
   return (int)rintf(plan->radius * beyond * TALLY_BLUR_UNIT);
 }
 
-TALLY_INLINE int tally_raw_blur(const TallyLens *plan, const TallyLensFrame *frame, size_t at) {
+TALLY_INLINE int tally_depth_blur(const TallyLens *plan, const TallyLensFrame *frame, size_t at) {
   return frame->depths ? tally_blur_for(plan, tally_map_share(plan->depth_scale, frame->depths[at]))
                        : plan->lowest_blur;
+}
+
+TALLY_INLINE int tally_shape_blur(const TallyLens *plan, int x, int y) {
+  return (int)rintf(plan->radius * tally_focus_share(&plan->shape, x, y) * TALLY_BLUR_UNIT);
+}
+
+TALLY_INLINE int16_t tally_raw_blur(const TallyLens *plan, const TallyLensFrame *frame, int x,
+                                    int y) {
+  return (int16_t)(plan->shape.kind == TALLY_FOCUS_NONE
+                       ? tally_depth_blur(plan, frame, tally_nearest_index(frame->pixels, x, y))
+                       : tally_shape_blur(plan, x, y));
 }
 
 /* A pixel on a soft step in depth goes to whichever side it is nearer. */
@@ -67,13 +88,27 @@ TALLY_INLINE float tally_subject_at(const TallyLens *plan, const TallyLensFrame 
   return frame->subject ? tally_map_share(plan->subject_scale, frame->subject[at]) : 0;
 }
 
-TALLY_INLINE TallyLight tally_highlighted(const TallyLens *plan, TallyLight light, int blur) {
-  float brightest = light.part[0] > light.part[1] ? light.part[0] : light.part[1];
-  brightest = light.part[2] > brightest ? light.part[2] : brightest;
+/* 255 up to a blur of half a pixel, which does not show, and 0 from two pixels. */
+TALLY_INLINE uint8_t tally_sharpness_at(const TallyLens *plan, const TallyLensFrame *frame, int x,
+                                        int y) {
+  int16_t blurs[3][3];
+  TALLY_UNROLL
+  for (int i = 0; i < 9; i++)
+    blurs[i / 3][i % 3] = tally_raw_blur(plan, frame, x + (i % 3 - 1) * plan->snap_reach,
+                                         y + (i / 3 - 1) * plan->snap_reach);
+  const int blur = tally_snap_between(plan->snap_step, blurs[0], blurs[1], blurs[2], 0, 1, 2);
+  const float blurred = tally_clampf((fabsf((float)blur) / TALLY_BLUR_UNIT - 0.5F) / 1.5F, 0, 1),
+              ground = 1 - tally_subject_at(plan, frame, tally_rect_index(frame->pixels, x, y));
+  return (uint8_t)rintf(255 * (1 - ground * blurred));
+}
+
+TALLY_INLINE TallyLight tally_highlighted(const TallyLens *plan, TallyLight light, int blur,
+                                          float light_share) {
+  const float above = tally_brightest_colour(light) - plan->highlight_threshold;
   /* Only what is nearly clipped, and only once it is out of focus. */
-  const float clipped = tally_clampf((brightest - 0.8F) * 5, 0, 1),
+  const float clipped = tally_clampf(above * plan->highlight_slope, 0, 1),
               blurred = tally_clampf(fabsf((float)blur) / (4 * TALLY_BLUR_UNIT), 0, 1);
-  const float gain = 1 + plan->highlights * clipped * clipped * blurred;
+  const float gain = 1 + plan->highlights * clipped * clipped * blurred * light_share;
   TALLY_UNROLL
   for (int i = 0; i < 3; i++)
     light.part[i] = tally_clampf(light.part[i] * gain, -TALLY_BRIGHTEST, TALLY_BRIGHTEST);
@@ -82,10 +117,15 @@ TALLY_INLINE TallyLight tally_highlighted(const TallyLens *plan, TallyLight ligh
 
 TALLY_INLINE TallyEmitter tally_blurred_emitter(const TallyLens *plan, const TallyLensFrame *frame,
                                                 TallyLight light, int blur, size_t at) {
-  const TallyEmitter emitter = {plan->highlights > 0 ? tally_highlighted(plan, light, blur) : light,
-                                tally_subject_at(plan, frame, at) > 0
-                                    ? (int)TALLY_NO_STAMP
-                                    : plan->stamp_by_blur[blur - plan->lowest_blur]};
+  const float subject = tally_subject_at(plan, frame, at);
+  TallyEmitter emitter = {light, plan->stamp_by_blur[blur - plan->lowest_blur]};
+  if (plan->highlights > 0)
+    emitter.light =
+        tally_highlighted(plan, light, blur, tally_light_share(frame->light_shares, at));
+  if (subject >= 1)
+    emitter.stamp = TALLY_NO_STAMP;
+  else if (subject > 0)
+    emitter.stamp += tally_weight_level(subject) * plan->stamps_per_weight;
   return emitter;
 }
 
@@ -119,14 +159,24 @@ TALLY_INLINE void tally_lens_expose(const TallyStamping *plan, const int64_t *su
   exposure->covered = coverage > room ? 1 : exposure->covered + coverage;
 }
 
-TALLY_INLINE void tally_lens_develop(const TallyLens *plan, const TallyLensFrame *frame, int x,
-                                     int y, TallyExposure exposure) {
+/* The share of the picture's noise that makes up for what a pixel has lost. What a disc keeps is a
+ * fit to the root of its squared weights. */
+TALLY_INLINE float tally_noise_lost(int blur, float subject) {
+  const float radius = (float)blur / TALLY_BLUR_UNIT,
+              kept = 1 - (1 - subject) * (1 - 1 / sqrtf(1 + 5 * radius * radius));
+  return sqrtf(tally_clampf(1 - kept * kept, 0, 1));
+}
+
+TALLY_INLINE void tally_lens_develop(const TallyLens *plan, const TallyLensFrame *frame,
+                                     const TallyBlurs *blurs, int x, int y,
+                                     TallyExposure exposure) {
   const size_t at = tally_rect_index(frame->pixels, x, y);
   TallyLight light = exposure.light;
-  const float subject = exposure.covered <= 0 ? 1
-                        : plan->shows_subject ? tally_subject_at(plan, frame, at)
-                                              : 0;
+  const float subject = exposure.covered <= 0 ? 1 : tally_subject_at(plan, frame, at);
   light = tally_mix(light, exposure.covered > 0 ? (1 - subject) / exposure.covered : 0,
                     subject > 0 ? tally_decode(&plan->coding, frame->image, at) : light, subject);
+  if (plan->grain)
+    light =
+        tally_with_grain(plan->grain, light, tally_noise_lost(blurs->snapped[at], subject), x, y);
   tally_encode(&plan->coding, frame->result, tally_rect_index(frame->cells, x, y), light);
 }

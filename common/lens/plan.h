@@ -10,6 +10,7 @@ typedef struct {
   TallyStampTable table;
   int16_t *stamp_by_blur;
   int blur_count;
+  TallyGrain grain;
   TallySource *depth, *subject, *hidden; /* each may be NULL */
 } TallyLensPlan;
 
@@ -17,7 +18,10 @@ typedef struct {
 gboolean tally_plan_lens(TallyJob *job, void *own, GError **error);
 void tally_clear_lens_plan(void *own);
 
-/* The stage's inputs. */
+/* The outputs, in the order that they are declared. */
+enum { TALLY_LENS_PICTURE, TALLY_LENS_SHARPNESS };
+
+/* The inputs of the `lens` and `sharpness` stages. */
 enum { TALLY_LENS_IMAGE, TALLY_LENS_DEPTHS, TALLY_LENS_SUBJECT, TALLY_LENS_HIDDEN };
 
 static inline TallyLensFrame tally_lens_frame(const TallyTile *tile) {
@@ -28,4 +32,11 @@ static inline TallyLensFrame tally_lens_frame(const TallyTile *tile) {
                           .subject = tile->inputs[TALLY_LENS_SUBJECT],
                           .hidden = tile->inputs[TALLY_LENS_HIDDEN],
                           .result = tile->result};
+}
+
+static inline TallyLightCount tally_lens_light_count(const TallyLens *lens, const TallyTile *tile) {
+  return (TallyLightCount){.size = lens->light_size,
+                           .coding = lens->coding,
+                           .rect = tile->pixels,
+                           .image = tile->inputs[TALLY_LENS_IMAGE]};
 }

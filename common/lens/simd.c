@@ -10,8 +10,22 @@ static void read_blurs(void *context, int row, TallyWorker *worker G_GNUC_UNUSED
   const TallyLensFrame frame = work->frame;
   const size_t width = frame.pixels.width;
   int16_t *raw = work->blurs.raw;
-  for (size_t at = row * width; at < (row + 1) * width; at++)
-    raw[at] = (int16_t)tally_raw_blur(&plan, &frame, at);
+  if (plan.shape.kind == TALLY_FOCUS_NONE)
+    for (size_t at = row * width; at < (row + 1) * width; at++)
+      raw[at] = (int16_t)tally_depth_blur(&plan, &frame, at);
+  else
+    for (int x = 0; x < frame.pixels.width; x++)
+      raw[row * width + x] =
+          (int16_t)tally_shape_blur(&plan, frame.pixels.x + x, frame.pixels.y + row);
+}
+
+static void find_sharpness(void *context, int row, TallyWorker *worker G_GNUC_UNUSED) {
+  const TallyLensWork *work = context;
+  const TallyLens plan = *work->plan;
+  const TallyLensFrame frame = work->frame;
+  uint8_t *out = (uint8_t *)frame.result + (size_t)row * frame.cells.width;
+  for (int x = 0; x < frame.cells.width; x++)
+    out[x] = tally_sharpness_at(&plan, &frame, frame.cells.x + x, frame.cells.y + row);
 }
 
 static __attribute__((noinline)) void snap_run(int step, int reach, int width, const int16_t *above,
@@ -107,25 +121,26 @@ static void expose_column(const TallyStamping *plan, const TallyColumnSums *colu
     expose_cells(*plan, column, exposures);
 }
 
-TALLY_INLINE void develop_cells(TallyLens plan, TallyLensFrame frame, TallyRect cells,
-                                const TallyExposure *exposures) {
+TALLY_INLINE void develop_cells(TallyLens plan, TallyLensFrame frame, const TallyBlurs *blurs,
+                                TallyRect cells, const TallyExposure *exposures) {
   for (int left = 0; left < cells.width; left += TALLY_DEVELOPED_COLUMNS)
     for (int y = 0; y < cells.height; y++)
       for (int x = left; x < MIN(left + TALLY_DEVELOPED_COLUMNS, cells.width); x++)
-        tally_lens_develop(&plan, &frame, cells.x + x, cells.y + y,
+        tally_lens_develop(&plan, &frame, blurs, cells.x + x, cells.y + y,
                            exposures[x * TALLY_SCATTER_ROWS + y]);
 }
 
 static void develop_block(const void *context, TallyRect cells, const TallyExposure *exposures) {
   const TallyLensWork *work = context;
   if (is_rgb(&work->plan->coding))
-    develop_cells(lens_for_rgb(*work->plan), work->frame, cells, exposures);
+    develop_cells(lens_for_rgb(*work->plan), work->frame, &work->blurs, cells, exposures);
   else
-    develop_cells(*work->plan, work->frame, cells, exposures);
+    develop_cells(*work->plan, work->frame, &work->blurs, cells, exposures);
 }
 
 const TallyLensLoops TALLY_THESE_LOOPS(tally_lens_baseline, tally_lens_avx2) = {
     .read_blurs = read_blurs,
     .snap_blurs = snap_blurs,
+    .find_sharpness = find_sharpness,
     .steps = {list_sources, expose_column, develop_block},
 };

@@ -4,7 +4,8 @@ libtally_a_SOURCES += \
   common/light/extremes.c common/light/extremes.h common/light/float-keys.h \
   common/light/float-map.c common/light/float-map.h common/light/map-values.h common/light/maps.c \
   common/light/maps.h common/light/params.c common/light/params.h common/light/pictures.c \
-  common/light/pictures.h common/light/sampling.h
+  common/light/pictures.h common/light/sampling.h common/light/light-size.h \
+  common/light/small-lights.c common/light/small-lights.h
 
 libtally_a_SOURCES += \
   cuda/light/arguments.h cuda/light/launch.c cuda/light/launch.h cuda/light/pixels.cuh

@@ -4,6 +4,7 @@
 #include "common/base/i18n.h"
 #include "common/light/maps.h"
 #include "common/light/pictures.h"
+#include "common/light/small-lights.h"
 #include "common/splat/kernels.h"
 #include "common/splat/params.h"
 
@@ -154,6 +155,9 @@ gboolean tally_plan_splat(TallyJob *job, void *own, GError **error) {
   splat->threshold = (float)tally_options_real(options, &tally_param_light_threshold);
   splat->gain = (float)tally_options_real(options, &tally_param_gain);
   splat->adds = !tally_options_is_default(options, &tally_param_blend);
+  splat->shows_picture = tally_options_int(options, &tally_param_blend) == TALLY_BLEND_ADD;
+  splat->light_size =
+      tally_light_size(tally_options_real(options, &tally_param_light_size), splat->threshold);
   splat->drops = !tally_options_is_default(options, &tally_param_border);
   splat->sizes = plan->sizes ? MOST_SIZES : 1;
   splat->angles = plan->angles ? ANGLES : 1;
@@ -164,7 +168,7 @@ gboolean tally_plan_splat(TallyJob *job, void *own, GError **error) {
   tally_stamp_table_init(&plan->table, &splat->coding, FALSE);
   if (!plan_stamps(plan, job, error) || !plan_methods(plan, job, error))
     return FALSE;
-  job->plan->halo = plan->table.stamping.reach;
+  job->plan->halo = plan->table.stamping.reach + splat->light_size.reach;
   tally_declare_picture(job, &splat->coding, 1);
   return TRUE;
 }

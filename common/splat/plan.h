@@ -30,3 +30,11 @@ static inline TallySplatFrame tally_splat_frame(const TallyTile *tile) {
                            .angles = tile->inputs[TALLY_SPLAT_ANGLES],
                            .result = tile->result};
 }
+
+static inline TallyLightCount tally_splat_light_count(const TallySplat *splat,
+                                                      const TallyTile *tile) {
+  return (TallyLightCount){.size = splat->light_size,
+                           .coding = splat->coding,
+                           .rect = tile->pixels,
+                           .image = tile->inputs[TALLY_SPLAT_IMAGE]};
+}

@@ -1,5 +1,6 @@
 #include "common/splat/reference.h"
 
+#include "common/light/small-lights.h"
 #include "common/splat/plan.h"
 #include "common/stamps/scatter-reference.h"
 
@@ -21,6 +22,9 @@ static void develop(const void *context, int x, int y, TallyExposure exposure) {
 void tally_splat_reference(const void *context, const TallyTile *tile) {
   static const TallyReferenceSteps steps = {emitter_at, tally_splat_expose, develop};
   const TallySplatPlan *plan = context;
-  tally_scatter_reference(&plan->table.stamping, tile->cells, &steps,
-                          &(Scene){&plan->splat, tally_splat_frame(tile)});
+  Scene scene = {&plan->splat, tally_splat_frame(tile)};
+  g_autofree uint8_t *shares =
+      tally_light_shares_reference(tally_splat_light_count(&plan->splat, tile));
+  scene.frame.light_shares = shares;
+  tally_scatter_reference(&plan->table.stamping, tile->cells, &steps, &scene);
 }

@@ -2,6 +2,7 @@
 #include "common/base/error.h"
 #include "common/base/i18n.h"
 #include "common/light/pictures.h"
+#include "common/light/small-lights.h"
 #include "common/options/shared-params.h"
 #include "common/splat/cpu.h"
 #include "common/splat/params.h"
@@ -32,6 +33,8 @@ static gboolean run(TallyJob *job, const void *own, GError **error) {
     stage.cpu_scratch = (TallySize){0};
     stage.worker_scratch = plan->gather.block_size;
   }
+  stage.cpu_scratch.per_pixel += tally_light_count_bytes(plan->splat.light_size);
+  stage.device_scratch.per_pixel += tally_light_count_bytes(plan->splat.light_size);
   return tally_open_picture(job, &stage, error) && tally_job_run_stage(job, &stage, error);
 }
 

@@ -55,6 +55,14 @@ void tally_repeat_stamp(TallyStampTable *table, int index) {
   tally_list_add(&table->stamps, &stamp, 1);
 }
 
+void tally_repeat_stamps_fainter(TallyStampTable *table, int count, float weight) {
+  for (int i = 0; i < count && !table->stamps.failed; i++) {
+    TallyStamp stamp = ((const TallyStamp *)table->stamps.items)[i];
+    stamp.scale *= weight;
+    tally_list_add(&table->stamps, &stamp, 1);
+  }
+}
+
 static void start_row(TallyStampTable *table) {
   tally_list_add(&table->row_starts, &(int32_t){(int32_t)table->taps.count}, 1);
 }

@@ -48,6 +48,10 @@ void tally_add_outline(TallyStampTable *table, const TallyOutline *outline);
 /* It shares the taps of an earlier one. */
 void tally_repeat_stamp(TallyStampTable *table, int index);
 
+/* Repeats the first `count` stamps in their own slices, giving `weight` times their light and
+ * coverage. */
+void tally_repeat_stamps_fainter(TallyStampTable *table, int count, float weight);
+
 /* Fails if memory ran out while stamps were added. */
 gboolean tally_check_stamps(const TallyStampTable *table, GError **error);
 

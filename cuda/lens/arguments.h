@@ -1,6 +1,7 @@
 /* What the launch code passes to the lens's kernels. All pointers are to device memory. */
 #pragma once
 
+#include "common/lens/footing.h"
 #include "common/lens/optics.h"
 #include "cuda/stamps/arguments.h"
 
@@ -10,3 +11,12 @@ typedef struct {
   TallyBlurs blurs;
   TallyStampArguments stamping;
 } TallyLensArguments;
+
+typedef struct {
+  TallyFooting footing;
+  TallyCoding coding;
+  TallyRect cells, pixels;
+  int step;
+  const void *input;
+  uint32_t *counts;
+} TallyLensSurveyArguments;

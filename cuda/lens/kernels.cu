@@ -1,12 +1,13 @@
-// The lens's kernels: each pixel's blur, and the steps before and after stamping.
+// The lens's kernels: each pixel's blur, the steps before and after stamping, and surveys.
 #include "cuda/lens/arguments.h"
 #include "cuda/light/pixels.cuh"
+#include "cuda/patterns/histogram.cuh"
 #include "cuda/stamps/emitting.cuh"
 #include "cuda/stamps/exposing.cuh"
 
 TALLY_KERNEL(TALLY_PIXEL_THREADS) read_blurs(TALLY_ARGUMENTS(TallyLensArguments) args) {
-  for_own_pixel(args.frame.pixels, [&](int at, int, int) {
-    args.blurs.raw[at] = static_cast<int16_t>(tally_raw_blur(&args.plan, &args.frame, at));
+  for_own_pixel(args.frame.pixels, [&](int at, int x, int y) {
+    args.blurs.raw[at] = tally_raw_blur(&args.plan, &args.frame, x, y);
   });
 }
 
@@ -40,6 +41,36 @@ TALLY_KERNEL(TALLY_ROW_THREADS) expose_lens_slice(TALLY_ARGUMENTS(TallyLensArgum
         tally_lens_expose(&args.stamping.plan, sums, exposure);
       },
       [&](int x, int y, TallyExposure exposure) {
-        tally_lens_develop(&args.plan, &args.frame, x, y, exposure);
+        tally_lens_develop(&args.plan, &args.frame, &args.blurs, x, y, exposure);
       });
+}
+
+TALLY_KERNEL(TALLY_PIXEL_THREADS) find_lens_sharpness(TALLY_ARGUMENTS(TallyLensArguments) args) {
+  for_own_pixel(args.frame.cells, [&](int at, int x, int y) {
+    static_cast<uint8_t *>(args.frame.result)[at] =
+        tally_sharpness_at(&args.plan, &args.frame, x, y);
+  });
+}
+
+TALLY_KERNEL(TALLY_PIXEL_THREADS) count_footing(TALLY_ARGUMENTS(TallyLensSurveyArguments) args) {
+  BlockHistogram histogram(shared_memory<uint32_t>(), TALLY_FOOTING_BINS, args.counts);
+  for_own_pixel(args.cells, [&](int, int x, int y) {
+    const int bin = tally_footing_bin(&args.footing, static_cast<const float *>(args.input),
+                                      args.pixels, x * args.step, y * args.step);
+    if (bin >= 0)
+      histogram.add(bin);
+  });
+  histogram.flush();
+}
+
+TALLY_KERNEL(TALLY_PIXEL_THREADS) count_noise(TALLY_ARGUMENTS(TallyLensSurveyArguments) args) {
+  BlockHistogram histogram(shared_memory<uint32_t>(), TALLY_NOISE_COUNTS, args.counts);
+  for_own_pixel(args.cells, [&](int, int x, int y) {
+    int bins[TALLY_NOISE_KINDS];
+    if (tally_measure_noise(&args.coding, args.input, args.pixels, x * args.step, y * args.step,
+                            bins))
+      for (const int bin : bins)
+        histogram.add(bin);
+  });
+  histogram.flush();
 }

@@ -1,6 +1,7 @@
 #include "cuda/lens/launch.h"
 
 #include "common/lens/plan.h"
+#include "common/lens/surveys.h"
 #include "cuda/embed.h"
 #include "cuda/lens/arguments.h"
 #include "cuda/light/launch.h"
@@ -31,6 +32,9 @@ void tally_launch_lens(TallyQueue *queue, const void *context, const TallyTile *
   tally_upload_coding(queue, &args.plan.coding);
   args.plan.stamp_by_blur =
       tally_queue_table(queue, plan->stamp_by_blur, sizeof(int16_t) * plan->blur_count);
+  args.plan.grain = tally_queue_table(queue, plan->lens.grain, sizeof plan->grain);
+  args.frame.light_shares =
+      tally_launch_light_shares(queue, tally_lens_light_count(&args.plan, tile));
   launch_blurs(queue, &args);
   tally_queue_launch(queue, tally_lens_module, "find_lens_emitters", tally_emitting_grid(stamping),
                      &args);
@@ -39,4 +43,30 @@ void tally_launch_lens(TallyQueue *queue, const void *context, const TallyTile *
     tally_queue_launch(queue, tally_lens_module, "expose_lens_slice", tally_exposing_grid(stamping),
                        &args);
   }
+}
+
+void tally_launch_sharpness(TallyQueue *queue, const void *context, const TallyTile *tile) {
+  const TallyLensPlan *plan = context;
+  const TallyLensArguments args = {.plan = plan->lens, .frame = tally_lens_frame(tile)};
+  tally_queue_launch(queue, tally_lens_module, "find_lens_sharpness", tally_grid_over(tile->cells),
+                     &args);
+}
+
+static void launch_survey(TallyQueue *queue, const char *kernel, int bins,
+                          const TallyLensSurvey *plan, const TallyTile *tile) {
+  TallyLensSurveyArguments args = {plan->footing, plan->coding,    tile->cells, tile->pixels,
+                                   plan->step,    tile->inputs[0], tile->result};
+  TallyGrid grid = tally_grid_over(tile->cells);
+  grid.shared_bytes = bins * sizeof *args.counts;
+  tally_upload_coding(queue, &args.coding);
+  tally_queue_zero(queue, args.counts, grid.shared_bytes);
+  tally_queue_launch(queue, tally_lens_module, kernel, grid, &args);
+}
+
+void tally_launch_footing(TallyQueue *queue, const void *plan, const TallyTile *tile) {
+  launch_survey(queue, "count_footing", TALLY_FOOTING_BINS, plan, tile);
+}
+
+void tally_launch_noise(TallyQueue *queue, const void *plan, const TallyTile *tile) {
+  launch_survey(queue, "count_noise", TALLY_NOISE_COUNTS, plan, tile);
 }

@@ -1,4 +1,4 @@
-// Float maps and surveys of extremes, for inputs that are on the GPU.
+// Float maps and surveys of extremes, for inputs that are on the GPU; and small lights.
 #include "cuda/light/pixels.cuh"
 
 TALLY_INLINE float *values_at(const TallyMapConversion &work, size_t pixel) {
@@ -42,4 +42,40 @@ TALLY_KERNEL(TALLY_PIXEL_THREADS) find_extremes(TALLY_ARGUMENTS(TallyExtremesArg
     atomicMin(&args.keys->lowest, lowest);
     atomicMax(&args.keys->highest, highest);
   }
+}
+
+TALLY_KERNEL(TALLY_PIXEL_THREADS) mark_bright(TALLY_ARGUMENTS(TallyLightCount) work) {
+  for_own_pixel(work.rect, [&](int at, int, int) { work.shares[at] = tally_is_bright(&work, at); });
+}
+
+// Each thread slides the window down a part of one column.
+TALLY_KERNEL(TALLY_PIXEL_THREADS) count_bright_columns(TALLY_ARGUMENTS(TallyLightCount) work) {
+  const int width = work.rect.width, height = work.rect.height, reach = work.size.reach;
+  for_own_pixel({0, 0, width, tally_divide_up(height, TALLY_COUNTED_ROWS)},
+                [&](int, int x, int part) {
+                  const auto bright = [&](int y) {
+                    return y >= 0 && y < height ? work.shares[y * width + x] : 0;
+                  };
+                  const int top = part * TALLY_COUNTED_ROWS;
+                  int count = 0;
+                  for (int y = top - reach; y < top + reach; y++)
+                    count += bright(y);
+                  for (int y = top; y < tally_min(top + TALLY_COUNTED_ROWS, height); y++) {
+                    count += bright(y + reach);
+                    work.columns[y * width + x] = static_cast<uint16_t>(count);
+                    count -= bright(y - reach);
+                  }
+                });
+}
+
+TALLY_KERNEL(TALLY_PIXEL_THREADS) find_light_shares(TALLY_ARGUMENTS(TallyLightCount) work) {
+  for_own_pixel(work.rect, [&](int at, int x, int) {
+    const int first = at - tally_min(work.size.reach, x - work.rect.x),
+              last = at + tally_min(work.size.reach, work.rect.x + work.rect.width - 1 - x);
+    int count = 0;
+    TALLY_UNROLL_SOME
+    for (int i = first; i <= last; i++)
+      count += work.columns[i];
+    work.shares[at] = tally_share_for_count(work.size, count);
+  });
 }

@@ -17,6 +17,20 @@ void tally_upload_coding(TallyQueue *queue, TallyCoding *coding) {
                                          sizeof(uint16_t) * TALLY_CURVE_STEPS * curve->count);
 }
 
+const uint8_t *tally_launch_light_shares(TallyQueue *queue, TallyLightCount work) {
+  if (work.size.reach == 0)
+    return NULL;
+  const TallyRect rect = work.rect,
+                  parts = {0, 0, rect.width, tally_divide_up(rect.height, TALLY_COUNTED_ROWS)};
+  work.columns = tally_queue_scratch(queue, sizeof *work.columns * tally_rect_area(rect));
+  work.shares = tally_queue_scratch(queue, tally_rect_area(rect));
+  tally_queue_launch(queue, tally_light_module, "mark_bright", tally_grid_over(rect), &work);
+  tally_queue_launch(queue, tally_light_module, "count_bright_columns", tally_grid_over(parts),
+                     &work);
+  tally_queue_launch(queue, tally_light_module, "find_light_shares", tally_grid_over(rect), &work);
+  return work.shares;
+}
+
 void tally_launch_extremes(TallyQueue *queue, const void *plan, const TallyTile *tile) {
   static const TallyKeyRange no_keys = {INT32_MAX, INT32_MIN};
   const TallyImageInfo *info = plan;

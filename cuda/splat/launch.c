@@ -40,6 +40,8 @@ static gboolean launch_gather(TallyQueue *queue, const TallySplatPlan *plan,
                                    sizeof(int32_t) * stamping->channels * TALLY_GATHER_SIDE *
                                        TALLY_GATHER_SIDE);
   tally_upload_coding(queue, &args.plan.coding);
+  args.frame.light_shares =
+      tally_launch_light_shares(queue, tally_splat_light_count(&args.plan, tile));
   tally_queue_launch(queue, tally_splat_module, "gather", grid, &args);
   return TRUE;
 }
@@ -48,6 +50,8 @@ static void launch_scatter(TallyQueue *queue, const TallySplatPlan *plan, const 
   TallySplatArguments args = {plan->splat, tally_splat_frame(tile),
                               tally_begin_stamping(queue, &plan->table, tile->cells)};
   tally_upload_coding(queue, &args.plan.coding);
+  args.frame.light_shares =
+      tally_launch_light_shares(queue, tally_splat_light_count(&args.plan, tile));
   tally_queue_launch(queue, tally_splat_module, "find_splat_emitters",
                      tally_emitting_grid(&args.stamping), &args);
   tally_launch_stamps(queue, &plan->table, &args.stamping);

@@ -92,12 +92,13 @@ def test_snapping_keeps_a_subject_sharp_up_to_a_soft_edge():
 
 @pytest.mark.checks("lens-blur", "subject stretch-maps")
 @pytest.mark.parametrize("map_shape", [(40, 56), (20, 14)])
-def test_the_subject_gives_no_light_and_lies_over_the_rest(map_shape):
+def test_the_subject_gives_next_to_no_light_and_lies_over_the_rest(map_shape):
     light = np.float32(photo() / 255)
     stored = np.zeros(map_shape)
     stored[6:9, 4:6], stored[9, 4:6] = 1, 0.4
     subject, disc = stretched(stored, light.shape), aperture(10, 9)
-    ground = spread(light * (subject == 0), disc) / spread(subject == 0, disc)
+    weight = (1 - subject) ** 64 + (1 - subject) / 4096
+    ground = spread(light * weight, disc) / spread(weight, disc)
     actual = paint("lens-blur", light, radius=9, subject=stored, stretch_maps=map_shape == (20, 14))
     assert actual == pytest.approx(subject * light + (1 - subject) * ground, abs=3e-3)
 

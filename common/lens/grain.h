@@ -1,0 +1,144 @@
+/* Measuring a picture's noise, and making more like it. Shared by the CPU and the GPU.
+ *
+ * Both work on the square root of light, in which a sensor's noise is nearly even. */
+#pragma once
+
+#include "common/image/light.h"
+
+enum {
+  TALLY_NOISE_TONES = 8, /* from black to white, each with noise of its own */
+  TALLY_NOISE_BINS_PER_OCTAVE = 8,
+  TALLY_NOISE_OCTAVES = 26, /* of variance, below 1 */
+  TALLY_NOISE_BINS = TALLY_NOISE_OCTAVES * TALLY_NOISE_BINS_PER_OCTAVE,
+  TALLY_NOISE_BIN_SHIFT = 20, /* leaves a float's exponent and three more bits */
+  TALLY_NOISE_FIRST_BIN = (127 - TALLY_NOISE_OCTAVES) * TALLY_NOISE_BINS_PER_OCTAVE,
+  TALLY_NOISE_BLOCK = 8,
+  TALLY_NOISE_SPACING = 2, /* of the taps, since demosaicing makes neighbours' noise alike */
+  TALLY_NOISE_PATCH = TALLY_NOISE_BLOCK + 2 * TALLY_NOISE_SPACING,
+};
+
+/* What the channels share, and how they differ. */
+enum { TALLY_NOISE_OF_GREY, TALLY_NOISE_OF_COLOUR, TALLY_NOISE_KINDS };
+
+/* A survey counts blocks by kind, then by tone, then by variance. */
+enum { TALLY_NOISE_COUNTS = TALLY_NOISE_KINDS * TALLY_NOISE_TONES * TALLY_NOISE_BINS };
+
+typedef struct {
+  float sigmas[TALLY_NOISE_KINDS][TALLY_NOISE_TONES];
+  uint32_t seed;
+} TallyGrain;
+
+typedef struct {
+  float roots[TALLY_NOISE_PATCH][TALLY_NOISE_PATCH][3];
+} TallyNoisePatch;
+
+/* Returns its mean, or -1 if any of it is too clear to show noise. */
+TALLY_INLINE float tally_read_noise_patch(const TallyCoding *coding, const void *image,
+                                          TallyRect rect, int x, int y, TallyNoisePatch *patch) {
+  float sum = 0;
+  for (int row = 0; row < TALLY_NOISE_PATCH; row++)
+    for (int column = 0; column < TALLY_NOISE_PATCH; column++) {
+      const TallyLight light =
+          tally_decode(coding, image,
+                       tally_rect_index(rect, x + column - TALLY_NOISE_PATCH / 2,
+                                        y + row - TALLY_NOISE_PATCH / 2));
+      if (light.part[TALLY_ALPHA] < 0.25F)
+        return -1;
+      for (int i = 0; i < 3; i++) {
+        const float root =
+            sqrtf(tally_clampf(light.part[i] / light.part[TALLY_ALPHA], 0, TALLY_BRIGHTEST));
+        patch->roots[row][column][i] = root;
+        sum += root;
+      }
+    }
+  return sum / (3 * TALLY_NOISE_PATCH * TALLY_NOISE_PATCH);
+}
+
+/* Second differences both ways cancel shading and upright edges, and keep white noise's σ. */
+TALLY_INLINE float tally_noise_residual(const TallyNoisePatch *patch, int column, int row,
+                                        int colour) {
+  float curvatures[3];
+  for (int i = 0; i < 3; i++) {
+    const float(*line)[3] = patch->roots[row + i * TALLY_NOISE_SPACING];
+    curvatures[i] = line[column][colour] - 2 * line[column + TALLY_NOISE_SPACING][colour] +
+                    line[column + 2 * TALLY_NOISE_SPACING][colour];
+  }
+  return (curvatures[0] - 2 * curvatures[1] + curvatures[2]) / 6;
+}
+
+TALLY_INLINE int tally_noise_bin(float variance) {
+  int32_t bits;
+  memcpy(&bits, &variance, sizeof bits);
+  return tally_clamp((bits >> TALLY_NOISE_BIN_SHIFT) - TALLY_NOISE_FIRST_BIN, 0,
+                     TALLY_NOISE_BINS - 1);
+}
+
+/* The counts that the block around a pixel adds to. False if it is clear, or clipped flat. */
+TALLY_INLINE bool tally_measure_noise(const TallyCoding *coding, const void *image, TallyRect rect,
+                                      int x, int y, int bins[TALLY_NOISE_KINDS]) {
+  TallyNoisePatch patch;
+  const float mean = tally_read_noise_patch(coding, image, rect, x, y, &patch);
+  if (mean < 0.01F || fabsf(mean - 1) < 0.005F)
+    return false;
+  float energies[TALLY_NOISE_KINDS] = {0, 0};
+  for (int row = 0; row < TALLY_NOISE_BLOCK; row++)
+    for (int column = 0; column < TALLY_NOISE_BLOCK; column++) {
+      float residuals[3];
+      for (int i = 0; i < 3; i++)
+        residuals[i] = tally_noise_residual(&patch, column, row, i);
+      const float grey = (residuals[0] + residuals[1] + residuals[2]) / 3;
+      energies[TALLY_NOISE_OF_GREY] += grey * grey;
+      for (int i = 0; i < 3; i++)
+        energies[TALLY_NOISE_OF_COLOUR] += (residuals[i] - grey) * (residuals[i] - grey) / 2;
+    }
+  const int tone = tally_min((int)(mean * TALLY_NOISE_TONES), TALLY_NOISE_TONES - 1);
+  for (int kind = 0; kind < TALLY_NOISE_KINDS; kind++)
+    bins[kind] = (kind * TALLY_NOISE_TONES + tone) * TALLY_NOISE_BINS +
+                 tally_noise_bin(energies[kind] / (TALLY_NOISE_BLOCK * TALLY_NOISE_BLOCK));
+  return true;
+}
+
+/* MurmurHash3's finalizer. */
+TALLY_INLINE uint32_t tally_scramble(uint32_t bits) {
+  bits = (bits ^ bits >> 16) * 0x85EBCA6BU;
+  bits = (bits ^ bits >> 13) * 0xC2B2AE35U;
+  return bits ^ bits >> 16;
+}
+
+/* The sum of four random bytes is close to normal. It is scaled to a σ of 1. */
+TALLY_INLINE float tally_bell_of(uint32_t bits) {
+  const int sum = (int)((bits & 255) + (bits >> 8 & 255) + (bits >> 16 & 255) + (bits >> 24));
+  return (float)(sum - 510) * (1 / 147.8F);
+}
+
+TALLY_INLINE float tally_sigma_at(const float *sigmas, float root) {
+  const float place = tally_clampf(root * TALLY_NOISE_TONES - 0.5F, 0, TALLY_NOISE_TONES - 1);
+  const int below = tally_min((int)place, TALLY_NOISE_TONES - 2);
+  return sigmas[below] + (place - (float)below) * (sigmas[below + 1] - sigmas[below]);
+}
+
+/* Adds `strength` times the picture's noise. */
+TALLY_INLINE TallyLight tally_with_grain(const TallyGrain *grain, TallyLight light, float strength,
+                                         int x, int y) {
+  const float alpha = light.part[TALLY_ALPHA];
+  if (strength <= 0 || alpha <= 0)
+    return light;
+  const uint32_t place = tally_scramble(tally_scramble(grain->seed + (uint32_t)y) + (uint32_t)x);
+  float roots[3], draws[3];
+  TALLY_UNROLL
+  for (int i = 0; i < 3; i++) {
+    roots[i] = sqrtf(tally_clampf(light.part[i] / alpha, 0, TALLY_BRIGHTEST));
+    draws[i] = tally_bell_of(tally_scramble(place + (uint32_t)(i + 1) * 0x9E3779B9U));
+  }
+  const float tone = (roots[0] + roots[1] + roots[2]) / 3,
+              shared = (draws[0] + draws[1] + draws[2]) / 3,
+              grey = shared * 1.7320508F * tally_sigma_at(grain->sigmas[TALLY_NOISE_OF_GREY], tone),
+              colour_sigma = tally_sigma_at(grain->sigmas[TALLY_NOISE_OF_COLOUR], tone);
+  TALLY_UNROLL
+  for (int i = 0; i < 3; i++) {
+    const float noise = strength * (grey + (draws[i] - shared) * colour_sigma),
+                most = roots[i] / 2; /* so that no light turns negative */
+    light.part[i] += 2 * roots[i] * alpha * tally_clampf(noise, -most, most);
+  }
+  return light;
+}
