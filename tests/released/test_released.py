@@ -107,9 +107,19 @@ def assert_preset_means(title, options):
     assert Path("spelt.tif").read_bytes() == Path("by-name.tif").read_bytes()
 
 
+# These burnt skies white, and were retuned so that only small lights bloom.
+RETUNED = {
+    "splat star-glare": "gain=28 light-size=12",
+    "splat glow": "light-size=24",
+    "splat flare": "gain=22 light-size=11",
+    "lens-blur portrait": "highlight-threshold=0.85 light-size=24",
+    "lens-blur night-lights": "highlight-threshold=0.85 light-size=20",
+}
+
+
 @pytest.mark.parametrize("title", recorded("stock-presets.json"))
 def test_stock_presets_keep_their_meaning(title):
-    assert_preset_means(title, recorded("stock-presets.json")[title])
+    assert_preset_means(title, f"{recorded('stock-presets.json')[title]} {RETUNED.get(title, '')}")
 
 
 def saved_presets():
