@@ -51,5 +51,6 @@ include draw/Makefile.inc
 include phone/Makefile.inc
 include driver/Makefile.inc
 include plugins/Makefile.inc
+include plugins/gegl/Makefile.inc
 include tests/Makefile.inc
 include python/Makefile.inc

@@ -114,7 +114,9 @@ def test_the_ground_is_sharp_where_the_subject_stands(angle, along, end):
 
 def test_an_empty_subject_leaves_the_ground_in_the_middle():
     alone = paint("lens-blur", noise(), focus_shape="ground", radius=6)
-    assert (paint("lens-blur", noise(), focus_shape="ground", radius=6, subject=0 * ROWS) == alone).all()
+    assert (
+        paint("lens-blur", noise(), focus_shape="ground", radius=6, subject=0 * ROWS) == alone
+    ).all()
 
 
 @pytest.mark.checks("lens-blur", "focus-shape=none")

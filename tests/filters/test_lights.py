@@ -46,7 +46,8 @@ def test_parts_join_with_small_lights(name):
 
 @pytest.mark.checks("lens-blur", "highlight-threshold")
 @pytest.mark.parametrize(
-    "threshold, light, share", [(0.5, 0.75, 0.25), (0.9, 0.89, 0), (0.9, 1, 1), (2, 1.9, 0), (2, 3, 1)]
+    "threshold, light, share",
+    [(0.5, 0.75, 0.25), (0.9, 0.89, 0), (0.9, 1, 1), (2, 1.9, 0), (2, 3, 1)],
 )
 def test_highlights_start_at_their_threshold(threshold, light, share):
     lamp = lone_pixel(21) / 50 * np.float32(light)
