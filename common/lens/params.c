@@ -27,8 +27,8 @@ const TallyParam tally_param_lens_radius = {
     .slider_maximum = 100,
     .unit = N_("px"),
     .label = N_("Radius"),
-    .help =
-        N_("The blur of the depth farthest from the focus, or of everything without a depth map."),
+    .help = N_("How strong the blur is where it is strongest. 1 to 2% of the picture's height "
+               "looks like a portrait lens."),
     .examples = "0|2.5|7|20",
 };
 
@@ -40,7 +40,8 @@ const TallyParam tally_param_lens_focus = {
     .maximum = 1,
     .applies = tally_uses_focus,
     .label = N_("Focus"),
-    .help = N_("The depth that stays sharp, from 0 for far to 1 for near."),
+    .help = N_("The depth that stays sharp, from 0 for far to 1 for near. To focus on something "
+               "that you can see, use “Focus at” instead."),
     .examples = "0|0.4|1",
 };
 
@@ -52,7 +53,8 @@ const TallyParam tally_param_sharp_zone = {
     .maximum = 1,
     .applies = tally_has_depth,
     .label = N_("Sharp zone"),
-    .help = N_("How far the sharp depths reach on each side of the focus."),
+    .help = N_("The depth of field, on each side of the focus. Raise it if the nose is sharp and "
+               "the ears are not."),
     .examples = "0|0.2",
 };
 
@@ -64,7 +66,8 @@ const TallyParam tally_param_blades = {
     .maximum = 32,
     .slider_maximum = 12,
     .label = N_("Blades"),
-    .help = N_("The aperture's corners; 0 is round."),
+    .help = N_("Turns the discs of blurred lights into polygons with this many corners, as a "
+               "stopped-down lens does. Try 5 to 9; 0 is round."),
     .examples = "0|3|6",
 };
 
@@ -77,7 +80,8 @@ const TallyParam tally_param_curvature = {
     .maximum = 1,
     .applies = has_blades,
     .label = N_("Curvature"),
-    .help = N_("Bends the blades, from straight at 0 to round at 1."),
+    .help = N_("Rounds the polygons' sides, from straight at 0 to a circle at 1. About 0.3 looks "
+               "like a real aperture."),
     .examples = "0|0.5",
 };
 
@@ -105,7 +109,8 @@ const TallyParam tally_param_snap_edges = {
     .unit = N_("px"),
     .applies = tally_has_depth,
     .label = N_("Snap edges"),
-    .help = N_("Hardens steps in the depth map that are blurred this far to each side; 0 is off."),
+    .help = N_("Hardens steps in the depth map that are blurred this far to each side. Raise it if "
+               "outlines have a sharp or a glowing rim; 0 is off."),
     .examples = "0|2",
 };
 
@@ -113,7 +118,8 @@ const TallyParam tally_param_subject = {
     .name = "subject",
     .type = TALLY_PARAM_MAP,
     .label = N_("Subject"),
-    .help = N_("A soft mask; what is white stays sharp and leaves no halo."),
+    .help = N_("A mask of what stays sharp, in white, without a halo. Use it for a portrait; a "
+               "rough, feathered outline will do."),
 };
 
 const TallyParam tally_param_hidden = {
@@ -122,7 +128,8 @@ const TallyParam tally_param_hidden = {
     .flags = TALLY_PARAM_ADVANCED,
     .applies = tally_has_depth,
     .label = N_("Hidden picture"),
-    .help = N_("A picture of what the foreground hides."),
+    .help = N_("The same view without its foreground. Give it if you have one, so that blurred "
+               "near edges show what really lies behind them."),
 };
 
 const TallyParam tally_param_invert_subject = {
@@ -131,7 +138,8 @@ const TallyParam tally_param_invert_subject = {
     .initial = "off",
     .applies = has_subject,
     .label = N_("Invert subject"),
-    .help = N_("Keep sharp what is black in the subject's mask, and blur what is white."),
+    .help =
+        N_("Keeps sharp what is black in the subject's mask. Use it if you marked the background."),
     .examples = "on|off",
 };
 

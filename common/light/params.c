@@ -36,7 +36,8 @@ const TallyParam tally_param_linear = {
     .flags = TALLY_PARAM_ADVANCED,
     .initial = "on",
     .label = N_("Mix in linear light"),
-    .help = N_("Undo the sRGB curve first, so that light adds as it does in a camera."),
+    .help = N_("Makes light add up as it does in a camera. Leave it on for photographs, and turn "
+               "it off for data or to match other programs."),
     .examples = "on|off",
 };
 
@@ -46,14 +47,16 @@ const TallyParam tally_param_stretch_maps = {
     .flags = TALLY_PARAM_ADVANCED,
     .initial = "off",
     .label = N_("Stretch maps of any shape"),
-    .help = N_("Stretch a map to fit even if its shape differs from the image's by more than 2%."),
+    .help = N_("Accepts a map whose shape differs from the image's by more than 2%. Use it for a "
+               "square map that a neural model made of the picture."),
 };
 
 const TallyParam tally_param_depth = {
     .name = "depth",
     .type = TALLY_PARAM_MAP,
     .label = N_("Depth map"),
-    .help = N_("An image that is white for near and black for far."),
+    .help = N_("A grey picture, white for near and black for far. Use it when the effect should "
+               "follow the scene's distances."),
     .examples = "drawn",
 };
 
@@ -81,8 +84,9 @@ const TallyParam tally_param_depth_range = {
     .check = check_depth_range,
     .applies = tally_has_depth,
     .label = N_("Depth range"),
-    .help = N_("The stored values for far and near; auto is an integer type's range, or the "
-               "lowest and highest in a map of floats or of distances."),
+    .help = N_("The stored values for far and near. Set them if the map uses only a few of its "
+               "greys; auto is an integer type's range, or the lowest and highest in a map of "
+               "floats or of distances."),
     .examples = "0,4|0,4|auto",
 };
 
@@ -92,7 +96,7 @@ const TallyParam tally_param_invert_depth = {
     .initial = "off",
     .applies = tally_has_depth,
     .label = N_("Black is near"),
-    .help = N_("Swap near and far in the depth map."),
+    .help = N_("Swaps near and far. Use it if near things are dark in the depth map."),
     .examples = "on|off",
 };
 
@@ -105,6 +109,7 @@ const TallyParam tally_param_focus_at = {
     .check = check_place,
     .applies = tally_has_depth,
     .label = N_("Focus at"),
-    .help = N_("Take the focus from the depth map at this pixel."),
+    .help = N_("Takes the focus from the depth map at this pixel. Use it to focus on something "
+               "that you can see, such as an eye."),
     .examples = "|||0,0",
 };

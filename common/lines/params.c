@@ -61,8 +61,8 @@ const TallyParam tally_param_edges = {
                                      {"dark", N_("Dark pixels")},
                                      {NULL, NULL}},
     .label = N_("Look for"),
-    .help = N_("canny finds edges, and the centre lines of strokes up to 5 px wide. With bright or "
-               "dark, the pixels beyond the threshold vote."),
+    .help = N_("Edges and strokes (canny) suit photographs. Choose dark pixels for ink on paper, "
+               "and bright ones for chalk or a ready edge map."),
     .examples = "canny|canny|bright|dark",
 };
 
@@ -74,7 +74,8 @@ const TallyParam tally_param_threshold = {
     .maximum = 1,
     .applies = uses_threshold,
     .label = N_("Threshold"),
-    .help = N_("Bright pixels are at or above this luma, and dark ones below it."),
+    .help = N_("Bright pixels are at or above this luma, and dark ones below it. Put it halfway "
+               "between the ink and the paper."),
     .examples = "0.2|0.5|0.7",
 };
 
@@ -88,7 +89,8 @@ const TallyParam tally_param_smoothing = {
     .unit = N_("px"),
     .applies = uses_canny,
     .label = N_("Smoothing"),
-    .help = N_("The standard deviation of the blur before edges are found."),
+    .help = N_("The standard deviation of the blur before edges are found. Raise it to ignore "
+               "grain and foliage, and lower it for lines that lie close together."),
     .examples = "0|0.8|1.4|10",
 };
 
@@ -101,7 +103,8 @@ const TallyParam tally_param_edge_low = {
     .maximum = 1,
     .applies = uses_canny,
     .label = N_("Weak edges"),
-    .help = N_("The contrast down to which a strong edge is followed; auto is half of edge-high."),
+    .help = N_("The contrast down to which a strong edge is followed. Lower it if lines break up "
+               "where they fade; auto is half that of strong edges."),
     .examples = "auto|0|0.03",
 };
 
@@ -114,7 +117,8 @@ const TallyParam tally_param_edge_high = {
     .maximum = 1,
     .applies = uses_canny,
     .label = N_("Strong edges"),
-    .help = N_("The contrast that starts an edge, where 1 is a step from black to white."),
+    .help = N_("The contrast that starts an edge, where 1 is a step from black to white. Lower it "
+               "if faint lines are missed."),
     .examples = "auto|0.05|0.3",
 };
 
@@ -129,8 +133,8 @@ const TallyParam tally_param_gradient_window = {
     .unit = N_("degrees"),
     .applies = uses_canny,
     .label = N_("Direction tolerance"),
-    .help = N_("An edge votes only for lines within this angle of its own direction; 0 lets it "
-               "vote for all."),
+    .help = N_("An edge votes only for lines within this angle of its own direction. Raise it for "
+               "ragged edges; 0 lets them vote for all."),
     .examples = "0|8|30",
 };
 
@@ -143,8 +147,8 @@ const TallyParam tally_param_angle_range = {
     .syntax = "FROM,TO",
     .check = check_angle_range,
     .label = N_("Angles"),
-    .help = N_("The directions of the lines' normals, the end left out: 0 is a vertical line, and "
-               "-90 or 90 a horizontal one."),
+    .help = N_("The directions of the lines' normals, the end left out. Use -10,10 to find only "
+               "upright lines, or 80,100 for level ones."),
     .examples = "-90,90|0,180|0.06,90.5|45,45|-180,180",
 };
 
@@ -158,7 +162,8 @@ const TallyParam tally_param_angle_step = {
     .slider_maximum = 5,
     .unit = N_("degrees"),
     .label = N_("Angle step"),
-    .help = N_("The accumulator's spacing in angle."),
+    .help = N_("The accumulator's spacing in angle. Lower it if long, thin lines in a large "
+               "picture are missed."),
     .examples = "0.3|1|7",
 };
 
@@ -172,7 +177,8 @@ const TallyParam tally_param_rho_step = {
     .slider_maximum = 8,
     .unit = N_("px"),
     .label = N_("Distance step"),
-    .help = N_("The accumulator's spacing in distance."),
+    .help = N_("The accumulator's spacing in distance. Raise it for thick or wavy lines, or to "
+               "save memory."),
     .examples = "0.25|1|2.5",
 };
 
@@ -184,7 +190,8 @@ const TallyParam tally_param_min_votes = {
     .minimum = 1,
     .maximum = 100000000,
     .label = N_("Least votes"),
-    .help = N_("The votes that a line needs; auto keeps the lines that chance does not explain."),
+    .help = N_("The pixels that a line needs. Raise it to drop weak lines; auto keeps those that "
+               "chance does not explain."),
     .examples = "auto|1|5|12",
 };
 
@@ -196,7 +203,8 @@ const TallyParam tally_param_max_lines = {
     .maximum = 10000,
     .slider_maximum = 200,
     .label = N_("Most lines"),
-    .help = N_("Keep only this many of the strongest lines."),
+    .help = N_("Keeps only this many of the strongest lines. Lower it to clear clutter, or to 1 "
+               "for a horizon."),
     .examples = "1|7|40",
 };
 
@@ -206,8 +214,8 @@ const TallyParam tally_param_refine = {
     .flags = TALLY_PARAM_ADVANCED,
     .initial = "on",
     .label = N_("Fit lines to their pixels"),
-    .help = N_(
-        "Refit each line to the pixels within 2 px of it, far more exactly than the steps allow."),
+    .help = N_("Refits each line to the pixels within 2 px of it, far more exactly than the steps "
+               "allow. Turn it off only to compare with other programs."),
     .examples = "on|off",
 };
 
@@ -220,7 +228,8 @@ const TallyParam tally_param_min_length = {
     .slider_maximum = 500,
     .unit = N_("px"),
     .label = N_("Shortest segment"),
-    .help = N_("Shorter stretches of a line are not reported as segments."),
+    .help = N_("Shorter stretches of a line are not reported as segments. Raise it if text or "
+               "texture leaves small dashes."),
     .examples = "0|5|30",
 };
 
@@ -233,7 +242,8 @@ const TallyParam tally_param_max_gap = {
     .slider_maximum = 100,
     .unit = N_("px"),
     .label = N_("Longest gap"),
-    .help = N_("A segment goes on across gaps up to this long."),
+    .help = N_("A segment goes on across gaps up to this long. Raise it to join dashed or partly "
+               "hidden lines."),
     .examples = "0|5",
 };
 
@@ -261,7 +271,8 @@ const TallyParam tally_param_overlay = {
     .flags = TALLY_PARAM_GIMP_ONLY,
     .initial = "on",
     .label = N_("Draw the lines on a layer"),
-    .help = N_("Add a layer with the lines drawn faintly and their segments boldly."),
+    .help = N_("Adds a layer with the lines drawn faintly and their segments boldly, for checking "
+               "what was found."),
 };
 
 const TallyParam tally_param_path = {
@@ -270,8 +281,8 @@ const TallyParam tally_param_path = {
     .flags = TALLY_PARAM_GIMP_ONLY,
     .initial = "off",
     .label = N_("Make a path"),
-    .help =
-        N_("Add a path with a stroke for each segment, or for the whole of a line that has none."),
+    .help = N_("Adds a path with a stroke for each segment, or for the whole of a line that has "
+               "none. Use it to stroke or edit the lines."),
 };
 
 const TallyParam tally_param_guides = {
@@ -280,7 +291,8 @@ const TallyParam tally_param_guides = {
     .flags = TALLY_PARAM_GIMP_ONLY,
     .initial = "off",
     .label = N_("Make guides"),
-    .help = N_("Add a guide for each line within a degree of horizontal or vertical."),
+    .help = N_("Adds a guide for each line within a degree of horizontal or vertical. Use it to "
+               "crop or slice along them."),
 };
 
 const TallyParam tally_param_accumulator_layer = {
@@ -289,7 +301,8 @@ const TallyParam tally_param_accumulator_layer = {
     .flags = TALLY_PARAM_GIMP_ONLY | TALLY_PARAM_ADVANCED,
     .initial = "off",
     .label = N_("Add the accumulator"),
-    .help = N_("Add a layer with the votes as a heat map."),
+    .help = N_(
+        "Adds a layer with the votes as a heat map, which shows how clearly each line stands out."),
 };
 
 const TallyParam tally_param_edge_map_layer = {
@@ -298,7 +311,8 @@ const TallyParam tally_param_edge_map_layer = {
     .flags = TALLY_PARAM_GIMP_ONLY | TALLY_PARAM_ADVANCED,
     .initial = "off",
     .label = N_("Add the edge map"),
-    .help = N_("Add a layer with the voting pixels, white on black."),
+    .help =
+        N_("Adds a layer with the voting pixels, white on black. Look at it if a line is missed."),
 };
 
 const TallyParam tally_param_mode = {
@@ -310,7 +324,8 @@ const TallyParam tally_param_mode = {
                                      {"photo", N_("Photograph")},
                                      {NULL, NULL}},
     .label = N_("Content"),
-    .help = N_("page levels rows of text; photo levels the horizon and sets verticals upright."),
+    .help = N_("A page is levelled by its rows of text, and a photograph by its horizon and its "
+               "uprights. Choose one if the automatic tilt is wrong."),
     .examples = "auto|page|photo",
 };
 
@@ -323,7 +338,8 @@ const TallyParam tally_param_angle = {
     .maximum = 180,
     .unit = N_("degrees"),
     .label = N_("Tilt"),
-    .help = N_("The content's counter-clockwise tilt, if it is known; auto uses the measured one."),
+    .help = N_("The content's counter-clockwise tilt. Give it if you know it or the measured one "
+               "is wrong; auto uses the measured one."),
     .examples = "auto|auto|1.5",
 };
 
@@ -335,7 +351,8 @@ const TallyParam tally_param_max_angle = {
     .maximum = 45,
     .unit = N_("degrees"),
     .label = N_("Largest tilt"),
-    .help = N_("How far to search each way."),
+    .help = N_("How far to search each way. Lower it if a slope or a diagonal is mistaken for the "
+               "horizon."),
     .examples = "1|20|45",
 };
 
@@ -348,7 +365,8 @@ const TallyParam tally_param_canvas = {
                                      {"crop", N_("Crop the corners")},
                                      {NULL, NULL}},
     .label = N_("Canvas"),
-    .help = N_("Keep the size, grow it to hold every pixel, or crop it to leave no empty corner."),
+    .help = N_("Keep the size for scans, grow it to lose no pixel, or crop a photograph to leave "
+               "no empty corner."),
 };
 
 const TallyParam tally_param_background = {
@@ -359,8 +377,8 @@ const TallyParam tally_param_background = {
     .syntax = "COLOUR",
     .check = check_background,
     .label = N_("Background"),
-    .help = N_("What fills the corners: white, black, transparent or #RRGGBB; auto is the median "
-               "of the border."),
+    .help = N_("What fills the corners: white, black, transparent or #RRGGBB. Use white for scans; "
+               "auto is the median of the border."),
 };
 
 const TallyParam tally_param_min_confidence = {
@@ -372,7 +390,8 @@ const TallyParam tally_param_min_confidence = {
     .maximum = 1,
     .applies = measures_angle,
     .label = N_("Least confidence"),
-    .help = N_("Below this confidence nothing is turned."),
+    .help = N_("Below this confidence nothing is turned. Lower it to accept a doubtful tilt, as in "
+               "a scene with perspective."),
     .examples = "0|0.3",
 };
 
@@ -386,5 +405,6 @@ const TallyParam tally_param_turn = {
                                      {"nothing", N_("Nothing; only measure")},
                                      {NULL, NULL}},
     .label = N_("Turn"),
-    .help = N_("What is turned; with nothing, the tilt is only measured."),
+    .help = N_("Turn the whole image if its layers must stay aligned, or nothing if you only want "
+               "to know the tilt."),
 };

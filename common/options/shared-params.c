@@ -49,8 +49,9 @@ const TallyParam tally_param_device = {
     .syntax = "auto|cpu|cuda|cuda:N",
     .check = check_device,
     .label = N_("Device"),
-    .help = N_("Where to compute: auto takes the faster way, and cuda fails if the GPU does. The "
-               "result is the same."),
+    .help =
+        N_("Where to compute; the result is the same. Automatic takes the faster way. Choose the "
+           "CPU to leave the GPU to other programs, or CUDA to be told why it is not used."),
     .examples = "auto|cpu|cuda",
 };
 
@@ -120,7 +121,8 @@ const TallyParam tally_param_mask = {
     .type = TALLY_PARAM_MAP,
     .flags = TALLY_PARAM_ADVANCED,
     .label = N_("Mask"),
-    .help = N_("An image that leaves out the pixels where it is zero."),
+    .help =
+        N_("Leaves out the pixels where it is zero. Use it to measure one part of the picture."),
 };
 
 const TallyParam *const tally_shared_params[] = {&tally_param_device, &tally_param_threads,

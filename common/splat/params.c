@@ -89,7 +89,8 @@ const TallyParam tally_param_shape = {
                                      {NULL, NULL}},
     .applies = uses_shape,
     .label = N_("Shape"),
-    .help = N_("What is stamped, unless weights or a kernel is given."),
+    .help = N_("What each light becomes: a star for sparkle, a Gaussian for a glow, a streak for a "
+               "flare or a disc for bokeh."),
     .examples = "disc|gaussian|star|streak",
 };
 
@@ -103,7 +104,8 @@ const TallyParam tally_param_stamp_radius = {
     .unit = N_("px"),
     .applies = uses_shape,
     .label = N_("Radius"),
-    .help = N_("How far the shape reaches."),
+    .help = N_("How far the shape reaches. Longer rays spread the same light more thinly, so raise "
+               "the gain with it."),
     .examples = "0|1.3|5|12",
 };
 
@@ -116,7 +118,8 @@ const TallyParam tally_param_points = {
     .slider_maximum = 12,
     .applies = is_star,
     .label = N_("Points"),
-    .help = N_("How many rays the star has."),
+    .help = N_("How many rays the star has. 4 and 6 look like a cross-screen filter, and 8 or more "
+               "like a small aperture."),
     .examples = "3|6",
 };
 
@@ -127,7 +130,8 @@ const TallyParam tally_param_weights = {
     .syntax = "ROWS",
     .check = check_weights,
     .label = N_("Weights"),
-    .help = N_("A kernel typed row by row, such as 1,2,1;2,4,2;1,2,1."),
+    .help = N_("A kernel typed row by row, such as 1,2,1;2,4,2;1,2,1, in place of the shape. Use "
+               "it to sharpen or emboss."),
     .examples = "||||1,2,1;2,4,2;1,2,1|0,-1.5;7,0.1",
 };
 
@@ -136,7 +140,8 @@ const TallyParam tally_param_kernel = {
     .type = TALLY_PARAM_MAP,
     .flags = TALLY_PARAM_ADVANCED,
     .label = N_("Kernel"),
-    .help = N_("A grey or colour picture to stamp."),
+    .help = N_("A small grey or colour picture to stamp in place of the shape. Use it for hearts, "
+               "or for a star with coloured rays."),
 };
 
 const TallyParam tally_param_normalize = {
@@ -145,7 +150,8 @@ const TallyParam tally_param_normalize = {
     .flags = TALLY_PARAM_ADVANCED,
     .initial = "on",
     .label = N_("Normalize"),
-    .help = N_("Scale the weights so that they sum to 1."),
+    .help = N_("Scales the weights to sum to 1, which keeps the picture's brightness. Turn it off "
+               "for weights that sum to 0, as an edge detector's do."),
     .examples = "on|off",
 };
 
@@ -157,7 +163,8 @@ const TallyParam tally_param_light_threshold = {
     .maximum = 65504,
     .slider_maximum = 1,
     .label = N_("Threshold"),
-    .help = N_("Only the light above this is stamped; white is 1."),
+    .help = N_("Only the light above this is stamped; white is 1. Try 0.8 for lamps and glints, "
+               "and raise it if pale things shine."),
     .examples = "0|0.6",
 };
 
@@ -169,7 +176,8 @@ const TallyParam tally_param_gain = {
     .maximum = 10000,
     .slider_maximum = 50,
     .label = N_("Gain"),
-    .help = N_("Multiplies the light that is stamped."),
+    .help = N_("How brightly the stamps shine. Try 20 to 40 for stars and 2 for a glow; 1 keeps a "
+               "blur as bright as the picture."),
     .examples = "1|8",
 };
 
@@ -182,8 +190,8 @@ const TallyParam tally_param_blend = {
                                      {"light", N_("Light alone")},
                                      {NULL, NULL}},
     .label = N_("Blend"),
-    .help = N_("Whether the stamps replace the picture or are added to it. light gives only what "
-               "would be added, for a layer in Addition mode."),
+    .help = N_("Replace the picture for a blur, or add to it for stars and glow. The light alone "
+               "suits a layer in Addition mode, where single stars can be erased."),
     .examples = "replace|add|light",
 };
 
@@ -192,7 +200,8 @@ const TallyParam tally_param_size_map = {
     .type = TALLY_PARAM_MAP,
     .flags = TALLY_PARAM_ADVANCED,
     .label = N_("Size map"),
-    .help = N_("Scales each pixel's stamp, from a point at black to full size at white."),
+    .help = N_("Scales each pixel's stamp, from a point at black to full size at white. Use a "
+               "gradient to make distant stars smaller."),
 };
 
 const TallyParam tally_param_angle_map = {
@@ -200,7 +209,8 @@ const TallyParam tally_param_angle_map = {
     .type = TALLY_PARAM_MAP,
     .flags = TALLY_PARAM_ADVANCED,
     .label = N_("Angle map"),
-    .help = N_("Turns each pixel's stamp counter-clockwise, by a full turn from black to white."),
+    .help = N_("Turns each pixel's stamp counter-clockwise, by a full turn from black to white. "
+               "Use it to make streaks follow a swirl."),
 };
 
 const TallyParam tally_param_border = {
@@ -210,7 +220,8 @@ const TallyParam tally_param_border = {
     .initial = "extend",
     .choices = (const TallyChoice[]){{"extend", N_("Extend")}, {"drop", N_("Drop")}, {NULL, NULL}},
     .label = N_("Border"),
-    .help = N_("extend repeats the edge pixels; with drop, no light comes from outside."),
+    .help = N_("Extend the edge pixels to keep a blur bright up to the border, or drop what lies "
+               "outside so that no light comes from there."),
     .examples = "extend|drop",
 };
 

@@ -10,6 +10,7 @@ const TallyParam tally_param_rotation = {
     .maximum = 360,
     .unit = N_("degrees"),
     .label = N_("Rotation"),
-    .help = N_("Turns the shape counter-clockwise; at 0 a point or corner is on the right."),
+    .help = N_("Turns the shape counter-clockwise; at 0 a point or corner is on the right. A "
+               "slight turn looks less mechanical."),
     .examples = "0|17",
 };

@@ -167,8 +167,9 @@ const TallyParam tally_param_channel = {
     .syntax = "LIST",
     .check = check_channel,
     .label = N_("Channel"),
-    .help = N_("What to measure: luma, red, green, blue, alpha, a band number from 1, a list of "
-               "those, or all."),
+    .help =
+        N_("What to measure: luma, red, green, blue, alpha, a band number from 1, a list of those, "
+           "or all. Luma suits most pictures; take a colour if the texture shows best in it."),
     .examples = "luma|1|all|green,luma",
 };
 
@@ -179,7 +180,8 @@ const TallyParam tally_param_levels = {
     .minimum = 2,
     .maximum = 256,
     .label = N_("Grey levels"),
-    .help = N_("How many grey levels the values are sorted into."),
+    .help = N_("How many grey levels the values are sorted into. Fewer suit small windows and "
+               "noisy pictures, and more tell faint textures apart."),
     .examples = "2|3|8|16|32|47|64|256",
 };
 
@@ -193,8 +195,8 @@ const TallyParam tally_param_range = {
     .applies = uses_range,
     .label = N_("Range"),
     .help = N_("The values that the levels span: MIN,MAX in the input's units, percentiles such as "
-               "2%,98%, or data for the lowest and highest. auto is 0,256 for 8-bit input and data "
-               "otherwise."),
+               "2%,98%, or data for the lowest and highest. Fix it to compare images. auto is "
+               "0,256 for 8-bit input and data otherwise."),
     .examples = "auto|data|2%,98%|10,200|0.25,75%",
 };
 
@@ -208,7 +210,8 @@ const TallyParam tally_param_quantize = {
                                      {"equal-count", N_("Equal counts")},
                                      {NULL, NULL}},
     .label = N_("Quantize"),
-    .help = N_("How values become levels. With log, values of 0 and below are left out."),
+    .help = N_("How values become levels. Equal counts ignore differences in exposure. The "
+               "logarithm suits radar, and leaves out values of 0 and below."),
     .examples = "linear|log|equal-count",
 };
 
@@ -222,7 +225,8 @@ const TallyParam tally_param_distance = {
     .unit = N_("px"),
     .applies = has_no_offsets,
     .label = N_("Distance"),
-    .help = N_("How far apart the two pixels of a pair are, along each axis."),
+    .help = N_("How far apart the two pixels of a pair are, along each axis. Raise it to measure "
+               "coarser texture."),
     .examples = "1|2|5",
 };
 
@@ -235,8 +239,8 @@ const TallyParam tally_param_angles = {
     .check = check_angles,
     .applies = has_no_offsets,
     .label = N_("Angles"),
-    .help =
-        N_("The directions of pairs, in multiples of 45 degrees counter-clockwise from the right."),
+    .help = N_("The directions of pairs, in multiples of 45 degrees counter-clockwise from the "
+               "right. Give one alone to measure along the grain or across it."),
     .examples = "0|90|135,45|180,315,0",
 };
 
@@ -247,7 +251,8 @@ const TallyParam tally_param_offsets = {
     .syntax = "DX,DY;…",
     .check = check_offsets,
     .label = N_("Offsets"),
-    .help = N_("Pairs as DX,DY;DX,DY with y down, in place of distance and angles."),
+    .help = N_("Pairs as DX,DY;DX,DY with y down, in place of distance and angles. Use it for "
+               "other directions or mixed distances."),
     .examples = "||2,1;-1,3|0,1;40,-2|-3,0",
 };
 
@@ -262,7 +267,8 @@ const TallyParam tally_param_combine = {
                                      {"separate", N_("Keep separate")},
                                      {NULL, NULL}},
     .label = N_("Directions"),
-    .help = N_("How the directions are combined."),
+    .help = N_("The mean ignores which way a texture runs, and the range brings out texture that "
+               "has a direction. Keep them separate to see which it is."),
     .examples = "mean|range|merge|separate",
 };
 
@@ -291,7 +297,8 @@ const TallyParam tally_param_window_features = {
     .initial = "contrast,homogeneity,entropy,correlation",
     .choices = (const TallyChoice[]){WINDOW_FEATURES, {NULL, NULL}},
     .label = N_("Features"),
-    .help = N_("The maps to make, in this order, or all."),
+    .help = N_("The maps to make, in this order, or all. Contrast finds rough areas, homogeneity "
+               "smooth ones and entropy disorder."),
     .examples = "all|all|mean|asm,dissimilarity,variance,entropy|maximum,asm|imc2,cluster-shade|"
                 "entropy,energy,variance,inverse-variance",
 };
@@ -303,7 +310,8 @@ const TallyParam tally_param_matrix_features = {
     .choices =
         (const TallyChoice[]){WINDOW_FEATURES, {"mcc", N_("Maximal correlation")}, {NULL, NULL}},
     .label = N_("Features"),
-    .help = N_("The values to report, in this order, or all."),
+    .help = N_("The values to report, in this order, or all. Contrast measures roughness, "
+               "homogeneity smoothness and entropy disorder."),
     .examples = "all|mean|mcc,asm",
 };
 
@@ -315,8 +323,8 @@ const TallyParam tally_param_first_level = {
     .minimum = 0,
     .maximum = 1,
     .label = N_("First level"),
-    .help = N_("The number of the lowest level; IBSI counts from 1. It moves mean, sum-average and "
-               "autocorrelation."),
+    .help = N_("The number of the lowest level. Use 1 to compare with IBSI's values. It moves "
+               "mean, sum-average and autocorrelation."),
     .examples = "0|1",
 };
 
@@ -327,8 +335,8 @@ const TallyParam tally_param_nodata = {
     .syntax = "VALUE",
     .check = check_nodata,
     .label = N_("No-data value"),
-    .help = N_("A sample value that marks missing pixels, in place of the file's; none keeps every "
-               "value."),
+    .help = N_("A sample value that marks missing pixels, in place of the file's. Use it to leave "
+               "out a black surround; none keeps every value."),
     .examples = "||0|100",
 };
 
@@ -342,7 +350,8 @@ const TallyParam tally_param_window = {
     .slider_maximum = 63,
     .unit = N_("px"),
     .label = N_("Window"),
-    .help = N_("The side of the square that is measured around each pixel."),
+    .help = N_("The side of the square that is measured around each pixel. Raise it until it holds "
+               "a few repeats of the texture; lower it for sharper borders."),
     .examples = "3|5|7|11|13|31|101|255",
 };
 
@@ -356,7 +365,8 @@ const TallyParam tally_param_step = {
     .slider_maximum = 32,
     .unit = N_("px"),
     .label = N_("Step"),
-    .help = N_("Measure only every Nth pixel each way."),
+    .help = N_("Measures only every Nth pixel each way. Raise it for a quicker, coarser map of a "
+               "large picture."),
     .examples = "1|2|3|16",
 };
 
@@ -366,8 +376,8 @@ const TallyParam tally_param_raw = {
     .flags = TALLY_PARAM_GIMP_ONLY | TALLY_PARAM_ADVANCED,
     .initial = "off",
     .label = N_("Raw values in a new image"),
-    .help =
-        N_("Make a 32-bit float image of the measured values, not layers stretched for viewing."),
+    .help = N_("Makes a 32-bit float image of the measured values, not layers stretched for "
+               "viewing. Use it to export them for analysis."),
 };
 
 const TallyParam tally_param_labels = {
@@ -375,8 +385,8 @@ const TallyParam tally_param_labels = {
     .type = TALLY_PARAM_MAP,
     .flags = TALLY_PARAM_ADVANCED | TALLY_PARAM_INDICES,
     .label = N_("Labels"),
-    .help = N_("An image of whole numbers that marks cells or fields. Each value but 0 gets its "
-               "own record."),
+    .help = N_("An image of whole numbers that marks cells or fields. Use it to measure many at "
+               "once: each value but 0 gets its own record."),
 };
 
 const TallyParam tally_param_directed = {
@@ -385,7 +395,7 @@ const TallyParam tally_param_directed = {
     .flags = TALLY_PARAM_ADVANCED,
     .initial = "off",
     .label = N_("Directed counts"),
-    .help = N_(
-        "Report counts[pixel][neighbour] without adding the transpose. Features stay symmetric."),
+    .help = N_("Reports counts[pixel][neighbour] without adding the transpose, for comparing with "
+               "programs that count so. Features stay symmetric."),
     .examples = "on|off",
 };

@@ -23,7 +23,8 @@ const TallyParam tally_param_shift = {
     .check = check_shift,
     .applies = tally_has_depth,
     .label = N_("Shift"),
-    .help = N_("How far the nearest depth moves against the farthest."),
+    .help = N_("How far the nearest depth moves against the farthest. 1 to 2% of the width suits "
+               "stereo; more opens larger holes."),
     .examples = "20,0|-3.3,7|0,0",
 };
 
@@ -35,7 +36,8 @@ const TallyParam tally_param_warp_focus = {
     .maximum = 1,
     .applies = tally_uses_focus,
     .label = N_("Focus"),
-    .help = N_("The depth that stays in place, from 0 for far to 1 for near."),
+    .help = N_("The depth that stays in place, from 0 for far to 1 for near. In stereo it lies on "
+               "the screen, so put it on the main subject."),
     .examples = "0|0.5",
 };
 
@@ -44,7 +46,8 @@ const TallyParam tally_param_flow = {
     .type = TALLY_PARAM_MAP,
     .flags = TALLY_PARAM_ADVANCED,
     .label = N_("Flow map"),
-    .help = N_("Moves each pixel by its first two bands, x and y in pixels, in place of shift."),
+    .help = N_("Moves each pixel by its first two bands, x and y in pixels, in place of shift. Use "
+               "it with optical flow or a render's motion vectors."),
 };
 
 const TallyParam tally_param_holes = {
@@ -55,7 +58,8 @@ const TallyParam tally_param_holes = {
                                      {"transparent", N_("Transparent")},
                                      {NULL, NULL}},
     .label = N_("Holes"),
-    .help = N_("What shows where no pixel lands."),
+    .help = N_("What shows where no pixel lands. Make them transparent if you want to paint them "
+               "yourself."),
     .examples = "fill|transparent",
 };
 
@@ -68,6 +72,7 @@ const TallyParam tally_param_stereo = {
                                      {"side-by-side", N_("Side by side")},
                                      {NULL, NULL}},
     .label = N_("Stereo"),
-    .help = N_("Make a view for each eye, each moved by half."),
+    .help = N_("Makes a view for each eye: an anaglyph for red and cyan glasses, or a pair for a "
+               "viewer or a headset."),
     .examples = "off|off|anaglyph|side-by-side",
 };
