@@ -3,6 +3,11 @@
 #include "common/base/error.h"
 #include "common/base/i18n.h"
 #include "common/depth/depth.h"
+#include "common/lens/lens-blur.h"
+#include "common/lines/lines.h"
+#include "common/splat/splat.h"
+#include "common/texture/texture.h"
+#include "common/warp/warp.h"
 
 const TallyFilter *const tally_filters[] = {
     &tally_texture_filter,    &tally_cooccurrence_filter, &tally_lines_filter,

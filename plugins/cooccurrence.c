@@ -1,6 +1,6 @@
 /* Filters ▸ Tally ▸ Co-occurrence Matrix: a heat map and a table of features. */
 #include "common/base/i18n.h"
-#include "common/filters.h"
+#include "common/texture/texture.h"
 #include "draw/heat-map.h"
 #include "plugins/gimp/plug-in.h"
 

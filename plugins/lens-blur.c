@@ -1,7 +1,7 @@
 /* Filters ▸ Tally ▸ Lens Blur: blurs by depth, by a focus shape or around a subject. */
+#include "common/lens/lens-blur.h"
 #include "common/base/i18n.h"
 #include "common/base/text.h"
-#include "common/filters.h"
 #include "common/lens/params.h"
 #include "plugins/gimp/plug-in.h"
 

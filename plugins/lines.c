@@ -1,6 +1,6 @@
 /* Filters ▸ Tally ▸ Find Lines: an overlay, a path, guides, the accumulator and the edge map. */
+#include "common/lines/lines.h"
 #include "common/base/i18n.h"
-#include "common/filters.h"
 #include "common/lines/params.h"
 #include "draw/heat-map.h"
 #include "draw/overlay.h"

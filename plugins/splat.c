@@ -1,6 +1,6 @@
 /* Filters ▸ Tally ▸ Splat: stamps a shape at every pixel. */
+#include "common/splat/splat.h"
 #include "common/base/i18n.h"
-#include "common/filters.h"
 #include "common/splat/params.h"
 #include "plugins/gimp/plug-in.h"
 

@@ -1,6 +1,6 @@
 /* Filters ▸ Tally ▸ Straighten: levels the layer or the whole image. */
 #include "common/base/i18n.h"
-#include "common/filters.h"
+#include "common/lines/lines.h"
 #include "plugins/gimp/plug-in.h"
 
 enum { GRID_CELLS = 12 };

@@ -1,8 +1,8 @@
 /* Filters ▸ Tally ▸ Texture Maps: a layer for each feature. */
+#include "common/texture/texture.h"
 #include "common/base/i18n.h"
 #include "common/base/text.h"
 #include "common/engine/stage.h"
-#include "common/filters.h"
 #include "common/texture/params.h"
 #include "draw/feature-layer.h"
 #include "plugins/gimp/plug-in.h"

@@ -1,6 +1,6 @@
 /* Filters ▸ Tally ▸ Warp: moves pixels by depth or flow. */
+#include "common/warp/warp.h"
 #include "common/base/i18n.h"
-#include "common/filters.h"
 #include "common/warp/params.h"
 #include "plugins/gimp/plug-in.h"
 

@@ -5,6 +5,7 @@ libtally_a_SOURCES += \
   common/lens/surveys.h \
   common/lens/loops.h common/lens/optics.h common/lens/params.c common/lens/params.h \
   common/lens/plan.c common/lens/plan.h common/lens/reference.c common/lens/reference.h
+libtally_a_SOURCES += common/lens/lens-blur.h
 SIMD_FILES += common/lens/simd.c
 
 libtally_a_SOURCES += \

@@ -1,5 +1,5 @@
-/* The `lens-blur` filter: each pixel spreads over the aperture's shape, by its distance from the
- * focus. */
+#include "common/lens/lens-blur.h"
+
 #include "common/base/error.h"
 #include "common/base/i18n.h"
 #include "common/depth/params.h"

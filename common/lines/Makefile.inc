@@ -5,6 +5,7 @@ libtally_a_SOURCES += \
   common/lines/plan.c common/lines/plan.h common/lines/reference.c common/lines/reference.h \
   common/lines/stage.c common/lines/stage.h common/lines/straighten.c common/lines/tilt.c \
   common/lines/tilt.h
+libtally_a_SOURCES += common/lines/lines.h
 SIMD_FILES += common/lines/simd.c
 
 libtally_a_SOURCES += \

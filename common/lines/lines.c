@@ -1,4 +1,6 @@
 /* The `lines` filter: straight lines and their segments. */
+#include "common/lines/lines.h"
+
 #include "common/base/error.h"
 #include "common/base/i18n.h"
 #include "common/base/memory.h"

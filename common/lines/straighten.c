@@ -4,6 +4,7 @@
 #include "common/base/text.h"
 #include "common/image/srgb.h"
 #include "common/image/tone.h"
+#include "common/lines/lines.h"
 #include "common/lines/params.h"
 #include "common/lines/tilt.h"
 #include "common/options/shared-params.h"

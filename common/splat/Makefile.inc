@@ -4,6 +4,7 @@ libtally_a_SOURCES += \
   common/splat/loops.h common/splat/params.c common/splat/params.h common/splat/plan.c \
   common/splat/plan.h common/splat/reference.c common/splat/reference.h \
   common/splat/scatter-simd.h common/splat/splat.c
+libtally_a_SOURCES += common/splat/splat.h
 SIMD_FILES += common/splat/simd.c
 
 libtally_a_SOURCES += \

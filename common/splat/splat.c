@@ -1,4 +1,5 @@
-/* The `splat` filter: stamps a kernel at every pixel. */
+#include "common/splat/splat.h"
+
 #include "common/base/error.h"
 #include "common/base/i18n.h"
 #include "common/light/pictures.h"

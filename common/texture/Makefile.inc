@@ -9,6 +9,7 @@ libtally_a_SOURCES += \
   common/texture/texture.c common/texture/window-plan.c common/texture/window-plan.h \
   common/texture/windows-cpu.c common/texture/windows-cpu.h common/texture/windows-reference.c \
   common/texture/windows-simd.h common/texture/windows.h
+libtally_a_SOURCES += common/texture/texture.h
 SIMD_FILES += common/texture/simd.c
 
 libtally_a_SOURCES += \

@@ -9,6 +9,7 @@
 #include "common/texture/matrix.h"
 #include "common/texture/pairs.h"
 #include "common/texture/regions.h"
+#include "common/texture/texture.h"
 
 enum {
   BATCH_BYTES = 16 << 20,       /* of the counts of the labels that are measured together */

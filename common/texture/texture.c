@@ -1,4 +1,6 @@
 /* The `texture` filter: a map per feature, from a window around each pixel. */
+#include "common/texture/texture.h"
+
 #include "common/base/error.h"
 #include "common/base/i18n.h"
 #include "common/base/text.h"

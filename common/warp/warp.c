@@ -1,4 +1,5 @@
-/* The `warp` filter: moves each pixel forward, by depth or by a flow. */
+#include "common/warp/warp.h"
+
 #include "common/base/error.h"
 #include "common/base/i18n.h"
 #include "common/base/text.h"

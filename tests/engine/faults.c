@@ -1,6 +1,8 @@
 /* Every filter on an emulated GPU that fails. The emulator aborts if anything is left allocated. */
 #include "common/base/error.h"
 #include "common/filters.h"
+#include "common/lines/lines.h"
+#include "common/texture/texture.h"
 #include "cuda/backend.h"
 #include "cuda/driver.h"
 #include "tests/support/gpu-test.h"
@@ -18,24 +20,11 @@ typedef struct {
   TestOutcome expected;
 } Scene;
 
-static TallySource *open_depth(void *scene, const TallyParam *param G_GNUC_UNUSED,
-                               const char *name G_GNUC_UNUSED, GError **error G_GNUC_UNUSED) {
-  return tally_source_borrow(((Scene *)scene)->source);
-}
-
 static void run(TallyEngine *engine, const Scene *scene, const char *device, TestOutcome *outcome) {
-  const TallyFilter *filter = scene->filter;
-  g_autoptr(TallyOptions) options =
-      test_options_new(filter->name, "device=%s threads=1 %s", device,
-                       filter == &tally_warp_filter        ? "depth=map shift=3,2"
-                       : filter == &tally_lens_blur_filter ? "depth=map radius=2"
-                       : filter == &tally_splat_filter     ? "radius=3"
-                       : filter == &tally_lines_filter     ? "angle-step=15 min-votes=5 max-lines=2"
-                       : filter == &tally_straighten_filter ? "mode=page max-angle=1"
-                                                            : "");
-  g_autoptr(TallyJob) job = tally_job_new(engine, options, scene->source);
+  g_autofree char *further = g_strconcat("threads=1 device=", device, NULL);
+  g_autoptr(TallyOptions) options = test_quick_options_new(scene->filter, further);
+  g_autoptr(TallyJob) job = test_quick_job_new(engine, options, scene->source);
   job->overrides = (TallyOverrides){FALSE, scene->tile, scene->tile, TRUE};
-  tally_job_open_maps(job, open_depth, (void *)scene, NULL);
   test_outcome_run(outcome, job);
 }
 

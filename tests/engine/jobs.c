@@ -55,19 +55,25 @@ static void test_tiles_cover_the_area(void) {
   }
 }
 
-static void test_tiny_tiles(const void *device) {
+static void run_in_tiles(const TallyFilter *filter, const char *device, int tile,
+                         TestOutcome *outcome) {
+  const gboolean has_features = (filter->flags & TALLY_FILTER_RASTERS) != 0;
+  g_autofree char *further =
+      g_strconcat("device=", device, has_features ? " features=all range=5%,95%" : "", NULL);
+  g_autoptr(TallyEngine) engine = tally_engine_new(tally_cuda_new());
   g_autoptr(TallySource) source = photo(13, 9);
-  g_autofree char *options = g_strconcat("features=all range=5%,95% device=", device, NULL);
+  g_autoptr(TallyOptions) options = test_quick_options_new(filter, further);
+  g_autoptr(TallyJob) job = test_quick_job_new(engine, options, source);
+  job->overrides = (TallyOverrides){.tile_width = tile, .tile_height = tile};
+  test_outcome_run(outcome, job);
+}
+
+static void test_tiny_tiles(const void *device) {
   for (const TallyFilter *const *filter = tally_filters; *filter; filter++) {
-    if (*filter == &tally_warp_filter) /* it needs a map */
-      continue;
-    const gboolean has_features = ((*filter)->flags & TALLY_FILTER_RASTERS) != 0;
     g_auto(TestOutcome) whole = {0};
     g_auto(TestOutcome) tiled = {0};
-    run(NULL, (*filter)->name, has_features ? options : strstr(options, "device"), source, 0,
-        &whole);
-    run(NULL, (*filter)->name, has_features ? options : strstr(options, "device"), source, 1,
-        &tiled);
+    run_in_tiles(*filter, device, 0, &whole);
+    run_in_tiles(*filter, device, 1, &tiled);
     assert_same(&whole, &tiled);
     g_assert_cmpfloat_with_epsilon(tiled.progress, 1, 1e-9);
   }

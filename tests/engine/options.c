@@ -7,6 +7,7 @@
 #include "common/options/shared-params.h"
 #include "common/report/report.h"
 #include "common/texture/params.h"
+#include "common/texture/texture.h"
 #include "tests/support/outcome.h"
 
 static void test_spellings(void) {

@@ -105,3 +105,33 @@ const char *test_gpu_kind(char **why) {
     *why = g_strdup(error ? error->message : "built without nvcc");
   return NULL;
 }
+
+TallyOptions *test_quick_options_new(const TallyFilter *filter, const char *further) {
+  /* Where the defaults would be slow on the emulator, or do nothing to a small picture. */
+  static const char *const small_ones[][2] = {{"warp", "shift=3,2"},
+                                              {"lens-blur", "radius=2"},
+                                              {"splat", "radius=3"},
+                                              {"lines", "angle-step=15 min-votes=5 max-lines=2"},
+                                              {"straighten", "mode=page max-angle=1"}};
+  const char *small = "";
+  for (size_t i = 0; i < G_N_ELEMENTS(small_ones); i++)
+    if (g_str_equal(filter->name, small_ones[i][0]))
+      small = small_ones[i][1];
+  TallyOptions *options = test_options_new(filter->name, "%s %s", small, further);
+  const TallyParam *depth = tally_options_find(options, "depth", NULL);
+  if (depth)
+    tally_options_set(options, depth, "itself", NULL);
+  return options;
+}
+
+static TallySource *open_itself(void *source, const TallyParam *param G_GNUC_UNUSED,
+                                const char *name G_GNUC_UNUSED, GError **error G_GNUC_UNUSED) {
+  return tally_source_borrow(source);
+}
+
+TallyJob *test_quick_job_new(TallyEngine *engine, const TallyOptions *options,
+                             TallySource *source) {
+  TallyJob *job = tally_job_new(engine, options, source);
+  g_assert_true(tally_job_open_maps(job, open_itself, source, NULL));
+  return job;
+}

@@ -19,6 +19,10 @@ typedef struct {
 /* Options for the driver from a string that must be valid. */
 TallyOptions *test_options_new(const char *filter, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
+/* A quick job of any filter. The picture is also the depth map of a filter that takes one. */
+TallyOptions *test_quick_options_new(const TallyFilter *filter, const char *further);
+TallyJob *test_quick_job_new(TallyEngine *engine, const TallyOptions *options, TallySource *source);
+
 /* An outcome starts zeroed. Running again reuses its rasters, so that a benchmark times no page
  * faults. */
 void test_outcome_run(TestOutcome *outcome, TallyJob *job);

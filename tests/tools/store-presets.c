@@ -1,6 +1,6 @@
 /* Saves a Splat preset under each name given, as the dialog's + does. */
-#include "common/filters.h"
 #include "common/options/presets.h"
+#include "common/splat/splat.h"
 
 int main(int argc, char **argv) {
   g_autoptr(TallyOptions) options = tally_options_new(&tally_splat_filter, TALLY_IN_GIMP);
