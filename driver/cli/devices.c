@@ -1,46 +1,23 @@
 #include "driver/cli/devices.h"
 
 #include "common/base/i18n.h"
-#include "common/base/system.h"
-#include "common/engine/cpu.h"
 #include "common/options/shared-params.h"
 #include "common/report/json.h"
 #include "common/report/report.h"
-#include "cuda/backend.h"
+#include "cuda/devices.h"
 #include "driver/cli/console.h"
 
-static void print_device(TallyFormat format, const char *device, gboolean usable,
-                         const char *description) {
-  if (format == TALLY_FORMAT_JSON) {
-    g_autoptr(TallyRecord) record = tally_record_new();
-    g_autoptr(GString) line = g_string_new(NULL);
-    tally_record_add(record, "device", g_variant_new_string(device), TALLY_IN_JSON);
-    tally_record_add(record, "usable", g_variant_new_boolean(usable), TALLY_IN_JSON);
-    tally_record_add(record, "description", g_variant_new_string(description), TALLY_IN_JSON);
-    tally_json_append_record(line, record);
-    g_print("%s\n", line->str);
-  } else {
-    g_print("%-8s%s\n", device, description);
-  }
+static const char *text_of(const TallyRecord *device, const char *field) {
+  return g_variant_get_string(tally_record_get(device, field, TALLY_IN_JSON), NULL);
 }
 
-static void print_gpus(TallyFormat format) {
-  g_autoptr(GError) error = NULL;
-  g_autoptr(GArray) gpus = tally_cuda_list(&error);
-  const char *note = tally_cuda_has_kernels()
-                         ? ""
-                         : _("; this Tally was built without nvcc, so it has no CUDA kernels");
-  if (!gpus) {
-    g_autofree char *why = g_strconcat(error->message, note, NULL);
-    print_device(format, "cuda", FALSE, why);
-  }
-  for (guint i = 0; gpus && i < gpus->len; i++) {
-    const TallyGpuInfo *gpu = &g_array_index(gpus, TallyGpuInfo, i);
-    g_autofree char *device = g_strdup_printf("cuda:%u", i);
-    g_autofree char *description =
-        g_strdup_printf(_("%s, compute capability %d.%d, %d multiprocessors, %zu MB%s"), gpu->name,
-                        gpu->major, gpu->minor, gpu->multiprocessors, gpu->memory >> 20, note);
-    print_device(format, device, !*note, description);
+static void print_device(TallyFormat format, const TallyRecord *device) {
+  if (format == TALLY_FORMAT_JSON) {
+    g_autoptr(GString) line = g_string_new(NULL);
+    tally_json_append_record(line, device);
+    g_print("%s\n", line->str);
+  } else {
+    g_print("%-8s%s\n", text_of(device, "device"), text_of(device, "description"));
   }
 }
 
@@ -60,9 +37,8 @@ int tally_list_devices(char **arguments) {
     tally_say("%s", error ? error->message : _("Usage: tally devices [--format table|json]"));
     return TALLY_EXIT_WRONG_CALL;
   }
-  g_autofree char *cpu = g_strdup_printf(_("%d threads, %s"), tally_processor_count(),
-                                         tally_instruction_set_names[tally_instruction_set()]);
-  print_device((TallyFormat)format, "cpu", TRUE, cpu);
-  print_gpus((TallyFormat)format);
+  g_autoptr(GPtrArray) devices = tally_device_records();
+  for (guint i = 0; i < devices->len; i++)
+    print_device((TallyFormat)format, devices->pdata[i]);
   return 0;
 }
