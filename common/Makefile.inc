@@ -30,7 +30,8 @@ libtally_a_SOURCES += \
   common/public/arithmetic.h \
   common/public/arrays.c common/public/arrays.h common/public/context.c common/public/context.h \
   common/public/control.c common/public/control.h common/public/describe.c \
-  common/public/describe.h common/public/held.c common/public/held.h common/public/plan.c \
+  common/public/held.c common/public/held.h common/public/outputs.c common/public/outputs.h \
+  common/public/plan.c \
   common/public/plan.h common/public/run.c common/public/status.c common/public/status.h \
   common/public/values.c
 libtally_a_LIBADD = $(libsimd_baseline_a_OBJECTS)

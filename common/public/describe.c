@@ -1,5 +1,4 @@
-#include "common/public/describe.h"
-
+/* Describes the filters and the devices. */
 #include "common/base/i18n.h"
 #include "common/base/installed.h"
 #include "common/engine/outputs.h"
@@ -115,24 +114,4 @@ TallyStatus tally_describe_devices(TallyValue **devices) {
   if (tally_require(devices, "devices", &error))
     *devices = tree_of(records, &error);
   return tally_status_of(error);
-}
-
-TallyValue *tally_describe_outputs(const TallyJob *planned, TallyRect region, GError **error) {
-  g_autoptr(GPtrArray) records = new_records();
-  for (int i = 0; i < (int)planned->plan->outputs->len; i++) {
-    const TallyOutputInfo output = tally_job_output(planned, i, region);
-    TallyRecord *record = add_record(records);
-    add(record, "name", g_variant_new_string(output.name));
-    add(record, "kind", g_variant_new_string(tally_output_kind_name(output.kind)));
-    add(record, "type", g_variant_new_int32(output.image.type));
-    add(record, "rows", g_variant_new_int32(output.image.height));
-    add(record, "columns", g_variant_new_int32(output.image.width));
-    add(record, "bands", g_variant_new_int32(output.image.bands));
-    add(record, "x", g_variant_new_int32(output.origin_x));
-    add(record, "y", g_variant_new_int32(output.origin_y));
-    add(record, "step", g_variant_new_int32(output.step));
-    add_texts(record, "band-names", output.band_names);
-    add_texts(record, "notes", output.notes);
-  }
-  return tree_of(records, error);
 }

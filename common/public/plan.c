@@ -8,8 +8,8 @@
 #include "common/public/arithmetic.h"
 #include "common/public/context.h"
 #include "common/public/control.h"
-#include "common/public/describe.h"
 #include "common/public/held.h"
+#include "common/public/outputs.h"
 #include "common/public/status.h"
 
 const char *tally_input_name(const TallyPlanInput *input) {

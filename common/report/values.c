@@ -129,3 +129,30 @@ TallyValue *tally_values_of(const TallyRecord *const *records, guint count, GErr
     build(tree, records, count);
   return tree;
 }
+
+static TallyValue copy_of(Block *block, const TallyValue *value) {
+  TallyValue copy = *value;
+  if (value->kind == TALLY_TEXT)
+    copy.as.text = keep_text(block, value->as.text);
+  if (value->kind == TALLY_LIST || value->kind == TALLY_FIELDS) {
+    copy = new_items(block, value->kind, value->count);
+    for (size_t i = 0; i < value->count; i++)
+      set_item(&copy, i, copy_of(block, &value->as.items[i]));
+  }
+  copy.name = value->name ? keep_text(block, value->name) : NULL;
+  return copy;
+}
+
+static size_t copy_into(void *memory, const TallyValue *tree) {
+  Block block = {memory, 0};
+  const TallyValue top = new_items(&block, TALLY_LIST, 1);
+  set_item(&top, 0, copy_of(&block, tree));
+  return block.used;
+}
+
+TallyValue *tally_values_copy(const TallyValue *tree, GError **error) {
+  TallyValue *copy = tally_allocate(copy_into(NULL, tree), 1, error);
+  if (copy)
+    copy_into(copy, tree);
+  return copy;
+}

@@ -48,10 +48,6 @@ class Library:
         return array
 
 
-def _dlpack_stream(own: int, wanted: int) -> int:
-    return ALREADY_IN_ORDER if wanted == own else wanted or DEFAULT_STREAM
-
-
 class CuPy(Library):
     def __init__(self, cupy: Any, device: Any) -> None:
         self.cupy = cupy
@@ -83,8 +79,10 @@ class CuPy(Library):
 
     def export(self, array: Any, stream: int) -> Any:
         with self.current():
-            own = self.cupy.cuda.get_current_stream().ptr
-            return array.__dlpack__(stream=_dlpack_stream(own, stream))
+            in_order = stream == self.cupy.cuda.get_current_stream().ptr
+            return array.__dlpack__(
+                stream=ALREADY_IN_ORDER if in_order else stream or DEFAULT_STREAM
+            )
 
 
 class Torch(Library):
@@ -122,9 +120,12 @@ class TorchOnGpu(Torch):
         return int(self.torch.cuda.current_stream(self.device).cuda_stream)
 
     def export(self, array: Any, stream: int) -> Any:
+        if stream == self.stream():
+            # With nothing to wait for, this way saves tens of microseconds.
+            return self.torch.to_dlpack(array)
         # PyTorch exports only from its current device.
         with self.torch.cuda.device(self.device.index):
-            return array.__dlpack__(stream=_dlpack_stream(self.stream(), stream))
+            return array.__dlpack__(stream=stream or DEFAULT_STREAM)
 
 
 NUMPY = Library()

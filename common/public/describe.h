@@ -1,7 +1,0 @@
-/* Descriptions that the public calls give. */
-#pragma once
-
-#include "common/engine/job.h"
-#include "include/tally.h"
-
-TallyValue *tally_describe_outputs(const TallyJob *planned, TallyRect region, GError **error);
