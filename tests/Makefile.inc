@@ -11,7 +11,7 @@ check_PROGRAMS += tests/conformance tests/write-conflicts tests/tools/crowd test
 GOLDEN_FILES = \
   tests/golden/digests.inc tests/golden/golden.c tests/golden/golden.h tests/golden/inputs.c \
   tests/golden/inputs.h
-tests_conformance_SOURCES = tests/conformance.c $(GOLDEN_FILES)
+tests_conformance_SOURCES = tests/conformance.c tests/library/glib-locks.c $(GOLDEN_FILES)
 tests_write_conflicts_SOURCES = \
   tests/patterns/arguments.h tests/patterns/repeat.c tests/patterns/repeat.h \
   tests/patterns/write-conflicts.c
