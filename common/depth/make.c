@@ -126,6 +126,9 @@ TallySource *tally_make_map(TallyJob *job, const TallyRoughMaps *maps, GError **
        !tally_spread_strokes(&grid, job, has_sides, error)) ||
       !tally_refine_cells(&grid, job, &rounds, error))
     return NULL;
+  /* A pixel's own cell, and those beside it when they are enlarged. */
+  job->findings.reach = (tally_refining_halo(&rounds) + 3) * method.cell_size;
+  tally_job_note_finding(job, NULL, 0);
   return tally_enlarged_map_new(job, g_steal_pointer(&grid), method.cell_size, method.lowest,
                                 method.highest);
 }

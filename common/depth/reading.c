@@ -50,5 +50,7 @@ gboolean tally_read_depth(TallyJob *job, TallySource **depth, const TallyParam *
   if (!read_map(job, depth, scale, error) || !tally_job_read(job, *depth, pixel, focus, error))
     return FALSE;
   *focus = tally_map_share(*scale, *focus);
+  if (job->findings.made) /* the image has refined the map */
+    tally_job_note_finding(job, focus, sizeof *focus);
   return TRUE;
 }

@@ -94,7 +94,7 @@ static void tuned(const void *plan, const TallyTile *tile, TallyTeam *team) {
     tally_run_passes(plan, tile, scratch, run_in_team, team);
 }
 
-static int halo_of(const TallyRefining *plan) {
+int tally_refining_halo(const TallyRefining *plan) {
   /* To the far side of the next block. */
   const int block_reach = (int)(1.5F * fmaxf(plan->coarse.across, plan->coarse.down)) + 2;
   int halo = plan->coarse.width > 0 ? block_reach : 0;
@@ -111,7 +111,7 @@ gboolean tally_refine_cells(TallyCellGrid **grid, TallyJob *job, const TallyRefi
                             .inputs = {(*grid)->source},
                             .area = (*grid)->bounds,
                             .step = 1,
-                            .halo = halo_of(plan),
+                            .halo = tally_refining_halo(plan),
                             .device_scratch = scratch,
                             .cpu_scratch = scratch,
                             .cpu_nanoseconds_per_cell = 10 + 15 * plan->count,

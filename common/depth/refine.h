@@ -8,6 +8,9 @@
 gboolean tally_refine_cells(TallyCellGrid **grid, TallyJob *job, const TallyRefining *plan,
                             GError **error);
 
+/* In cells. */
+int tally_refining_halo(const TallyRefining *plan);
+
 /* The bytes that a tile's planes take. */
 size_t tally_refining_scratch(const TallyRefining *plan, const TallyTile *tile);
 

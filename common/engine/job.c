@@ -139,6 +139,16 @@ void tally_job_warn(TallyJob *job, const char *format, ...) {
   va_end(arguments);
 }
 
+/* FNV-1a. */
+void tally_job_note_finding(TallyJob *job, const void *finding, size_t size) {
+  TallyFindings *findings = &job->findings;
+  if (!findings->made)
+    findings->digest = UINT64_C(0xcbf29ce484222325);
+  findings->made = TRUE;
+  for (size_t i = 0; i < size; i++)
+    findings->digest = (findings->digest ^ ((const uint8_t *)finding)[i]) * UINT64_C(0x100000001b3);
+}
+
 void tally_job_set_progress_span(TallyJob *job, double from, double to) {
   job->progress_from = from;
   job->progress_to = to;

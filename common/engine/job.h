@@ -43,6 +43,13 @@ typedef struct {
   GPtrArray *tables; /* memory that it points to, and frees */
 } TallyFilterPlan;
 
+/* What planning has learnt from the image's samples. */
+typedef struct {
+  gboolean made;
+  uint64_t digest; /* of all that any result may depend on */
+  int reach;       /* how much farther than the halo a changed sample may be felt, besides */
+} TallyFindings;
+
 struct TallyJob {
   TallyEngine *engine;
   const TallyOptions *options;
@@ -58,6 +65,7 @@ struct TallyJob {
   GPtrArray *warnings;   /* of text about the result; the records carry them too */
   GArray *timings;       /* of TallyTiming */
   char *automatic_range; /* a range taken from the data, which batches compare; or NULL */
+  TallyFindings findings;
 
   TallyFilterPlan *plan;
   gboolean borrows_plan;
@@ -108,6 +116,8 @@ size_t tally_job_memory(const TallyJob *job);
 gboolean tally_job_check_cancelled(const TallyJob *job, GError **error);
 TallyRecord *tally_job_add_record(TallyJob *job);
 void tally_job_warn(TallyJob *job, const char *format, ...) G_GNUC_PRINTF(2, 3);
+/* Planning passes everything that it finds in the image's samples through this. */
+void tally_job_note_finding(TallyJob *job, const void *finding, size_t size);
 
 /* Says which part of the progress bar the next stages fill. */
 void tally_job_set_progress_span(TallyJob *job, double from, double to);

@@ -154,5 +154,6 @@ gboolean tally_survey_noise(TallyJob *job, const TallyCoding *coding, double amo
   for (size_t kind = 0; counts && kind < TALLY_NOISE_KINDS; kind++)
     estimate_sigmas(counts + kind * TALLY_NOISE_TONES * TALLY_NOISE_BINS, amount,
                     grain->sigmas[kind]);
+  tally_job_note_finding(job, grain->sigmas, sizeof grain->sigmas);
   return counts != NULL;
 }

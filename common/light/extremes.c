@@ -95,10 +95,12 @@ gboolean tally_bound_light(TallyJob *job, const TallyCoding *coding, double gain
                            GError **error) {
   const gboolean floats = tally_type_is_float(coding->type);
   float extremes[] = {0, floats ? TALLY_BRIGHTEST : 1};
-  if (floats && gain * TALLY_BRIGHTEST >= 0x1p63 * 0x1p-24 &&
-      !tally_survey_extremes(job, job->source, extremes, error))
+  const gboolean surveyed = floats && gain * TALLY_BRIGHTEST >= 0x1p63 * 0x1p-24;
+  if (surveyed && !tally_survey_extremes(job, job->source, extremes, error))
     return FALSE;
   const float stored = fmaxf(1, fmaxf(-extremes[0], extremes[1]));
+  if (surveyed)
+    tally_job_note_finding(job, &stored, sizeof stored);
   double light = coding->curved && !coding->tone ? tally_from_srgb(stored) : stored;
   for (int colour = 0; coding->tone && colour < 3; colour++)
     light = fmax(light, tally_light_of_share(coding->tone, colour, fminf(stored, TALLY_BRIGHTEST)));

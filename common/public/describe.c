@@ -3,6 +3,7 @@
 #include "common/base/installed.h"
 #include "common/engine/outputs.h"
 #include "common/filters.h"
+#include "common/options/stock-presets.h"
 #include "common/public/status.h"
 #include "common/report/values.h"
 #include "cuda/devices.h"
@@ -78,6 +79,27 @@ static void describe_option(GPtrArray *options, const TallyParam *param) {
   add_list(record, "choices", choices);
 }
 
+static void describe_preset(GPtrArray *presets, const char *name, const char *label,
+                            const char *options) {
+  GVariantBuilder values;
+  g_variant_builder_init(&values, G_VARIANT_TYPE("a{ss}"));
+  g_auto(GStrv) words = tally_options_split(options, NULL);
+  for (char **word = words; *word; word++) {
+    g_auto(GStrv) parts = g_strsplit(*word, "=", 2);
+    g_variant_builder_add(&values, "{ss}", parts[0], parts[1]);
+  }
+  add(add_named(presets, name, _(label)), "values", g_variant_builder_end(&values));
+}
+
+static void add_presets(TallyRecord *record, const TallyFilter *filter) {
+  g_autoptr(GPtrArray) presets = new_records();
+  for (size_t i = 0; i < G_N_ELEMENTS(stock_presets); i++)
+    if (g_str_equal(stock_presets[i].filter, filter->name))
+      describe_preset(presets, stock_presets[i].name, stock_presets[i].label,
+                      stock_presets[i].options);
+  add_list(record, "presets", presets);
+}
+
 static void describe_filter(GPtrArray *filters, const TallyFilter *filter) {
   g_autoptr(TallyOptions) defaults = tally_options_new(filter, TALLY_IN_LIBRARY);
   g_autoptr(GPtrArray) options = new_records();
@@ -94,6 +116,7 @@ static void describe_filter(GPtrArray *filters, const TallyFilter *filter) {
       g_strv_builder_add(names, (*param)->name);
   g_auto(GStrv) further = g_strv_builder_end(names);
   add_texts(record, "further-outputs", further);
+  add_presets(record, filter);
 }
 
 TallyStatus tally_describe_filters(TallyValue **filters) {

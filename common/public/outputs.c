@@ -22,7 +22,16 @@ static TallyValue texts(GPtrArray *parts, const char *name, char **values) {
   return (TallyValue){TALLY_LIST, count, name, .as.items = items};
 }
 
-static TallyValue describe(GPtrArray *parts, const TallyOutputInfo *output) {
+static TallyValue survey(GPtrArray *parts, const TallyFindings *findings) {
+  if (!findings->made)
+    return (TallyValue){TALLY_NOTHING, .name = "survey"};
+  char *digest = g_strdup_printf("%016" G_GINT64_MODIFIER "x", (guint64)findings->digest);
+  g_ptr_array_add(parts, digest);
+  return (TallyValue){TALLY_TEXT, .name = "survey", .as.text = digest};
+}
+
+static TallyValue describe(GPtrArray *parts, const TallyOutputInfo *output,
+                           const TallyFindings *findings) {
   const TallyValue fields[] = {
       text("name", output->name),
       text("kind", tally_output_kind_name(output->kind)),
@@ -35,6 +44,8 @@ static TallyValue describe(GPtrArray *parts, const TallyOutputInfo *output) {
       integer("step", output->step),
       texts(parts, "band-names", output->band_names),
       texts(parts, "notes", output->notes),
+      survey(parts, findings),
+      integer("survey-reach", findings->reach),
   };
   TallyValue *kept = g_memdup2(fields, sizeof fields);
   g_ptr_array_add(parts, kept);
@@ -47,7 +58,7 @@ TallyValue *tally_describe_outputs(const TallyJob *planned, TallyRect region, GE
   g_autofree TallyValue *outputs = g_new(TallyValue, count);
   for (guint i = 0; i < count; i++) {
     const TallyOutputInfo output = tally_job_output(planned, (int)i, region);
-    outputs[i] = describe(parts, &output);
+    outputs[i] = describe(parts, &output, &planned->findings);
   }
   return tally_values_copy(&(TallyValue){TALLY_LIST, count, .as.items = outputs}, error);
 }

@@ -154,8 +154,11 @@ static gboolean survey_channels(TallyTextureSetup *setup, TallyJob *job, GError 
                                 SURVEY_PROGRESS * (i + 1) / setup->channel_count);
     if (!(equal ? quantize_equally : quantize_range)(job, &survey, setup->levels, measured, error))
       return FALSE;
-    if (survey.wanted > 0)
+    if (survey.wanted > 0) {
       setup->progress = SURVEY_PROGRESS;
+      tally_job_note_finding(job, measured->quantizer.thresholds,
+                             setup->levels * sizeof *measured->quantizer.thresholds);
+    }
     if (survey.count > 0 && !equal)
       g_string_append_printf(automatic, "%s%s,%s", automatic->len ? "; " : "",
                              tally_number_text(measured->range[0]).text,
