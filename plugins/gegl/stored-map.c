@@ -64,7 +64,7 @@ static void on_warning(png_structp png G_GNUC_UNUSED, const char *message G_GNUC
 static void *allocate(png_structp png, size_t count, size_t size) {
   void *memory = g_try_malloc_n(count, size);
   if (!memory)
-    png_error(png, _("Out of memory"));
+    png_error(png, _("The machine is out of memory"));
   return memory;
 }
 

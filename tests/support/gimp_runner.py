@@ -89,7 +89,7 @@ class Gimp:
                 "NO_AT_BRIDGE": "1",
                 # Every plug-in's start fills babl's tables, at a page fault for each 4 KB.
                 "GLIBC_TUNABLES": "glibc.malloc.hugetlb=1",
-                "GEGL_PATH": str(self.profile / "gegl"),
+                "GEGL_PATH": f"{self.profile / 'gegl'}:{BUILD / 'plugins' / 'gegl-ops'}",
                 **(env or {}),
             }
         )

@@ -1,0 +1,23 @@
+/* What an operation's settings ask of the library. */
+#pragma once
+
+#include "plugins/gegl/frame.h"
+#include "plugins/gegl/settings.h"
+
+enum { TALLY_MOST_MAPS = 8 };
+
+typedef struct {
+  char *options;
+  int map_count;
+  struct {
+    const char *name;
+    char *uri; /* an interned GRefString, so equal maps have one address */
+  } maps[TALLY_MOST_MAPS];
+} TallyRequest;
+
+TallyRequest tally_request_of(const TallySettings *settings, const TallyFrame *frame);
+void tally_request_clear(TallyRequest *request);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(TallyRequest, tally_request_clear)
+
+/* The size of the layer for which the maps were stored. It is 0×0 if they would suit any. */
+void tally_size_of_maps(const TallySettings *settings, int *width, int *height);
