@@ -13,7 +13,8 @@ SUPPORT_FILES = \
   plugins/gimp/embedded.c plugins/gimp/embedded.h \
   plugins/gimp/geometry.c plugins/gimp/geometry.h plugins/gimp/gimp.c plugins/gimp/gimp.h \
   plugins/gimp/layers.c plugins/gimp/layers.h plugins/gimp/locks.c plugins/gimp/locks.h \
-  plugins/gimp/maps.c plugins/gimp/maps.h \
+  plugins/gimp/likeness.c plugins/gimp/likeness.h plugins/gimp/maps.c plugins/gimp/maps.h \
+  plugins/gimp/menu.c plugins/gimp/menu.h plugins/gimp/shown.c plugins/gimp/shown.h \
   plugins/gimp/new-image.c plugins/gimp/new-image.h plugins/gimp/picture-layer.c \
   plugins/gimp/plug-in.h plugins/gimp/results.c plugins/gimp/results.h \
   plugins/program/run.c plugins/program/run.h
@@ -33,6 +34,7 @@ libgimp3_support_a_SOURCES = $(SUPPORT_FILES) plugins/program/register-3.c
 
 # The program behind the folder scripts also reads files itself.
 FOLDERS_FILES = \
+  plugins/folders/dialog.c plugins/folders/dialog.h plugins/folders/services.c \
   plugins/folders/exr-header.c plugins/folders/exr-header.h plugins/folders/filter.c \
   plugins/folders/folder.c plugins/folders/folder.h plugins/folders/formats.c \
   plugins/folders/formats.h plugins/folders/jpeg-segments.c plugins/folders/jpeg-segments.h \

@@ -138,6 +138,7 @@ int main(int argc, char **argv) {
   static const TallyPlugIn plug_in = {
       .filter = &tally_lines_filter,
       .menu_label = N_("Find _Lines..."),
+      .submenu = TALLY_MENU_MEASURE,
       .place = place,
       .preview_options = "accumulator=on edge-map=off",
       .draw_over = draw_over,

@@ -56,6 +56,7 @@ int main(int argc, char **argv) {
       .filter = &tally_texture_filter,
       .menu_label = N_("_Texture Maps..."),
       .prepare = prepare,
+      .submenu = TALLY_MENU_MEASURE,
       .place = place,
       .draw_over = draw_over,
   };

@@ -10,11 +10,16 @@ static gboolean shrink(TallyOptions *options, int factor) {
   return TRUE;
 }
 
+static gboolean widens(const TallyOptions *options) {
+  return tally_options_int(options, &tally_param_stereo) == TALLY_STEREO_SIDE_BY_SIDE;
+}
+
 int main(int argc, char **argv) {
   static const TallyPlugIn plug_in = {
       .filter = &tally_warp_filter,
       .menu_label = N_("_Warp..."),
       .place = tally_place_picture,
+      .widens = widens,
       .shrink = shrink,
       .clicked = &tally_param_focus_at,
       .clicked_map = &tally_param_depth,

@@ -2,6 +2,7 @@
 #include "common/base/error.h"
 #include "common/base/i18n.h"
 #include "common/filters.h"
+#include "common/lines/lines.h"
 #include "plugins/folders/folder.h"
 #include "plugins/folders/formats.h"
 #include "plugins/folders/new-file.h"
@@ -128,9 +129,35 @@ static gboolean run(const char *const *arguments, GError **error) {
   return output != NULL;
 }
 
+static gboolean straighten(const char *const *arguments, GError **error) {
+  g_autofree char *options = g_strconcat("turn=image ", arguments[2], NULL);
+  return run((const char *[]){tally_straighten_filter.name, arguments[0], arguments[1], options},
+             error);
+}
+
+static const TallyArgument argument_filter = {"filter", TALLY_ASK_FILTER, N_("_Filter"),
+                                              N_("The filter to apply to every image.")};
+
+static const TallyArgument argument_results = {
+    "results", TALLY_ASK_FOLDER, N_("_Results"),
+    N_("Another folder, which is made if need be. Results keep their names and replace no file.")};
+
 const TallyService tally_filter_folder = {
-    "plug-in-tally-filter-folder",
-    N_("Apply one of Tally's filters to every image in a folder, into another folder"),
-    4,
-    {"filter", "images", "results", "options"},
-    run};
+    .name = "plug-in-tally-filter-folder",
+    .title = N_("Filter a Folder"),
+    .menu_label = N_("_Filter a Folder..."),
+    .help = N_("Apply one of Tally's filters to every image in a folder, into another folder"),
+    .arguments = {&argument_filter, &tally_argument_images, &argument_results,
+                  &tally_argument_options},
+    .run = run,
+};
+
+const TallyService tally_straighten_folder = {
+    .name = "plug-in-tally-straighten-folder",
+    .title = N_("Straighten a Folder"),
+    .menu_label = N_("_Straighten a Folder..."),
+    .help = N_("Level every image in a folder, into another folder"),
+    .filter = &tally_straighten_filter,
+    .arguments = {&tally_argument_images, &argument_results, &tally_argument_options},
+    .run = straighten,
+};

@@ -11,6 +11,7 @@
 #include "plugins/folders/services.h"
 #include "plugins/gimp/drawable.h"
 #include "plugins/gimp/maps.h"
+#include "plugins/gimp/shown.h"
 
 typedef struct {
   TallyEngine *engine;
@@ -32,7 +33,7 @@ static gboolean measure_page(Table *table, TallyImage image, const char *name, i
                              GError **error) {
   TallyItem layer = tally_only_layer(image, error);
   g_autoptr(TallySource) source =
-      layer ? tally_drawable_source_new(layer, tally_drawable_place(layer), error) : NULL;
+      layer ? tally_shown_source_new(layer, tally_drawable_place(layer), error) : NULL;
   if (!source)
     return FALSE;
   g_autoptr(TallyJob) job = tally_job_new(table->engine, table->options, source);
@@ -76,9 +77,16 @@ static gboolean run(const char *const *arguments, GError **error) {
          (g_file_set_contents(file->draft, text, -1, error) && tally_new_file_publish(file, error));
 }
 
+static const TallyArgument argument_table = {
+    "table", TALLY_ASK_NEW_FILE, N_("New CSV _file"),
+    N_("The table, with a row for each image. The file must not exist yet.")};
+
 const TallyService tally_measure_folder = {
-    "plug-in-tally-measure-folder",
-    N_("Write the co-occurrence features of every image in a folder to one CSV file"),
-    3,
-    {"images", "table", "options"},
-    run};
+    .name = "plug-in-tally-measure-folder",
+    .title = N_("Texture Table of a Folder"),
+    .menu_label = N_("_Texture Table of a Folder..."),
+    .help = N_("Write the co-occurrence features of every image in a folder to one CSV file"),
+    .filter = &tally_cooccurrence_filter,
+    .arguments = {&tally_argument_images, &argument_table, &tally_argument_options},
+    .run = run,
+};

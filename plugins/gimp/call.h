@@ -4,7 +4,6 @@
 #include "plugins/gimp/gimp.h"
 #include "plugins/gimp/plug-in.h"
 
-#define TALLY_MENU "<Image>/Filters/Tally"
 #define TALLY_AUTHORS "The Tally developers"
 #define TALLY_YEAR "2026"
 

@@ -109,11 +109,15 @@ TallySource *tally_selection_source_new(TallyItem drawable) {
                                    tally_drawable_place(drawable), NULL);
 }
 
+TallyItem tally_mask_of(TallyItem drawable) {
+  return gimp_item_is_layer(drawable) ? AS_ITEM(gimp_layer_get_mask(AS_LAYER(drawable)))
+                                      : TALLY_NONE;
+}
+
 static void add_with_descendants(GArray *all, GArray *items) {
   for (guint i = 0; i < items->len; i++) {
     TallyItem item = g_array_index(items, TallyItem, i);
-    TallyItem mask =
-        gimp_item_is_layer(item) ? AS_ITEM(gimp_layer_get_mask(AS_LAYER(item))) : TALLY_NONE;
+    TallyItem mask = tally_mask_of(item);
     g_array_append_val(all, item);
     if (mask)
       g_array_append_val(all, mask);

@@ -17,6 +17,9 @@ TallySource *tally_drawable_source_new(TallyItem drawable, TallyRect place, GErr
 /* The selection over a drawable, or NULL if nothing is selected. */
 TallySource *tally_selection_source_new(TallyItem drawable);
 
+/* TALLY_NONE unless it is a layer with a mask. */
+TallyItem tally_mask_of(TallyItem drawable);
+
 /* Layers at any depth with their masks, then channels. An array of TallyItem. */
 GArray *tally_image_drawables(TallyImage image);
 

@@ -44,6 +44,18 @@ gboolean tally_item_is_chained(TallyItem item G_GNUC_UNUSED) {
   return FALSE;
 }
 
+gboolean tally_has_visible_filters(TallyItem drawable) {
+  /* A floating selection lies among the filters of its drawable, and GIMP then cannot list them. */
+  if (!gimp_item_is_layer(drawable) ||
+      gimp_image_floating_sel_attached_to(gimp_item_get_image(drawable)) == AS_DRAWABLE(drawable))
+    return FALSE;
+  g_autofree GimpDrawableFilter **filters = gimp_drawable_get_filters(AS_DRAWABLE(drawable));
+  for (GimpDrawableFilter **filter = filters; filter && *filter; filter++)
+    if (gimp_drawable_filter_get_visible(*filter))
+      return TRUE;
+  return FALSE;
+}
+
 void tally_set_background(TallyItem drawable, const double rgb[3], gboolean linear) {
   const Babl *space = gimp_drawable_get_format(AS_DRAWABLE(drawable));
   GeglColor *colour = gegl_color_new(NULL);
@@ -118,6 +130,10 @@ gboolean tally_item_is_chained(TallyItem item) {
   return gimp_item_get_linked(item);
 }
 
+gboolean tally_has_visible_filters(TallyItem drawable G_GNUC_UNUSED) {
+  return FALSE;
+}
+
 /* GIMP takes sRGB, and converts it to the image's profile when it fills. */
 void tally_set_background(TallyItem drawable, const double rgb[3], gboolean linear) {
   const Babl *format = babl_format(linear ? "RGB double" : "R'G'B' double");
@@ -137,6 +153,18 @@ void tally_set_background(TallyItem drawable, const double rgb[3], gboolean line
   g_clear_object(&transform);
   g_clear_object(&own);
   g_object_unref(srgb);
+}
+
+void tally_remember_text(const char *key, const char *text) {
+  gimp_set_data(key, text, strlen(text) + 1);
+}
+
+char *tally_recall_text(const char *key) {
+  const int size = gimp_get_data_size(key);
+  char *text = g_malloc0(size + 1);
+  if (size > 0)
+    gimp_get_data(key, text);
+  return text;
 }
 
 #endif

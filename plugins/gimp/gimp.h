@@ -63,6 +63,9 @@ TallyItem tally_group_new(TallyImage image, const char *name);
 /* Never in GIMP 3, which has no chains. */
 gboolean tally_item_is_chained(TallyItem item);
 
+/* Non-destructive ones, which GIMP 2.10 lacks. */
+gboolean tally_has_visible_filters(TallyItem drawable);
+
 /* To a colour as the drawable stores it. */
 void tally_set_background(TallyItem drawable, const double rgb[3], gboolean linear);
 
@@ -74,4 +77,8 @@ typedef struct {
 
 /* The `main` of a plug-in that offers these. */
 int tally_gimp3_main(const TallyProcedures *procedures, int argc, char **argv);
+#else
+/* Last values, which GIMP 2.10 keeps until it quits. What was never remembered is "". */
+void tally_remember_text(const char *key, const char *text);
+char *tally_recall_text(const char *key);
 #endif

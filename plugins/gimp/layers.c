@@ -6,7 +6,9 @@
 #include "common/options/shared-params.h"
 #include "plugins/gimp/drawable.h"
 #include "plugins/gimp/geometry.h"
+#include "plugins/gimp/likeness.h"
 #include "plugins/gimp/locks.h"
+#include "plugins/gimp/maps.h"
 #include "plugins/gimp/new-image.h"
 
 enum { STRIP_ROWS = 128 };
@@ -104,6 +106,25 @@ static TallyItem insert_layers(const Delivery *delivery, TallyImage image, const
   return first;
 }
 
+/* TALLY_NONE unless the result lies pixel for pixel on a layer whose mask hides a part. */
+static TallyItem copy_mask(const Delivery *delivery, const GArray *layers) {
+  const TallyCall *call = delivery->call;
+  const gboolean keeps_mask = layers->len > 0 && delivery->placement.aligned &&
+                              !delivery->placement.measured &&
+                              !tally_mask_is_subject(call->drawable, call->options);
+  return keeps_mask ? tally_mask_copy_for(call->drawable, g_array_index(layers, TallyItem, 0))
+                    : TALLY_NONE;
+}
+
+/* A picture blends as a duplicate of its layer would. Maps and charts are only for looking at. */
+static void blend_like_source(const TallyCall *call) {
+  if (!(call->plug_in->filter->flags & TALLY_FILTER_PAINTS) || !gimp_item_is_layer(call->drawable))
+    return;
+  gimp_layer_set_opacity(AS_LAYER(call->result), gimp_layer_get_opacity(AS_LAYER(call->drawable)));
+  if (!tally_makes_addition_layer(call))
+    tally_take_mode(call->result, call->drawable);
+}
+
 static void add_geometry(const Delivery *delivery, TallyItem over) {
   if (delivery->placement.path)
     tally_add_path(over, delivery->placement.path);
@@ -121,9 +142,14 @@ static void add_to_image(const Delivery *delivery, gboolean in_its_place) {
   if (sibling && gimp_layer_is_floating_sel(AS_LAYER(sibling)))
     sibling = TALLY_NONE;
   g_autoptr(GArray) layers = make_layers(delivery, delivery->image, place.x, place.y);
+  TallyItem mask = copy_mask(delivery, layers);
   gimp_image_undo_group_start(delivery->image);
-  if (layers->len > 0)
+  if (layers->len > 0) {
     call->result = insert_layers(delivery, delivery->image, layers, sibling);
+    blend_like_source(call);
+  }
+  if (mask)
+    tally_add_mask_like(call->result, mask, call->drawable);
   add_geometry(delivery, call->drawable);
   if (in_its_place)
     gimp_image_remove_layer(delivery->image, AS_LAYER(call->drawable));
@@ -147,7 +173,10 @@ static gboolean make_image(const Delivery *delivery, GError **error) {
   if ((call->plug_in->filter->flags & TALLY_FILTER_PAINTS) && gimp_item_is_layer(call->drawable))
     tally_image_inherit(image, delivery->image);
   g_autoptr(GArray) layers = make_layers(delivery, image, 0, 0);
+  TallyItem mask = copy_mask(delivery, layers);
   delivery->call->result = insert_layers(delivery, image, layers, TALLY_NONE);
+  if (mask)
+    tally_add_mask_like(call->result, mask, call->drawable);
   add_geometry(delivery, g_array_index(layers, TallyItem, 0));
   gimp_image_undo_enable(image);
   if (delivery->call->mode != GIMP_RUN_NONINTERACTIVE)

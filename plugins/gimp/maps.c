@@ -7,6 +7,7 @@
 #include "common/splat/params.h"
 #include "plugins/gimp/drawable.h"
 #include "plugins/gimp/embedded.h"
+#include "plugins/gimp/shown.h"
 
 #define SUBJECT "subject"
 #define SELECTION "selection"
@@ -31,11 +32,6 @@ static TallyItem selection_over(TallyItem drawable) {
   return gimp_selection_is_empty(image) ? TALLY_NONE : AS_ITEM(gimp_image_get_selection(image));
 }
 
-static TallyItem mask_of(TallyItem drawable) {
-  return gimp_item_is_layer(drawable) ? AS_ITEM(gimp_layer_get_mask(AS_LAYER(drawable)))
-                                      : TALLY_NONE;
-}
-
 static TallyItem find_map(TallyItem drawable, const TallyParam *param, const char *name) {
   TallyItem named = find_named(gimp_item_get_image(drawable), name);
   if (named)
@@ -43,7 +39,7 @@ static TallyItem find_map(TallyItem drawable, const TallyParam *param, const cha
   if (is_subject(param) && g_str_equal(name, SELECTION))
     return selection_over(drawable);
   if (is_subject(param) && g_str_equal(name, LAYER_MASK))
-    return mask_of(drawable);
+    return tally_mask_of(drawable);
   /* "id:" tells an ID from a layer that is named with a number. */
   int id;
   return tally_parse_integers(name + (g_str_has_prefix(name, "id:") ? strlen("id:") : 0), 1, &id)
@@ -78,15 +74,21 @@ TallySource *tally_map_source_new(TallyItem drawable, const TallyParam *param, c
   const gboolean in_place = param == &tally_param_mask || (param->flags & TALLY_PARAM_INDICES) ||
                             gimp_item_is_selection(map) || (covers && param != &tally_param_kernel);
   const gboolean same_image = gimp_item_get_image(map) == gimp_item_get_image(drawable);
-  return tally_drawable_source_new(map, in_place && same_image ? under : own, error);
+  return tally_shown_source_new(map, in_place && same_image ? under : own, error);
+}
+
+static gboolean is_chosen_subject(TallyItem map, TallyItem drawable, const TallyOptions *options) {
+  const TallyParam *param = tally_options_find(options, SUBJECT, NULL);
+  return map && param && !tally_options_is_default(options, param) &&
+         find_map(drawable, param, tally_options_text(options, param)) == map;
 }
 
 gboolean tally_selection_is_subject(TallyItem drawable, const TallyOptions *options) {
-  const TallyParam *param = tally_options_find(options, SUBJECT, NULL);
-  if (!param || tally_options_is_default(options, param))
-    return FALSE;
-  TallyItem selection = selection_over(drawable);
-  return selection && find_map(drawable, param, tally_options_text(options, param)) == selection;
+  return is_chosen_subject(selection_over(drawable), drawable, options);
+}
+
+gboolean tally_mask_is_subject(TallyItem drawable, const TallyOptions *options) {
+  return is_chosen_subject(tally_mask_of(drawable), drawable, options);
 }
 
 const char *tally_own_map_value(TallyItem drawable, const TallyParam *param) {
@@ -119,7 +121,7 @@ GArray *tally_map_choices(TallyItem drawable, const TallyParam *param) {
   offer(choices, "", _("None"));
   if (is_subject(param)) {
     offer_by_word(choices, selection_over(drawable), SELECTION, _("The selection"));
-    offer_by_word(choices, mask_of(drawable), LAYER_MASK, _("The layer's mask"));
+    offer_by_word(choices, tally_mask_of(drawable), LAYER_MASK, _("The layer's mask"));
   }
   const char *own = tally_own_map_value(drawable, param);
   if (own)

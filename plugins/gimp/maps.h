@@ -22,3 +22,6 @@ TallySource *tally_map_source_new(TallyItem drawable, const TallyParam *param, c
 
 /* Then it does not limit the result. */
 gboolean tally_selection_is_subject(TallyItem drawable, const TallyOptions *options);
+
+/* Then it does not hide any of the result. */
+gboolean tally_mask_is_subject(TallyItem drawable, const TallyOptions *options);

@@ -48,15 +48,20 @@ typedef struct {
   gboolean has_own_map; /* its file holds the plug-in's `clicked_map` */
 } TallyCircumstances;
 
+typedef enum { TALLY_MENU_TOP, TALLY_MENU_MEASURE, TALLY_MENU_FOLDERS } TallySubmenu;
+
 typedef struct {
   const TallyFilter *filter;
   const char *menu_label; /* translatable */
+  TallySubmenu submenu;
 
   /* Optional. Adjusts a job before it runs; a preview that is zoomed out has a scale below 1. */
   void (*prepare)(TallyJob *job, TallyOptions *options, double scale);
   void (*place)(const TallyResults *results, gboolean deep, TallyPlacement *placement);
   /* Optional. Whether the picture is light alone, for a layer in Addition mode. */
   gboolean (*adds_light)(const TallyOptions *options);
+  /* Optional. Whether the picture is wider than its source. */
+  gboolean (*widens)(const TallyOptions *options);
 
   /* Optional; ends with no params. These rows come first, and the form hides what does not apply.
    */

@@ -3,6 +3,7 @@
 #include "common/base/installed.h"
 #include "common/options/presets.h"
 #include "plugins/gimp/call.h"
+#include "plugins/gimp/menu.h"
 #include "plugins/program/run.h"
 
 static const TallyPlugIn *served;
@@ -30,15 +31,7 @@ static void query(void) {
                          TALLY_AUTHORS, TALLY_AUTHORS, TALLY_YEAR, served->menu_label, "*",
                          GIMP_PLUGIN, G_N_ELEMENTS(arguments), G_N_ELEMENTS(results), arguments,
                          results);
-  gimp_plugin_menu_register(tally_procedure_name(served), TALLY_MENU);
-}
-
-static char *last_options(const char *name) {
-  const int size = gimp_get_data_size(name);
-  char *string = g_malloc0(size + 1);
-  if (size > 0)
-    gimp_get_data(name, string);
-  return string;
+  tally_add_to_menu(tally_procedure_name(served), served->submenu);
 }
 
 static void run(const char *name, int count, const GimpParam *arguments, int *result_count,
@@ -51,12 +44,12 @@ static void run(const char *name, int count, const GimpParam *arguments, int *re
   tally_call_init(&call, served, mode, tally_drawable_by_id(arguments[2].data.d_drawable));
 
   const char *given = count > 3 && arguments[3].data.d_string ? arguments[3].data.d_string : "";
-  g_autofree char *last = mode == GIMP_RUN_NONINTERACTIVE ? g_strdup("") : last_options(name);
+  g_autofree char *last = mode == GIMP_RUN_NONINTERACTIVE ? g_strdup("") : tally_recall_text(name);
   if (tally_options_parse(call.options, last, &error) &&
       tally_parse_script_options(call.options, given, &error) && tally_call_run(&call, &error) &&
       mode == GIMP_RUN_INTERACTIVE) {
     g_autofree char *chosen = tally_options_to_string(call.options);
-    gimp_set_data(name, chosen, strlen(chosen) + 1);
+    tally_remember_text(name, chosen);
   }
 
   values[0] = (GimpParam){GIMP_PDB_STATUS, {.d_status = tally_pdb_status_of(error)}};

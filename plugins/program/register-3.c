@@ -2,6 +2,7 @@
 #include "common/base/i18n.h"
 #include "common/base/text.h"
 #include "plugins/gimp/call.h"
+#include "plugins/gimp/menu.h"
 #include "plugins/program/run.h"
 
 static const TallyPlugIn *served;
@@ -134,8 +135,7 @@ static GimpProcedure *create_procedure(GimpPlugIn *owner, const char *name) {
       gimp_image_procedure_new(owner, name, GIMP_PDB_PROC_TYPE_PLUGIN, run, NULL, NULL);
   gimp_procedure_set_image_types(procedure, "*");
   gimp_procedure_set_sensitivity_mask(procedure, GIMP_PROCEDURE_SENSITIVE_DRAWABLE);
-  gimp_procedure_set_menu_label(procedure, _(served->menu_label));
-  gimp_procedure_add_menu_path(procedure, TALLY_MENU);
+  tally_add_to_menu(procedure, served->submenu, served->menu_label);
   gimp_procedure_set_documentation(procedure, _(served->filter->help), _(served->filter->help),
                                    name);
   gimp_procedure_set_attribution(procedure, TALLY_AUTHORS, TALLY_AUTHORS, TALLY_YEAR);

@@ -8,6 +8,7 @@
 #include "plugins/gimp/layers.h"
 #include "plugins/gimp/maps.h"
 #include "plugins/gimp/results.h"
+#include "plugins/gimp/shown.h"
 
 static void show_progress(void *context G_GNUC_UNUSED, double fraction) {
   gimp_progress_update(TALLY_COMPUTING_SHARE * fraction);
@@ -71,13 +72,53 @@ static void leave_unchanged(TallyCall *call) {
     gimp_message(_("The selection does not meet the layer, so nothing was done."));
 }
 
+/* GIMP makes a new mask active, so that says little about what its user wants filtered. A script
+ * names the mask on purpose, but cannot want a picture of it laid over its layer. */
+static TallyItem intended_drawable(const TallyCall *call) {
+  if (!gimp_item_is_layer_mask(call->drawable))
+    return call->drawable;
+  TallyItem layer = AS_ITEM(gimp_layer_from_mask(AS_MASK(call->drawable)));
+  if (!layer || gimp_layer_get_show_mask(AS_LAYER(layer)))
+    return call->drawable;
+  const int output = tally_options_int(call->options, &tally_param_output);
+  const gboolean covers_layer = (call->plug_in->filter->flags & TALLY_FILTER_PAINTS) &&
+                                output != TALLY_TO_REPLACE && output != TALLY_TO_IMAGE;
+  return call->mode != GIMP_RUN_NONINTERACTIVE || covers_layer ? layer : call->drawable;
+}
+
+/* What is painted over a layer goes beneath its filters, which would otherwise act twice. */
+static gboolean paints_beneath_filters(const TallyCall *call) {
+  const TallyPlugIn *plug_in = call->plug_in;
+  return tally_options_int(call->options, &tally_param_output) == TALLY_TO_REPLACE &&
+         (plug_in->filter->flags & TALLY_FILTER_PAINTS) && !gimp_item_is_group(call->drawable) &&
+         !(plug_in->widens && plug_in->widens(call->options));
+}
+
+static TallySource *open_source(const TallyCall *call, GError **error) {
+  const TallyRect place = tally_drawable_place(call->drawable);
+  return paints_beneath_filters(call) ? tally_drawable_source_new(call->drawable, place, error)
+                                      : tally_shown_source_new(call->drawable, place, error);
+}
+
+/* The dialog may choose an output that needs the other source. */
+static gboolean ask(TallyCall *call, TallySource **source, GError **error) {
+  const gboolean was_beneath = paints_beneath_filters(call);
+  if (!tally_dialog_run(call, *source))
+    return tally_fail(error, TALLY_ERROR_CANCELLED, _("Cancelled"));
+  if (paints_beneath_filters(call) != was_beneath) {
+    tally_source_free(*source);
+    *source = open_source(call, error);
+  }
+  return *source != NULL;
+}
+
 gboolean tally_call_run(TallyCall *call, GError **error) {
   if (!call->drawable)
     return tally_fail(error, TALLY_ERROR_OPTION,
                       _("Tally works on exactly one layer, mask or channel"));
+  call->drawable = intended_drawable(call);
   g_autofree char *name = gimp_item_get_name(call->drawable);
-  g_autoptr(TallySource) source =
-      tally_drawable_source_new(call->drawable, tally_drawable_place(call->drawable), error);
+  g_autoptr(TallySource) source = open_source(call, error);
   if (!source)
     return FALSE;
   TallyRect selected;
@@ -87,9 +128,8 @@ gboolean tally_call_run(TallyCall *call, GError **error) {
     return tally_fail(error, TALLY_ERROR_INPUT, _("“%s” has not been added to an image"), name);
   if (!meets)
     leave_unchanged(call);
-  else if (call->mode == GIMP_RUN_INTERACTIVE && !tally_dialog_run(call, source))
-    return tally_fail(error, TALLY_ERROR_CANCELLED, _("Cancelled"));
-  else if (!compute_and_place(call, source, selected, error))
+  else if ((call->mode == GIMP_RUN_INTERACTIVE && !ask(call, &source, error)) ||
+           !compute_and_place(call, source, selected, error))
     return FALSE;
   call->report = tally_records_report(
       call->records, name, (TallyFormat)tally_options_int(call->options, &tally_param_format));

@@ -31,18 +31,28 @@
     (gimp-image-insert-layer image layer 0 (length (layers image)))
     layer))
 
-; Saves one layer by itself, in its own precision.
-(define (save layer file)
+; A copy of a layer in an image of its own, with the same precision.
+(define (alone layer)
   (let* ((source (image-of layer))
          (type (car (if gimp3? (gimp-image-get-base-type source) (gimp-image-base-type source))))
          (image (car (gimp-image-new-with-precision (width layer) (height layer) type (car (gimp-image-get-precision source)))))
-         (copy (car (gimp-layer-new-from-drawable layer image)))
-         (path (in-folder file)))
+         (copy (car (gimp-layer-new-from-drawable layer image))))
     (gimp-image-insert-layer image copy 0 0)
     (gimp-layer-set-offsets copy 0 0)
+    copy))
+
+(define (save layer file)
+  (let ((copy (alone layer)) (path (in-folder file)))
     (if gimp3?
-        (gimp-file-save RUN-NONINTERACTIVE image path)
-        (gimp-file-save RUN-NONINTERACTIVE image copy path path))))
+        (gimp-file-save RUN-NONINTERACTIVE (image-of copy) path)
+        (gimp-file-save RUN-NONINTERACTIVE (image-of copy) copy path path))))
+
+; Saves one layer as its filters and its mask show it.
+(define (save-shown layer file)
+  (let* ((image (image-of (alone layer)))
+         (shown (car (gimp-layer-new-from-visible image image "shown"))))
+    (gimp-image-insert-layer image shown 0 0)
+    (save shown file)))
 
 ; Calls a Tally procedure as either GIMP wants it.
 (define (call-in mode procedure drawable options)
