@@ -6,9 +6,9 @@
 typedef struct {
   GeglNode *node; /* gives the pixels */
   GeglRectangle bounds;
-  GeglRectangle places; /* what GIMP's picker measures from */
+  gboolean is_cut; /* the operation's own input is less, or lies elsewhere */
 } TallyFrame;
 
-/* With a selection, GIMP cuts the input down to its bounds. Maps cover the whole layer, so if that
- * has their size, the frame is the whole layer too. The size is 0×0 without maps. */
-TallyFrame tally_frame_of(GeglOperation *operation, int map_width, int map_height);
+/* GIMP cuts a filter's input down to the selection that there is when it builds the graph, which
+ * differs between the canvas, an export and the reopened file. So the frame is the whole layer. */
+TallyFrame tally_frame_of(GeglOperation *operation);

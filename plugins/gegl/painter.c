@@ -36,7 +36,7 @@ static TallyRegion in_frame(const TallyPainter *painter, const GeglRectangle *re
 static gboolean find_frame(const TallyPainter *painter, TallyFrame *frame, GError **error) {
   int width, height;
   tally_size_of_maps(painter->settings, &width, &height);
-  *frame = tally_frame_of(painter->operation, width, height);
+  *frame = tally_frame_of(painter->operation);
   const GeglRectangle *bounds = &frame->bounds;
   if (MAX(bounds->width, bounds->height) > LONGEST_SIDE)
     g_set_error(error, TALLY_LIVE_ERROR, TALLY_TOO_LARGE,
@@ -53,16 +53,23 @@ static gboolean find_frame(const TallyPainter *painter, TallyFrame *frame, GErro
   return FALSE;
 }
 
-static TallyRenderer *get_renderer(TallyPainter *painter, const TallyInput *input, GError **error) {
-  TallyRenderer *own = tally_cache_take(painter);
-  if (own && own->format == input->format &&
-      gegl_rectangle_equal(&painter->bounds, &input->frame.bounds))
-    return own;
-  g_clear_pointer(&own, tally_renderer_free);
-  painter->bounds = input->frame.bounds;
+static void forget_input(TallyPainter *painter, const GeglRectangle *bounds) {
+  painter->bounds = *bounds;
   tally_tiles_clear(&painter->stale);
-  painter->stale = tally_tiles_new(painter->bounds.width, painter->bounds.height);
+  painter->stale = tally_tiles_new(bounds->width, bounds->height);
   tally_tiles_add(&painter->stale, painter->stale.picture);
+}
+
+static TallyRenderer *get_renderer(TallyPainter *painter, const TallyInput *input, GError **error) {
+  const GeglRectangle *bounds = &input->frame.bounds;
+  TallyRenderer *own = tally_cache_take(painter);
+  if (own && (own->format != input->format || bounds->width != painter->bounds.width ||
+              bounds->height != painter->bounds.height))
+    g_clear_pointer(&own, tally_renderer_free);
+  if (!own || !gegl_rectangle_equal(&painter->bounds, bounds))
+    forget_input(painter, bounds);
+  if (own)
+    return own;
   /* Two operations on equal layers must not take one renderer from each other in turn. */
   own = tally_cache_adopt(painter->filter, input, !painter->has_painted);
   painter->has_painted = TRUE;
@@ -85,7 +92,7 @@ gboolean tally_painter_paint(TallyPainter *painter, const GeglRectangle *wanted,
   TallyRenderer *renderer = get_renderer(painter, &input, error);
   if (!renderer)
     return FALSE;
-  g_auto(TallyRequest) request = tally_request_of(painter->settings, &input.frame);
+  g_auto(TallyRequest) request = tally_request_of(painter->settings, &input.frame.bounds);
   const gboolean ok =
       tally_renderer_render(renderer, &input, &request, in_frame(painter, &inside), error);
   if (ok) {
@@ -93,7 +100,10 @@ gboolean tally_painter_paint(TallyPainter *painter, const GeglRectangle *wanted,
     painter->is_local = !renderer->survey && !renderer->measures;
     painter->reach_x = (int)renderer->reach_x;
     painter->reach_y = (int)renderer->reach_y;
-    *warning = g_strdup(renderer->warning);
+    *warning = g_strdup(input.frame.is_cut && request.has_place
+                            ? _("With a selection, GIMP picks points in the wrong place. Choose "
+                                "“Use the entire layer as input” first.")
+                            : renderer->warning);
   }
   tally_cache_put(painter, renderer);
   return ok;

@@ -47,28 +47,26 @@ static void append_option(GString *text, const TallySetting *setting) {
   }
 }
 
-/* From GIMP's picker to the frame, along one axis. */
-static double place_in_frame(TallyRowKind kind, double place, int offset, int span, int size) {
-  if (kind == TALLY_ROW_PIXEL)
-    return CLAMP(place + offset, 0, size - 1);
-  return kind == TALLY_ROW_FRACTIONS ? CLAMP((place * span + offset) / size, 0, 1) : place;
+/* The picker also takes clicks beside the layer. */
+static double coordinate(const TallySetting *setting, int size) {
+  const TallyRowKind kind = setting->property->row;
+  const double given = g_value_get_double(&setting->value);
+  return kind == TALLY_ROW_SHIFT ? given : CLAMP(given, 0, kind == TALLY_ROW_PIXEL ? size - 1 : 1);
 }
 
-/* A pixel's switch comes just before its X. */
-static void append_pair(GString *text, const TallySetting *first, const TallyFrame *frame) {
+/* A pixel's switch comes just before its X. Returns whether the pair is used. */
+static gboolean append_pair(GString *text, const TallySetting *first, const GeglRectangle *bounds) {
   const TallyRowKind kind = first->property->row;
-  const GeglRectangle *from = &frame->places, *to = &frame->bounds;
-  const float given[] = {(float)g_value_get_double(&first[0].value),
-                         (float)g_value_get_double(&first[1].value)};
-  const double x = place_in_frame(kind, given[0], from->x - to->x, from->width, to->width),
-               y = place_in_frame(kind, given[1], from->y - to->y, from->height, to->height);
+  const float x = (float)coordinate(first, bounds->width),
+              y = (float)coordinate(first + 1, bounds->height);
   if ((kind == TALLY_ROW_PIXEL && !g_value_get_boolean(&first[-1].value)) ||
-      (kind == TALLY_ROW_FRACTIONS && given[0] == 0.5F && given[1] == 0.5F))
-    return;
+      (kind == TALLY_ROW_FRACTIONS && x == 0.5F && y == 0.5F))
+    return FALSE;
   g_string_append_printf(text, " %s=", first->property->option);
   append_number(text, x);
   g_string_append_c(text, ',');
   append_number(text, y);
+  return TRUE;
 }
 
 /* A dialog's last values may bring a point along, but never the depth map that it was meant for. */
@@ -76,7 +74,7 @@ static gboolean applies(const TallySettings *settings, const TallyProperty *prop
   return property->row != TALLY_ROW_PIXEL || tally_setting_named(settings, "depth")->map;
 }
 
-TallyRequest tally_request_of(const TallySettings *settings, const TallyFrame *frame) {
+TallyRequest tally_request_of(const TallySettings *settings, const GeglRectangle *bounds) {
   TallyRequest request = {0};
   GString *options = g_string_new(NULL);
   for (int i = 0; i < settings->count; i++) {
@@ -85,7 +83,8 @@ TallyRequest tally_request_of(const TallySettings *settings, const TallyFrame *f
       append_option(options, setting);
     } else if (setting->property->kind == TALLY_PROPERTY_PAIR &&
                applies(settings, setting->property)) {
-      append_pair(options, setting, frame);
+      request.has_place |=
+          append_pair(options, setting, bounds) && setting->property->row != TALLY_ROW_SHIFT;
     } else if (setting->map) {
       g_assert(request.map_count < TALLY_MOST_MAPS);
       request.maps[request.map_count].name = setting->property->option;

@@ -1,13 +1,15 @@
 /* What an operation's settings ask of the library. */
 #pragma once
 
-#include "plugins/gegl/frame.h"
 #include "plugins/gegl/settings.h"
+
+#include <gegl.h>
 
 enum { TALLY_MOST_MAPS = 8 };
 
 typedef struct {
   char *options;
+  gboolean has_place; /* that may have been picked on the canvas */
   int map_count;
   struct {
     const char *name;
@@ -15,7 +17,7 @@ typedef struct {
   } maps[TALLY_MOST_MAPS];
 } TallyRequest;
 
-TallyRequest tally_request_of(const TallySettings *settings, const TallyFrame *frame);
+TallyRequest tally_request_of(const TallySettings *settings, const GeglRectangle *bounds);
 void tally_request_clear(TallyRequest *request);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(TallyRequest, tally_request_clear)
 
