@@ -116,10 +116,13 @@ TALLY_INLINE TallyLight tally_highlighted(const TallyLens *plan, TallyLight ligh
 }
 
 TALLY_INLINE TallyEmitter tally_blurred_emitter(const TallyLens *plan, const TallyLensFrame *frame,
-                                                TallyLight light, int blur, size_t at) {
+                                                TallyLight light, int blur, size_t at,
+                                                bool beyond_image) {
   const float subject = tally_subject_at(plan, frame, at);
+  /* Repeated beyond the image, a small light on its edge would be a long one. */
+  const bool may_shine = !(beyond_image && frame->light_shares);
   TallyEmitter emitter = {light, plan->stamp_by_blur[blur - plan->lowest_blur]};
-  if (plan->highlights > 0)
+  if (plan->highlights > 0 && may_shine)
     emitter.light =
         tally_highlighted(plan, light, blur, tally_light_share(frame->light_shares, at));
   if (subject >= 1)
@@ -142,7 +145,8 @@ TALLY_INLINE TallyEmitter tally_lens_emitter(const TallyLens *plan, const TallyL
   const TallyLight light = layer == 1 && frame->hidden
                                ? tally_decode(&hidden, frame->hidden, own)
                                : tally_decode(&plan->coding, frame->image, at);
-  return tally_blurred_emitter(plan, frame, light, blurs->snapped[at], at);
+  return tally_blurred_emitter(plan, frame, light, blurs->snapped[at], at,
+                               !tally_rect_contains(frame->pixels, x, y));
 }
 
 /* Coverage adds up to 1. Compositing with "over" would let the background through a slanted

@@ -78,6 +78,10 @@ static gboolean is_star(const TallyOptions *options) {
   return uses_shape(options) && tally_options_int(options, &tally_param_shape) == TALLY_SHAPE_STAR;
 }
 
+static gboolean takes_lights_of_any_size(const TallyOptions *options) {
+  return tally_options_is_default(options, &tally_param_light_size);
+}
+
 const TallyParam tally_param_shape = {
     .name = "shape",
     .type = TALLY_PARAM_CHOICE,
@@ -219,6 +223,7 @@ const TallyParam tally_param_border = {
     .flags = TALLY_PARAM_ADVANCED,
     .initial = "extend",
     .choices = (const TallyChoice[]){{"extend", N_("Extend")}, {"drop", N_("Drop")}, {NULL, NULL}},
+    .applies = takes_lights_of_any_size,
     .label = N_("Border"),
     .help = N_("Extend the edge pixels to keep a blur bright up to the border, or drop what lies "
                "outside so that no light comes from there."),

@@ -158,7 +158,9 @@ gboolean tally_plan_splat(TallyJob *job, void *own, GError **error) {
   splat->shows_picture = tally_options_int(options, &tally_param_blend) == TALLY_BLEND_ADD;
   splat->light_size =
       tally_light_size(tally_options_real(options, &tally_param_light_size), splat->threshold);
-  splat->drops = !tally_options_is_default(options, &tally_param_border);
+  /* Repeated beyond the image, a small light on its edge would be a long one. */
+  splat->drops =
+      !tally_options_is_default(options, &tally_param_border) || splat->light_size.reach > 0;
   splat->sizes = plan->sizes ? MOST_SIZES : 1;
   splat->angles = plan->angles ? ANGLES : 1;
   if (plan->sizes)

@@ -37,6 +37,14 @@ def test_only_small_lights_bloom(name):
 
 
 @pytest.mark.parametrize("name", BLOOMS)
+def test_a_light_on_the_edge_shines_no_more_than_one_inside(name):
+    pixels = np.float32(LAMP[:45])
+    plain = paint(name, pixels, radius=8) if name == "lens-blur" else pixels
+    added = paint(name, pixels, light_size=10, **BLOOMS[name]).sum() - plain.sum()
+    assert 2 * pixels.sum() < added < 4 * pixels.sum()
+
+
+@pytest.mark.parametrize("name", BLOOMS)
 def test_parts_join_with_small_lights(name):
     pixels = np.float32(np.random.default_rng(1).random(ROWS.shape) < COLUMNS / 400)
     options = {"light_size": 4, **BLOOMS[name]}

@@ -69,7 +69,7 @@
 {"splat", "rgba-float:toned", "shape=star radius=9 gain=3",
  {"c3db11dcd0e4cfb3", "ce9e162644bb1ad5"}},
 {"splat", "rgb8", "shape=star radius=12 threshold=0.5 gain=8 light-size=6 blend=add",
- {"4550d51625152fe5", "ce9e162644bb1ad5"}},
+ {"0ef23ea85e50fdfd", "ce9e162644bb1ad5"}},
 {"splat", "rgba-float", "radius=2 threshold=0.4 light-size=3 blend=light",
  {"3e25525f9ac78dce", "ce9e162644bb1ad5"}},
 {"lens-blur", "rgb8", "radius=6",

@@ -109,9 +109,9 @@ def assert_preset_means(title, options):
 
 # These burnt skies white, and were retuned so that only small lights bloom.
 RETUNED = {
-    "splat star-glare": "gain=28 light-size=12",
+    "splat star-glare": "light-size=14",
     "splat glow": "light-size=24",
-    "splat flare": "gain=22 light-size=11",
+    "splat flare": "light-size=18",
     "lens-blur portrait": "highlight-threshold=0.85 light-size=24",
     "lens-blur night-lights": "highlight-threshold=0.85 light-size=20",
 }
