@@ -103,7 +103,8 @@ class Plan:
         name, _, type, rows, columns, bands, band_names = outputs[0]
         is_planar = self._filter.result == "maps"
         shape: tuple[int, ...] = (bands, rows, columns) if is_planar else (rows, columns, bands)
-        if self._is_flat and bands == 1 and not is_planar:
+        is_picture = self._filter.result == "picture"
+        if bands == 1 and not is_planar and (self._is_flat or not is_picture):
             shape = (rows, columns)
         type_name = TYPES[type]
         if out is None:
@@ -116,7 +117,7 @@ class Plan:
         self._fill(region, {name: target}, stream)
         if is_planar:
             return {band_names[band]: array[band] for band in range(bands)}
-        if out is None and self._type_name in _arrays.HALF_FLOATS:
+        if is_picture and out is None and self._type_name in _arrays.HALF_FLOATS:
             return library.convert(array, self._type_name)
         return array
 
