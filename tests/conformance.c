@@ -108,12 +108,28 @@ static TallySource *draw_painter_map(const TallyParam *param, TallyImageInfo map
   return test_picture_new(&map, whole_numbers ? TEST_PATCHES : TEST_HOLES, seed);
 }
 
+/* The smallest map of the same shape, which is refined by the means of its pixels. */
+static TallyImageInfo coarsest(TallyImageInfo map) {
+  int factor = MIN(map.width, map.height);
+  while (map.width % factor != 0 || map.height % factor != 0)
+    factor--;
+  return tally_picture_info(map.width / factor, map.height / factor, 1, map.type);
+}
+
 static TallySource *draw_map(void *context, const TallyParam *param, const char *name G_GNUC_UNUSED,
                              GError **error G_GNUC_UNUSED) {
   const Case *test = context;
   const guint32 seed = test->seed + g_str_hash(param->name);
   const TallyImageInfo map =
       tally_picture_info(test->info.width, test->info.height, 1, seed % 2 ? TALLY_U8 : TALLY_U16);
+  if (g_str_equal(param->name, "strokes")) {
+    const TallyImageInfo paint = tally_picture_info(map.width, map.height, 2, map.type);
+    return test_picture_new(&paint, TEST_PATCHES, seed);
+  }
+  if (g_str_equal(param->name, "depth") && seed % 7 < 3) {
+    const TallyImageInfo small = coarsest(map);
+    return test_picture_new(&small, TEST_NOISE, seed);
+  }
   if (test->filter->flags & TALLY_FILTER_PAINTS)
     return draw_painter_map(param, map, seed);
   return test_picture_new(&map, TEST_PATCHES, seed);

@@ -11,6 +11,10 @@
 /* A hand, or the network that made a full-size map, errs in proportion to the picture. */
 #define USUAL_REACH_SHARE 0.011
 #define LEAST_USUAL_REACH 4
+/* The map of a phone or a network has hundreds of pixels a side, and edges that are off by a few.
+ */
+#define LEAST_ESTIMATED_SIDE 500
+#define ESTIMATED_PIXELS_ASTRAY 3
 
 typedef struct {
   TallyRoughness roughness;
@@ -28,6 +32,12 @@ gboolean tally_map_is_coarse(const TallyJob *job, const TallySource *map) {
 
 static double pixel_size_of(const TallyImageInfo *image, const TallySource *map) {
   return fmax((double)image->width / map->info.width, (double)image->height / map->info.height);
+}
+
+/* One of half the size is more likely a render's, or was scaled down. */
+static gboolean looks_estimated(const TallyImageInfo *image, const TallySource *map) {
+  return MAX(map->info.width, map->info.height) >= LEAST_ESTIMATED_SIDE &&
+         pixel_size_of(image, map) > 2.5;
 }
 
 /* Leaves the method as it is if the map's pixels would be too few or too many cells. */
@@ -53,9 +63,12 @@ static Method choose_method(const TallyJob *job, const TallyRoughMaps *maps) {
                                                 : TALLY_ROUGH_MASK,
                    .subject_reach = maps->reach > 0 ? maps->reach : usual,
                    .highest = 1};
+  const gboolean estimated = by_pixel_size && looks_estimated(image, maps->depth);
   method.reach = by_pixel_size ? pixel_size_of(image, maps->depth) : method.subject_reach;
+  if (estimated)
+    method.reach *= ESTIMATED_PIXELS_ASTRAY;
   method.cell_size = tally_cell_size_for(method.roughness, image, method.reach);
-  if (by_pixel_size)
+  if (by_pixel_size && !estimated)
     try_blocks(&method, image, &maps->depth->info);
   return method;
 }
@@ -131,8 +144,4 @@ TallySource *tally_make_map(TallyJob *job, const TallyRoughMaps *maps, GError **
   tally_job_note_finding(job, NULL, 0);
   return tally_enlarged_map_new(job, g_steal_pointer(&grid), method.cell_size, method.lowest,
                                 method.highest);
-}
-
-TallySource *tally_fit_mask(TallyJob *job, TallySource *mask, GError **error) {
-  return tally_make_map(job, &(TallyRoughMaps){.subject = mask}, error);
 }

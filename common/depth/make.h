@@ -15,8 +15,5 @@ typedef struct {
 
 TallySource *tally_make_map(TallyJob *job, const TallyRoughMaps *maps, GError **error);
 
-/* Fits a rough mask, white for the subject, to the edges. */
-TallySource *tally_fit_mask(TallyJob *job, TallySource *mask, GError **error);
-
 /* Whether a map has half the image's size or less. */
 gboolean tally_map_is_coarse(const TallyJob *job, const TallySource *map);

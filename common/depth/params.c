@@ -32,7 +32,8 @@ const TallyParam tally_param_rough_subject = {
     .type = TALLY_PARAM_MAP,
     .label = N_("Subject"),
     .help = N_("A rough mask, white on the subject. It is fitted to the picture's edges, and keeps "
-               "depths from spreading across them. Given alone, the fitted mask is the result."),
+               "depths from spreading across them. Given alone, the fitted mask is the result. "
+               "The name “embedded” takes the one that a phone stored in the photograph's file."),
 };
 
 const TallyParam tally_param_edge_reach = {
@@ -45,7 +46,7 @@ const TallyParam tally_param_edge_reach = {
     .slider_maximum = 200,
     .unit = N_("px"),
     .label = N_("Reach"),
-    .help = N_("About how far an outline may move to find the picture's edge. Raise it for a very "
-               "rough selection, and lower it if thin parts are lost."),
+    .help = N_("How far to look for the picture's edge; an outline moves up to about half of it. "
+               "Raise it for a very rough selection, and lower it if thin parts are lost."),
     .examples = "auto|auto|auto|3|30",
 };

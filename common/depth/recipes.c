@@ -1,6 +1,8 @@
 #include "common/depth/recipes.h"
 
-enum { ROUNDS = TALLY_MOST_ROUNDS - 1, WIDE_ROUNDS = 3, LONGEST_REACH = 24, WIDEST_CELL = 32 };
+enum { ROUNDS = TALLY_MOST_ROUNDS - 1, WIDE_ROUNDS = 3 };
+enum { LONGEST_REACH = 24 };                /* in cells */
+enum { SHORT_REACH = 3, WIDEST_CELL = 32 }; /* in pixels */
 
 typedef struct {
   int most_cells;         /* which bounds a plan's memory and time */
@@ -12,17 +14,17 @@ typedef struct {
 /* Tuned on the Middlebury motorcycle, and by eye on phone portraits. */
 static const Recipe recipes[] = {
     [TALLY_ROUGH_COARSE] =
-        {.most_cells = 6500000,
+        {.most_cells = 3200000,
          .cells_in_reach = 8,
          .spacings = {0.45F, 0.45F, 0.45F, 0.25F, 0.125F},
          .wide = {.luma = 1, .chroma = 1, .value = 0.8F, .caution = 40, .restoring = 1.3F},
          .fine = {.luma = 0.4F, .chroma = 0.7F, .value = 0.8F, .caution = 20, .restoring = 0.4F}},
-    [TALLY_ROUGH_SOFT] = {.most_cells = 6500000,
+    [TALLY_ROUGH_SOFT] = {.most_cells = 3200000,
                           .cells_in_reach = 12,
                           .spacings = {0.375F, 0.375F, 0.375F, 0.25F, 0.125F},
                           .wide = {.luma = 1.5F, .chroma = 1.5F, .value = 0.15F, .caution = 30},
                           .fine = {.luma = 0.6F, .chroma = 1.5F, .value = 1, .caution = 30}},
-    [TALLY_ROUGH_MASK] = {.most_cells = 6500000,
+    [TALLY_ROUGH_MASK] = {.most_cells = 3200000,
                           .cells_in_reach = 12,
                           .spacings = {0.5F, 0.5F, 0.375F, 0.25F, 0.125F},
                           .wide = {.luma = 1.25F, .chroma = 2, .caution = 3, .hardening = 0.5F},
@@ -36,9 +38,11 @@ static const Recipe recipes[] = {
 
 int tally_cell_size_for(TallyRoughness roughness, const TallyImageInfo *image, double reach) {
   const Recipe *recipe = &recipes[roughness];
+  /* A map of half the size would lose its detail in larger cells, and it takes few rounds. */
+  const int most_cells = reach < SHORT_REACH ? 2 * recipe->most_cells : recipe->most_cells;
   int size = (int)CLAMP(reach / recipe->cells_in_reach, 1, WIDEST_CELL);
   while ((int64_t)tally_divide_up(image->width, size) * tally_divide_up(image->height, size) >
-         recipe->most_cells)
+         most_cells)
     size++;
   return size;
 }

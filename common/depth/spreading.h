@@ -89,7 +89,7 @@ typedef enum {
 TALLY_INLINE void tally_add_seed(float *sums, size_t stride, float per_cell, TallySeed own,
                                  TallySeed seed) {
   /* Distances are squared, and in units of the longer side. */
-  const float per_luma = 0.15F, per_chroma = 0.05F, across_sides = 0.5F, least = 1e-3F;
+  const float per_luma = 0.15F, per_chroma = 0.4F, across_sides = 16, least = 1e-3F;
   const float x = (seed.x - own.x) * per_cell, y = (seed.y - own.y) * per_cell,
               luma = seed.shade.luma - own.shade.luma, blue = seed.shade.blue - own.shade.blue,
               red = seed.shade.red - own.shade.red;

@@ -119,7 +119,8 @@ const TallyParam tally_param_subject = {
     .type = TALLY_PARAM_MAP,
     .label = N_("Subject"),
     .help = N_("A mask of what stays sharp, in white, without a halo. Use it for a portrait; a "
-               "rough, feathered outline will do."),
+               "rough, feathered outline will do. The name “embedded” takes the one that a phone "
+               "stored in the photograph's file."),
 };
 
 const TallyParam tally_param_hidden = {

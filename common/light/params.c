@@ -56,7 +56,8 @@ const TallyParam tally_param_depth = {
     .type = TALLY_PARAM_MAP,
     .label = N_("Depth map"),
     .help = N_("A grey picture, white for near and black for far. Use it when the effect should "
-               "follow the scene's distances."),
+               "follow the scene's distances. The name “embedded” takes the one that a phone "
+               "stored in the photograph's file."),
     .examples = "drawn",
 };
 

@@ -9,7 +9,7 @@
 
 #include <stdlib.h>
 
-enum { LONGEST_FLOW = 999 };
+enum { LONGEST_FLOW = 999, COARSE_SIDE = 128 };
 
 #define LARGEST_MATRIX "levels=256 features=all "
 #define FINEST_STEPS "angle-step=0.01 rho-step=0.25 gradient-window=0 min-votes=1 max-lines=10000 "
@@ -46,6 +46,13 @@ static const struct {
     {"largest blur", "lens-blur", "radius=500"},
     {"largest blur, by depth", "lens-blur", "radius=500 depth=disc snap-edges=32 highlights=100"},
     {"largest blur, mixed depths", "lens-blur", "radius=500 depth=noise focus=0.5 blades=32"},
+    {"largest lights", "splat", "radius=2 threshold=0.5 light-size=200"},
+    {"largest blur, by a shape", "lens-blur",
+     "radius=500 focus-shape=ground subject=ramp grain=1 highlights=9 light-size=200 sharpness=s"},
+    {"longest reach", "depth", "depth=noise subject=disc reach=750"},
+    {"shortest reach", "depth", "depth=noise subject=disc reach=1"},
+    {"coarse map", "depth", "depth=coarse"},
+    {"most strokes", "depth", "strokes=noise subject=disc"},
     {"largest shift, mixed depths", "warp", "depth=noise focus=0 shift=1000,0"},
     {"all flow to one place", "warp", "flow=inward"},
     {"largest shift", "warp", "depth=disc focus=0 shift=1000,1000 stereo=anaglyph"},
@@ -138,7 +145,10 @@ static TallySource *inward_flow(int side) {
 
 static TallySource *open_map(void *source, const TallyParam *param, const char *name,
                              GError **error) {
-  const TallyImageInfo grey = tally_picture_info(flags.side, flags.side, 1, TALLY_U8);
+  const TallyImageInfo grey = tally_picture_info(flags.side, flags.side, 1, TALLY_U8),
+                       coarse = tally_picture_info(COARSE_SIDE, COARSE_SIDE, 1, TALLY_U8);
+  if (g_str_equal(name, "coarse"))
+    return test_picture_new(&coarse, TEST_NOISE, 2);
   if (g_str_equal(name, "inward"))
     return inward_flow(flags.side);
   if (g_str_equal(name, "noise") || g_str_equal(name, "patches"))

@@ -123,7 +123,7 @@
 {"depth", "rgba-float", "depth=depth-float depth-kind=distance reach=30",
  {"d2b7f0fc82c29767", "ce9e162644bb1ad5"}},
 {"depth", "rgb8", "strokes=grey-alpha16 subject=subject",
- {"fb2f0b08047bbafb", "ce9e162644bb1ad5"}},
+ {"b0bf8ae512e82d9a", "ce9e162644bb1ad5"}},
 {"depth", "grey8", "depth=depth8 depth-range=20,200 strokes=rgba8",
  {"b833f2e87ed8d91f", "ce9e162644bb1ad5"}},
 {"depth", "rgb16", "subject=subject reach=40",
