@@ -57,13 +57,16 @@ const Workload bench_workloads[] = {
     {"splat", "splat", "", 6000, 4000, .bands = 3},
     {"lens-blur", "lens-blur", "", 6000, 4000, .bands = 3},
     {"warp", "warp", "depth=disc", 6000, 4000, .bands = 3},
+    {"depth", "depth", "depth=small-disc", 6000, 4000, .bands = 3},
     {0},
 };
 
 TallySource *bench_open_map(void *source, const TallyParam *param G_GNUC_UNUSED, const char *name,
                             GError **error G_GNUC_UNUSED) {
-  const int width = ((TallySource *)source)->info.width,
-            height = ((TallySource *)source)->info.height;
+  const TallyImageInfo *image = &((TallySource *)source)->info;
+  const int shrink = g_str_equal(name, "small-disc") ? 8 : 1,
+            width = tally_divide_up(image->width, shrink),
+            height = tally_divide_up(image->height, shrink);
   const TallyImageInfo info = tally_picture_info(width, height, 1, TALLY_F32);
   const gboolean ramp = g_str_equal(name, "ramp");
   float *depths = g_new(float, (size_t)width *height);

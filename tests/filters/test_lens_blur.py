@@ -2,10 +2,11 @@
 
 import numpy as np
 import pytest
+from bench import lens_quality
 from oracles.light import in_8_bits, spread, stretched
 from oracles.shapes import aperture
 from painting import blur, lone_pixel, paint, psnr
-from programs import photo
+from programs import TALLY, photo, run
 
 
 def assert_shows(actual, coverage):
@@ -179,6 +180,13 @@ def test_against_an_integral_over_the_lens():
     shown, radii = np.where(disc, 0.9, wall), 8.0 * disc
     guessed, told = psnr(blur(shown, radii), truth), psnr(blur(shown, radii, hidden=wall), truth)
     assert told > 45 and guessed > 36 > psnr(shown, truth) + 10
+
+
+def test_three_layers_against_the_mean_of_views_across_the_lens():
+    run("--version")  # skips if it is not built
+    scene = lens_quality.scenes(seed=1, lamps=0)["Three layers"]
+    overall, near_edges = lens_quality.measure(str(TALLY), scene, views=192)
+    assert overall > 34 and near_edges > 31
 
 
 def test_parts_join():
