@@ -30,11 +30,12 @@ typedef struct {
 
 typedef struct {
   float roots[TALLY_NOISE_PATCH][TALLY_NOISE_PATCH][3];
+  float mean;
 } TallyNoisePatch;
 
-/* Returns its mean, or -1 if any of it is too clear to show noise. */
-TALLY_INLINE float tally_read_noise_patch(const TallyCoding *coding, const void *image,
-                                          TallyRect rect, int x, int y, TallyNoisePatch *patch) {
+/* False if any of it is too clear to show noise. */
+TALLY_INLINE bool tally_read_noise_patch(const TallyCoding *coding, const void *image,
+                                         TallyRect rect, int x, int y, TallyNoisePatch *patch) {
   float sum = 0;
   for (int row = 0; row < TALLY_NOISE_PATCH; row++)
     for (int column = 0; column < TALLY_NOISE_PATCH; column++) {
@@ -43,7 +44,7 @@ TALLY_INLINE float tally_read_noise_patch(const TallyCoding *coding, const void 
                        tally_rect_index(rect, x + column - TALLY_NOISE_PATCH / 2,
                                         y + row - TALLY_NOISE_PATCH / 2));
       if (light.part[TALLY_ALPHA] < 0.25F)
-        return -1;
+        return false;
       for (int i = 0; i < 3; i++) {
         const float root =
             sqrtf(tally_clampf(light.part[i] / light.part[TALLY_ALPHA], 0, TALLY_BRIGHTEST));
@@ -51,7 +52,8 @@ TALLY_INLINE float tally_read_noise_patch(const TallyCoding *coding, const void 
         sum += root;
       }
     }
-  return sum / (3 * TALLY_NOISE_PATCH * TALLY_NOISE_PATCH);
+  patch->mean = sum / (3 * TALLY_NOISE_PATCH * TALLY_NOISE_PATCH);
+  return true;
 }
 
 /* Second differences both ways cancel shading and upright edges, and keep white noise's σ. */
@@ -77,8 +79,8 @@ TALLY_INLINE int tally_noise_bin(float variance) {
 TALLY_INLINE bool tally_measure_noise(const TallyCoding *coding, const void *image, TallyRect rect,
                                       int x, int y, int bins[TALLY_NOISE_KINDS]) {
   TallyNoisePatch patch;
-  const float mean = tally_read_noise_patch(coding, image, rect, x, y, &patch);
-  if (mean < 0.01F || fabsf(mean - 1) < 0.005F)
+  if (!tally_read_noise_patch(coding, image, rect, x, y, &patch) || patch.mean < 0.01F ||
+      fabsf(patch.mean - 1) < 0.005F)
     return false;
   float energies[TALLY_NOISE_KINDS] = {0, 0};
   for (int row = 0; row < TALLY_NOISE_BLOCK; row++)
@@ -91,7 +93,7 @@ TALLY_INLINE bool tally_measure_noise(const TallyCoding *coding, const void *ima
       for (int i = 0; i < 3; i++)
         energies[TALLY_NOISE_OF_COLOUR] += (residuals[i] - grey) * (residuals[i] - grey) / 2;
     }
-  const int tone = tally_min((int)(mean * TALLY_NOISE_TONES), TALLY_NOISE_TONES - 1);
+  const int tone = tally_min((int)(patch.mean * TALLY_NOISE_TONES), TALLY_NOISE_TONES - 1);
   for (int kind = 0; kind < TALLY_NOISE_KINDS; kind++)
     bins[kind] = (kind * TALLY_NOISE_TONES + tone) * TALLY_NOISE_BINS +
                  tally_noise_bin(energies[kind] / (TALLY_NOISE_BLOCK * TALLY_NOISE_BLOCK));

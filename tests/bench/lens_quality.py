@@ -49,7 +49,7 @@ def painted(random: np.random.Generator, tint: tuple[float, ...], stripe: int) -
         mottle += layer / layer.std()
     rows, columns = np.indices((CARD, CARD))
     shade = np.where((2 * rows + columns) // (2 * stripe) % 2, 1, 0.6)
-    return np.minimum(1, np.reshape(tint, (3, 1, 1)) * shade * 1.25**mottle)
+    return np.asarray(np.minimum(1, np.reshape(tint, (3, 1, 1)) * shade * 1.25**mottle))
 
 
 def cut(colours: Array, outline: Array | bool = True) -> Array:
