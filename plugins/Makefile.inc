@@ -14,6 +14,7 @@ SUPPORT_FILES = \
   plugins/gimp/geometry.c plugins/gimp/geometry.h plugins/gimp/gimp.c plugins/gimp/gimp.h \
   plugins/gimp/layers.c plugins/gimp/layers.h plugins/gimp/locks.c plugins/gimp/locks.h \
   plugins/gimp/likeness.c plugins/gimp/likeness.h plugins/gimp/maps.c plugins/gimp/maps.h \
+  plugins/gimp/live.h plugins/gimp/output.c plugins/gimp/output.h \
   plugins/gimp/menu.c plugins/gimp/menu.h plugins/gimp/shown.c plugins/gimp/shown.h \
   plugins/gimp/new-image.c plugins/gimp/new-image.h plugins/gimp/picture-layer.c \
   plugins/gimp/plug-in.h plugins/gimp/results.c plugins/gimp/results.h \
@@ -28,9 +29,10 @@ SUPPORT_FILES += \
   plugins/dialog/screen-colours.h plugins/dialog/table.c plugins/dialog/table.h \
   plugins/dialog/view.c plugins/dialog/view.h
 libgimp2_support_a_CPPFLAGS = $(AM_CPPFLAGS) $(GIMP2_CFLAGS)
-libgimp2_support_a_SOURCES = $(SUPPORT_FILES) plugins/program/register-2.c
+libgimp2_support_a_SOURCES = $(SUPPORT_FILES) plugins/gimp/live-2.c plugins/program/register-2.c
 libgimp3_support_a_CPPFLAGS = $(AM_CPPFLAGS) $(GIMP3_CFLAGS)
-libgimp3_support_a_SOURCES = $(SUPPORT_FILES) plugins/program/register-3.c
+libgimp3_support_a_SOURCES = $(SUPPORT_FILES) plugins/gimp/live-3.c plugins/program/register-3.c \
+  plugins/gimp/live-properties.c plugins/gimp/live-properties.h
 
 # The program behind the folder scripts also reads files itself.
 FOLDERS_FILES = \
@@ -86,7 +88,8 @@ own_object = plugins/$(@F:tally-%=%).$(OBJEXT)
 $(GIMP2_PLUG_INS) $(GIMP3_PLUG_INS): $(LIBRARY) | $(LIBRARY_LINKS)
 $(filter-out %/tally-folders,$(GIMP2_PLUG_INS)): $(PLUG_IN_OBJECTS) libgimp2-support.a $(SHARED_WITH_DRIVER)
 	$(AM_V_CCLD)$(call link_plug_in,$(own_object),$(GIMP2_LIBS))
-$(filter-out %/tally-folders,$(GIMP3_PLUG_INS)): $(PLUG_IN_OBJECTS) libgimp3-support.a $(SHARED_WITH_DRIVER)
+$(filter-out %/tally-folders,$(GIMP3_PLUG_INS)): $(PLUG_IN_OBJECTS) libgimp3-support.a \
+  libtally-stored-map.a $(SHARED_WITH_DRIVER)
 	$(AM_V_CCLD)$(call link_plug_in,$(own_object),$(GIMP3_LIBS))
 plugins/gimp%/tally-folders/tally-folders: libgimp%-folders.a libgimp%-support.a $(SHARED_WITH_DRIVER)
 	$(AM_V_CCLD)$(call link_plug_in,,$(FOLDERS_LIBS) $(GIMP$*_LIBS))

@@ -50,6 +50,11 @@ static void set_figure(TallyOptions *options, const TallyImageInfo *image,
     tally_set_as_shown(options, &tally_param_focus_falloff, figure->falloff / side);
 }
 
+/* What is not selected is then the subject. */
+static gboolean depends_on_selection(const TallyOptions *options) {
+  return !tally_has_depth(options) && tally_options_is_default(options, &tally_param_subject);
+}
+
 static const char *advise(const TallyOptions *options, TallyCircumstances circumstances) {
   if (circumstances.is_limited)
     return tally_options_is_default(options, &tally_param_subject)
@@ -89,6 +94,10 @@ int main(int argc, char **argv) {
   static const TallyPlugIn plug_in = {
       .filter = &tally_lens_blur_filter,
       .menu_label = N_("Lens _Blur..."),
+      .live = {.operation = "tally:lens-blur",
+               .plug_in_label = N_("Lens _Blur with Depth or Subject..."),
+               .depends_on_selection = depends_on_selection,
+               .grey_map = &tally_param_depth},
       .place = tally_place_picture,
       .shrink = shrink,
       .clicked = &tally_param_focus_at,

@@ -21,6 +21,9 @@ int main(int argc, char **argv) {
   static const TallyPlugIn plug_in = {
       .filter = &tally_splat_filter,
       .menu_label = N_("_Splat..."),
+      .live = {.operation = "tally:splat",
+               .plug_in_label = N_("Stars and _Glow with Maps..."),
+               .grey_map = &tally_param_size_map},
       .place = tally_place_picture,
       .adds_light = adds_light,
       .shrink = shrink,

@@ -51,12 +51,20 @@ static void draw_over(cairo_t *cr, const TallyResults *results, int band) {
   tally_draw_feature(cr, results->rasters->pdata[0], band);
 }
 
+/* The shading is fitted to the selection's bounds. */
+static gboolean depends_on_selection(const TallyOptions *options G_GNUC_UNUSED) {
+  return TRUE;
+}
+
 int main(int argc, char **argv) {
   static const TallyPlugIn plug_in = {
       .filter = &tally_texture_filter,
       .menu_label = N_("_Texture Maps..."),
       .prepare = prepare,
       .submenu = TALLY_MENU_MEASURE,
+      .live = {.operation = "tally:texture",
+               .plug_in_label = N_("_Texture Maps as Layers..."),
+               .depends_on_selection = depends_on_selection},
       .place = place,
       .draw_over = draw_over,
   };

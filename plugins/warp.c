@@ -18,6 +18,7 @@ int main(int argc, char **argv) {
   static const TallyPlugIn plug_in = {
       .filter = &tally_warp_filter,
       .menu_label = N_("_Warp..."),
+      .live = {.operation = "tally:warp", .grey_map = &tally_param_depth},
       .place = tally_place_picture,
       .widens = widens,
       .shrink = shrink,

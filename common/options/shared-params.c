@@ -86,9 +86,11 @@ const TallyParam tally_param_output = {
     .choices = (const TallyChoice[]){{"layer", N_("New layer")},
                                      {"replace", N_("Replace the source")},
                                      {"image", N_("New image")},
+                                     {"filter", N_("Live filter")},
                                      {NULL, NULL}},
     .label = N_("Output"),
-    .help = N_("Where the result goes."),
+    .help = N_("Where the result goes. A live filter, in GIMP 3, stays on the layer with its maps "
+               "and can be edited later."),
 };
 
 const TallyParam tally_param_format = {

@@ -10,7 +10,7 @@ extern const TallyParam *const tally_shared_params[];
 extern const TallyParam tally_param_device, tally_param_threads, tally_param_memory,
     tally_param_output, tally_param_format, tally_param_region, tally_param_mask;
 
-typedef enum { TALLY_TO_LAYER, TALLY_TO_REPLACE, TALLY_TO_IMAGE } TallyDestination;
+typedef enum { TALLY_TO_LAYER, TALLY_TO_REPLACE, TALLY_TO_IMAGE, TALLY_TO_FILTER } TallyDestination;
 
 typedef struct {
   enum { TALLY_DEVICE_AUTO, TALLY_DEVICE_CPU, TALLY_DEVICE_CUDA } kind;

@@ -3,9 +3,12 @@
 #include "common/base/i18n.h"
 #include "common/options/shared-params.h"
 #include "plugins/dialog/row.h"
+#include "plugins/gimp/output.h"
 
 struct TallyForm {
   TallyRowOwner shared;
+  const TallyCall *call;
+  gboolean picks_output; /* to suit the other options, until the user picks one */
   GtkWidget *widget;
   GPtrArray *rows;
   gboolean hides;   /* rows that do not apply, which are otherwise dimmed */
@@ -33,6 +36,8 @@ static void forget_unreachable(const TallyForm *form) {
 /* Text that is being typed is left as it is. */
 static void show_values(TallyForm *form, const TallyRow *edited) {
   forget_unreachable(form);
+  if (form->picks_output)
+    tally_set_output(form->shared.options, tally_first_output(form->call));
   form->showing = TRUE;
   for (guint i = 0; i < form->rows->len; i++) {
     const TallyRow *row = form->rows->pdata[i];
@@ -50,6 +55,7 @@ static void edit(void *context, TallyRow *row, const char *text) {
     return;
   g_clear_error(&row->problem);
   tally_options_set(form->shared.options, row->param, text, &row->problem);
+  form->picks_output &= row->param != &tally_param_output;
   show_values(form, row);
   form->changed(form->context);
 }
@@ -114,6 +120,8 @@ TallyForm *tally_form_new(const TallyCall *call, void (*changed)(void *context),
                                  .mnemonics = reserved_mnemonics(call->plug_in),
                                  .edit = edit,
                                  .context = form},
+                      .call = call,
+                      .picks_output = !call->names_output,
                       .widget = tally_scroller_new(usual),
                       .rows = g_ptr_array_new_with_free_func((GDestroyNotify)tally_row_free),
                       .hides = call->plug_in->sections != NULL,
@@ -158,6 +166,7 @@ void tally_form_refresh(TallyForm *form) {
 }
 
 void tally_form_reset(TallyForm *form) {
+  form->picks_output = TRUE;
   for (guint i = 0; i < form->rows->len; i++)
     tally_options_reset(form->shared.options, ((TallyRow *)form->rows->pdata[i])->param);
   tally_form_refresh(form);

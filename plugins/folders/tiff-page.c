@@ -2,7 +2,7 @@
 
 #include "common/base/error.h"
 #include "common/base/i18n.h"
-#include "plugins/gimp/drawable.h"
+#include "plugins/gimp/shown.h"
 
 #include <errno.h>
 #include <tiffio.h>
@@ -91,7 +91,7 @@ gboolean tally_append_tiff_page(const char *path, TallyItem layer, const TallyOr
                                 int index, int count, GError **error) {
   TallyImage image = gimp_item_get_image(layer);
   const TallyRect canvas = {0, 0, gimp_image_get_width(image), gimp_image_get_height(image)};
-  g_autoptr(TallySource) source = tally_drawable_source_new(layer, canvas, error);
+  g_autoptr(TallySource) source = tally_shown_source_new(layer, canvas, error);
   if (!source)
     return FALSE;
   TIFF *tiff = TIFFOpen(path, "a");

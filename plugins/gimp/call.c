@@ -18,8 +18,9 @@ gboolean tally_takes_selection(const TallyPlugIn *plug_in) {
 }
 
 gboolean tally_makes_addition_layer(const TallyCall *call) {
+  const int output = tally_options_int(call->options, &tally_param_output);
   return call->plug_in->adds_light && call->plug_in->adds_light(call->options) &&
-         tally_options_int(call->options, &tally_param_output) == TALLY_TO_LAYER;
+         (output == TALLY_TO_LAYER || output == TALLY_TO_FILTER);
 }
 
 gboolean tally_parse_script_options(TallyOptions *options, const char *string, GError **error) {
@@ -48,7 +49,15 @@ void tally_call_init(TallyCall *call, const TallyPlugIn *plug_in, GimpRunMode mo
                       .engine = tally_engine_new(tally_cuda_new())};
 }
 
+gboolean tally_call_parse(TallyCall *call, const char *string, GError **error) {
+  g_autoptr(TallyOptions) named = tally_options_new(call->plug_in->filter, TALLY_IN_PRESET);
+  call->names_output |= tally_options_parse(named, string, NULL) &&
+                        tally_options_was_named(named, &tally_param_output);
+  return tally_parse_script_options(call->options, string, error);
+}
+
 void tally_call_clear(TallyCall *call) {
+  g_free(call->last_values);
   tally_options_free(call->options);
   tally_engine_free(call->engine);
   g_free(call->report);

@@ -12,10 +12,12 @@ typedef struct {
   GimpRunMode mode;
   TallyItem drawable;
   TallyOptions *options;
+  gboolean names_output; /* the caller or the last values did, if only as the default */
   TallyEngine *engine;
 
   TallyItem result; /* or TALLY_NONE */
   char *report;
+  char *last_values; /* to remember, after a dialog; else NULL */
   GPtrArray *records;
 } TallyCall;
 
@@ -33,6 +35,8 @@ gboolean tally_parse_script_options(TallyOptions *options, const char *string, G
 
 void tally_call_init(TallyCall *call, const TallyPlugIn *plug_in, GimpRunMode mode,
                      TallyItem drawable);
+/* Applies a script's options, or the last values. */
+gboolean tally_call_parse(TallyCall *call, const char *string, GError **error);
 void tally_call_clear(TallyCall *call);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(TallyCall, tally_call_clear)
 

@@ -109,6 +109,22 @@ TallySource *tally_selection_source_new(TallyItem drawable) {
                                    tally_drawable_place(drawable), NULL);
 }
 
+TallyItem tally_lift_selection(TallyImage image) {
+  if (gimp_selection_is_empty(image))
+    return TALLY_NONE;
+  TallyItem lifted = AS_ITEM(gimp_channel_copy(AS_CHANNEL(gimp_image_get_selection(image))));
+  gimp_selection_none(image);
+  return lifted;
+}
+
+void tally_restore_selection(TallyImage image, TallyItem lifted) {
+  if (!lifted)
+    return;
+  gimp_channel_combine_masks(AS_CHANNEL(gimp_image_get_selection(image)), AS_CHANNEL(lifted),
+                             GIMP_CHANNEL_OP_REPLACE, 0, 0);
+  gimp_item_delete(lifted);
+}
+
 TallyItem tally_mask_of(TallyItem drawable) {
   return gimp_item_is_layer(drawable) ? AS_ITEM(gimp_layer_get_mask(AS_LAYER(drawable)))
                                       : TALLY_NONE;

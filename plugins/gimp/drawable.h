@@ -17,6 +17,10 @@ TallySource *tally_drawable_source_new(TallyItem drawable, TallyRect place, GErr
 /* The selection over a drawable, or NULL if nothing is selected. */
 TallySource *tally_selection_source_new(TallyItem drawable);
 
+/* Selects nothing for the time being, and returns what to restore. Both are undo steps. */
+TallyItem tally_lift_selection(TallyImage image);
+void tally_restore_selection(TallyImage image, TallyItem lifted);
+
 /* TALLY_NONE unless it is a layer with a mask. */
 TallyItem tally_mask_of(TallyItem drawable);
 

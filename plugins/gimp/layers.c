@@ -186,15 +186,11 @@ static gboolean make_image(const Delivery *delivery, GError **error) {
 
 /* GIMP would limit the merge to a selection that was only a map. */
 static gboolean merge_past_selection(TallyImage image, TallyItem drawable) {
-  TallyItem selection = AS_ITEM(gimp_image_get_selection(image));
-  TallyItem saved = AS_ITEM(gimp_channel_copy(AS_CHANNEL(selection)));
   gimp_image_undo_group_start(image);
-  gimp_selection_none(image);
+  TallyItem selection = tally_lift_selection(image);
   const gboolean merged = gimp_drawable_merge_shadow(AS_DRAWABLE(drawable), TRUE);
-  gimp_channel_combine_masks(AS_CHANNEL(selection), AS_CHANNEL(saved), GIMP_CHANNEL_OP_REPLACE, 0,
-                             0);
+  tally_restore_selection(image, selection);
   gimp_image_undo_group_end(image);
-  gimp_item_delete(saved);
   return merged;
 }
 

@@ -48,12 +48,24 @@ typedef struct {
   gboolean has_own_map; /* its file holds the plug-in's `clicked_map` */
 } TallyCircumstances;
 
+/* The GEGL operation that output=filter attaches. Its properties have the options' names. */
+typedef struct {
+  const char *operation;
+  /* Optional, translatable. The plug-in's own label beside the operation's entry in the menu. */
+  const char *plug_in_label;
+  /* Optional. Whether a selection changes the result, beyond limiting where it shows. */
+  gboolean (*depends_on_selection)(const TallyOptions *options);
+  /* Optional. A map of which only the brightness counts, so that greys are stored as one band. */
+  const TallyParam *grey_map;
+} TallyLiveFilter;
+
 typedef enum { TALLY_MENU_TOP, TALLY_MENU_MEASURE, TALLY_MENU_FOLDERS } TallySubmenu;
 
 typedef struct {
   const TallyFilter *filter;
   const char *menu_label; /* translatable */
   TallySubmenu submenu;
+  TallyLiveFilter live; /* optional */
 
   /* Optional. Adjusts a job before it runs; a preview that is zoomed out has a scale below 1. */
   void (*prepare)(TallyJob *job, TallyOptions *options, double scale);

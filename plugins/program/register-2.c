@@ -1,7 +1,6 @@
 /* Registers the procedure with GIMP 2.10, whose calls are positional. */
 #include "common/base/i18n.h"
 #include "common/base/installed.h"
-#include "common/options/presets.h"
 #include "plugins/gimp/call.h"
 #include "plugins/gimp/menu.h"
 #include "plugins/program/run.h"
@@ -45,12 +44,9 @@ static void run(const char *name, int count, const GimpParam *arguments, int *re
 
   const char *given = count > 3 && arguments[3].data.d_string ? arguments[3].data.d_string : "";
   g_autofree char *last = mode == GIMP_RUN_NONINTERACTIVE ? g_strdup("") : tally_recall_text(name);
-  if (tally_options_parse(call.options, last, &error) &&
-      tally_parse_script_options(call.options, given, &error) && tally_call_run(&call, &error) &&
-      mode == GIMP_RUN_INTERACTIVE) {
-    g_autofree char *chosen = tally_options_to_string(call.options);
-    tally_remember_text(name, chosen);
-  }
+  if (tally_call_parse(&call, last, &error) && tally_call_parse(&call, given, &error) &&
+      tally_call_run(&call, &error) && call.last_values)
+    tally_remember_text(name, call.last_values);
 
   values[0] = (GimpParam){GIMP_PDB_STATUS, {.d_status = tally_pdb_status_of(error)}};
   values[1] = error

@@ -62,7 +62,8 @@ static char *argument_text(GimpProcedureConfig *config, const TallyParam *param)
   return g_strdup(number < param->minimum ? "auto" : tally_number_text(number).text);
 }
 
-static gboolean read_arguments(GimpProcedureConfig *config, TallyOptions *options, GError **error) {
+static gboolean read_arguments(GimpProcedureConfig *config, TallyCall *call, GError **error) {
+  TallyOptions *options = call->options;
   for (const TallyParam *const *param = tally_options_params(options); *param; param++) {
     g_autofree char *text = argument_text(config, *param);
     if (text && *text && !tally_options_set(options, *param, text, error))
@@ -70,17 +71,16 @@ static gboolean read_arguments(GimpProcedureConfig *config, TallyOptions *option
   }
   g_autofree char *string = NULL;
   g_object_get(config, "options", &string, NULL);
-  return tally_parse_script_options(options, string ? string : "", error);
+  return tally_call_parse(call, string ? string : "", error);
 }
 
 /* As one string, which names maps too: GIMP does not remember drawable arguments. */
-static void remember(GimpProcedureConfig *config, const TallyOptions *options) {
-  g_autofree char *string = tally_options_to_string(options);
-  for (const TallyParam *const *param = tally_options_params(options); *param; param++) {
+static void remember(GimpProcedureConfig *config, const TallyCall *call) {
+  for (const TallyParam *const *param = tally_options_params(call->options); *param; param++) {
     GParamSpec *spec = g_object_class_find_property(G_OBJECT_GET_CLASS(config), (*param)->name);
     g_object_set_property(G_OBJECT(config), (*param)->name, g_param_spec_get_default_value(spec));
   }
-  g_object_set(config, "options", string, NULL);
+  g_object_set(config, "options", call->last_values, NULL);
 }
 
 static void add_return(GimpProcedure *procedure, const TallyReturn *extra) {
@@ -116,10 +116,10 @@ static GimpValueArray *run(GimpProcedure *procedure, GimpRunMode mode,
   GError *error = NULL;
   tally_call_init(&call, served, mode,
                   drawables && drawables[0] && !drawables[1] ? GIMP_ITEM(drawables[0]) : NULL);
-  if (!read_arguments(config, call.options, &error) || !tally_call_run(&call, &error))
+  if (!read_arguments(config, &call, &error) || !tally_call_run(&call, &error))
     return gimp_procedure_new_return_values(procedure, tally_pdb_status_of(error), error);
-  if (mode == GIMP_RUN_INTERACTIVE)
-    remember(config, call.options);
+  if (call.last_values)
+    remember(config, &call);
 
   GimpValueArray *values = gimp_procedure_new_return_values(procedure, GIMP_PDB_SUCCESS, NULL);
   int index = 1;
@@ -135,7 +135,8 @@ static GimpProcedure *create_procedure(GimpPlugIn *owner, const char *name) {
       gimp_image_procedure_new(owner, name, GIMP_PDB_PROC_TYPE_PLUGIN, run, NULL, NULL);
   gimp_procedure_set_image_types(procedure, "*");
   gimp_procedure_set_sensitivity_mask(procedure, GIMP_PROCEDURE_SENSITIVE_DRAWABLE);
-  tally_add_to_menu(procedure, served->submenu, served->menu_label);
+  tally_add_to_menu(procedure, served->submenu,
+                    served->live.plug_in_label ? served->live.plug_in_label : served->menu_label);
   gimp_procedure_set_documentation(procedure, _(served->filter->help), _(served->filter->help),
                                    name);
   gimp_procedure_set_attribution(procedure, TALLY_AUTHORS, TALLY_AUTHORS, TALLY_YEAR);

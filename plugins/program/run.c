@@ -6,7 +6,9 @@
 #include "plugins/dialog/dialog.h"
 #include "plugins/gimp/drawable.h"
 #include "plugins/gimp/layers.h"
+#include "plugins/gimp/live.h"
 #include "plugins/gimp/maps.h"
+#include "plugins/gimp/output.h"
 #include "plugins/gimp/results.h"
 #include "plugins/gimp/shown.h"
 
@@ -21,6 +23,27 @@ static void show_notice(void *context G_GNUC_UNUSED, const char *message) {
 static TallySource *open_map(void *call, const TallyParam *param, const char *name,
                              GError **error) {
   return tally_map_source_new(((TallyCall *)call)->drawable, param, name, error);
+}
+
+/* GIMP will compute it, so there is only the plan to report on. */
+static void report_plan(TallyCall *call, TallyJob *job) {
+  tally_record_add(
+      tally_job_add_record(job), "warnings",
+      g_variant_new_strv((const char *const *)job->warnings->pdata, job->warnings->len),
+      TALLY_IN_JSON);
+  call->records = g_ptr_array_ref(job->records);
+}
+
+/* If it cannot, it says why. */
+static gboolean attach_live_filter(TallyCall *call, TallyJob *job) {
+  g_autoptr(GError) why_not = NULL;
+  if (tally_attach_live_filter(call, job, &why_not))
+    return TRUE;
+  g_autofree char *warning =
+      g_strdup_printf(_("The result is a layer, not a live filter. %s"), why_not->message);
+  tally_job_warn(job, "%s", warning);
+  gimp_message(warning);
+  return FALSE;
 }
 
 static gboolean compute_and_place(TallyCall *call, TallySource *source, TallyRect selected,
@@ -50,6 +73,16 @@ static gboolean compute_and_place(TallyCall *call, TallySource *source, TallyRec
     return FALSE;
 
   gimp_progress_init(_(call->plug_in->filter->label));
+  if (tally_options_int(options, &tally_param_output) == TALLY_TO_FILTER) {
+    /* Planning finds the faults that would otherwise appear only on the canvas. */
+    if (!tally_job_plan(job, error))
+      return FALSE;
+    if (attach_live_filter(call, job)) {
+      report_plan(call, job);
+      gimp_progress_update(1);
+      return TRUE;
+    }
+  }
   g_autoptr(TallyResults) results = tally_results_compute(g_steal_pointer(&job), NULL, error);
   const gboolean ok = results && tally_place_results(call, results, selected, selection, error);
   gimp_progress_update(1);
@@ -105,11 +138,23 @@ static gboolean ask(TallyCall *call, TallySource **source, GError **error) {
   const gboolean was_beneath = paints_beneath_filters(call);
   if (!tally_dialog_run(call, *source))
     return tally_fail(error, TALLY_ERROR_CANCELLED, _("Cancelled"));
+  call->last_values = tally_last_values(call);
   if (paints_beneath_filters(call) != was_beneath) {
     tally_source_free(*source);
     *source = open_source(call, error);
   }
   return *source != NULL;
+}
+
+static gboolean settle_output(TallyCall *call, GError **error) {
+  if (tally_options_int(call->options, &tally_param_output) == TALLY_TO_FILTER &&
+      !call->plug_in->live.operation)
+    return tally_fail(error, TALLY_ERROR_OPTION, _("output: %s has no live filter"),
+                      _(call->plug_in->filter->label));
+  call->names_output |= !tally_options_is_default(call->options, &tally_param_output);
+  if (call->mode != GIMP_RUN_NONINTERACTIVE && !call->names_output)
+    tally_set_output(call->options, tally_first_output(call));
+  return TRUE;
 }
 
 gboolean tally_call_run(TallyCall *call, GError **error) {
@@ -118,7 +163,7 @@ gboolean tally_call_run(TallyCall *call, GError **error) {
                       _("Tally works on exactly one layer, mask or channel"));
   call->drawable = intended_drawable(call);
   g_autofree char *name = gimp_item_get_name(call->drawable);
-  g_autoptr(TallySource) source = open_source(call, error);
+  g_autoptr(TallySource) source = settle_output(call, error) ? open_source(call, error) : NULL;
   if (!source)
     return FALSE;
   TallyRect selected;

@@ -18,6 +18,7 @@
 (define (layers image) (ids (gimp-image-get-layers image)))
 (define (children group) (ids (gimp-item-get-children group)))
 (define (top image) (car (layers image)))
+(define (filters layer) (if gimp3? (ids (gimp-drawable-get-filters layer)) '()))
 (define (name item) (car (gimp-item-get-name item)))
 (define (width item) (car (if gimp3? (gimp-drawable-get-width item) (gimp-drawable-width item))))
 (define (height item) (car (if gimp3? (gimp-drawable-get-height item) (gimp-drawable-height item))))

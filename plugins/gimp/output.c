@@ -1,0 +1,31 @@
+#include "plugins/gimp/output.h"
+
+#include "plugins/gimp/live.h"
+#include "plugins/gimp/maps.h"
+
+TallyDestination tally_first_output(const TallyCall *call) {
+  if (!gimp_item_is_layer(call->drawable))
+    return call->plug_in->filter->flags & TALLY_FILTER_PAINTS ? TALLY_TO_REPLACE : TALLY_TO_LAYER;
+  /* GIMP 3.0 changes the soft edge of any filter's selection when it reopens the file. */
+  if (!gimp_selection_is_empty(gimp_item_get_image(call->drawable)) &&
+      !tally_selection_is_subject(call->drawable, call->options))
+    return TALLY_TO_LAYER;
+  return tally_offers_live_filter(call->plug_in) && tally_live_filter_applies(call, NULL)
+             ? TALLY_TO_FILTER
+             : TALLY_TO_LAYER;
+}
+
+void tally_set_output(TallyOptions *options, TallyDestination output) {
+  tally_options_set(options, &tally_param_output, tally_param_output.choices[output].name, NULL);
+}
+
+char *tally_last_values(const TallyCall *call) {
+  g_autoptr(TallyOptions) others = tally_options_copy(call->options);
+  tally_options_reset(others, &tally_param_output);
+  g_autofree char *string = tally_options_to_string(others);
+  if (tally_options_int(call->options, &tally_param_output) == (int)tally_first_output(call))
+    return g_steal_pointer(&string);
+  return g_strchomp(g_strdup_printf("%s=%s %s", tally_param_output.name,
+                                    tally_options_text(call->options, &tally_param_output),
+                                    string));
+}
