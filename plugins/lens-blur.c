@@ -3,6 +3,7 @@
 #include "common/base/i18n.h"
 #include "common/base/text.h"
 #include "common/lens/params.h"
+#include "common/lens/plan.h"
 #include "plugins/gimp/plug-in.h"
 
 #include <math.h>
@@ -15,7 +16,19 @@ static gboolean shrink(TallyOptions *options, int factor) {
   return TRUE;
 }
 
-static gboolean get_figure(const TallyOptions *options, const TallyResults *latest G_GNUC_UNUSED,
+static gboolean follows_subject(const TallyOptions *options) {
+  return tally_options_int(options, &tally_param_focus_shape) == TALLY_FOCUS_GROUND &&
+         tally_options_is_default(options, &tally_param_focus_position);
+}
+
+/* Only a plan knows where the subject stands. It may be of a shrunk picture. */
+static TallyPoint planned_centre(const TallyJob *job, const TallyImageInfo *image) {
+  const TallyFocusShape *shape = &((const TallyLensPlan *)job->plan->own)->lens.shape;
+  return (TallyPoint){(double)shape->x * image->width / job->source->info.width,
+                      (double)shape->y * image->height / job->source->info.height};
+}
+
+static gboolean get_figure(const TallyOptions *options, const TallyResults *latest,
                            const TallyImageInfo *image, TallyFigure *figure) {
   const TallyFocusShape shape = tally_focus_shape_of(options, image->width, image->height);
   *figure = (TallyFigure){.is_ellipse = shape.kind == TALLY_FOCUS_ELLIPSE,
@@ -25,6 +38,8 @@ static gboolean get_figure(const TallyOptions *options, const TallyResults *late
                           .aspect = shape.aspect,
                           .has_falloff = tally_param_focus_falloff.applies(options),
                           .falloff = shape.falloff};
+  if (latest && follows_subject(options) && follows_subject(latest->job->options))
+    figure->centre = planned_centre(latest->job, image);
   return shape.kind != TALLY_FOCUS_NONE;
 }
 

@@ -40,6 +40,11 @@ GArray *tally_image_paths(TallyImage image) {
   return take_items(gimp_image_get_paths(image));
 }
 
+void tally_activate_layer(TallyItem layer) {
+  gimp_image_set_selected_layers(gimp_item_get_image(layer),
+                                 (const GimpLayer *[]){GIMP_LAYER(layer), NULL});
+}
+
 gboolean tally_item_is_chained(TallyItem item G_GNUC_UNUSED) {
   return FALSE;
 }
@@ -124,6 +129,10 @@ TallyItem tally_group_new(TallyImage image, const char *name) {
 
 GArray *tally_image_paths(TallyImage image) {
   return list_items(gimp_image_get_vectors, image);
+}
+
+void tally_activate_layer(TallyItem layer) {
+  gimp_image_set_active_layer(gimp_item_get_image(layer), layer);
 }
 
 gboolean tally_item_is_chained(TallyItem item) {

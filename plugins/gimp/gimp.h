@@ -60,6 +60,8 @@ GArray *tally_item_children(TallyItem item);
 
 TallyItem tally_group_new(TallyImage image, const char *name);
 
+void tally_activate_layer(TallyItem layer);
+
 /* Never in GIMP 3, which has no chains. */
 gboolean tally_item_is_chained(TallyItem item);
 

@@ -150,6 +150,11 @@ static void add_to_image(const Delivery *delivery, gboolean in_its_place) {
   }
   if (mask)
     tally_add_mask_like(call->result, mask, call->drawable);
+  /* A map is for the next filter to use on the same photograph, so it keeps out of the way. */
+  if (call->plug_in->filter->result == TALLY_OUTPUT_GREY_MAP && sibling && !in_its_place) {
+    gimp_image_lower_item(delivery->image, call->result);
+    tally_activate_layer(sibling);
+  }
   add_geometry(delivery, call->drawable);
   if (in_its_place)
     gimp_image_remove_layer(delivery->image, AS_LAYER(call->drawable));

@@ -80,7 +80,7 @@ class Gimp:
         return [program, "-n", "-d", "-f", "-s", *batch, "-b", "(gimp-quit 1)"]
 
     @contextlib.contextmanager
-    def started(self, script, env=None, window=False):
+    def started(self, script, env=None, window=False, opening=()):
         """Yields the script's notes, which are filled in once GIMP has ended."""
         program = self.console.replace("-console", "") if window else self.console
         env = environment(
@@ -98,7 +98,7 @@ class Gimp:
         notes = {}
         with open("gimp.log", "w") as log:
             process = subprocess.Popen(
-                self.command(script, program),
+                [*self.command(script, program), *opening],
                 env=env,
                 stdin=subprocess.DEVNULL,
                 stdout=log,
