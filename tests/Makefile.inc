@@ -143,10 +143,17 @@ CLEANFILES += $(BENCH_PLUG_INS)
 bench: all tests/bench/bench tests/bench/launches $(BENCH_PLUG_INS)
 	$(PYTHON:no=python3) -B $(top_srcdir)/tests/bench/bench.py --program tests/bench/bench \
 	  --plug-ins plugins --plug-ins tests/bench --json bench.json --chart bench.svg
-update-docs: update-potfiles tests/tools/option-reference tally
+if GIMP3
+SCREENSHOT = update-screenshot
+endif
+update-docs: update-potfiles tests/tools/option-reference tally $(SCREENSHOT)
 	$(PYTHON) $(top_srcdir)/build-aux/make_pictures.py ./tally $(top_srcdir)/docs/pictures/filters.jpg
+	$(PYTHON) $(top_srcdir)/build-aux/make_guide_pictures.py ./tally $(top_srcdir)/docs/pictures
 	tests/tools/option-reference > $(top_srcdir)/docs/reference/options.md
-.PHONY: bench update-docs
+update-screenshot: plugins/gimp3/tally-lens-blur/tally-lens-blur
+	PYTHONPATH=$(abs_top_srcdir)/tests/support TALLY_BUILD=$(abs_top_builddir) \
+	  $(PYTHON) $(top_srcdir)/build-aux/make_screenshot.py $(top_srcdir)/docs/pictures/lens-blur-dialog.jpg
+.PHONY: bench update-docs update-screenshot
 CLEANFILES += bench.json bench.svg
 
 installcheck-local:

@@ -1,0 +1,51 @@
+"""The photographs of docs/guide/lens-blur.md, and what a user would draw on them."""
+
+from pathlib import Path
+
+import skimage
+from PIL import Image, ImageDraw
+
+SKIMAGE = Path(skimage.__file__).parent / "data"
+ASTRONAUT = SKIMAGE / "astronaut.png"
+COFFEE = SKIMAGE / "coffee.png"
+ROCKET = SKIMAGE / "rocket.jpg"
+# Debian's python3-sklearn lies beside scikit-image.
+PALACE = SKIMAGE.parents[1] / "sklearn" / "datasets" / "images" / "china.jpg"
+
+# A quick loop around the astronaut, several pixels astray.
+LASSO = [
+    (0, 512), (4, 400), (18, 290), (52, 228), (112, 196), (156, 168), (146, 110), (152, 52),
+    (186, 16), (236, 8), (282, 34), (298, 84), (286, 140), (284, 190), (318, 226), (358, 270),
+    (376, 338), (430, 346), (486, 388), (512, 450), (512, 512),
+]  # fmt: skip
+
+# Each grey and the line that it is painted along: the table falls away behind the cup.
+COFFEE_STROKES = [
+    (255, [(10, 390), (130, 392)]),
+    (255, [(450, 390), (590, 390)]),
+    (140, [(10, 220), (55, 220)]),
+    (140, [(510, 220), (590, 220)]),
+    (0, [(10, 20), (150, 20)]),
+    (0, [(430, 20), (590, 20)]),
+    (70, [(10, 110), (100, 110)]),
+    (70, [(480, 110), (590, 110)]),
+    (220, [(150, 330), (270, 370), (400, 330)]),
+    (150, [(100, 230), (150, 220)]),
+    (150, [(420, 220), (465, 220)]),
+    (200, [(190, 130), (240, 185), (340, 185), (390, 130)]),
+    (200, [(205, 270), (260, 240), (350, 290)]),
+    (180, [(200, 70), (290, 35), (380, 70)]),
+]
+
+
+def lasso_mask() -> Image.Image:
+    mask = Image.new("L", Image.open(ASTRONAUT).size)
+    ImageDraw.Draw(mask).polygon(LASSO, 255)
+    return mask
+
+
+def coffee_strokes() -> Image.Image:
+    strokes = Image.new("LA", Image.open(COFFEE).size)
+    for grey, line in COFFEE_STROKES:
+        ImageDraw.Draw(strokes).line(line, (grey, 255), 9, "curve")
+    return strokes

@@ -1,0 +1,87 @@
+"""Usage: make_guide_pictures.py TALLY FOLDER. The before and after of docs/guide/lens-blur.md."""
+
+import contextlib
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from guide_photos import ASTRONAUT, COFFEE, LASSO, PALACE, ROCKET, coffee_strokes, lasso_mask
+from PIL import Image, ImageDraw, ImageFont
+
+WIDTH, CAPTION, GAP = 900, 26, 6
+Panels = dict[str, Image.Image]  # by their captions
+
+
+class Darkroom:
+    def __init__(self, tally: Path):
+        self.tally = tally
+
+    def run(self, arguments: str, photo: Path, output: str = "result.png") -> Image.Image:
+        command = [str(self.tally), *arguments.split(), str(photo), output]
+        subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
+        return Image.open(output).copy()
+
+    def portrait(self) -> Panels:
+        lasso_mask().save("lasso.png")
+        before = Image.open(ASTRONAUT).convert("RGB")
+        ImageDraw.Draw(before).polygon(LASSO, outline="cyan", width=2)
+        self.run("depth --subject=lasso.png", ASTRONAUT, "fitted.png")
+        blur = "lens-blur --preset=portrait --radius=9"
+        return {
+            "The lasso": before,
+            "Subject: the selection": self.run(f"{blur} --subject=lasso.png", ASTRONAUT),
+            "Fitted to the edges first": self.run(f"{blur} --subject=fitted.png", ASTRONAUT),
+        }
+
+    def miniature(self) -> Panels:
+        blur = "lens-blur --preset=miniature --radius=7 --focus-position=0.5,0.52"
+        return {"Before": Image.open(PALACE), "Miniature": self.run(blur, PALACE)}
+
+    def refocus(self) -> Panels:
+        strokes = coffee_strokes()
+        strokes.save("strokes.png")
+        painted = Image.open(COFFEE).convert("RGBA")
+        painted.alpha_composite(strokes.convert("RGBA"))
+        depth = self.run("depth --strokes=strokes.png", COFFEE, "depth.png")
+        blur = "lens-blur --depth=depth.png --radius=14 --sharp-zone=0.1"
+        return {
+            "Strokes": painted,
+            "Make Depth Map": depth.point(lambda value: value / 257).convert("L"),
+            "A click on the cup": self.run(f"{blur} --focus-at=290,185", COFFEE),
+            "A click on the far edge of the table": self.run(f"{blur} --focus-at=520,30", COFFEE),
+        }
+
+    def stars(self) -> Panels:
+        stars = "splat --preset=star-glare"
+        return {
+            "Before": Image.open(ROCKET),
+            "Star glare at night": self.run(stars, ROCKET),
+            "Before ": Image.open(COFFEE),
+            "By day, the glints shine and the white cup does not": self.run(stars, COFFEE),
+        }
+
+
+def sheet_of(panels: Panels) -> Image.Image:
+    columns = 2 if len(panels) == 4 else len(panels)
+    first = next(iter(panels.values()))
+    width = (WIDTH - GAP * (columns - 1)) // columns
+    height = width * first.height // first.width
+    sheet = Image.new("RGB", (WIDTH, len(panels) // columns * (height + CAPTION)), "white")
+    font = ImageFont.truetype("DejaVuSans.ttf", 14)
+    for index, (caption, panel) in enumerate(panels.items()):
+        left, top = index % columns * (width + GAP), index // columns * (height + CAPTION)
+        sheet.paste(panel.convert("RGB").resize((width, height), Image.LANCZOS), (left, top))
+        ImageDraw.Draw(sheet).text((left + 2, top + height + 4), caption, "black", font)
+    return sheet
+
+
+def main(tally: Path, folder: Path) -> None:
+    darkroom = Darkroom(tally)
+    for job in [darkroom.portrait, darkroom.miniature, darkroom.refocus, darkroom.stars]:
+        with tempfile.TemporaryDirectory() as scratch, contextlib.chdir(scratch):
+            sheet_of(job()).save(folder / f"{job.__name__}.jpg", quality=82, optimize=True)
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]).resolve(), Path(sys.argv[2]).resolve())
