@@ -53,12 +53,14 @@ class Darkroom:
         }
 
     def stars(self) -> Panels:
-        stars = "splat --preset=star-glare"
+        stars = "splat --preset=star-glare --points=4 --rotation=30"
         return {
             "Before": Image.open(ROCKET),
-            "Star glare at night": self.run(stars, ROCKET),
+            "Four points at night": self.run(f"{stars} --radius=80 --gain=50", ROCKET),
             "Before ": Image.open(COFFEE),
-            "By day, the glints shine and the white cup does not": self.run(stars, COFFEE),
+            "By day, the glints shine and the white cup does not": self.run(
+                f"{stars} --radius=45 --gain=30 --threshold=0.85", COFFEE
+            ),
         }
 
 
@@ -80,7 +82,7 @@ def main(tally: Path, folder: Path) -> None:
     darkroom = Darkroom(tally)
     for job in [darkroom.portrait, darkroom.miniature, darkroom.refocus, darkroom.stars]:
         with tempfile.TemporaryDirectory() as scratch, contextlib.chdir(scratch):
-            sheet_of(job()).save(folder / f"{job.__name__}.jpg", quality=82, optimize=True)
+            sheet_of(job()).save(folder / f"{job.__name__}.jpg", quality=75, optimize=True)
 
 
 if __name__ == "__main__":

@@ -14,7 +14,8 @@ from PIL import Image
 from screens import virtual_screen
 
 SCRIPT = """(call-in RUN-INTERACTIVE plug-in-tally-lens-blur (top (open "photo.png"))
-  "radius=10 focus-shape=ellipse focus-position=0.48,0.38 focus-size=0.27 focus-aspect=1.25 focus-angle=15 focus-falloff=0.2")"""
+  "radius=10 focus-shape=ellipse focus-position=0.48,0.38 focus-size=0.27
+   focus-aspect=1.25 focus-angle=15 focus-falloff=0.2")"""
 
 
 def main(output: Path) -> None:
@@ -25,7 +26,7 @@ def main(output: Path) -> None:
         screen.focus("^Lens Blur$")
         screen.xdotool("mousemove", 1300, 750, "sleep", 3)
         screen.settled_preview(lambda preview: preview.std() > 20, "the preview")
-        screen.grab().convert("RGB").save(output, quality=82, optimize=True)
+        screen.grab().convert("RGB").save(output, quality=75, optimize=True)
         screen.xdotool("key", "alt+o")
 
 

@@ -21,13 +21,17 @@ SUPPORT_FILES = \
   plugins/program/run.c plugins/program/run.h
 SUPPORT_FILES += \
   plugins/dialog/composite.c plugins/dialog/composite.h \
-  plugins/dialog/row.c plugins/dialog/row.h \
+  plugins/dialog/help.c plugins/dialog/help.h plugins/dialog/menu.c plugins/dialog/menu.h \
+  plugins/dialog/row.c plugins/dialog/row.h plugins/dialog/view-bar.c plugins/dialog/view-bar.h \
   plugins/dialog/dialog.c plugins/dialog/dialog.h plugins/dialog/form.c plugins/dialog/form.h \
   plugins/dialog/gtk.c plugins/dialog/gtk.h plugins/dialog/preset-bar.c \
   plugins/dialog/preset-bar.h plugins/dialog/previewer.c plugins/dialog/previewer.h \
   plugins/dialog/sampled.c plugins/dialog/sampled.h plugins/dialog/screen-colours.c \
   plugins/dialog/screen-colours.h plugins/dialog/table.c plugins/dialog/table.h \
   plugins/dialog/view.c plugins/dialog/view.h
+HELP_OBJECTS = plugins/dialog/libgimp2_support_a-help.$(OBJEXT) plugins/dialog/libgimp3_support_a-help.$(OBJEXT)
+$(HELP_OBJECTS): AM_CPPFLAGS += -DDOCDIR='"$(docdir)"'
+$(HELP_OBJECTS): config.status
 libgimp2_support_a_CPPFLAGS = $(AM_CPPFLAGS) $(GIMP2_CFLAGS)
 libgimp2_support_a_SOURCES = $(SUPPORT_FILES) plugins/gimp/live-2.c plugins/program/register-2.c
 libgimp3_support_a_CPPFLAGS = $(AM_CPPFLAGS) $(GIMP3_CFLAGS)
@@ -74,11 +78,16 @@ if GIMP3
 gimp3scripts_DATA = plugins/tally-folders.scm
 endif
 
-# A build folder or a drop-in has the library, and the translations with it, beside the plug-ins.
-LIBRARY_LINKS = $(foreach folder,$(GIMP_FOLDERS),$(addprefix $(folder)/tally-library/,$(LIBRARY) tally-locale))
-$(LIBRARY_LINKS): | $(LIBRARY) $(BUILT_CATALOGUES)
+# A build folder or a drop-in has the library, with the translations and the manual, beside the plug-ins.
+LIBRARY_LINKS = $(foreach folder,$(GIMP_FOLDERS),$(addprefix $(folder)/tally-library/,$(LIBRARY) tally-locale tally-docs))
+$(LIBRARY_LINKS): | $(LIBRARY) $(BUILT_CATALOGUES) tally-docs
 	@$(MKDIR_P) $(@D) && ln -sfn ../../../$(@F) $@
-CLEANFILES += $(LIBRARY_LINKS)
+tally-docs:
+	@ln -sfn $(srcdir)/docs $@
+CLEANFILES += $(LIBRARY_LINKS) tally-docs
+
+# The dialogs' Help opens these.
+nobase_doc_DATA = $(wildcard $(srcdir)/docs/guide/*.md $(srcdir)/docs/reference/*.md $(srcdir)/docs/pictures/*)
 all-local: $(GIMP2_PLUG_INS) $(GIMP3_PLUG_INS)
 
 SHARED_WITH_DRIVER = libtally-draw.a libtally-phone.a

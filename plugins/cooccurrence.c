@@ -47,6 +47,7 @@ int main(int argc, char **argv) {
   };
   static const TallyPlugIn plug_in = {
       .filter = &tally_cooccurrence_filter,
+      .guide = "texture.md",
       .menu_label = N_("_Co-occurrence Matrix..."),
       .submenu = TALLY_MENU_MEASURE,
       .place = place,

@@ -108,6 +108,7 @@ static const TallySection sections[] = {
 int main(int argc, char **argv) {
   static const TallyPlugIn plug_in = {
       .filter = &tally_lens_blur_filter,
+      .guide = "lens-blur.md",
       .menu_label = N_("Lens _Blur..."),
       .live = {.operation = "tally:lens-blur",
                .plug_in_label = N_("Lens _Blur with Depth or Subject..."),
@@ -115,6 +116,7 @@ int main(int argc, char **argv) {
                .grey_map = &tally_param_depth},
       .place = tally_place_picture,
       .shrink = shrink,
+      .light_threshold = &tally_param_highlight_threshold,
       .clicked = &tally_param_focus_at,
       .clicked_map = &tally_param_depth,
       .sections = sections,

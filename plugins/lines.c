@@ -137,11 +137,13 @@ int main(int argc, char **argv) {
   };
   static const TallyPlugIn plug_in = {
       .filter = &tally_lines_filter,
+      .guide = "lines.md",
       .menu_label = N_("Find _Lines..."),
       .submenu = TALLY_MENU_MEASURE,
       .place = place,
       .preview_options = "accumulator=on edge-map=off",
       .draw_over = draw_over,
+      .panel_label = N_("Show the acc_umulator"),
       .draw_beside = draw_beside,
       .band_at = line_near,
       .returns = returns,

@@ -1,7 +1,11 @@
 /* Filters ▸ Tally ▸ Straighten: levels the layer or the whole image. */
 #include "common/base/i18n.h"
+#include "common/base/text.h"
 #include "common/lines/lines.h"
+#include "common/lines/params.h"
 #include "plugins/gimp/plug-in.h"
+
+#include <math.h>
 
 enum { GRID_CELLS = 12 };
 
@@ -39,9 +43,42 @@ static void draw_over(cairo_t *cr, const TallyResults *results, int band G_GNUC_
   cairo_stroke(cr);
 }
 
-static GVariant *field(const TallyRecord *record, const char *name) {
+static double number_in(const TallyRecord *record, const char *name) {
   GVariant *value = tally_record_get(record, name, TALLY_IN_JSON);
-  return g_variant_new_double(value ? g_variant_get_double(value) : 0);
+  return value ? g_variant_get_double(value) : 0;
+}
+
+static char *describe_tilt(const TallyResults *results) {
+  const TallyRecord *record = results->job->records->pdata[0];
+  const double tilt = number_in(record, "measured-angle"),
+               confidence = number_in(record, "confidence"), percent = 100 * confidence;
+  if (confidence < tally_options_real(results->job->options, &tally_param_min_confidence))
+    return g_strdup_printf(_("The tilt is unclear. To try the best guess, type %s as Tilt."),
+                           tally_rounded_text(tilt, 3).text);
+  if (tilt == 0)
+    return g_strdup_printf(_("The picture looks level (confidence %.0f%%)."), percent);
+  return g_strdup_printf(tilt > 0
+                             ? _("The picture leans %.2f° counter-clockwise (confidence %.0f%%).")
+                             : _("The picture leans %.2f° clockwise (confidence %.0f%%)."),
+                         fabs(tilt), percent);
+}
+
+static char *describe_turn(TallyTurn turn) {
+  if (turn.degrees == 0 || turn.target == TALLY_TURN_NOTHING)
+    return g_strdup(_("It will not be turned."));
+  return g_strdup_printf(turn.degrees > 0 ? _("It will be turned %.2f° clockwise.")
+                                          : _("It will be turned %.2f° counter-clockwise."),
+                         fabs(turn.degrees));
+}
+
+static char *describe(const TallyResults *results) {
+  g_autofree char *tilt = describe_tilt(results);
+  g_autofree char *turn = describe_turn(turn_of(results));
+  return g_strjoin("\n", tilt, turn, NULL);
+}
+
+static GVariant *field(const TallyRecord *record, const char *name) {
+  return g_variant_new_double(number_in(record, name));
 }
 
 static GVariant *angle(const TallyRecord *record) {
@@ -65,8 +102,10 @@ int main(int argc, char **argv) {
   };
   static const TallyPlugIn plug_in = {
       .filter = &tally_straighten_filter,
+      .guide = "lines.md",
       .menu_label = N_("_Straighten..."),
       .place = place,
+      .describe = describe,
       .preview_turn = preview_turn,
       .draw_over = draw_over,
       .returns = returns,

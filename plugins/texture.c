@@ -59,6 +59,7 @@ static gboolean depends_on_selection(const TallyOptions *options G_GNUC_UNUSED) 
 int main(int argc, char **argv) {
   static const TallyPlugIn plug_in = {
       .filter = &tally_texture_filter,
+      .guide = "texture.md",
       .menu_label = N_("_Texture Maps..."),
       .prepare = prepare,
       .submenu = TALLY_MENU_MEASURE,

@@ -17,6 +17,7 @@ static gboolean widens(const TallyOptions *options) {
 int main(int argc, char **argv) {
   static const TallyPlugIn plug_in = {
       .filter = &tally_warp_filter,
+      .guide = "splat.md",
       .menu_label = N_("_Warp..."),
       .live = {.operation = "tally:warp", .grey_map = &tally_param_depth},
       .place = tally_place_picture,

@@ -201,6 +201,14 @@ char *tally_engine_problem(TallyEngine *engine) {
   return message;
 }
 
+char *tally_engine_failure(TallyEngine *engine) {
+  g_mutex_lock(&engine->lock);
+  char *message =
+      tally_error_is_gpu_failure(engine->problem) ? g_strdup(engine->problem->message) : NULL;
+  g_mutex_unlock(&engine->lock);
+  return message;
+}
+
 char *tally_engine_take_failure(TallyEngine *engine) {
   g_mutex_lock(&engine->lock);
   const gboolean news = !engine->failure_told && tally_error_is_gpu_failure(engine->problem);

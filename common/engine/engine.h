@@ -45,5 +45,8 @@ void tally_engine_set_first_rest(TallyEngine *engine, double seconds);
 /* Why device=auto does not use the GPU, or NULL while it may. */
 char *tally_engine_problem(TallyEngine *engine);
 
-/* The same, but only once for failures in a row, and only if there is a GPU that failed. */
+/* The same, but only if there is a GPU that failed. */
+char *tally_engine_failure(TallyEngine *engine);
+
+/* That again, but only once for failures in a row. */
 char *tally_engine_take_failure(TallyEngine *engine);

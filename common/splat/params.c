@@ -104,7 +104,7 @@ const TallyParam tally_param_stamp_radius = {
     .initial = "5",
     .minimum = 0,
     .maximum = TALLY_MAX_REACH,
-    .slider_maximum = 100,
+    .slider_maximum = 300,
     .unit = N_("px"),
     .applies = uses_shape,
     .label = N_("Radius"),
@@ -178,9 +178,9 @@ const TallyParam tally_param_gain = {
     .initial = "1",
     .minimum = 0,
     .maximum = 10000,
-    .slider_maximum = 50,
+    .slider_maximum = 100,
     .label = N_("Gain"),
-    .help = N_("How brightly the stamps shine. Try 20 to 40 for stars and 2 for a glow; 1 keeps a "
+    .help = N_("How brightly the stamps shine. Try 20 to 60 for stars and 2 for a glow; 1 keeps a "
                "blur as bright as the picture."),
     .examples = "1|8",
 };

@@ -49,7 +49,7 @@ static gboolean check(const TallyOptions *options, GError **error) {
 
 const TallyFilter tally_splat_filter = {
     .name = "splat",
-    .label = N_("Splat"),
+    .label = N_("Stars and Glow"),
     .help = N_("Stamp a shape or kernel at every pixel, for glare, stars and streaks"),
     .example = "--shape star --radius 60 --threshold 0.9 --gain 40 --blend add night.jpg stars.jpg",
     .flags = TALLY_FILTER_WINDOWED | TALLY_FILTER_PAINTS,

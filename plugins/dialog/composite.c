@@ -4,8 +4,6 @@
 #include "plugins/dialog/sampled.h"
 #include "plugins/gimp/drawable.h"
 
-#include <math.h>
-
 /* Pixels of the screen's size, in a source's own format. */
 typedef struct {
   TallyImageInfo info;
@@ -30,15 +28,9 @@ static Sampled sample(TallySource *source, TallyRect rect, TallyRect screen) {
 static Sampled sample_output(const TallyResults *results, guint index, const TallyImageInfo *whole,
                              TallyRect visible, TallyRect screen) {
   const TallyImageInfo *made = &results->job->source->info;
-  const double across = (double)made->width / whole->width,
-               down = (double)made->height / whole->height;
-  const TallyRect rect = tally_rect_intersect(
-      (TallyRect){(int)(visible.x * across), (int)(visible.y * down),
-                  (int)ceil(visible.width * across), (int)ceil(visible.height * down)},
-      tally_image_bounds(made));
   g_autoptr(TallySource) layer =
       tally_picture_layer_new(results->rasters->pdata[index], made->width, made->height);
-  return sample(layer, rect, screen);
+  return sample(layer, tally_shrunk_rect(visible, whole, made), screen);
 }
 
 static Sampled sample_limit(const TallyPreviewOutcome *outcome, TallyRect visible,

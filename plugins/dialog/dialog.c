@@ -2,22 +2,26 @@
 
 #include "common/base/i18n.h"
 #include "plugins/dialog/form.h"
+#include "plugins/dialog/help.h"
 #include "plugins/dialog/preset-bar.h"
 #include "plugins/dialog/previewer.h"
 #include "plugins/dialog/table.h"
-#include "plugins/dialog/view.h"
+#include "plugins/dialog/view-bar.h"
 #include "plugins/gimp/maps.h"
 
-enum { RESPONSE_RESET = 1, WIDTH = 1060, HEIGHT = 660, LEAST_PREVIEW = 280, MARGIN = 12 };
+#include <gdk/gdkkeysyms.h>
+
+enum { RESPONSE_RESET = 1, RESPONSE_HELP };
+enum { WIDTH = 1280, HEIGHT = 700, LEAST_PREVIEW = 280, MARGIN = 12 };
 
 typedef struct {
   TallyCall *call;
-  GtkWidget *window, *canvas, *status, *advice, *bands, *table, *presets;
+  GtkWidget *window, *canvas, *status, *advice, *table, *presets, *help;
   TallyForm *form;
   TallyView view;
   TallyPreviewer *previewer; /* NULL if the source is too large to hold */
-  char **band_names;
-  gboolean has_selection, has_own_map;
+  TallyViewBar *view_bar;    /* NULL under a chart */
+  gboolean has_selection, has_own_map, offers_gpus;
 } Dialog;
 
 static void show_status(const Dialog *dialog, const char *message) {
@@ -36,7 +40,15 @@ static void show_advice(const Dialog *dialog) {
   gtk_widget_set_tooltip_text(dialog->advice, advice);
 }
 
+/* CUDA starts in the background, and stays started for the real run. */
+static void warm_up(const TallyCall *call) {
+  const TallyDeviceChoice device = tally_device_chosen(call->options);
+  if (device.kind != TALLY_DEVICE_CPU)
+    tally_engine_warm_up(call->engine, device.ordinal);
+}
+
 static void request_preview(const Dialog *dialog) {
+  warm_up(dialog->call);
   tally_previewer_request(dialog->previewer, tally_view_visible(&dialog->view),
                           tally_view_scale(&dialog->view), dialog->view.tinted);
 }
@@ -61,22 +73,10 @@ static void update(void *context) {
   }
 }
 
-/* Keeps the chosen band if it is still there. */
-static void offer_bands(Dialog *dialog, char **names) {
-  if (dialog->band_names &&
-      g_strv_equal((const char *const *)names, (const char *const *)dialog->band_names))
-    return;
-  g_autofree char *chosen = gtk_combo_box_text_get_active_text(GTK_COMBO_BOX_TEXT(dialog->bands));
-  int active = 0;
-  gtk_list_store_clear(GTK_LIST_STORE(gtk_combo_box_get_model(GTK_COMBO_BOX(dialog->bands))));
-  for (int i = 0; names[i]; i++) {
-    gtk_combo_box_text_append_text(GTK_COMBO_BOX_TEXT(dialog->bands), names[i]);
-    active = g_strcmp0(chosen, names[i]) == 0 ? i : active;
-  }
-  gtk_combo_box_set_active(GTK_COMBO_BOX(dialog->bands), active);
-  gtk_widget_show(dialog->bands);
-  g_strfreev(dialog->band_names);
-  dialog->band_names = g_strdupv(names);
+static void show_measurements(const Dialog *dialog, const TallyResults *results) {
+  const TallyPlugIn *plug_in = dialog->call->plug_in;
+  g_autofree char *words = results && plug_in->describe ? plug_in->describe(results) : NULL;
+  tally_table_show(dialog->table, results ? results->job->records : NULL, words);
 }
 
 static void show_outcome(void *context, const TallyPreviewOutcome *outcome) {
@@ -86,9 +86,13 @@ static void show_outcome(void *context, const TallyPreviewOutcome *outcome) {
   tally_view_show(&dialog->view, outcome);
   dialog->view.band = dialog->call->plug_in->band_at ? -1 : dialog->view.band;
   if (raster && raster->info.kind == TALLY_OUTPUT_FEATURES)
-    offer_bands(dialog, raster->info.band_names);
+    tally_view_bar_offer_bands(dialog->view_bar, raster->info.band_names);
   if (dialog->table)
-    tally_table_show(dialog->table, results ? results->job->records : NULL);
+    show_measurements(dialog, results);
+  if (!dialog->offers_gpus && tally_engine_gpu_ready(dialog->call->engine)) {
+    tally_form_offer_gpus(dialog->form);
+    dialog->offers_gpus = TRUE;
+  }
   if (!tally_form_problem(dialog->form))
     show_status(dialog, outcome->message);
   gtk_widget_queue_draw(dialog->canvas);
@@ -102,6 +106,8 @@ static void resize(GtkWidget *canvas G_GNUC_UNUSED, const GtkAllocation *size, D
   if (tally_view_resize(&dialog->view, size->width, size->height) &&
       (dialog->call->plug_in->filter->flags & TALLY_FILTER_WINDOWED))
     request_preview(dialog);
+  if (dialog->view_bar)
+    tally_view_bar_show_zoom(dialog->view_bar);
 }
 
 static gboolean press(GtkWidget *canvas G_GNUC_UNUSED, const GdkEventButton *event,
@@ -151,47 +157,51 @@ static gboolean release(GtkWidget *canvas G_GNUC_UNUSED, const GdkEventButton *e
   return TRUE;
 }
 
-static void choose_zoom(GtkToggleButton *actual_size, Dialog *dialog) {
-  dialog->view.fit = !gtk_toggle_button_get_active(actual_size);
+static void follow_view(void *context, gboolean stale) {
+  Dialog *dialog = context;
+  tally_view_bar_show_zoom(dialog->view_bar);
   gtk_widget_queue_draw(dialog->canvas);
-  update(dialog);
+  if (stale)
+    update(dialog);
 }
 
-static void choose_split(GtkToggleButton *button, Dialog *dialog) {
-  dialog->view.split = gtk_toggle_button_get_active(button);
-  gtk_widget_queue_draw(dialog->canvas);
+static gboolean scroll(GtkWidget *canvas G_GNUC_UNUSED, const GdkEventScroll *event,
+                       Dialog *dialog) {
+  TallyView *view = &dialog->view;
+  const gboolean inwards = event->direction == GDK_SCROLL_UP;
+  if ((inwards || event->direction == GDK_SCROLL_DOWN) && view->dragging == TALLY_DRAG_NOTHING &&
+      tally_view_zoom(view, tally_view_next_zoom(view, inwards), (TallyPoint){event->x, event->y}))
+    follow_view(dialog, TRUE);
+  return TRUE;
 }
 
-static void choose_tint(GtkToggleButton *button, Dialog *dialog) {
-  dialog->view.tinted = gtk_toggle_button_get_active(button);
-  update(dialog);
+static void show_help(Dialog *dialog) {
+  g_autoptr(GPtrArray) params = tally_form_params(dialog->form);
+  if (!dialog->help)
+    dialog->help = tally_help_new(dialog->window, dialog->call->plug_in, params);
+  gtk_window_present(GTK_WINDOW(dialog->help));
 }
 
-static void choose_band(GtkComboBox *combo, Dialog *dialog) {
-  dialog->view.band = MAX(0, gtk_combo_box_get_active(combo));
-  gtk_widget_queue_draw(dialog->canvas);
+static gboolean press_key(GtkWidget *window G_GNUC_UNUSED, const GdkEventKey *event,
+                          Dialog *dialog) {
+  if (event->keyval == GDK_KEY_F1)
+    show_help(dialog);
+  return event->keyval == GDK_KEY_F1;
 }
 
-static GtkWidget *view_controls(Dialog *dialog) {
-  GtkWidget *box = tally_box_new(GTK_ORIENTATION_HORIZONTAL);
-  GtkWidget *fit = tally_pack(box, gtk_radio_button_new_with_mnemonic(NULL, _("_Fit")), FALSE);
-  g_signal_connect(
-      tally_pack(box,
-                 gtk_radio_button_new_with_mnemonic_from_widget(GTK_RADIO_BUTTON(fit), "_100%"),
-                 FALSE),
-      "toggled", G_CALLBACK(choose_zoom), dialog);
-  g_signal_connect(tally_pack(box, gtk_check_button_new_with_mnemonic(_("Split _view")), FALSE),
-                   "toggled", G_CALLBACK(choose_split), dialog);
-  const char *tint = dialog->call->plug_in->tint_label;
-  if (tint)
-    g_signal_connect(tally_pack(box, gtk_check_button_new_with_mnemonic(_(tint)), FALSE), "toggled",
-                     G_CALLBACK(choose_tint), dialog);
-  dialog->bands = gtk_combo_box_text_new();
-  gtk_box_pack_end(GTK_BOX(box), dialog->bands, FALSE, FALSE, 0);
-  gtk_widget_set_no_show_all(dialog->bands, TRUE);
-  gtk_widget_set_tooltip_text(dialog->bands, _("The map that the preview shows."));
-  g_signal_connect(dialog->bands, "changed", G_CALLBACK(choose_band), dialog);
-  return box;
+/* Only while all of the filter's own options have their defaults. */
+static void suggest(const TallyCall *call, const TallyImageInfo *image) {
+  for (const TallyParam *const *param = tally_options_params(call->options); *param; param++)
+    if (!tally_param_is_shared(*param) && !tally_options_is_default(call->options, *param))
+      return;
+  if (call->plug_in->suggest)
+    call->plug_in->suggest(call->options, image);
+}
+
+static void reset(const Dialog *dialog, const TallyImageInfo *image) {
+  tally_form_reset(dialog->form);
+  suggest(dialog->call, image);
+  tally_form_refresh(dialog->form);
 }
 
 static void add_preview(Dialog *dialog, GtkWidget *column, TallySource *cached) {
@@ -206,8 +216,10 @@ static void add_preview(Dialog *dialog, GtkWidget *column, TallySource *cached) 
   g_signal_connect(dialog->canvas, "motion-notify-event", G_CALLBACK(move), dialog);
   g_signal_connect(dialog->canvas, "button-release-event", G_CALLBACK(release), dialog);
   g_autofree char *name = gimp_item_get_name(call->drawable);
-  if (!call->plug_in->draw_chart)
-    tally_pack(column, view_controls(dialog), FALSE);
+  if (!call->plug_in->draw_chart) {
+    dialog->view_bar = tally_view_bar_new(column, &dialog->view, follow_view, dialog);
+    g_signal_connect(dialog->canvas, "scroll-event", G_CALLBACK(scroll), dialog);
+  }
   if (call->plug_in->advise) {
     const TallyParam *map = call->plug_in->clicked_map;
     dialog->has_selection = !gimp_selection_is_empty(gimp_item_get_image(call->drawable));
@@ -216,15 +228,17 @@ static void add_preview(Dialog *dialog, GtkWidget *column, TallySource *cached) 
     gtk_label_set_ellipsize(GTK_LABEL(dialog->advice), PANGO_ELLIPSIZE_END);
   }
   if (call->plug_in->filter->flags & TALLY_FILTER_MEASURES)
-    dialog->table = tally_pack(column, tally_table_new(name), FALSE);
+    dialog->table =
+        tally_pack(column, tally_table_new(name, call->plug_in->describe != NULL), FALSE);
 }
 
 static void build(Dialog *dialog, TallySource *cached) {
   const TallyCall *call = dialog->call;
   dialog->window =
       gimp_dialog_new(_(call->plug_in->filter->label), tally_procedure_name(call->plug_in), NULL, 0,
-                      NULL, NULL, _("_Reset"), RESPONSE_RESET, _("_Cancel"), GTK_RESPONSE_CANCEL,
-                      _("_OK"), GTK_RESPONSE_OK, NULL);
+                      NULL, NULL, _("_Help"), RESPONSE_HELP, _("_Reset"), RESPONSE_RESET,
+                      _("_Cancel"), GTK_RESPONSE_CANCEL, _("_OK"), GTK_RESPONSE_OK, NULL);
+  g_signal_connect(dialog->window, "key-press-event", G_CALLBACK(press_key), dialog);
   gimp_window_set_transient(GTK_WINDOW(dialog->window));
   gtk_window_set_default_size(GTK_WINDOW(dialog->window), WIDTH, HEIGHT);
   gtk_dialog_set_default_response(GTK_DIALOG(dialog->window), GTK_RESPONSE_OK);
@@ -244,8 +258,8 @@ static void build(Dialog *dialog, TallySource *cached) {
 }
 
 gboolean tally_dialog_run(TallyCall *call, TallySource *source) {
-  /* CUDA starts while the pixels are read, and stays started for the real run. */
-  tally_engine_warm_up(call->engine, 0);
+  warm_up(call); /* while the pixels are read */
+  suggest(call, &source->info);
   tally_ui_init(tally_procedure_name(call->plug_in));
   g_autoptr(TallySource) cached = tally_source_cache(source, NULL);
   Dialog dialog = {.call = call};
@@ -254,8 +268,12 @@ gboolean tally_dialog_run(TallyCall *call, TallySource *source) {
   update(&dialog);
 
   int response;
-  while ((response = gimp_dialog_run(GIMP_DIALOG(dialog.window))) == RESPONSE_RESET)
-    tally_form_reset(dialog.form);
+  while ((response = gimp_dialog_run(GIMP_DIALOG(dialog.window))) == RESPONSE_RESET ||
+         response == RESPONSE_HELP)
+    if (response == RESPONSE_RESET)
+      reset(&dialog, &source->info);
+    else
+      show_help(&dialog);
   /* A number that is still being typed takes effect when its field loses the focus. */
   GtkWidget *focused = gtk_window_get_focus(GTK_WINDOW(dialog.window));
   if (focused && GTK_IS_SPIN_BUTTON(focused))
@@ -266,6 +284,5 @@ gboolean tally_dialog_run(TallyCall *call, TallySource *source) {
   g_clear_pointer(&dialog.previewer, tally_previewer_free);
   tally_view_clear(&dialog.view);
   tally_form_free(dialog.form);
-  g_strfreev(dialog.band_names);
   return response == GTK_RESPONSE_OK;
 }

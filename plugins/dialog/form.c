@@ -7,7 +7,6 @@
 
 struct TallyForm {
   TallyRowOwner shared;
-  const TallyCall *call;
   gboolean picks_output; /* to suit the other options, until the user picks one */
   GtkWidget *widget;
   GPtrArray *rows;
@@ -21,14 +20,22 @@ static gboolean applies(const TallyRow *row) {
   return !row->param->applies || row->param->applies(row->owner->options);
 }
 
-/* Neither a place nor a typing error may stop the filter from a row that cannot be edited. */
+static gboolean is_in_the_way(const TallyOptions *options, const TallyParam *param) {
+  if (tally_options_check(options, NULL))
+    return FALSE;
+  g_autoptr(TallyOptions) without = tally_options_copy(options);
+  tally_options_reset(without, param);
+  return tally_options_check(without, NULL);
+}
+
+/* A row that cannot be edited may not stop the filter. */
 static void forget_unreachable(const TallyForm *form) {
   for (guint i = 0; i < form->rows->len; i++) {
     TallyRow *row = form->rows->pdata[i];
     if (applies(row))
       continue;
     g_clear_error(&row->problem);
-    if (row->param->flags & TALLY_PARAM_PLACE)
+    if ((row->param->flags & TALLY_PARAM_PLACE) || is_in_the_way(form->shared.options, row->param))
       tally_options_reset(form->shared.options, row->param);
   }
 }
@@ -37,7 +44,7 @@ static void forget_unreachable(const TallyForm *form) {
 static void show_values(TallyForm *form, const TallyRow *edited) {
   forget_unreachable(form);
   if (form->picks_output)
-    tally_set_output(form->shared.options, tally_first_output(form->call));
+    tally_set_output(form->shared.options, tally_first_output(form->shared.call));
   form->showing = TRUE;
   for (guint i = 0; i < form->rows->len; i++) {
     const TallyRow *row = form->rows->pdata[i];
@@ -67,11 +74,11 @@ static void add_row(TallyForm *form, GtkWidget *box, const TallyParam *param) {
   gtk_widget_set_no_show_all(row->box, TRUE);
 }
 
-static gboolean has_row(const TallyForm *form, const TallyParam *param) {
+static TallyRow *find_row(const TallyForm *form, const TallyParam *param) {
   for (guint i = 0; i < form->rows->len; i++)
     if (((TallyRow *)form->rows->pdata[i])->param == param)
-      return TRUE;
-  return FALSE;
+      return form->rows->pdata[i];
+  return NULL;
 }
 
 static void add_section(TallyForm *form, GtkWidget *box, const TallySection *section) {
@@ -94,7 +101,7 @@ static gboolean add_other_rows(TallyForm *form, GtkWidget *usual, GtkWidget *adv
     for (const TallyParam *const *param = tally_options_params(options); *param; param++) {
       const gboolean folded = ((*param)->flags & TALLY_PARAM_ADVANCED) != 0;
       if (((*param)->flags & TALLY_PARAM_NO_WIDGET) || tally_param_is_shared(*param) != shared ||
-          (*param == &tally_param_output && chooses_own_target) || has_row(form, *param))
+          (*param == &tally_param_output && chooses_own_target) || find_row(form, *param))
         continue;
       add_row(form, folded ? advanced : usual, *param);
       advanced_in_use |= folded && !tally_options_is_default(options, *param);
@@ -106,8 +113,13 @@ static GString *reserved_mnemonics(const TallyPlugIn *plug_in) {
   /* Translators: the lower-case mnemonics of OK, Cancel, Reset, Fit, Split
      view, More options, Save as CSV and Preset. */
   GString *letters = g_string_new(_("ocrfvmsp"));
-  const char *underscore = plug_in->tint_label ? strchr(_(plug_in->tint_label), '_') : NULL;
-  return underscore ? g_string_append_c(letters, g_ascii_tolower(underscore[1])) : letters;
+  const char *labels[] = {N_("_Help"), plug_in->tint_label, plug_in->panel_label};
+  for (size_t i = 0; i < G_N_ELEMENTS(labels); i++) {
+    const char *underscore = labels[i] ? strchr(_(labels[i]), '_') : NULL;
+    if (underscore)
+      g_string_append_c(letters, g_ascii_tolower(underscore[1]));
+  }
+  return letters;
 }
 
 TallyForm *tally_form_new(const TallyCall *call, void (*changed)(void *context), void *context) {
@@ -115,12 +127,11 @@ TallyForm *tally_form_new(const TallyCall *call, void (*changed)(void *context),
   GtkWidget *usual = tally_box_new(GTK_ORIENTATION_VERTICAL),
             *advanced = tally_box_new(GTK_ORIENTATION_VERTICAL);
   *form = (TallyForm){.shared = {.options = call->options,
-                                 .drawable = call->drawable,
+                                 .call = call,
                                  .labels = gtk_size_group_new(GTK_SIZE_GROUP_HORIZONTAL),
                                  .mnemonics = reserved_mnemonics(call->plug_in),
                                  .edit = edit,
                                  .context = form},
-                      .call = call,
                       .picks_output = !call->names_output,
                       .widget = tally_scroller_new(usual),
                       .rows = g_ptr_array_new_with_free_func((GDestroyNotify)tally_row_free),
@@ -169,5 +180,15 @@ void tally_form_reset(TallyForm *form) {
   form->picks_output = TRUE;
   for (guint i = 0; i < form->rows->len; i++)
     tally_options_reset(form->shared.options, ((TallyRow *)form->rows->pdata[i])->param);
-  tally_form_refresh(form);
+}
+
+GPtrArray *tally_form_params(const TallyForm *form) {
+  GPtrArray *params = g_ptr_array_new();
+  for (guint i = 0; i < form->rows->len; i++)
+    g_ptr_array_add(params, (void *)((TallyRow *)form->rows->pdata[i])->param);
+  return params;
+}
+
+void tally_form_offer_gpus(TallyForm *form) {
+  tally_menu_add_gpus(find_row(form, &tally_param_device)->menu);
 }

@@ -18,4 +18,12 @@ const char *tally_form_problem(const TallyForm *form);
 
 /* Shows options that were changed from outside. */
 void tally_form_refresh(TallyForm *form);
+
+/* Gives the options that have rows their defaults, which the next refresh shows. */
 void tally_form_reset(TallyForm *form);
+
+/* The TallyParam of each row, from the top. */
+GPtrArray *tally_form_params(const TallyForm *form);
+
+/* Once CUDA has started. */
+void tally_form_offer_gpus(TallyForm *form);

@@ -1,5 +1,7 @@
 #include "plugins/dialog/gtk.h"
 
+enum { SLIDER_WIDTH = 240 };
+
 typedef struct {
   void (*draw)(void *context, cairo_t *cr);
   void *context;
@@ -8,14 +10,10 @@ typedef struct {
 #if GTK_MAJOR_VERSION >= 3
 
 #define DRAW_SIGNAL "draw"
+#define SLIDER_TYPE GTK_TYPE_SCALE
 
 GtkWidget *tally_box_new(GtkOrientation orientation) {
   return gtk_box_new(orientation, TALLY_SPACING);
-}
-
-GtkWidget *tally_slider_new(GtkAdjustment *adjustment) {
-  return g_object_new(GTK_TYPE_SCALE, "adjustment", adjustment, "width-request", 120, "draw-value",
-                      FALSE, NULL);
 }
 
 static gboolean paint(GtkWidget *canvas G_GNUC_UNUSED, cairo_t *cr, const Painter *painter) {
@@ -37,14 +35,11 @@ GimpColorTransform *tally_monitor_transform(GtkWidget *widget, GimpColorConfig *
 #else
 
 #define DRAW_SIGNAL "expose-event"
+#define SLIDER_TYPE GTK_TYPE_HSCALE
 
 GtkWidget *tally_box_new(GtkOrientation orientation) {
   return (orientation == GTK_ORIENTATION_HORIZONTAL ? gtk_hbox_new : gtk_vbox_new)(FALSE,
                                                                                    TALLY_SPACING);
-}
-
-GtkWidget *tally_slider_new(GtkAdjustment *adjustment) {
-  return g_object_new(GTK_TYPE_HSCALE, "adjustment", adjustment, "draw-value", FALSE, NULL);
 }
 
 static gboolean paint(GtkWidget *canvas, GdkEventExpose *event G_GNUC_UNUSED,
@@ -71,8 +66,30 @@ GtkWidget *tally_label_new(const char *text) {
   return g_object_new(GTK_TYPE_LABEL, "label", text, "xalign", 0.0, NULL);
 }
 
+static gboolean pass_on(GtkWidget *widget, GdkEvent *event G_GNUC_UNUSED,
+                        void *unused G_GNUC_UNUSED) {
+  g_signal_stop_emission_by_name(widget, "scroll-event");
+  return FALSE;
+}
+
+/* The wheel scrolls the form, whichever widget passes under the pointer. */
+static GtkWidget *ignoring_wheel(GtkWidget *widget) {
+  g_signal_connect(widget, "scroll-event", G_CALLBACK(pass_on), NULL);
+  return widget;
+}
+
+GtkWidget *tally_slider_new(GtkAdjustment *adjustment) {
+  return ignoring_wheel(g_object_new(SLIDER_TYPE, "adjustment", adjustment, "width-request",
+                                     SLIDER_WIDTH, "draw-value", FALSE, "can-focus", FALSE, NULL));
+}
+
+GtkWidget *tally_spin_new(GtkAdjustment *adjustment, int decimals) {
+  const double step = gtk_adjustment_get_step_increment(adjustment);
+  return ignoring_wheel(gtk_spin_button_new(adjustment, step, decimals));
+}
+
 GtkWidget *tally_combo_new(void) {
-  GtkWidget *combo = gtk_combo_box_text_new();
+  GtkWidget *combo = ignoring_wheel(gtk_combo_box_text_new());
   g_autoptr(GList) cells = gtk_cell_layout_get_cells(GTK_CELL_LAYOUT(combo));
   g_object_set(cells->data, "ellipsize", PANGO_ELLIPSIZE_MIDDLE, NULL);
   return combo;
@@ -88,6 +105,10 @@ GtkWidget *tally_scroller_new(GtkWidget *child) {
       g_object_new(GTK_TYPE_SCROLLED_WINDOW, "hscrollbar-policy", GTK_POLICY_NEVER,
                    "vscrollbar-policy", GTK_POLICY_AUTOMATIC, NULL);
   GtkWidget *viewport = g_object_new(GTK_TYPE_VIEWPORT, "shadow-type", GTK_SHADOW_NONE, NULL);
+#if GTK_MAJOR_VERSION >= 3
+  /* A bar that hides would not show that there are more rows. */
+  gtk_scrolled_window_set_overlay_scrolling(GTK_SCROLLED_WINDOW(scroller), FALSE);
+#endif
   gtk_container_add(GTK_CONTAINER(viewport), child);
   gtk_container_add(GTK_CONTAINER(scroller), viewport);
   return scroller;
@@ -98,7 +119,15 @@ GtkWidget *tally_canvas_new(void (*draw)(void *context, cairo_t *cr), void *cont
   Painter *painter = g_memdup2(&(Painter){draw, context}, sizeof *painter);
   g_object_set_data_full(G_OBJECT(canvas), "painter", painter, g_free);
   g_signal_connect(canvas, DRAW_SIGNAL, G_CALLBACK(paint), painter);
-  gtk_widget_add_events(canvas,
-                        GDK_BUTTON_PRESS_MASK | GDK_BUTTON_RELEASE_MASK | GDK_POINTER_MOTION_MASK);
+  gtk_widget_add_events(canvas, GDK_BUTTON_PRESS_MASK | GDK_BUTTON_RELEASE_MASK |
+                                    GDK_POINTER_MOTION_MASK | GDK_SCROLL_MASK);
   return canvas;
+}
+
+void tally_show_error(GtkWidget *widget, const GError *error) {
+  GtkWidget *message =
+      gtk_message_dialog_new(GTK_WINDOW(gtk_widget_get_toplevel(widget)), GTK_DIALOG_MODAL,
+                             GTK_MESSAGE_ERROR, GTK_BUTTONS_CLOSE, "%s", error->message);
+  gtk_dialog_run(GTK_DIALOG(message));
+  gtk_widget_destroy(message);
 }

@@ -8,7 +8,6 @@
 enum { TALLY_SPACING = 6 };
 
 GtkWidget *tally_box_new(GtkOrientation orientation);
-GtkWidget *tally_slider_new(GtkAdjustment *adjustment);
 GtkWidget *tally_label_new(const char *text); /* aligned to the start */
 
 /* Packs a child at the start of a box, and returns it. */
@@ -21,8 +20,13 @@ GtkWidget *tally_canvas_new(void (*draw)(void *context, cairo_t *cr), void *cont
 
 void tally_ui_init(const char *name);
 
-/* Of text, which it shortens to fit. */
+/* These three leave the mouse wheel to what holds them. A combo shortens its text to fit. */
+GtkWidget *tally_slider_new(GtkAdjustment *adjustment);
+GtkWidget *tally_spin_new(GtkAdjustment *adjustment, int decimals);
 GtkWidget *tally_combo_new(void);
+
+/* Over the widget's window. Returns once it has been read. */
+void tally_show_error(GtkWidget *widget, const GError *error);
 
 /* NULL if the monitor shows the profile's colours as they are. */
 GimpColorTransform *tally_monitor_transform(GtkWidget *widget, GimpColorConfig *config,

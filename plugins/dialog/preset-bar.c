@@ -16,14 +16,6 @@ static const TallyPreset *chosen(const Bar *bar) {
   return index < 0 ? NULL : &g_array_index(bar->presets, TallyPreset, index);
 }
 
-static void complain(const Bar *bar, const GError *error) {
-  GtkWidget *box =
-      gtk_message_dialog_new(GTK_WINDOW(gtk_widget_get_toplevel(bar->widget)), GTK_DIALOG_MODAL,
-                             GTK_MESSAGE_ERROR, GTK_BUTTONS_CLOSE, "%s", error->message);
-  gtk_dialog_run(GTK_DIALOG(box));
-  gtk_widget_destroy(box);
-}
-
 static gboolean apply_afresh(TallyOptions *options, const TallyPreset *preset, GError **error) {
   for (const TallyParam *const *param = tally_options_params(options); *param; param++)
     if (tally_preset_holds(*param))
@@ -77,7 +69,7 @@ static void choose(GtkComboBox *combo G_GNUC_UNUSED, Bar *bar) {
   if (apply_afresh(trial, preset, &error))
     apply_afresh(bar->options, preset, NULL);
   else
-    complain(bar, error);
+    tally_show_error(bar->widget, error);
   tally_form_refresh(bar->form);
 }
 
@@ -86,7 +78,7 @@ static void store(Bar *bar, const char *name, const TallyOptions *options) {
   if (tally_preset_store(tally_options_filter(bar->options), name, options, &error))
     list_presets(bar);
   else
-    complain(bar, error);
+    tally_show_error(bar->widget, error);
 }
 
 static GtkWidget *question_new(const Bar *bar, const char *title, const char *verb,

@@ -13,8 +13,8 @@ enum { LEAST_SHRUNK_SIDE = 128 };
 typedef struct {
   TallyPreviewer *previewer;
   TallyOptions *options;
-  TallySource *small_source, *small_selection; /* if the picture is shrunk */
-  TallyJob *job;                               /* until it runs */
+  TallySource *relit; /* or NULL */
+  TallyJob *job;      /* until it runs */
   const char *also_taken;
   int cancelled;
   GError *error;
@@ -24,6 +24,7 @@ typedef struct {
 struct TallyPreviewer {
   const TallyCall *call;
   TallySource *source, *selection;
+  GHashTable *small_sources, *small_selections; /* by the factor that they are shrunk by */
   GHashTable *maps; /* copies in memory by name, since only the main thread may ask GIMP */
   GThreadPool *worker;
   GQueue pending; /* oldest first */
@@ -37,8 +38,7 @@ static void free_request(Request *request) {
     return;
   tally_job_free(request->job);
   tally_results_free(request->outcome.results);
-  tally_source_free(request->small_source);
-  tally_source_free(request->small_selection);
+  tally_source_free(request->relit);
   tally_options_free(request->options);
   g_clear_error(&request->error);
   g_free(request->outcome.message);
@@ -59,12 +59,19 @@ static gboolean deliver(void *data) {
   return G_SOURCE_REMOVE;
 }
 
+/* Having no GPU is normal, and so is not wanting it. */
+static char *gpu_trouble(const TallyJob *job) {
+  return tally_device_chosen(job->options).kind == TALLY_DEVICE_AUTO
+             ? tally_engine_failure(job->engine)
+             : NULL;
+}
+
 static char *describe_run(const TallyJob *job, double milliseconds) {
   const char *device = job->timings->len
                            ? g_array_index(job->timings, TallyTiming, job->timings->len - 1).device
                            : "CPU";
   GString *message = g_string_new(NULL);
-  g_autofree char *problem = tally_engine_problem(job->engine);
+  g_autofree char *problem = gpu_trouble(job);
   g_string_printf(message, _("%s, %.0f ms."), device, milliseconds);
   for (guint i = 0; i < job->warnings->len; i++)
     g_string_append_printf(message, " %s.", (char *)job->warnings->pdata[i]);
@@ -86,6 +93,10 @@ static void compute(void *data, void *unused G_GNUC_UNUSED) {
   g_idle_add(deliver, request);
 }
 
+static GHashTable *small_copies_new(void) {
+  return g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)tally_source_free);
+}
+
 TallyPreviewer *tally_previewer_new(const TallyCall *call, TallySource *source,
                                     void (*done)(void *context, const TallyPreviewOutcome *outcome),
                                     void *context) {
@@ -96,6 +107,8 @@ TallyPreviewer *tally_previewer_new(const TallyCall *call, TallySource *source,
       .call = call,
       .source = source,
       .selection = masks ? tally_source_cache(selection, NULL) : NULL,
+      .small_sources = small_copies_new(),
+      .small_selections = small_copies_new(),
       .maps =
           g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)tally_source_free),
       .worker = g_thread_pool_new(compute, NULL, 1, TRUE, NULL),
@@ -119,6 +132,8 @@ void tally_previewer_free(TallyPreviewer *previewer) {
   }
   free_request(previewer->shown);
   g_hash_table_unref(previewer->maps);
+  g_hash_table_unref(previewer->small_sources);
+  g_hash_table_unref(previewer->small_selections);
   tally_source_free(previewer->selection);
   g_free(previewer);
 }
@@ -135,6 +150,19 @@ static TallySource *open_map(void *context, const TallyParam *param, const char 
   return cached ? tally_source_borrow(cached) : NULL;
 }
 
+static TallySource *small_copy(GHashTable *copies, TallySource *source, int factor) {
+  if (!g_hash_table_contains(copies, GINT_TO_POINTER(factor)))
+    g_hash_table_insert(copies, GINT_TO_POINTER(factor), tally_sampled_source_new(source, factor));
+  return g_hash_table_lookup(copies, GINT_TO_POINTER(factor));
+}
+
+/* 0 if the filter does not look for lights. */
+static double light_threshold(const TallyPlugIn *plug_in, const TallyOptions *options) {
+  const TallyParam *param = plug_in->light_threshold;
+  return param && (!param->applies || param->applies(options)) ? tally_options_real(options, param)
+                                                               : 0;
+}
+
 static void shrink(const TallyPreviewer *previewer, Request *request, double scale) {
   const TallyImageInfo *image = &previewer->source->info;
   const TallyPlugIn *plug_in = previewer->call->plug_in;
@@ -142,10 +170,14 @@ static void shrink(const TallyPreviewer *previewer, Request *request, double sca
   if (factor < 2 || !plug_in->shrink || !plug_in->shrink(request->options, factor))
     return;
   TallyJob *job = request->job;
-  job->source = request->small_source = tally_sampled_source_new(job->source, factor);
-  job->region = tally_image_bounds(&job->source->info);
+  const double threshold = light_threshold(plug_in, request->options);
+  job->source = small_copy(previewer->small_sources, previewer->source, factor);
+  if (threshold > 0)
+    job->source = request->relit =
+        tally_relit_source_new(job->source, previewer->source, threshold);
+  job->region = tally_shrunk_rect(job->region, image, &job->source->info);
   if (job->selection)
-    job->selection = request->small_selection = tally_sampled_source_new(job->selection, factor);
+    job->selection = small_copy(previewer->small_selections, job->selection, factor);
 }
 
 void tally_previewer_request(TallyPreviewer *previewer, TallyRect visible, double scale,

@@ -2,12 +2,11 @@
 
 #include "common/base/i18n.h"
 #include "common/base/text.h"
-#include "plugins/gimp/maps.h"
 #include "plugins/gimp/plug-in.h"
 
 #include <math.h>
 
-enum { CHECKLIST_HEIGHT = 170, ENTRY_CHARS = 14 };
+enum { CHECKLIST_HEIGHT = 170, MENU_WIDTH = 260, ENTRY_CHARS = 14, NUMBER_CHARS = 7 };
 
 static double slider_end(const TallyParam *param) {
   return param->slider_maximum != 0 ? param->slider_maximum : param->maximum;
@@ -34,25 +33,20 @@ void tally_row_show_value(const TallyRow *row) {
   const TallyOptions *options = row->owner->options;
   const TallyParam *param = row->param;
   const char *text = tally_options_text(options, param);
-  guint index = 0;
   if (row->slider) {
     gtk_adjustment_set_value(row->slider, tally_options_real(options, param));
     gtk_spin_button_set_value(GTK_SPIN_BUTTON(row->control), tally_options_real(options, param));
   } else if (param->type == TALLY_PARAM_SWITCH) {
     gtk_toggle_button_set_active(GTK_TOGGLE_BUTTON(row->control),
                                  tally_options_int(options, param));
-  } else if (param->type == TALLY_PARAM_CHOICE) {
-    gtk_combo_box_set_active(GTK_COMBO_BOX(row->control), tally_options_int(options, param));
+  } else if (row->menu) {
+    tally_menu_show(row->menu, text);
   } else if (param->type == TALLY_PARAM_CHOICES) {
     g_auto(GStrv) chosen = tally_options_choices(options, param);
-    for (; index < row->parts->len; index++)
+    for (guint index = 0; index < row->parts->len; index++)
       gtk_toggle_button_set_active(
           row->parts->pdata[index],
           g_strv_contains((const char *const *)chosen, param->choices[index].name));
-  } else if (param->type == TALLY_PARAM_MAP) {
-    gtk_combo_box_set_active(
-        GTK_COMBO_BOX(row->control),
-        g_ptr_array_find_with_equal_func(row->parts, text, g_str_equal, &index) ? (int)index : -1);
   } else {
     gtk_entry_set_text(GTK_ENTRY(row->control), text);
   }
@@ -70,10 +64,10 @@ static void edit_switch(GtkToggleButton *button, TallyRow *row) {
   edit(row, gtk_toggle_button_get_active(button) ? "on" : "off");
 }
 
-static void edit_choice(GtkComboBox *combo, TallyRow *row) {
-  const int index = gtk_combo_box_get_active(combo);
-  if (index >= 0)
-    edit(row, row->parts ? row->parts->pdata[index] : row->param->choices[index].name);
+static void edit_choice(GtkComboBox *combo G_GNUC_UNUSED, TallyRow *row) {
+  const char *value = tally_menu_chosen(row->menu);
+  if (value)
+    edit(row, value);
 }
 
 /* Choices keep the order in which they were ticked. */
@@ -104,38 +98,24 @@ static void add_number(TallyRow *row) {
       gtk_adjustment_new(param->minimum, param->minimum, param->maximum, step, 10 * step, 0));
   row->slider = GTK_ADJUSTMENT(
       gtk_adjustment_new(param->minimum, param->minimum, slider_end(param), step, 4 * step, 0));
-  gtk_widget_set_can_focus(tally_pack(row->box, tally_slider_new(row->slider), TRUE), FALSE);
-  row->control = tally_pack(row->box, gtk_spin_button_new(exact, step, decimals_of(param)), FALSE);
-  g_object_set(row->control, "width-chars", real ? 6 : 4, "activates-default", TRUE, NULL);
+  tally_pack(row->box, tally_slider_new(row->slider), TRUE);
+  row->control = tally_pack(row->box, tally_spin_new(exact, decimals_of(param)), FALSE);
+  g_object_set(row->control, "width-chars", NUMBER_CHARS, "activates-default", TRUE, NULL);
   g_signal_connect(exact, "value-changed", G_CALLBACK(edit_number), row);
   g_signal_connect(row->slider, "value-changed", G_CALLBACK(edit_number), row);
 }
 
-static void offer_maps(TallyRow *row, GtkComboBoxText *combo) {
+static void add_menu(TallyRow *row) {
   TallyOptions *options = row->owner->options;
-  g_autoptr(GArray) maps = tally_map_choices(row->owner->drawable, row->param);
-  row->parts = g_ptr_array_new_with_free_func(g_free);
-  for (guint i = 0; i < maps->len; i++) {
-    const TallyMapChoice *map = &g_array_index(maps, TallyMapChoice, i);
-    g_ptr_array_add(row->parts, g_strdup(map->value));
-    gtk_combo_box_text_append_text(combo, map->label);
-  }
-  /* A map remembered from another image is not in this one. */
   const char *value = tally_options_text(options, row->param);
-  if (!g_ptr_array_find_with_equal_func(row->parts, value, g_str_equal, NULL) &&
+  row->menu = tally_menu_new(row->param, row->owner->call);
+  row->control = tally_pack(row->box, row->menu->combo, TRUE);
+  gtk_widget_set_size_request(row->control, MENU_WIDTH, -1);
+  /* A map remembered from another image is not in this one. */
+  if (row->param->type == TALLY_PARAM_MAP && !tally_menu_offers(row->menu, value) &&
       !g_str_has_prefix(value, "id:"))
-    tally_options_set(options, row->param, "", NULL);
-}
-
-static void add_combo(TallyRow *row) {
-  const gboolean is_map = row->param->type == TALLY_PARAM_MAP;
-  row->control = tally_pack(row->box, is_map ? tally_combo_new() : gtk_combo_box_text_new(), TRUE);
-  GtkComboBoxText *combo = GTK_COMBO_BOX_TEXT(row->control);
-  for (const TallyChoice *choice = row->param->choices; choice && choice->name; choice++)
-    gtk_combo_box_text_append_text(combo, _(choice->label));
-  if (is_map)
-    offer_maps(row, combo);
-  g_signal_connect(combo, "changed", G_CALLBACK(edit_choice), row);
+    tally_options_reset(options, row->param);
+  g_signal_connect(row->control, "changed", G_CALLBACK(edit_choice), row);
 }
 
 static void add_checklist(TallyRow *row) {
@@ -167,8 +147,8 @@ static void add_control(TallyRow *row) {
   gtk_size_group_add_widget(row->owner->labels, row->label);
   if (param->type == TALLY_PARAM_CHOICES) {
     add_checklist(row);
-  } else if (param->type == TALLY_PARAM_CHOICE || param->type == TALLY_PARAM_MAP) {
-    add_combo(row);
+  } else if (tally_param_has_menu(param)) {
+    add_menu(row);
   } else if (param->type != TALLY_PARAM_TEXT && !(param->flags & TALLY_PARAM_AUTOMATIC)) {
     add_number(row);
   } else {
@@ -214,6 +194,7 @@ TallyRow *tally_row_new(const TallyRowOwner *owner, GtkWidget *box, const TallyP
 
 void tally_row_free(TallyRow *row) {
   g_clear_pointer(&row->parts, g_ptr_array_unref);
+  g_clear_pointer(&row->menu, tally_menu_free);
   g_clear_error(&row->problem);
   g_free(row);
 }

@@ -2,14 +2,14 @@
 #pragma once
 
 #include "common/options/options.h"
-#include "plugins/dialog/gtk.h"
+#include "plugins/dialog/menu.h"
 
 typedef struct TallyRow TallyRow;
 
 /* What the rows of one form share. */
 typedef struct {
   TallyOptions *options;
-  TallyItem drawable; /* maps are chosen as seen from it */
+  const TallyCall *call;
   GtkSizeGroup *labels;
   GString *mnemonics; /* the letters in use */
   void (*edit)(void *context, TallyRow *row, const char *text);
@@ -21,7 +21,8 @@ struct TallyRow {
   const TallyParam *param;
   GtkWidget *box, *label, *control;
   GtkAdjustment *slider;
-  GPtrArray *parts; /* a checklist's buttons, or the values that a map can have */
+  TallyMenu *menu;
+  GPtrArray *parts; /* a checklist's buttons */
   GError *problem;
 };
 

@@ -2,10 +2,11 @@
 
 #include "common/base/text.h"
 #include "plugins/dialog/composite.h"
+#include "plugins/dialog/sampled.h"
 
 #include <math.h>
 
-enum { CHECK = 8, GRAB_REACH = 12, CLICK_REACH = 4, MARK_RADIUS = 9 };
+enum { CHECK = 8, GRAB_REACH = 12, CLICK_REACH = 4, MARK_RADIUS = 9, MOST_ZOOM = 8 };
 
 void tally_view_init(TallyView *view, const TallyPlugIn *plug_in, TallySource *source,
                      TallyOptions *options, TallyScreenColours *colours) {
@@ -16,7 +17,7 @@ void tally_view_init(TallyView *view, const TallyPlugIn *plug_in, TallySource *s
                       .band = plug_in->band_at ? -1 : 0,
                       .width = 1,
                       .height = 1,
-                      .fit = TRUE,
+                      .zoom = TALLY_ZOOM_FIT,
                       .centre_x = source->info.width / 2.0,
                       .centre_y = source->info.height / 2.0,
                       .split_at = 0.5};
@@ -40,7 +41,7 @@ void tally_view_show(TallyView *view, const TallyPreviewOutcome *outcome) {
 }
 
 gboolean tally_view_resize(TallyView *view, int width, int height) {
-  const int panel = view->plug_in->draw_beside ? width / 3 : 0;
+  const int panel = view->has_panel ? width / 3 : 0;
   const gboolean changed = width - panel != view->width || height != view->height;
   view->width = width - panel;
   view->height = height;
@@ -48,17 +49,31 @@ gboolean tally_view_resize(TallyView *view, int width, int height) {
   return changed;
 }
 
-double tally_view_scale(const TallyView *view) {
+void tally_view_show_panel(TallyView *view, gboolean shown) {
+  view->has_panel = shown;
+  view->band = -1;
+  tally_view_resize(view, view->width + view->panel.width, view->height);
+}
+
+static gboolean fits(const TallyView *view) {
+  return view->zoom == TALLY_ZOOM_FIT;
+}
+
+static double fitting_scale(const TallyView *view) {
   const TallyImageInfo *info = &view->source->info;
-  return view->fit ? fmin((double)view->width / info->width, (double)view->height / info->height)
-                   : 1;
+  return fmin((double)view->width / info->width, (double)view->height / info->height);
+}
+
+double tally_view_scale(const TallyView *view) {
+  return fits(view) ? fitting_scale(view) : view->zoom;
 }
 
 TallyRect tally_view_visible(const TallyView *view) {
   const TallyImageInfo *info = &view->source->info;
-  if (view->fit)
+  if (fits(view))
     return tally_image_bounds(info);
-  const int width = MIN(view->width, info->width), height = MIN(view->height, info->height);
+  const int width = CLAMP((int)(view->width / view->zoom), 1, info->width),
+            height = CLAMP((int)(view->height / view->zoom), 1, info->height);
   const int x = (int)(view->centre_x - width / 2.0), y = (int)(view->centre_y - height / 2.0);
   return (TallyRect){CLAMP(x, 0, info->width - width), CLAMP(y, 0, info->height - height), width,
                      height};
@@ -75,7 +90,28 @@ static TallyRect screen_rect(const TallyView *view) {
 /* Where the picture's top left corner is in the drawing area. */
 static TallyPoint origin_on_screen(const TallyView *view) {
   const TallyRect screen = screen_rect(view), visible = tally_view_visible(view);
-  return (TallyPoint){screen.x - visible.x, screen.y - visible.y}; /* it pans only at 100% */
+  const double scale = tally_view_scale(view);
+  return (TallyPoint){screen.x - visible.x * scale, screen.y - visible.y * scale};
+}
+
+double tally_view_next_zoom(const TallyView *view, gboolean inwards) {
+  const double now = tally_view_scale(view), fit = fitting_scale(view);
+  const double next = exp2(inwards ? floor(log2(now)) + 1 : ceil(log2(now)) - 1);
+  if (fit != now && fmin(now, next) <= fit && fit <= fmax(now, next))
+    return TALLY_ZOOM_FIT;
+  return (inwards ? next > MOST_ZOOM : next < fmin(fit, 1)) ? view->zoom : next;
+}
+
+gboolean tally_view_zoom(TallyView *view, double zoom, TallyPoint fixed) {
+  const TallyPoint origin = origin_on_screen(view);
+  const double before = tally_view_scale(view);
+  if (zoom == view->zoom)
+    return FALSE;
+  view->zoom = zoom;
+  const double after = tally_view_scale(view);
+  view->centre_x = (fixed.x - origin.x) / before + (view->width / 2.0 - fixed.x) / after;
+  view->centre_y = (fixed.y - origin.y) / before + (view->height / 2.0 - fixed.y) / after;
+  return TRUE;
 }
 
 /* On the screen. FALSE if there is none. */
@@ -117,12 +153,26 @@ static void paint_checks(cairo_t *cr, TallyRect screen) {
   cairo_fill(cr);
 }
 
+/* Until the next result, the original shows where zooming or panning has gone beyond this one. */
+static void clip_to_result(const TallyView *view, cairo_t *cr, TallyRect screen) {
+  const TallyJob *job = view->results->job;
+  const TallyRect visible =
+      tally_shrunk_rect(view->original_rect, &view->source->info, &job->source->info);
+  const double across = (double)screen.width / visible.width,
+               down = (double)screen.height / visible.height;
+  cairo_rectangle(cr, screen.x + round((job->region.x - visible.x) * across),
+                  screen.y + round((job->region.y - visible.y) * down),
+                  round(job->region.width * across), round(job->region.height * down));
+  cairo_clip(cr);
+}
+
 static void paint_picture(TallyView *view, cairo_t *cr, TallyRect screen) {
   if (!view->picture) {
     view->picture = tally_result_surface(view->colours, view->source, view->outcome,
                                          view->original_rect, screen);
     view->tint = tally_tint_surface(view->source, view->outcome, view->original_rect, screen);
   }
+  clip_to_result(view, cr, screen);
   paint_checks(cr, screen);
   cairo_set_source_surface(cr, view->picture, screen.x, screen.y);
   cairo_paint(cr);
@@ -200,7 +250,7 @@ void tally_view_draw(TallyView *view, cairo_t *cr) {
       view->plug_in->draw_chart(cr, view->results, view->width, view->height);
     return;
   }
-  if (view->results && view->plug_in->draw_beside)
+  if (view->results && view->has_panel)
     view->plug_in->draw_beside(cr, view->results, view->panel, view->band);
   cairo_save(cr);
   cairo_rectangle(cr, screen.x, screen.y, screen.width, screen.height);
@@ -226,7 +276,7 @@ static gboolean is_on_divider(const TallyView *view, double x) {
 static TallyGrip grip_at(const TallyView *view, TallyPoint pointer) {
   TallyFigure figure;
   return get_figure(view, &figure)
-             ? tally_figure_grip_at(&figure, pointer, view->fit && !view->split)
+             ? tally_figure_grip_at(&figure, pointer, fits(view) && !view->split)
              : TALLY_GRIP_NONE;
 }
 
@@ -236,10 +286,10 @@ void tally_view_press(TallyView *view, double x, double y) {
   view->grip = grip_at(view, view->pointer);
   if (view->grip != TALLY_GRIP_NONE && get_figure(view, &view->held))
     view->dragging = TALLY_DRAG_FIGURE;
-  else if (is_on_divider(view, x) || (view->split && view->fit))
+  else if (is_on_divider(view, x) || (view->split && fits(view)))
     view->dragging = TALLY_DRAG_SPLIT;
   else
-    view->dragging = view->fit ? TALLY_DRAG_NOTHING : TALLY_DRAG_PICTURE;
+    view->dragging = fits(view) ? TALLY_DRAG_NOTHING : TALLY_DRAG_PICTURE;
   view->travelled = 0;
   view->centre_x = visible.x + visible.width / 2.0;
   view->centre_y = visible.y + visible.height / 2.0;
@@ -260,8 +310,8 @@ TallyMoved tally_view_drag(TallyView *view, double x, double y, gboolean in_step
     view->split_at = CLAMP(x / view->width, 0, 1);
   if (view->dragging != TALLY_DRAG_PICTURE)
     return TALLY_MOVED_NOTHING;
-  view->centre_x -= across;
-  view->centre_y -= down;
+  view->centre_x -= across / view->zoom;
+  view->centre_y -= down / view->zoom;
   return TALLY_MOVED_PICTURE;
 }
 
@@ -291,7 +341,7 @@ gboolean tally_view_centre_figure(TallyView *view, const int spot[2]) {
 gboolean tally_view_point(TallyView *view, double x, double y) {
   const int band = view->band;
   const TallyGrip grip = view->grip;
-  if (view->results && view->plug_in->band_at)
+  if (view->results && view->has_panel)
     view->band = view->plug_in->band_at(view->results, view->panel, x, y);
   view->grip = grip_at(view, (TallyPoint){x, y});
   return view->band != band || view->grip != grip;

@@ -5,6 +5,8 @@
 #include "plugins/dialog/previewer.h"
 #include "plugins/dialog/screen-colours.h"
 
+#define TALLY_ZOOM_FIT 0.0
+
 typedef struct {
   const TallyPlugIn *plug_in;
   TallySource *source; /* in memory */
@@ -16,7 +18,8 @@ typedef struct {
 
   int width, height; /* of the drawing area, less any panel */
   TallyRect panel;
-  gboolean fit, split, tinted;
+  gboolean has_panel, split, tinted;
+  double zoom;               /* a power of two, or TALLY_ZOOM_FIT */
   double centre_x, centre_y; /* in the source, when it does not fit */
   double split_at;           /* as a share of the width */
 
@@ -42,6 +45,12 @@ void tally_view_show(TallyView *view, const TallyPreviewOutcome *outcome);
 
 /* TRUE if that is a new size. */
 gboolean tally_view_resize(TallyView *view, int width, int height);
+void tally_view_show_panel(TallyView *view, gboolean shown);
+
+/* One step in or out. Fit is among the steps. */
+double tally_view_next_zoom(const TallyView *view, gboolean inwards);
+/* Keeps what lies at `fixed` there. TRUE if that is a new zoom. */
+gboolean tally_view_zoom(TallyView *view, double zoom, TallyPoint fixed);
 double tally_view_scale(const TallyView *view);
 TallyRect tally_view_visible(const TallyView *view);
 void tally_view_draw(TallyView *view, cairo_t *cr);

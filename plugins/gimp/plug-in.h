@@ -63,6 +63,7 @@ typedef enum { TALLY_MENU_TOP, TALLY_MENU_MEASURE, TALLY_MENU_FOLDERS } TallySub
 
 typedef struct {
   const TallyFilter *filter;
+  const char *guide;      /* its page in docs/guide */
   const char *menu_label; /* translatable */
   TallySubmenu submenu;
   TallyLiveFilter live; /* optional */
@@ -78,11 +79,17 @@ typedef struct {
   /* Optional; ends with no params. These rows come first, and the form hides what does not apply.
    */
   const TallySection *sections;
+  /* Optional. Sets what the dialog opens on, where the defaults would show too little. */
+  void (*suggest)(TallyOptions *options, const TallyImageInfo *image);
+  /* Optional. What was measured, in two translated lines at most, in place of the table. */
+  char *(*describe)(const TallyResults *results);
   /* Optional. What to do next, translated, or NULL. */
   const char *(*advise)(const TallyOptions *options, TallyCircumstances circumstances);
 
   /* Optional. Makes the options suit a picture `factor` times smaller, or is FALSE if it cannot. */
   gboolean (*shrink)(TallyOptions *options, int factor);
+  /* Optional. The option above which a pixel is a light, so that shrinking keeps small ones. */
+  const TallyParam *light_threshold;
   /* Optional. The option that a click in the preview sets to its place, and the map that this
    * needs. If none is chosen, the click takes the photograph's own. */
   const TallyParam *clicked, *clicked_map;
@@ -102,8 +109,9 @@ typedef struct {
   void (*draw_over)(cairo_t *cr, const TallyResults *results, int band);
   void (*draw_chart)(cairo_t *cr, const TallyResults *results, int width, int height);
 
-  /* Optional. A panel beside the picture. What the pointer is on there, or −1, is the `band` of
-   * both drawings. */
+  /* Optional. A panel beside the picture, and the translatable label of the switch that shows it.
+   * What the pointer is on there, or −1, is the `band` of both drawings. */
+  const char *panel_label;
   void (*draw_beside)(cairo_t *cr, const TallyResults *results, TallyRect panel, int band);
   int (*band_at)(const TallyResults *results, TallyRect panel, double x, double y);
 

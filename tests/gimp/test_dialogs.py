@@ -1,13 +1,15 @@
 """The dialogs, driven through a real GIMP under Xvfb. TALLY_SCREENSHOTS names a folder for pictures of them."""
 
+import gettext
 import json
+import re
 import shutil
 from pathlib import Path
 
 import numpy as np
 import pytest
 from PIL import Image, ImageCms
-from programs import EMULATED, PHOTOS, german, write_png
+from programs import BUILD, EMULATED, PHOTOS, german, write_png
 from screens import wait_for
 
 HOTTEST = (255, 250, 184)
@@ -48,9 +50,9 @@ DIALOGS = {
     "cooccurrence": ("Co-occurrence Matrix", "coffee.png", "", is_heat_map, "g", "6"),
     "lines": ("Find Lines", "brick.png", "", is_drawn_on, "i", "2"),
     "straighten": ("Straighten", "brick.png", "", is_drawn_on, "t", "7"),
-    "splat": ("Splat", "coffee.png", "", is_blurred, "a", "24"),
+    "splat": ("Stars and Glow", "coffee.png", "radius=6", is_blurred, "d", "24"),
     "lens-blur": ("Lens Blur", "coffee.png", "", is_blurred, "a", "60"),
-    "warp": ("Warp", "coffee.png", "depth=photo", is_photo, "h", "90,0"),
+    "warp": ("Warp", "coffee.png", "depth=photo", is_photo, "i", "90,0"),
 }
 
 START = """(define image (open "photo.png")) (define layer (top image)) (gimp-item-set-name layer "photo")"""
@@ -106,12 +108,10 @@ def test_linear_images_are_not_dark_and_the_emulated_gpu_previews(gimp, screen):
     write_png("grey.png", np.asarray(Image.new("RGB", (90, 70), (128, 100, 60))))
     script = """(define image (open "grey.png"))
       (gimp-image-convert-precision image PRECISION-FLOAT-LINEAR)
-      (call-in RUN-INTERACTIVE plug-in-tally-texture (top image) "")
+      (call-in RUN-INTERACTIVE plug-in-tally-texture (top image) "device=cuda")
       (note "count" (length (layers image)))"""
     with gimp.started(script, {**screen.env, **EMULATED}, window=True) as notes:
         screen.focus("^Texture Maps$")
-        screen.xdotool("key", "alt+m", "sleep", 0.5)
-        screen.type_into("z", "cuda")
         screen.xdotool("key", "alt+v")
         preview = screen.settled_preview(
             lambda now: np.ptp(now[0, 0]) > 0 and np.ptp(now[0, -1]) == 0, "both halves"
@@ -123,28 +123,21 @@ def test_linear_images_are_not_dark_and_the_emulated_gpu_previews(gimp, screen):
 
 
 def test_every_dialog_fits_in_german_and_runs_on_the_emulated_gpu(gimp, screen, tmp_path):
-    titles = [
-        "Texturkarten",
-        "Grauwertematrix",
-        "Linien finden",
-        "Begradigen",
-        "Lichtstempel",
-        "Objektivunschärfe",
-        "Verformen",
-    ]
+    catalogue = gettext.translation("gimp-tally", BUILD / "tally-locale", ["de"])
+    dialogs = {**DIALOGS, "depth": ("Make Depth Map", "coffee.png", "depth=photo")}
     Image.open(PHOTOS / "coffee.png").resize((96, 64)).save("photo.png")
     script = START + "".join(
         f"""(note "{name}" (cadr (call-in RUN-INTERACTIVE plug-in-tally-{name} layer "device=cuda {dialog[2]}")))"""
-        for name, dialog in DIALOGS.items()
+        for name, dialog in dialogs.items()
     )
     with gimp.started(script, {**screen.env, **EMULATED, **german(tmp_path)}, window=True) as notes:
-        for name, title in zip(DIALOGS, titles, strict=True):
-            screen.focus(f"^{title.replace('ä', '.*')}$")
+        for name, (title, *_) in dialogs.items():
+            screen.focus("^" + re.sub("[^ -~]", ".*", catalogue.gettext(title)) + "$")
             screen.settled_preview(is_photo, "the preview")
             screen.keep(f"{name}-german-gimp{gimp.version}")
             assert screen.fits()
             screen.xdotool("key", "alt+o")
-    assert all(json.loads(notes[name])["status"] != "failed" for name in DIALOGS)
+    assert all(json.loads(notes[name])["status"] != "failed" for name in dialogs)
 
 
 def test_a_click_focuses_a_shrunk_preview(gimp, screen):
@@ -177,9 +170,12 @@ def test_pointing_at_a_peak_lights_its_line(gimp, screen):
     with gimp.started(script, screen.env, window=True):
         screen.focus("^Find Lines$")
         screen.settled_preview(is_drawn_on, "the line")
-        panel = np.asarray(screen.grab().convert("RGB"), int)[:400, :640]
-        y, x = np.argwhere((panel == HOTTEST).all(axis=2))[0]
-        screen.xdotool("mousemove", x, y)
+        assert not (screen.pixels() == HOTTEST).all(axis=2).any()
+        screen.xdotool("key", "alt+u")
+        y, x = wait_for(
+            lambda: np.argwhere((screen.pixels() == HOTTEST).all(axis=2)).tolist(), "the votes"
+        )[0]
+        screen.xdotool("mousemove", x - 1, y, "sleep", 0.1, "mousemove", x, y)
         screen.settled_preview(
             lambda now: (now == (0, 255, 255)).all(axis=2).sum() > 200, "the lit line"
         )
@@ -187,34 +183,28 @@ def test_pointing_at_a_peak_lights_its_line(gimp, screen):
         screen.xdotool("key", "alt+o")
 
 
-def test_presets_are_chosen_saved_and_reset(gimp, screen):
-    shutil.copy(PHOTOS / "rocket.jpg", "photo.jpg")
-    Image.open("photo.jpg").save("photo.png")
-    with gimp.started(
-        START + """(call-in RUN-INTERACTIVE plug-in-tally-splat layer "")""",
-        screen.env,
-        window=True,
-    ):
-        screen.focus("^Splat$")
-        screen.xdotool("key", "alt+r", "sleep", 0.5)
-        plain = screen.settled_preview(is_blurred, "the preview")
-        screen.xdotool("key", "alt+p", "key", "Down")
-        screen.settled_preview(lambda now: np.abs(now - plain).mean() > 0.5, "the stars")
-        screen.type_into("a", "33")
-        screen.xdotool("key", "alt+plus")
-        screen.focus("^Name the Preset$")
-        screen.xdotool("type", "My stars")
-        screen.xdotool("key", "Return")
-        stored = wait_for(lambda: list(Path("config").rglob("presets.ini")), "the file")[0]
-        screen.focus("^Splat$")
+def test_stars_show_at_once_and_presets_are_chosen_saved_and_reset(gimp, screen):
+    night = np.zeros((300, 400, 3), np.uint8)
+    night[150:154, 180:184] = 255
+    write_png("photo.png", night)
+    script = f"""{START} (save (car (call plug-in-tally-splat layer "")) "script.png")
+      (save (car (call-in RUN-INTERACTIVE plug-in-tally-splat layer "")) "dialog.png")"""
+    with gimp.started(script, screen.env, window=True):
+        screen.focus("^Stars and Glow$")
+        stars = screen.settled_preview(lambda now: 0.9 < (now == 0).mean() < 0.998, "the star")
+        screen.xdotool("key", "alt+p", "key", "Down", "key", "Down")
+        screen.settled_preview(lambda now: np.abs(now - stars).mean() > 0.5, "the glow")
+        screen.type_into("d", "33")
+        saved = screen.options_as_preset("My glow")
         screen.keep(f"preset-gimp{gimp.version}")
         screen.xdotool("key", "alt+r")
-        screen.settled_preview(lambda now: (now == plain).all(), "the defaults")
+        screen.settled_preview(lambda now: (now == stars).all(), "the star again")
         screen.xdotool("key", "alt+o")
-    assert (
-        "[splat My stars]\noptions=shape=star radius=33 threshold=0.8 gain=40 blend=add"
-        in stored.read_text()
-    )
+    assert (saved["shape"], saved["radius"], saved["blend"]) == ("gaussian", "33", "add")
+    lit = {
+        name: np.asarray(Image.open(f"{name}.png"))[..., 0] > 60 for name in ["script", "dialog"]
+    }
+    assert np.ptp(np.nonzero(lit["script"])[1]) < 15 < 40 < np.ptp(np.nonzero(lit["dialog"])[1])
 
 
 def test_the_preview_follows_the_images_profile(gimp, screen):
@@ -226,7 +216,7 @@ def test_the_preview_follows_the_images_profile(gimp, screen):
         screen.env,
         window=True,
     ):
-        screen.focus("^Splat$")
+        screen.focus("^Stars and Glow$")
         preview = screen.settled_preview(is_drawn_on, "the colour")
         screen.xdotool("key", "alt+o")
     assert np.abs(preview - [20, 100, 200]).max() <= 2

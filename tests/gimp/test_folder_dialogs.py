@@ -21,7 +21,7 @@ def test_a_filter_and_its_preset_are_chosen_from_lists(gimp, screen):
       (plug-in-tally-measure-folder RUN-INTERACTIVE "" "" "")"""
     with gimp.started(script, screen.env, window=True):
         screen.focus("^Filter a Folder$")
-        screen.xdotool("key", "alt+f", "key", "Up")  # from Lens Blur to Splat
+        screen.xdotool("key", "alt+f", "key", "Up")  # from Lens Blur to Stars and Glow
         screen.type_into("i", "in")
         screen.type_into("r", "out")
         screen.type_into("p", "blades=6")

@@ -7,7 +7,7 @@ import pytest
 from phone_files import encoded, gdepth_jpeg
 from PIL import Image
 from programs import photo, run, write_png
-from screens import wait_for
+from screens import Preview
 
 OPEN = '(define image (open "photo.png")) (define layer (top image))'
 SELECT = "(gimp-image-select-rectangle image CHANNEL-OP-REPLACE 30 20 20 25)"
@@ -90,49 +90,6 @@ def test_stars_on_a_layer_add_up_and_can_be_erased(gimp):
 
 
 WIDTH, HEIGHT = 480, 360
-SIZE_KEY = "z"  # the mnemonic of Size
-
-
-class Preview:
-    """Finds the picture in the dialog. It is all in pure blues, which no widget has."""
-
-    def __init__(self, screen, title="^Lens Blur$"):
-        self.screen = screen
-        screen.focus(title)
-        self.locate(lambda width: width > WIDTH)
-
-    def locate(self, accept):
-        def found():
-            pixels = self.screen.pixels()
-            rows, columns = np.nonzero((pixels[..., :2] == 0).all(axis=2) & (pixels[..., 2] > 50))
-            if not rows.size or not accept(np.ptp(columns) + 1):
-                return False
-            self.corner = np.array([columns.min(), rows.min()])
-            self.size = np.array([np.ptp(columns), np.ptp(rows)]) + 1
-            return True
-
-        wait_for(found, "the picture")
-
-    def show_actual_size(self):
-        self.screen.xdotool("key", "alt+1")
-        self.locate(lambda width: width == WIDTH)
-
-    def pixels(self):
-        (left, top), (width, height) = self.corner, self.size
-        return self.screen.pixels()[top : top + height, left : left + width]
-
-    def on_screen(self, x, y):
-        return self.corner + np.array([x, y]) * self.size / (WIDTH, HEIGHT)
-
-    def drag(self, start, end):
-        self.screen.drag(self.on_screen(*start), self.on_screen(*end))
-
-    def wait_until(self, accept, what):
-        def accepted():
-            pixels = self.pixels()
-            return [pixels] if accept(pixels) else None
-
-        return wait_for(accepted, what)[0]
 
 
 @pytest.fixture
@@ -158,7 +115,7 @@ def test_the_preview_is_what_the_canvas_will_show(gimp, screen, checks, call):
       (gimp-image-select-ellipse image CHANNEL-OP-REPLACE 140 80 200 200)
       (gimp-selection-feather image 20) {call} (save {FLATTEN} "flat.png")"""
     with gimp.started(script, screen.env, window=True):
-        preview = Preview(screen, "^(Lens Blur|Splat)$")
+        preview = Preview(screen, "^(Lens Blur|Stars and Glow)$", (WIDTH, HEIGHT))
         preview.show_actual_size()
         preview.wait_until(lambda now: np.abs(now - checks).mean() > 0.5, "the result")
         screen.xdotool("sleep", 0.5)
@@ -169,30 +126,19 @@ def test_the_preview_is_what_the_canvas_will_show(gimp, screen, checks, call):
         assert (shown == checks)[135:225, 195:285].all()
 
 
-def kept_options(screen, name):
-    """Saves the dialog's options as a preset, which is where a user can read them all."""
-    screen.xdotool("key", "alt+plus")
-    screen.focus("^Name the Preset$")
-    screen.xdotool("type", name)
-    screen.xdotool("key", "Return")
-    file = wait_for(lambda: list(Path("config").rglob("presets.ini")), "the file")[0]
-    screen.focus("^Lens Blur$")
-    words = file.read_text().partition("options=")[2].split()
-    return dict(word.split("=") for word in words)
-
-
 def test_handles_and_the_form_keep_in_step(gimp, screen, checks):
     script = f"""{OPEN} (save (car (call-in RUN-INTERACTIVE plug-in-tally-lens-blur layer
       "radius=12 focus-shape=ellipse focus-size=0.15 focus-falloff=0.2")) "out.png")"""
     with gimp.started(script, screen.env, window=True):
-        preview = Preview(screen)
+        preview = Preview(screen, "^Lens Blur$", (WIDTH, HEIGHT))
         preview.drag((240, 180), (200, 160))  # the cross
         preview.drag((200 + 54, 160), (200 + 108, 160))  # the end of the axis
         preview.drag((200, 160 + 54 + 72), (200, 160 + 54 + 36))  # the outer line
         preview.drag((440, 160), (200 + 208, 160 - 120))  # outside, by 30°
-        dragged = kept_options(screen, "dragged")
+        dragged = screen.options_as_preset("dragged")
 
-        screen.type_into(SIZE_KEY, "0.3")
+        screen.xdotool("key", "alt+n", "key", "Tab", "type", "0.3")  # from Angle to Size
+        screen.xdotool("key", "Tab")
         x, y = np.rint(preview.on_screen(200 + 108 * 0.5, 160 + 108 * 0.866) - preview.corner)
         preview.wait_until(
             lambda now: (now[int(y) - 1 : int(y) + 2, int(x) - 1 : int(x) + 2] > 200).all(),
@@ -221,7 +167,7 @@ def test_the_tint_marks_what_stays_sharp_and_a_click_moves_it(gimp, screen, chec
         return lambda now: tinted_rows(now).size and abs(tinted_rows(now).mean() - row) < 3
 
     with gimp.started(script, screen.env, window=True):
-        preview = Preview(screen)
+        preview = Preview(screen, "^Lens Blur$", (WIDTH, HEIGHT))
         screen.xdotool("key", "alt+u")
         preview.wait_until(tinted_around(180), "the tint")
         screen.click(*map(round, preview.on_screen(60, 80)))
@@ -242,7 +188,7 @@ def test_the_grounds_handles_lie_where_the_subject_stands(gimp, screen, checks):
         return [*rows[:1], *rows[-1:]] == pytest.approx([290 - 36, 290 + 36], abs=6)
 
     with gimp.started(script, screen.env, window=True):
-        preview = Preview(screen)
+        preview = Preview(screen, "^Lens Blur$", (WIDTH, HEIGHT))
         assert preview.wait_until(lines_are_around_the_feet, "the handles").size
         screen.xdotool("key", "alt+o")
 

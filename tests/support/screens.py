@@ -35,6 +35,7 @@ class Screen:
 
     def focus(self, title):
         self.window = wait_for(lambda: self.windows(title), title)[0]
+        self.xdotool("mousemove", *SCREEN)  # where it brings up no tooltip
         self.xdotool(
             "windowmove",
             self.window,
@@ -94,6 +95,67 @@ class Screen:
         """Each field's label has a mnemonic."""
         self.xdotool("key", f"alt+{name}", "key", "ctrl+a", "type", text)
         self.xdotool("key", "Tab")
+
+    def scroll(self, x, y, notches):
+        """Upwards if they are positive."""
+        button = 4 if notches > 0 else 5
+        self.xdotool("mousemove", round(x), round(y), "click", "--repeat", abs(notches), button)
+
+    def options_as_preset(self, name):
+        """Saves the dialog's options as a preset, which is where a user can read them all."""
+        title = self.xdotool("getwindowname", self.window).strip()
+        self.xdotool("key", "alt+plus")
+        self.focus("^Name the Preset$")
+        self.xdotool("type", name)
+        self.xdotool("key", "Return")
+        file = Path("config/gimp-tally/presets.ini")
+        wait_for(lambda: file.exists() and f" {name}]" in file.read_text(), "the preset")
+        self.focus(f"^{title}$")
+        line = file.read_text().partition(f" {name}]\noptions=")[2].partition("\n")[0]
+        return dict(word.split("=") for word in line.split())
+
+
+class Preview:
+    """Finds a picture of this size in a dialog. It is all in pure blues, which no widget has."""
+
+    def __init__(self, screen, title, whole):
+        self.screen = screen
+        self.whole = whole
+        screen.focus(title)
+        self.locate(lambda width: width > 480)
+
+    def locate(self, accept):
+        def found():
+            pixels = self.screen.pixels()
+            rows, columns = np.nonzero((pixels[..., :2] == 0).all(axis=2) & (pixels[..., 2] > 50))
+            if not rows.size or not accept(np.ptp(columns) + 1):
+                return False
+            self.corner = np.array([columns.min(), rows.min()])
+            self.size = np.array([np.ptp(columns), np.ptp(rows)]) + 1
+            return True
+
+        wait_for(found, "the picture")
+
+    def show_actual_size(self):
+        self.screen.xdotool("key", "alt+1")
+        self.locate(lambda width: width == self.whole[0])
+
+    def pixels(self):
+        (left, top), (width, height) = self.corner, self.size
+        return self.screen.pixels()[top : top + height, left : left + width]
+
+    def on_screen(self, x, y):
+        return self.corner + np.array([x, y]) * self.size / self.whole
+
+    def drag(self, start, end):
+        self.screen.drag(self.on_screen(*start), self.on_screen(*end))
+
+    def wait_until(self, accept, what):
+        def accepted():
+            pixels = self.pixels()
+            return [pixels] if accept(pixels) else None
+
+        return wait_for(accepted, what)[0]
 
 
 @contextlib.contextmanager

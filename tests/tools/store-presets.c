@@ -1,4 +1,4 @@
-/* Saves a Splat preset under each name given, as the dialog's + does. */
+/* Saves a splat preset under each name given, as the dialog's + does. */
 #include "common/options/presets.h"
 #include "common/splat/splat.h"
 
