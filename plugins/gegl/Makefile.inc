@@ -16,6 +16,7 @@ libtally_gegl_a_SOURCES = draw/stretch.c draw/stretch.h \
   plugins/gegl/properties.h plugins/gegl/renderer.c plugins/gegl/renderer.h \
   plugins/gegl/request.c plugins/gegl/request.h plugins/gegl/residents.c \
   plugins/gegl/residents.h plugins/gegl/settings.c plugins/gegl/settings.h \
+  plugins/gegl/samples.c plugins/gegl/samples.h \
   plugins/gegl/stored-map.c plugins/gegl/tiles.c plugins/gegl/tiles.h plugins/gegl/values.h
 
 # GEGL loads every library in the module's folder and below, so Tally's own lies beside that folder.

@@ -13,8 +13,5 @@ static inline gboolean tally_succeeded(TallyStatus status, GError **error) {
   return status == TALLY_OK;
 }
 
-/* Gives a packed array its samples, all zero. */
-gboolean tally_allocate_samples(TallyArray *array, GError **error);
-
 /* GIMP shows this in its status bar or a message box. Any thread may call it. */
 void tally_tell_user(const char *message);

@@ -53,6 +53,7 @@ static const TallyFormRow splat_rows[] = {
     {"stretch-maps", .visible = "0"},
     {"kernel", .kind = TALLY_ROW_HAS},
     {"weights", .kind = TALLY_ROW_HAS},
+    {"is-new", .kind = TALLY_ROW_IS_NEW},
     {0}};
 
 static const TallyFormRow warp_rows[] = {
@@ -88,9 +89,9 @@ static const TallyFormRow texture_rows[] = {
     {0}};
 
 const TallyForm tally_forms[] = {
-    {"lens-blur", N_("Lens Blur"), N_("Lens Blur (Live)..."), .rows = lens_rows},
-    {"splat", N_("Stars and Glow"), N_("Stars and Glow (Live)..."), .rows = splat_rows},
-    {"texture", N_("Texture Map"), N_("Texture Map (Live)..."), .rows = texture_rows},
+    {"lens-blur", N_("Lens Blur"), N_("Lens Blur (Li_ve)..."), .rows = lens_rows},
+    {"splat", N_("Stars and Glow"), N_("Stars and _Glow (Live)..."), .rows = splat_rows},
+    {"texture", N_("Texture Map"), N_("Te_xture Map (Live)..."), .rows = texture_rows},
     {"warp", N_("Warp"), .may_add_bands = TRUE, .rows = warp_rows},
     {0}};
 

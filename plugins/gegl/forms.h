@@ -13,6 +13,7 @@ typedef enum {
   TALLY_ROW_FRACTIONS,   /* X,Y, automatic in the middle */
   /* The rest are no options. */
   TALLY_ROW_PRESET,
+  TALLY_ROW_IS_NEW, /* makes a new dialog open on the first preset */
   TALLY_ROW_MORE,
   TALLY_ROW_RAW,
   TALLY_ROW_HAS /* whether the option of this name is set, for other rows' conditions */

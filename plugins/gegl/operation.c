@@ -38,12 +38,23 @@ static const OperationClass *class_of(const void *self) {
 #define LOCK(self)                                                                                 \
   g_autoptr(GRecMutexLocker) locker G_GNUC_UNUSED = g_rec_mutex_locker_new(&(self)->lock)
 
-/* A dialog listens to the node. Notifying the operation would make GEGL draw it all again. */
+/* GIMP's dialog listens to each of the node's properties. */
+static gboolean has_dialog(const Operation *self) {
+  GeglNode *node = GEGL_OPERATION(self)->node;
+  return node &&
+         g_signal_handler_find(node, G_SIGNAL_MATCH_ID | G_SIGNAL_MATCH_DETAIL,
+                               g_signal_lookup("notify", G_TYPE_OBJECT),
+                               g_quark_from_static_string("problem"), NULL, NULL, NULL) != 0;
+}
+
+/* Notifying the operation in place of its node would make GEGL draw it all again. */
 static gboolean announce(void *operation) {
   Operation *self = operation;
   GeglNode *node = GEGL_OPERATION(self)->node;
   LOCK(self);
   self->announcer = 0;
+  if (tally_settings_settle(&self->settings, has_dialog(self)))
+    gegl_operation_invalidate(operation, NULL, FALSE);
   for (int i = 0; node && i < self->settings.count; i++)
     if (self->settings.all[i].untold) {
       self->settings.all[i].untold = FALSE;
@@ -54,9 +65,8 @@ static gboolean announce(void *operation) {
 
 /* Widgets belong to the main thread, and ignore what comes back while they are setting a value. */
 static void announce_soon(Operation *self) {
-  for (int i = 0; !self->announcer && i < self->settings.count; i++)
-    if (self->settings.all[i].untold)
-      self->announcer = g_idle_add_full(G_PRIORITY_HIGH_IDLE, announce, self, NULL);
+  if (!self->announcer)
+    self->announcer = g_idle_add_full(G_PRIORITY_HIGH_IDLE, announce, self, NULL);
 }
 
 static void set_property(GObject *object, guint id, const GValue *value,
@@ -97,13 +107,6 @@ static GeglRectangle get_invalidated_by_change(GeglOperation *operation,
 static void on_change_behind_crop(GeglOperation *operation, const GeglRectangle *changed) {
   const GeglRectangle reached = get_invalidated_by_change(operation, "input", changed);
   gegl_operation_invalidate(operation, &reached, FALSE);
-}
-
-static gboolean has_dialog(const Operation *self) {
-  return g_signal_handler_find(GEGL_OPERATION(self)->node,
-                               G_SIGNAL_MATCH_ID | G_SIGNAL_MATCH_DETAIL,
-                               g_signal_lookup("notify", G_TYPE_OBJECT),
-                               g_quark_from_static_string("problem"), NULL, NULL, NULL) != 0;
 }
 
 static void report_failure(Operation *self, const char *cause) {
@@ -164,6 +167,7 @@ static void init_operation(GTypeInstance *instance, void *class) {
   self->painter = (TallyPainter){(GeglOperation *)self, own->definition.form->filter,
                                  g_str_equal(tally_field_text(filter, "result"), "maps"),
                                  .settings = &self->settings};
+  announce_soon(self);
 }
 
 static void set_keys(GeglOperationClass *class, const Definition *definition) {

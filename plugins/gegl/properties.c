@@ -202,6 +202,9 @@ static void add_row(Builder *builder, TallyFormRow row) {
   else if (row.kind == TALLY_ROW_RAW)
     add_switch(builder, row.name, _("Raw values"),
                _("Give the measured values, not shades for viewing. Use a floating-point image."));
+  else if (row.kind == TALLY_ROW_IS_NEW)
+    add_hidden(builder, TALLY_PROPERTY_OTHER,
+               g_param_spec_boolean(row.name, row.name, row.name, TRUE, FLAGS));
   else if (row.kind == TALLY_ROW_HAS)
     add_hidden(builder, TALLY_PROPERTY_HAS, g_param_spec_boolean(has, has, has, FALSE, FLAGS));
 }
@@ -221,6 +224,8 @@ static void add_common(Builder *builder) {
              g_param_spec_int("map-width", "map-width", help, 0, G_MAXINT, 0, FLAGS));
   add_hidden(builder, TALLY_PROPERTY_MAP_SIZE,
              g_param_spec_int("map-height", "map-height", help, 0, G_MAXINT, 0, FLAGS));
+  add_row(builder, (TallyFormRow){"problem", .kind = TALLY_ROW_HAS});
+  builder->row = (TallyFormRow){.visible = "has-problem"};
   GParamSpec *problem = g_param_spec_string("problem", _("Please note"), "", "", FLAGS);
   set_key(add(builder, TALLY_PROPERTY_PROBLEM, problem), "error", "true");
 }

@@ -2,6 +2,7 @@
 
 #include "plugins/gegl/arrays.h"
 #include "plugins/gegl/failure.h"
+#include "plugins/gegl/samples.h"
 #include "plugins/gegl/values.h"
 
 #include <math.h>

@@ -3,6 +3,7 @@
 #include "plugins/gegl/arrays.h"
 #include "plugins/gegl/failure.h"
 #include "plugins/gegl/formats.h"
+#include "plugins/gegl/samples.h"
 #include "plugins/gegl/stored-map.h"
 
 enum { MOST_THREADS = 256 };
@@ -45,10 +46,18 @@ gboolean tally_residents_have_maps(const TallyResidents *residents, const TallyR
   return same;
 }
 
+static void log_upload(const TallyArray *array) {
+  g_debug("uploaded %" G_GINT64_FORMAT " bytes",
+          (gint64)(array->rows * array->columns * array->column_stride));
+}
+
 static gboolean hold(const TallyLiveGpu *gpu, TallyResident *resident, GError **error) {
-  return !gpu || tally_succeeded(tally_array_hold(gpu->context, &resident->on_host, TALLY_ON_GPU,
-                                                  gpu->ordinal, NULL, &resident->on_gpu),
-                                 error);
+  if (!gpu)
+    return TRUE;
+  log_upload(&resident->on_host);
+  return tally_succeeded(tally_array_hold(gpu->context, &resident->on_host, TALLY_ON_GPU,
+                                          gpu->ordinal, NULL, &resident->on_gpu),
+                         error);
 }
 
 gboolean tally_residents_set_maps(TallyResidents *residents, const TallyRequest *request,
@@ -84,8 +93,10 @@ gboolean tally_residents_upload(const TallyResidents *residents, TallyRegion cha
                                 GError **error) {
   const TallyResident *picture = residents->all;
   const TallyArray patch = tally_array_part(&picture->on_host, changed);
-  return !picture->on_gpu ||
-         tally_succeeded(tally_array_update(picture->on_gpu, changed.x, changed.y, &patch, NULL),
+  if (!picture->on_gpu)
+    return TRUE;
+  log_upload(&patch);
+  return tally_succeeded(tally_array_update(picture->on_gpu, changed.x, changed.y, &patch, NULL),
                          error);
 }
 

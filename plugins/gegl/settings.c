@@ -143,8 +143,22 @@ void tally_settings_set(TallySettings *settings, int index, const GValue *value)
     derive(settings, &settings->all[i]);
 }
 
+gboolean tally_settings_settle(TallySettings *settings, gboolean in_dialog) {
+  TallySetting *is_new = tally_setting_named(settings, "is-new");
+  if (!is_new || !g_value_get_boolean(&is_new->value))
+    return FALSE;
+  g_value_set_boolean(&is_new->value, FALSE);
+  is_new->untold = TRUE;
+  if (!in_dialog || !matches_preset(settings, 0))
+    return FALSE;
+  apply_preset(settings, 1);
+  derive(settings, tally_setting_named(settings, "preset"));
+  return TRUE;
+}
+
 void tally_settings_set_problem(TallySettings *settings, const char *text) {
   g_auto(GValue) value = G_VALUE_INIT;
   g_value_set_string(g_value_init(&value, G_TYPE_STRING), text ? text : "");
   change(tally_setting_named(settings, "problem"), &value);
+  derive(settings, tally_setting_named(settings, "has-problem"));
 }

@@ -25,4 +25,9 @@ void tally_setting_get(const TallySetting *setting, GValue *value);
 
 /* Also brings the settings that follow from this one up to date. */
 void tally_settings_set(TallySettings *settings, int index, const GValue *value);
+
+/* Call this once GIMP has set a filter up. If it is new, has a dialog and still has the defaults,
+ * which scripts rely on, it may take a more telling look. Returns whether it has. */
+gboolean tally_settings_settle(TallySettings *settings, gboolean in_dialog);
+
 void tally_settings_set_problem(TallySettings *settings, const char *text);
