@@ -10,6 +10,7 @@ from pathlib import Path
 
 import at_scale
 import in_gimp
+import live_in_gimp
 import on_cpu
 import on_gpu
 from chart import chart
@@ -21,6 +22,7 @@ PARTS = {
     "launches": on_gpu.longest_launches,
     "auto": on_gpu.automatic_device,
     "gimp": in_gimp.whole_calls,
+    "live": live_in_gimp.live_filters,
     "cpu": on_cpu.beside_peers,
     "threads": on_cpu.scaling,
     "scale": at_scale.files,

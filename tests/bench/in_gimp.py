@@ -12,7 +12,7 @@ from pathlib import Path
 from findings import Bench, Finding, Skipped
 from on_gpu import FILTERS
 
-SIDE, RUNS = 4899, 3
+SIDE, RUNS = int(os.environ.get("TALLY_BENCH_SIDE", 4899)), 3
 
 # Each result is removed again, so that every call finds the same image.
 SCRIPT = """
@@ -29,28 +29,30 @@ SCRIPT = """
 """
 
 
-def write_png(path: Path, samples: bytes) -> None:
+def write_png(path: Path, samples: bytes, side: int = SIDE) -> None:
     def chunk(body: bytes) -> bytes:
         return struct.pack(">I", len(body) - 4) + body + struct.pack(">I", zlib.crc32(body))
 
-    rows = b"".join(b"\0" + samples[at : at + 3 * SIDE] for at in range(0, len(samples), 3 * SIDE))
-    header = struct.pack(">IIBBBBB", SIDE, SIDE, 8, 2, 0, 0, 0)
+    rows = b"".join(b"\0" + samples[at : at + 3 * side] for at in range(0, len(samples), 3 * side))
+    header = struct.pack(">IIBBBBB", side, side, 8, 2, 0, 0, 0)
     bodies = [b"IHDR" + header, b"IDAT" + zlib.compress(rows, 0), b"IEND"]
     path.write_bytes(b"\x89PNG\r\n\x1a\n" + b"".join(map(chunk, bodies)))
 
 
-def run_script(bench: Bench, script: str) -> dict[str, float]:
-    """The median of each of its notes."""
+def gimp_version() -> int:
     console = shutil.which("gimp-console")
-    version = (
-        3 if console and b"version 3" in subprocess.check_output([console, "--version"]) else 2
-    )
+    return 3 if console and b"version 3" in subprocess.check_output([console, "--version"]) else 2
+
+
+def run_script(bench: Bench, script: str, **variables: str) -> dict[str, float]:
+    """The median of each of its notes. What GIMP prints is left in gimp.log."""
+    console, version = shutil.which("gimp-console"), gimp_version()
     programs = [each for folder in bench.plug_ins for each in folder.glob(f"gimp{version}/*")]
     if not console or not programs:
         raise Skipped("GIMP or its plug-ins are not here.")
     profile = bench.folder / "profile"
     for program in programs:
-        shutil.copytree(program, profile / "plug-ins" / program.name)
+        shutil.copytree(program, profile / "plug-ins" / program.name, dirs_exist_ok=True)
     prelude = (Path(__file__).parents[1] / "gimp" / "prelude.scm").read_text()
     setting = f'(define gimp3? #{"t" if version == 3 else "f"}) (define folder "{bench.folder}")'
     (bench.folder / "script.scm").write_text(
@@ -62,8 +64,9 @@ def run_script(bench: Bench, script: str) -> dict[str, float]:
         else ["-b", "(gimp-quit 1)"]
     )
     command = [console, "-n", "-d", "-f", "-b", f'(load "{bench.folder}/script.scm")', *ending]
-    environment = os.environ | {f"GIMP{version}_DIRECTORY": str(profile)}
+    environment = os.environ | variables | {f"GIMP{version}_DIRECTORY": str(profile)}
     done = subprocess.run(command, env=environment, capture_output=True, text=True)
+    (bench.folder / "gimp.log").write_text(done.stdout + done.stderr)
     notes = [line.split() for line in (bench.folder / "notes.txt").read_text().splitlines()]
     if len(notes) < script.count('(time "'):
         raise SystemExit(done.stderr)
