@@ -94,8 +94,8 @@ PYTHON_TESTS += \
   tests/cli/test_samples.py tests/cli/test_round_trip.py tests/cli/test_formats.py \
   tests/cli/test_metadata.py tests/cli/test_nodata.py tests/released/test_released.py
 PYTHON_TESTS += tests/cli/test_phone.py tests/gimp/test_embedded.py
-PYTHON_TESTS += tests/gimp/test_live_graphs.py
 PYTHON_TESTS += tests/gimp/test_likeness.py tests/gimp/test_folder_dialogs.py tests/gimp/test_attached.py
+PYTHON_TESTS += tests/gimp/test_live.py tests/gimp/test_live_dialogs.py tests/gimp/test_live_graphs.py
 PYTHON_TESTS += tests/packaging/test_installed.py
 
 if DRAW
@@ -119,7 +119,7 @@ EXTRA_DIST += $(PYTHON_TESTS) tests/conftest.py tests/run-test tests/check-gpu t
   $(patsubst $(srcdir)/%,%,$(wildcard $(srcdir)/tests/oracles/*.py $(srcdir)/tests/support/*.py))
 EXTRA_DIST += tests/bench/ceilings.cu tests/bench/npp.cu tests/bench/timer.cuh tests/bench/bench.py \
   tests/bench/at_scale.py \
-  tests/bench/chart.py tests/bench/findings.py tests/bench/in_gimp.py \
+  tests/bench/chart.py tests/bench/findings.py tests/bench/in_gimp.py tests/bench/live_in_gimp.py \
   tests/bench/lens_quality.py tests/bench/on_cpu.py tests/bench/on_gpu.py
 
 include tests/library/Makefile.inc
