@@ -86,9 +86,7 @@ static gboolean submit(TallyExecutor *executor, int index, const TallyTile *tile
     return report(queue, error);
 
   const size_t upload = bytes_between(slot->pinned.memory, tile->summary),
-               download = result_stays(stage) ? stage->summary
-                                              : bytes_between(tile->summary, tile->result) +
-                                                    tally_tile_size(stage->result, tile);
+               download = result_stays(stage) ? 0 : tally_tile_size(stage->result, tile);
   CUstream stream = queue->stream = cuda->target.has_stream ? cuda->target.stream : slot->stream;
   tally_queue_upload_tables(queue);
   if (upload > 0)
@@ -100,9 +98,11 @@ static gboolean submit(TallyExecutor *executor, int index, const TallyTile *tile
   (void)TALLY_QUEUE_CALL(queue, event_record, slot->started, stream);
   launch_tile(cuda, slot, on_device);
   (void)TALLY_QUEUE_CALL(queue, event_record, slot->computed, stream);
-  if (download > 0)
-    (void)TALLY_QUEUE_CALL(queue, memcpy_to_host, tile->summary, on_device.summary, download,
+  if (stage->summary > 0)
+    (void)TALLY_QUEUE_CALL(queue, memcpy_to_host, tile->summary, on_device.summary, stage->summary,
                            stream);
+  if (download > 0)
+    (void)TALLY_QUEUE_CALL(queue, memcpy_to_host, tile->result, on_device.result, download, stream);
   (void)TALLY_QUEUE_CALL(queue, event_record, slot->delivered, stream);
   return report(queue, error);
 }

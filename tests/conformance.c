@@ -306,6 +306,7 @@ static void test_cpu_digests(const void *filter) {
 
 static void test_gpu_digests(const void *filter) {
   check_digests(filter, check_gpu);
+  check_digests(filter, check_gpu_arrays);
 }
 
 static void test_cpu(const void *filter) {

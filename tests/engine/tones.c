@@ -243,17 +243,12 @@ static void test_no_output_tells_the_same(void) {
   const TallyImageInfo info = tally_picture_info(60, 50, 1, TALLY_U8);
   for (const TallyFilter *const *filter = tally_filters; *filter; filter++)
     for (TestContent content = TEST_PHOTO; content <= TEST_CONSTANT; content++) {
-      const char *name = (*filter)->name;
-      const gboolean warps = g_str_equal(name, "warp");
+      const gboolean has_step = g_str_equal((*filter)->name, "texture");
       g_autoptr(TallySource) source = test_picture_new(&info, content, 1);
-      g_autoptr(TallyOptions) options = test_options_new(name, "device=cpu %s",
-                                                         warps ? "depth=map"
-                                                         : g_str_equal(name, "texture") ? "step=3"
-                                                                                        : "");
-      g_autoptr(TallyJob) full = tally_job_new(engine, options, source);
-      g_autoptr(TallyJob) bare = tally_job_new(engine, options, source);
-      if (warps)
-        g_hash_table_insert(full->maps, (void *)&tally_param_depth, tally_source_borrow(source));
+      g_autoptr(TallyOptions) options =
+          test_quick_options_new(*filter, has_step ? "device=cpu step=3" : "device=cpu");
+      g_autoptr(TallyJob) full = test_quick_job_new(engine, options, source);
+      g_autoptr(TallyJob) bare = test_quick_job_new(engine, options, source);
       g_auto(TestOutcome) outcome = {0};
       test_outcome_run(&outcome, full);
       g_assert_true(tally_job_run(bare, NULL));
