@@ -43,3 +43,9 @@ install-gegl-module: $(GEGL_MODULE)
 uninstall-gegl-module:
 	rm -f "$(DESTDIR)$(geglpluginsdir)/tally.so"
 .PHONY: install-gegl-module uninstall-gegl-module
+
+if PHONE
+check_PROGRAMS += tests/gimp/stored-maps
+SUBJECT_TESTS += tests/gimp/stored-maps
+endif
+tests_gimp_stored_maps_LDADD = libtally-stored-map.a $(PHONE_LIBS) $(GLIB_LIBS)

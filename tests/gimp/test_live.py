@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from gegl_graphs import stored
+from gegl_graphs import stored_in_scheme
 from painting import paint
 from PIL import Image
 from programs import EMULATED, TOP, photo, read_bands, run, texture, write_png, write_tiff
@@ -13,7 +13,7 @@ from tone_profiles import gamma_profile
 
 PIXELS = photo(100, 150, colour=True)
 DEPTH = np.uint8(np.add.outer(np.linspace(0, 100, 50), np.linspace(0, 155, 75)))
-MAPS = f'#:depth "{stored(DEPTH)}" #:map-width 150 #:map-height 100'
+MAPS = f"#:depth {stored_in_scheme(DEPTH)} #:map-width 150 #:map-height 100"
 CALLS = {
     "lens-blur": (
         f"#:radius 7.1 #:use-focus-at TRUE #:focus-at-x 30.0 #:focus-at-y 20.0 #:blades 5 {MAPS}",

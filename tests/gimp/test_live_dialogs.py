@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from gegl_graphs import stored
+from gegl_graphs import stored_in_scheme
 from painting import paint
 from PIL import Image, ImageGrab
 from programs import PHOTOS, write_png
@@ -26,7 +26,7 @@ SCRIPT = f"""(define image (open "photo.png"))
   (gimp-file-save RUN-NONINTERACTIVE (open "photo.xcf") (in-folder "reopened.png"))
   (gimp-drawable-filter-delete (vector-ref (car (gimp-drawable-get-filters (top image))) 0))
   (gimp-drawable-append-new-filter (top image) "tally:lens-blur" "tally:lens-blur" LAYER-MODE-REPLACE 1.0
-                                   #:radius 9.0 #:depth "{stored(DEPTH)}" #:map-width 400 #:map-height 267)
+                                   #:radius 9.0 #:depth {stored_in_scheme(DEPTH)} #:map-width 400 #:map-height 267)
   (gimp-displays-flush)
   (pause "refocused")
   (gimp-image-clean-all image)"""

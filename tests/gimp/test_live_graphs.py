@@ -14,6 +14,7 @@ from gegl_graphs import Layer, Node, in_gegl, stored
 from painting import paint
 from PIL import Image
 from programs import PHOTOS, TOP, photo, read_bands, run, texture
+from screens import wait_for
 from tone_profiles import gamma_profile
 
 RELEASED = TOP / "tests" / "released" / "live-filters.json"
@@ -283,6 +284,18 @@ def test_when_the_emulated_gpu_fails_the_cpu_goes_on(gegl, variable, value, from
     assert np.array_equal(node.draw_in_chunks(), expected)
     (message,) = gegl.take_log("Tally:")
     assert "Continuing on the CPU" in message and gegl.computed("CPU")
+
+
+@in_gegl("emulated")
+def test_the_cpu_works_while_the_emulated_gpu_starts(gegl):
+    os.environ["TALLY_DEVICE"] = "auto"
+    node = live(Layer(gegl, large_photo(64, 128)), "splat")
+    assert gegl.driver.emulated_counts().to_device == 0
+    node.draw((0, 0, 64, 64))
+    assert gegl.computed("CPU") == 64**2
+    wait_for(lambda: node.draw((0, 0, 1, 1)).size and gegl.take_log("uploaded"), "the GPU")
+    assert np.array_equal(node.draw(), paint("splat", node.like, device="cpu"))
+    assert gegl.computed("GPU") == 64**2
 
 
 @in_gegl("emulated")

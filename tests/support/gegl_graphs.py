@@ -8,6 +8,7 @@ import io
 import os
 import subprocess
 import sys
+import textwrap
 import traceback
 from ctypes import byref, c_char_p, c_double, c_int, c_size_t, c_uint, c_uint64, c_void_p
 from pathlib import Path
@@ -30,6 +31,11 @@ def stored(pixels, layout=None):
         texts.add_text("tally:layout", layout)
     Image.fromarray(pixels).save(file, "PNG", pnginfo=texts)
     return "data:image/png;base64," + base64.b64encode(file.getvalue()).decode()
+
+
+def stored_in_scheme(pixels):
+    """Script-Fu reads no long string."""
+    return '(string-append "{}")'.format('" "'.join(textwrap.wrap(stored(pixels), 1000)))
 
 
 def rectangle(x, y, width, height):
