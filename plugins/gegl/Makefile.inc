@@ -37,9 +37,11 @@ endif
 all-local: $(BUILT_GEGL_MODULE)
 install-exec-local: $(INSTALL_GEGL_MODULE)
 uninstall-local: $(INSTALL_GEGL_MODULE:%=un%)
+# The module would find the library of a drop-in that it replaces before its own.
 install-gegl-module: $(GEGL_MODULE)
 	$(MKDIR_P) "$(DESTDIR)$(geglpluginsdir)"
 	$(INSTALL_PROGRAM_ENV) $(INSTALL_PROGRAM) -m 644 $< "$(DESTDIR)$(geglpluginsdir)/tally.so"
+	rm -f "$(DESTDIR)$(geglpluginsdir)/../tally-library/$(LIBRARY)"
 uninstall-gegl-module:
 	rm -f "$(DESTDIR)$(geglpluginsdir)/tally.so"
 .PHONY: install-gegl-module uninstall-gegl-module
