@@ -19,6 +19,7 @@ SUBJECT_TESTS =
 CLEANFILES =
 EXTRA_DIST = .clang-format .clang-tidy pyproject.toml README.md docs quickstart \
   build-aux/guide_photos.py build-aux/make_guide_pictures.py build-aux/make_screenshot.py \
+  build-aux/make_live_screenshot.py \
   examples build-aux/make_pictures.py build-aux/check-packages build-aux/fuzz \
   build-aux/check-in build-aux/check-races build-aux/check-sanitized \
   build-aux/conda-nvcc build-aux/count-tests \

@@ -150,9 +150,11 @@ update-docs: update-potfiles tests/tools/option-reference tally $(SCREENSHOT)
 	$(PYTHON) $(top_srcdir)/build-aux/make_pictures.py ./tally $(top_srcdir)/docs/pictures/filters.jpg
 	$(PYTHON) $(top_srcdir)/build-aux/make_guide_pictures.py ./tally $(top_srcdir)/docs/pictures
 	tests/tools/option-reference > $(top_srcdir)/docs/reference/options.md
-update-screenshot: plugins/gimp3/tally-lens-blur/tally-lens-blur
+update-screenshot: all-am
 	PYTHONPATH=$(abs_top_srcdir)/tests/support TALLY_BUILD=$(abs_top_builddir) \
 	  $(PYTHON) $(top_srcdir)/build-aux/make_screenshot.py $(top_srcdir)/docs/pictures/lens-blur-dialog.jpg
+	PYTHONPATH=$(abs_top_srcdir)/tests/support TALLY_BUILD=$(abs_top_builddir) \
+	  $(PYTHON) $(top_srcdir)/build-aux/make_live_screenshot.py $(top_srcdir)/docs/pictures/live-filter.jpg
 .PHONY: bench update-docs update-screenshot
 CLEANFILES += bench.json bench.svg
 

@@ -1,13 +1,14 @@
 """output=filter: the plug-ins attach a live filter that holds its maps."""
 
 import json
+import re
 from pathlib import Path
 
 import numpy as np
 import phone_files as phone
 import pytest
 from PIL import Image
-from programs import PHOTOS, photo, read_bands, run, write_png, write_tiff
+from programs import PHOTOS, TOP, photo, read_bands, run, write_png, write_tiff
 from screens import wait_for
 
 PICTURE = np.asarray(Image.open(PHOTOS / "coffee.png").resize((192, 128)))
@@ -197,6 +198,19 @@ def test_without_the_module_there_is_a_layer(gimp):
         warnings_in(notes["unasked"]) == "" and "not installed" not in Path("gimp.log").read_text()
     )
     assert "has no live filter" in notes["none"] and notes["count"] == "3"
+
+
+def test_the_guides_calls_make_what_it_says(gimp3):
+    guide = (TOP / "docs" / "guide" / "live-filters.md").read_text()
+    write_png("depth.png", RAMP)
+    calls = "\n".join(re.findall("```scheme\n(.*?)```", guide, re.S))
+    gimp3.run(f"""(define image (open "a.png")) (define layer (top image)) {calls}
+      (for-each save-shown (layers (open "portrait.xcf")) '("stars.png" "portrait.png"))""")
+    stars = "splat --shape=star --radius=30 --threshold=0.8 --gain=28 --blend=add"
+    portrait = "lens-blur --preset=portrait --focus-at=80,60 --depth=depth.png"
+    for name, command in [("stars.png", stars), ("portrait.png", portrait)]:
+        run(*command.split(), "a.png", "right.png")
+        assert (pixels(name) == pixels("right.png")).all(), name
 
 
 def test_the_dialog_offers_the_filter_first_and_remembers_another_choice(gimp3, screen):
