@@ -8,7 +8,7 @@
 
 /* The memory stays taken until the process ends. */
 static gboolean take_memory(GError **error) {
-  TallyDevice *device = tally_device_open(0, error);
+  TallyDevice *device = tally_device_open(0, FALSE, error);
   void *spared, *taken;
   if (!device || !tally_device_enter(device, error) ||
       !TALLY_CUDA(device->driver, error, mem_alloc, &spared, SPARED_BYTES))
