@@ -36,7 +36,7 @@ libgimp2_support_a_CPPFLAGS = $(AM_CPPFLAGS) $(GIMP2_CFLAGS)
 libgimp2_support_a_SOURCES = $(SUPPORT_FILES) plugins/gimp/live-2.c plugins/program/register-2.c
 libgimp3_support_a_CPPFLAGS = $(AM_CPPFLAGS) $(GIMP3_CFLAGS)
 libgimp3_support_a_SOURCES = $(SUPPORT_FILES) plugins/gimp/live-3.c plugins/program/register-3.c \
-  plugins/gimp/live-properties.c plugins/gimp/live-properties.h
+  plugins/gimp/live-properties-3.c plugins/gimp/live-properties.h
 
 # The program behind the folder scripts also reads files itself.
 FOLDERS_FILES = \
