@@ -136,7 +136,8 @@ EXTRA_LIBRARIES += libmove-layers.a
 libmove_layers_a_CPPFLAGS = $(AM_CPPFLAGS) $(DRAW_CFLAGS)
 libmove_layers_a_SOURCES = tests/bench/move-layers.c
 BENCH_PLUG_INS = $(GIMP_FOLDERS:plugins/%=tests/bench/%/move-layers/move-layers)
-tests/bench/gimp%/move-layers/move-layers: libmove-layers.a libgimp%-support.a $(SHARED_WITH_DRIVER) $(LIBRARY)
+tests/bench/gimp%/move-layers/move-layers: libmove-layers.a libgimp%-support.a \
+  libtally-stored-map.a $(SHARED_WITH_DRIVER) $(LIBRARY)
 	$(AM_V_CCLD)$(call link_plug_in,,$(GIMP$*_LIBS))
 CLEANFILES += $(BENCH_PLUG_INS)
 

@@ -15,7 +15,12 @@ static const TallyParam bands = {.name = "bands",
                                  .label = "Bands",
                                  .help = "Of each."};
 
-static gboolean run(TallyJob *job, GError **error) {
+static gboolean plan(TallyJob *job G_GNUC_UNUSED, void *own G_GNUC_UNUSED,
+                     GError **error G_GNUC_UNUSED) {
+  return TRUE;
+}
+
+static gboolean run(TallyJob *job, const void *own G_GNUC_UNUSED, GError **error) {
   tally_job_add_record(job);
   return tally_source_touch(job->source, error);
 }
@@ -43,6 +48,7 @@ int main(int argc, char **argv) {
                                      .label = "Move Layers",
                                      .help = "For benchmarks",
                                      .params = params,
+                                     .plan = plan,
                                      .run = run};
   static const TallyPlugIn plug_in = {
       .filter = &filter, .menu_label = "Move Layers", .place = place};
