@@ -128,6 +128,8 @@ typedef struct {
   int64_t x, y, width, height;
 } TallyRegion;
 
+typedef struct TallyPlan TallyPlan;
+
 /* How one call runs. NULL will do. */
 typedef struct {
   size_t size;
@@ -135,6 +137,9 @@ typedef struct {
   /* Called on the calling thread, now and then, with 0 to 1. Anything but 0 cancels the call. */
   int (*progress)(void *user, double fraction);
   void *user;
+  /* For planning: a plan whose inputs have not changed since. If they are this one's too, what it
+   * has made of them is not made again. It may be freed afterwards. */
+  const TallyPlan *earlier;
 } TallyControl;
 
 /* Copies an array into memory of the library's own, packed row by row. */
@@ -148,8 +153,6 @@ TallyStatus tally_array_update(const TallyArray *held, int64_t x, int64_t y,
 void tally_array_release(const TallyArray *held);
 
 /* Plans */
-
-typedef struct TallyPlan TallyPlan;
 
 /* Checks `options`, such as "radius=12 blades=6", surveys the inputs and builds tables. One input
  * is named "image", and maps as their options are. Their samples must outlive the plan. */

@@ -8,7 +8,7 @@ enum { CELL_BANDS = sizeof(TallyDepthCell) / sizeof(uint32_t) };
 
 static TallyCellGrid *grid_new(const TallyJob *job, TallyRect bounds, GError **error) {
   const size_t size = tally_rect_area(bounds) * sizeof(TallyDepthCell);
-  g_autoptr(TallyCellGrid) grid = g_new0(TallyCellGrid, 1);
+  g_autoptr(TallyCellGrid) grid = g_atomic_rc_box_new0(TallyCellGrid);
   grid->bounds = bounds;
   if (job->source->gpu_reader) {
     grid->gpu = tally_engine_accelerator(job->engine);
@@ -41,13 +41,20 @@ gboolean tally_cell_grid_compute(TallyCellGrid **grid, TallyJob *job, TallyStage
   return TRUE;
 }
 
-void tally_cell_grid_free(TallyCellGrid *grid) {
-  if (!grid)
-    return;
+static void clear_grid(void *last_reference) {
+  TallyCellGrid *grid = last_reference;
   tally_source_free(grid->source);
   if (!grid->gpu)
     g_free(grid->cells);
   else if (grid->cells)
     grid->gpu->release(grid->gpu, grid->ordinal, grid->cells);
-  g_free(grid);
+}
+
+TallyCellGrid *tally_cell_grid_share(TallyCellGrid *grid) {
+  return g_atomic_rc_box_acquire(grid);
+}
+
+void tally_cell_grid_free(TallyCellGrid *grid) {
+  if (grid)
+    g_atomic_rc_box_release_full(grid, clear_grid);
 }

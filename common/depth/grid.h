@@ -17,5 +17,7 @@ typedef struct {
 gboolean tally_cell_grid_compute(TallyCellGrid **grid, TallyJob *job, TallyStage stage,
                                  GError **error);
 
+/* The grid lasts until this is freed too. */
+TallyCellGrid *tally_cell_grid_share(TallyCellGrid *grid);
 void tally_cell_grid_free(TallyCellGrid *grid);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TallyCellGrid, tally_cell_grid_free)

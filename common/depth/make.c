@@ -127,7 +127,19 @@ static gboolean fit_subject(TallyCellGrid **grid, const Method *method, TallyJob
   return tally_refine_cells(grid, job, &plan, error);
 }
 
-TallySource *tally_make_map(TallyJob *job, const TallyRoughMaps *maps, GError **error) {
+typedef struct {
+  TallyDepthScale scale;
+  Method method;
+  int reach; /* of a pixel of the image */
+  TallyCellGrid *grid;
+} Refined;
+
+static void free_refined(void *refined) {
+  tally_cell_grid_free(((Refined *)refined)->grid);
+  g_free(refined);
+}
+
+static GBytes *refine(TallyJob *job, const TallyRoughMaps *maps, GError **error) {
   Method method = choose_method(job, maps);
   TallyRefining rounds = tally_rounds_for(method.roughness, method.reach / method.cell_size);
   rounds.coarse = method.coarse;
@@ -140,8 +152,35 @@ TallySource *tally_make_map(TallyJob *job, const TallyRoughMaps *maps, GError **
       !tally_refine_cells(&grid, job, &rounds, error))
     return NULL;
   /* A pixel's own cell, and those beside it when they are enlarged. */
-  job->findings.reach = (tally_refining_halo(&rounds) + 3) * method.cell_size;
+  const int reach = (tally_refining_halo(&rounds) + 3) * method.cell_size;
+  Refined *refined = g_new(Refined, 1);
+  *refined = (Refined){maps->depth_scale, method, reach, g_steal_pointer(&grid)};
+  return g_bytes_new_with_free_func(refined, sizeof *refined, free_refined, refined);
+}
+
+static gboolean is_depth_alone(const TallyRoughMaps *maps) {
+  return !maps->strokes && !maps->subject && maps->reach == 0;
+}
+
+static gboolean has_scale(GBytes *kept, const TallyDepthScale *scale) {
+  const TallyDepthScale *own = &((const Refined *)g_bytes_get_data(kept, NULL))->scale;
+  return own->distances == scale->distances && own->scale.zero == scale->scale.zero &&
+         own->scale.scale == scale->scale.scale;
+}
+
+TallySource *tally_make_map(TallyJob *job, const TallyRoughMaps *maps, GError **error) {
+  g_autoptr(GBytes) kept = g_steal_pointer(&job->refined_depth);
+  if (!kept || !is_depth_alone(maps) || !has_scale(kept, &maps->depth_scale)) {
+    g_bytes_unref(kept);
+    if (!(kept = refine(job, maps, error)))
+      return NULL;
+  }
+  if (is_depth_alone(maps))
+    job->refined_depth = g_bytes_ref(kept);
+  const Refined *refined = g_bytes_get_data(kept, NULL);
+  job->findings.reach = refined->reach;
   tally_job_note_finding(job, NULL, 0);
-  return tally_enlarged_map_new(job, g_steal_pointer(&grid), method.cell_size, method.lowest,
-                                method.highest);
+  return tally_enlarged_map_new(job, tally_cell_grid_share(refined->grid),
+                                refined->method.cell_size, refined->method.lowest,
+                                refined->method.highest);
 }

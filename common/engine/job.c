@@ -70,6 +70,7 @@ void tally_job_free(TallyJob *job) {
   g_ptr_array_unref(job->warnings);
   g_array_unref(job->timings);
   g_free(job->automatic_range);
+  g_bytes_unref(job->refined_depth);
   g_free(job);
 }
 

@@ -66,6 +66,7 @@ struct TallyJob {
   GArray *timings;       /* of TallyTiming */
   char *automatic_range; /* a range taken from the data, which batches compare; or NULL */
   TallyFindings findings;
+  GBytes *refined_depth; /* that a job on the same inputs may start with; or NULL */
 
   TallyFilterPlan *plan;
   gboolean borrows_plan;

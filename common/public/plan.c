@@ -73,6 +73,25 @@ static TallySource *open_map(void *context, const TallyParam *param, const char 
   return tally_array_source_new(&input->array, plan->tones, error);
 }
 
+static gboolean is_same_input(const TallyPlanInput *one, const TallyPlanInput *other) {
+  const TallyArray *a = &one->array.given, *b = &other->array.given;
+  return one->param == other->param && a->data == b->data && a->type == b->type &&
+         a->rows == b->rows && a->columns == b->columns && a->bands == b->bands &&
+         a->row_stride == b->row_stride && a->column_stride == b->column_stride &&
+         a->band_stride == b->band_stride && a->premultiplied == b->premultiplied &&
+         a->encoding == b->encoding && a->table == b->table;
+}
+
+static void inherit(TallyPlan *plan, const TallyPlan *earlier) {
+  gboolean same = earlier && earlier->job->refined_depth && earlier->context == plan->context &&
+                  earlier->inputs->len == plan->inputs->len;
+  for (guint i = 0; same && i < plan->inputs->len; i++)
+    same = is_same_input(&g_array_index(plan->inputs, TallyPlanInput, i),
+                         &g_array_index(earlier->inputs, TallyPlanInput, i));
+  if (same)
+    plan->job->refined_depth = g_bytes_ref(earlier->job->refined_depth);
+}
+
 static gboolean plan_job(TallyPlan *plan, const TallyControl *control, GError **error) {
   const TallyPlanInput *image = find_input(plan, NULL);
   if (!image)
@@ -81,8 +100,10 @@ static gboolean plan_job(TallyPlan *plan, const TallyControl *control, GError **
     return FALSE;
   plan->job = tally_job_new(tally_context_engine(plan->context), plan->options, plan->image);
   g_auto(TallyOversight) oversight;
-  return tally_oversight_begin(&oversight, control, plan->job, error) &&
-         tally_job_place(plan->job, &image->array, "image", error) &&
+  if (!tally_oversight_begin(&oversight, control, plan->job, error))
+    return FALSE;
+  inherit(plan, oversight.given.earlier);
+  return tally_job_place(plan->job, &image->array, "image", error) &&
          tally_job_open_maps(plan->job, open_map, &(MapOpening){plan, control}, error) &&
          tally_job_plan(plan->job, error) && tally_job_check_cancelled(plan->job, error);
 }

@@ -143,7 +143,8 @@ static void test_callbacks(const void *filter) {
   result_prepare(&result, plan, NULL, FALSE);
   for (int cancel_at = 1; cancel_at >= 0; cancel_at--) {
     Watcher watcher = {.cancel_at = cancel_at, .thread = g_thread_self()};
-    result_run(&result, plan, NULL, &(TallyControl){sizeof(TallyControl), NULL, watch, &watcher});
+    result_run(&result, plan, NULL,
+               &(TallyControl){sizeof(TallyControl), .progress = watch, .user = &watcher});
     g_assert_cmpint(result.status, ==, cancel_at ? TALLY_CANCELLED : TALLY_OK);
     g_assert_true(cancel_at ? watcher.calls == 1 : watcher.fraction > 0.999);
   }
@@ -159,7 +160,7 @@ static void test_cancelling_inside_a_tile(void) {
     assert_ok(scene_plan(scene, context,
                          threads == 1 ? "device=cpu threads=1" : "device=cpu threads=2", &plan));
     Watcher watcher = {.cancel_at = 1, .thread = g_thread_self()};
-    const TallyControl control = {sizeof control, NULL, watch, &watcher};
+    const TallyControl control = {sizeof control, .progress = watch, .user = &watcher};
     g_assert_cmpint(tally_plan_run(plan, NULL, NULL, 0, &control, NULL), ==, TALLY_CANCELLED);
     g_assert_cmpfloat(watcher.fraction, ==, 0);
   }
