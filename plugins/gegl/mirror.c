@@ -41,7 +41,8 @@ static gboolean copy_if_different(const TallyArray *to, const TallyArray *from) 
 static void compare_piece(const Reading *reading, TallyRegion piece) {
   const TallyArray *mirror = reading->mirror;
   TallyArray fresh = tally_packed_array(piece.width, piece.height, mirror->bands, mirror->type);
-  g_autofree void *samples = fresh.data = g_malloc_n(fresh.rows, fresh.row_stride);
+  g_autofree void *samples = g_malloc_n(fresh.rows, fresh.row_stride);
+  fresh.data = samples;
   get(reading, piece, &fresh);
   for (int64_t x = 0; x < piece.width; x += TALLY_TILE_SIDE) {
     const int64_t width = MIN(TALLY_TILE_SIDE, piece.width - x);

@@ -26,6 +26,7 @@ TallyRenderer *tally_renderer_new(const char *filter, gboolean measures, const T
 
 void tally_renderer_free(TallyRenderer *renderer) {
   tally_plan_free(renderer->plan);
+  tally_plan_free(renderer->earlier);
   tally_residents_clear(&renderer->residents);
   tally_tiles_clear(&renderer->missing);
   g_free(renderer->result.data);
@@ -41,6 +42,7 @@ size_t tally_renderer_size(const TallyRenderer *renderer) {
 
 static void drop_plan(TallyRenderer *renderer) {
   g_clear_pointer(&renderer->plan, tally_plan_free);
+  g_clear_pointer(&renderer->earlier, tally_plan_free);
 }
 
 static void drop_result(TallyRenderer *renderer) {
@@ -53,7 +55,9 @@ static gboolean take_request(TallyRenderer *renderer, const TallyRequest *reques
   const gboolean same_maps = tally_residents_have_maps(&renderer->residents, request);
   if (same_maps && g_strcmp0(renderer->options, request->options) == 0)
     return TRUE;
+  TallyPlan *earlier = same_maps ? g_steal_pointer(&renderer->plan) : NULL;
   drop_plan(renderer);
+  renderer->earlier = earlier;
   drop_result(renderer);
   g_free(renderer->options);
   renderer->options = g_strdup(request->options);
@@ -93,8 +97,8 @@ static gboolean shape_result(TallyRenderer *renderer, const TallyValue *output, 
 static gboolean make_plan(TallyRenderer *renderer, GError **error) {
   if (renderer->plan)
     return TRUE;
-  g_autoptr(TallyPlan) plan =
-      tally_residents_plan(&renderer->residents, renderer->filter, renderer->options, error);
+  g_autoptr(TallyPlan) plan = tally_residents_plan(&renderer->residents, renderer->filter,
+                                                   renderer->options, renderer->earlier, error);
   g_autoptr(TallyValue) outputs = NULL;
   TallyRegion around_corner;
   if (!plan || !tally_succeeded(tally_plan_outputs(plan, NULL, &outputs), error) ||
@@ -109,6 +113,7 @@ static gboolean make_plan(TallyRenderer *renderer, GError **error) {
     drop_result(renderer);
   g_free(renderer->survey);
   renderer->survey = g_strdup(tally_field_text(output, "survey"));
+  drop_plan(renderer);
   renderer->plan = g_steal_pointer(&plan);
   return TRUE;
 }
@@ -136,7 +141,7 @@ static gboolean find_stretch(TallyRenderer *renderer, GError **error) {
   const int step = (int)ceil(sqrt((double)whole.width * (double)whole.height / STRETCH_SAMPLES));
   g_autofree char *options = g_strdup_printf("%s step=%d", renderer->options, step);
   g_autoptr(TallyPlan) plan =
-      tally_residents_plan(&renderer->residents, renderer->filter, options, error);
+      tally_residents_plan(&renderer->residents, renderer->filter, options, NULL, error);
   g_autoptr(TallyValue) outputs = NULL;
   if (!plan || !tally_succeeded(tally_plan_outputs(plan, NULL, &outputs), error))
     return FALSE;

@@ -12,6 +12,7 @@ typedef struct {
 
   char *options;
   TallyPlan *plan;
+  TallyPlan *earlier; /* until there is a plan: one for other options, and the same inputs */
   const char *output;
   char *survey; /* what planning found in the whole picture, or NULL if it did not look */
   int64_t reach_x, reach_y; /* of a change in the input */

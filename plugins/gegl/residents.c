@@ -112,7 +112,7 @@ gboolean tally_residents_move(TallyResidents *residents, TallyLiveGpu *gpu, GErr
 }
 
 TallyPlan *tally_residents_plan(const TallyResidents *residents, const char *filter,
-                                const char *options, GError **error) {
+                                const char *options, const TallyPlan *earlier, GError **error) {
   const TallyLiveGpu *gpu = residents->gpu;
   TallyNamedArray inputs[G_N_ELEMENTS(residents->all)];
   for (int i = 0; i < residents->count; i++)
@@ -124,7 +124,8 @@ TallyPlan *tally_residents_plan(const TallyResidents *residents, const char *fil
                                          CLAMP(threads, 1, MOST_THREADS), gpu ? "" : " device=cpu");
   TallyPlan *plan = NULL;
   tally_succeeded(tally_plan_new(gpu ? gpu->context : tally_live_cpu(), filter, all, inputs,
-                                 residents->count, NULL, &plan),
+                                 residents->count,
+                                 &(TallyControl){sizeof(TallyControl), .earlier = earlier}, &plan),
                   error);
   return plan;
 }

@@ -39,4 +39,4 @@ gboolean tally_residents_move(TallyResidents *residents, TallyLiveGpu *gpu, GErr
 
 /* Free it before the maps are set or anything is moved. */
 TallyPlan *tally_residents_plan(const TallyResidents *residents, const char *filter,
-                                const char *options, GError **error);
+                                const char *options, const TallyPlan *earlier, GError **error);

@@ -4,6 +4,8 @@
 
 #define NO_MAP "none"
 
+enum { MESSAGE_COLUMNS = 32 };
+
 void tally_settings_init(TallySettings *settings, const GArray *properties,
                          const TallyValue *presets) {
   *settings = (TallySettings){presets, (int)properties->len, g_new0(TallySetting, properties->len)};
@@ -156,9 +158,25 @@ gboolean tally_settings_settle(TallySettings *settings, gboolean in_dialog) {
   return TRUE;
 }
 
+/* GIMP's message box cuts off the lines that it has to wrap itself. */
+static char *wrapped(const char *text) {
+  g_auto(GStrv) words = g_strsplit(text, " ", -1);
+  GString *lines = g_string_new(NULL);
+  long column = 0;
+  for (char **word = words; *word; word++) {
+    const long length = g_utf8_strlen(*word, -1);
+    const gboolean fits = column + length <= MESSAGE_COLUMNS;
+    if (word != words)
+      g_string_append_c(lines, fits ? ' ' : '\n');
+    g_string_append(lines, *word);
+    column = (fits ? column : 0) + length + 1;
+  }
+  return g_string_free(lines, FALSE);
+}
+
 void tally_settings_set_problem(TallySettings *settings, const char *text) {
   g_auto(GValue) value = G_VALUE_INIT;
-  g_value_set_string(g_value_init(&value, G_TYPE_STRING), text ? text : "");
+  g_value_take_string(g_value_init(&value, G_TYPE_STRING), wrapped(text ? text : ""));
   change(tally_setting_named(settings, "problem"), &value);
   derive(settings, tally_setting_named(settings, "has-problem"));
 }

@@ -24,7 +24,7 @@ static inline double tally_field_number(const TallyValue *fields, const char *na
 
 static inline const TallyValue *tally_item_named(const TallyValue *list, const char *name) {
   for (uint32_t i = 0; i < list->count; i++)
-    if (g_str_equal(tally_field_text(&list->as.items[i], "name"), name))
+    if (g_strcmp0(tally_field_text(&list->as.items[i], "name"), name) == 0)
       return &list->as.items[i];
   return NULL;
 }

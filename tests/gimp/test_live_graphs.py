@@ -43,6 +43,11 @@ def shaded(values):
     return np.clip((values - black) / (white - black), 0, 1)
 
 
+def raw_values(node):
+    """In the operation's own format, as babl's way to drop alpha may round."""
+    return node.draw(like=np.zeros((*node.like.shape[:2], 2), np.float32))[..., 0]
+
+
 def results_are_the_commands(gegl):
     colour, depth = photo(90, 140, colour=True), ramp(90, 140)
     pictures = [
@@ -69,7 +74,7 @@ def results_are_the_commands(gegl):
     node = live(Layer(gegl, pictures[3]), "texture", raw=True)
     values = texture(pictures[3][..., 0], device="cpu")
     node.set(channel="red")
-    assert np.array_equal(node.draw(like=np.float32(depth)), values["contrast"])
+    assert np.array_equal(raw_values(node), values["contrast"])
     assert not gegl.take_log("Tally:")
 
 
@@ -141,7 +146,7 @@ def test_a_map_that_no_longer_fits_is_reported(gegl):
     assert np.array_equal(node.draw((0, 0, 70, 50)), pixels[:50, :70])
     (message,) = gegl.take_log("Tally:")
     assert "140×100" in message and "70×50" in message
-    assert node.get("problem", ctypes.c_char_p).decode() in message
+    assert node.get("problem", ctypes.c_char_p).decode().replace("\n", " ") in message
     crop.set(width=140.0, height=100.0)
     assert np.array_equal(node.draw(), paint("lens-blur", pixels, depth=depth))
     assert node.get("problem", ctypes.c_char_p) == b""
@@ -203,6 +208,23 @@ def test_on_the_emulated_gpu_the_picture_goes_there_once(gegl):
     assert np.array_equal(again.draw(), paint("splat", layer.like, **options, gain=2, device="cpu"))
 
 
+@in_gegl("emulated")
+def test_on_the_emulated_gpu_a_slider_step_does_not_refine_the_depth_again(gegl):
+    layer = Layer(gegl, photo(60, 90, colour=True))
+    options = {"radius": 2.0, "depth": ramp(20, 30) // 64 * 64}
+    node, launches = live(layer, "lens-blur", **options), []
+    for step in [{}, {"focus": 0.5}, {"invert_depth": True}, {"focus": 0.2}, "dab and step"]:
+        if step == "dab and step":
+            layer.paint(40, 20, np.zeros((20, 9, 3), np.uint8))
+            step = {"focus": 0.3}
+        node.set(**step)
+        options |= step
+        before = gegl.driver.emulated_counts().launches
+        assert np.array_equal(node.draw(), paint("lens-blur", layer.like, **options, device="cpu"))
+        launches.append(gegl.driver.emulated_counts().launches - before)
+    assert max(launches[1::2]) + 10 < min(launches[::2]), launches
+
+
 @pytest.mark.parametrize(
     ("name", "options"),
     [
@@ -230,7 +252,7 @@ def test_a_dab_that_changes_an_automatic_range_changes_everything(gegl):
     gegl.computed("CPU")
     for value, area in [(0.5, 128**2), (3, 384 * 576)]:
         layer.paint(20, 20, np.full((5, 5), value, np.float32))
-        assert np.array_equal(cached.draw(), texture(layer.like)["contrast"])
+        assert np.array_equal(raw_values(cached), texture(layer.like)["contrast"])
         assert gegl.computed("CPU") == area
 
 
