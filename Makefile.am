@@ -48,6 +48,7 @@ include common/splat/Makefile.inc
 include common/depth/Makefile.inc
 include common/lens/Makefile.inc
 include common/warp/Makefile.inc
+include common/resample/Makefile.inc
 include packaging/library.inc
 include draw/Makefile.inc
 include phone/Makefile.inc

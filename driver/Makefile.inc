@@ -66,7 +66,7 @@ tally_SOURCES += \
   driver/files/profiles.c driver/files/profiles.h \
   driver/files/raster-image.c driver/files/raster-image.h \
   driver/files/results.c driver/files/results.h \
-  driver/files/rotation.c driver/files/rotation.h \
+  driver/files/extra-bands.c driver/files/extra-bands.h \
   driver/files/tag-rules.c driver/files/tag-rules.h \
   driver/files/tags.c driver/files/tags.h \
   driver/files/tiff.c driver/files/tiff.h \

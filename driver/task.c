@@ -94,7 +94,8 @@ static gboolean run_page(FileRun *run, TallyPageResult *result) {
   job->front = (TallyFrontEnd){.context = run,
                                .open_output = makes_pictures(run) ? open_output : NULL,
                                .progress = show_progress,
-                               .notice = show_notice};
+                               .notice = show_notice,
+                               .keeps_unmoved = TRUE};
   if (run->outputs && !tally_outputs_begin_page(run->outputs, run->input, job, run->page, error))
     return FALSE;
   if (!load_within_share(run, job, error) || !tally_maps_open(run->maps, job, run->page, error) ||

@@ -18,6 +18,7 @@ typedef struct {
   /* Without it, the main output is taken, and any other whose option is set. */
   gboolean (*takes_output)(void *context, const char *name);
   void (*poll)(void *context); /* several times a second, so that it can set `cancelled` */
+  gboolean keeps_unmoved;      /* it needs no picture from a transform that moves nothing */
 } TallyFrontEnd;
 
 /* For tests and benchmarks. None of these changes a result. */

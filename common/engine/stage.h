@@ -41,6 +41,8 @@ struct TallyStage {
   int step, halo;
   gboolean sideways; /* the halo lies only to the left and right */
   gboolean whole;    /* it needs the image as one tile */
+  /* In place of a halo, for a stage that moves pixels: those that some cells are made from. */
+  TallyRect (*reads)(const void *plan, TallyRect cells);
 
   size_t summary; /* bytes for `collect`, beside a result that may stay on a GPU */
   TallySize result;

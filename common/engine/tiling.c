@@ -26,14 +26,37 @@ static double size_of(TallySize size, double cells, double pixels) {
 }
 
 static TallyRect pixels_for(const TallyStage *stage, TallyRect cells) {
+  if (stage->reads)
+    return stage->reads(stage->plan, cells);
   const TallyRect all = tally_pixels_around(cells, stage->step, stage->halo),
                   rows = tally_pixels_around(cells, stage->step, 0);
   return stage->sideways ? (TallyRect){all.x, rows.y, all.width, rows.height} : all;
 }
 
+/* A stage that moves pixels may read more for one corner of its area than for another. */
+static TallyRect most_pixels_for(const TallyStage *stage, int width, int height) {
+  const TallyRect area = stage->area;
+  TallyRect most = {0};
+  for (int corner = 0; corner < 4; corner++) {
+    const TallyRect pixels = pixels_for(
+        stage, (TallyRect){area.x + (corner & 1 ? area.width - width : 0),
+                           area.y + (corner & 2 ? area.height - height : 0), width, height});
+    most = (TallyRect){0, 0, MAX(most.width, pixels.width), MAX(most.height, pixels.height)};
+  }
+  return most;
+}
+
+/* Never empty, though cells may be made from nothing inside the image. */
+static TallyRect nearest_part_of(const TallyImageInfo *image, TallyRect pixels) {
+  const int left = tally_clamp(pixels.x, 0, image->width - 1),
+            top = tally_clamp(pixels.y, 0, image->height - 1);
+  return (TallyRect){left, top, tally_clamp(pixels.x + pixels.width, left + 1, image->width) - left,
+                     tally_clamp(pixels.y + pixels.height, top + 1, image->height) - top};
+}
+
 static TileCost cost_of(const TallyStage *stage, int width, int height) {
   const TallyImageInfo *image = &stage->inputs[0]->info;
-  const TallyRect padded = pixels_for(stage, (TallyRect){0, 0, width, height});
+  const TallyRect padded = most_pixels_for(stage, width, height);
   const double cells = (double)width * height;
   const double pixels = (double)MIN(padded.width, image->width) * MIN(padded.height, image->height);
   TileCost cost = {
@@ -137,7 +160,7 @@ TallyTile tally_tiling_next(const TallyTiling *tiling, TallyRect cells) {
   else if (whole.x == area.x + area.width)
     whole = (TallyRect){area.x, cells.y + cells.height, tiling->width, tiling->height};
   TallyTile tile = {.cells = tally_rect_intersect(whole, area)};
-  tile.pixels = tally_rect_intersect(pixels_for(stage, tile.cells),
-                                     tally_image_bounds(&stage->inputs[0]->info));
+  if (tally_rect_area(tile.cells) > 0)
+    tile.pixels = nearest_part_of(&stage->inputs[0]->info, pixels_for(stage, tile.cells));
   return tile;
 }

@@ -81,7 +81,7 @@ typedef enum {
   TALLY_OUTPUT_GREY_MAP,    /* one band of 16-bit values, which are no light and have no curve */
   /* These two are no pixels, and come in a job's record. */
   TALLY_OUTPUT_SHAPES,    /* lines to draw over the input */
-  TALLY_OUTPUT_TRANSFORM, /* how the front end should move the input */
+  TALLY_OUTPUT_TRANSFORM, /* how to move the input, which its picture shows */
 } TallyOutputKind;
 
 const char *tally_output_kind_name(TallyOutputKind kind);

@@ -302,13 +302,13 @@ gboolean tally_measure_tilt(TallyJob *job, const TallyTiltPlan *plan, TallyTilt 
   const TallyImageInfo *image = &job->source->info;
   const TallyHoughRun run = {plan->coarse, .keep_mask = TRUE, .keep_accumulator = TRUE};
   g_auto(Sweep) coarse = sweep_around(0, COARSE_STEP, plan->coarse_reach);
-  tally_job_set_progress_span(job, 0, 0.7);
+  tally_job_set_progress_span(job, 0, TALLY_MEASURED_PROGRESS);
   if (!allocate_scores(&coarse, error) ||
       !tally_hough_run_on_region(job, &plan->input, &run, add_scores, &coarse, error))
     return FALSE;
 
   const gboolean upright = verticals_count(plan->mode, &coarse);
-  tally_job_set_progress_span(job, 1, 1);
+  tally_job_set_progress_span(job, TALLY_MEASURED_PROGRESS, TALLY_MEASURED_PROGRESS);
   if (!upright && !rescore_by_columns(job, plan, &coarse, error))
     return FALSE;
   const int best = best_within(&coarse, upright, plan->limit);

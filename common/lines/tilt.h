@@ -23,6 +23,9 @@ typedef struct {
   double confidence; /* 1 less the share of its score that the best other angle has */
 } TallyTilt;
 
+/* How much of the progress bar measuring fills. */
+#define TALLY_MEASURED_PROGRESS 0.7
+
 /* Of the job's region. */
 gboolean tally_measure_tilt(TallyJob *job, const TallyTiltPlan *plan, TallyTilt *tilt,
                             GError **error);

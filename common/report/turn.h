@@ -1,4 +1,4 @@
-/* The result of a TALLY_OUTPUT_TRANSFORM filter: a turn for its front end to make. */
+/* The result of a TALLY_OUTPUT_TRANSFORM filter: the turn that levels its input. */
 #pragma once
 
 #include "common/report/record.h"
@@ -7,7 +7,8 @@ typedef enum { TALLY_CANVAS_KEEP, TALLY_CANVAS_GROW, TALLY_CANVAS_CROP } TallyCa
 typedef enum { TALLY_TURN_LAYER, TALLY_TURN_IMAGE, TALLY_TURN_NOTHING } TallyTurnTarget;
 
 typedef struct {
-  double degrees; /* clockwise; 0 leaves every pixel as it is */
+  double degrees;   /* clockwise; 0 leaves every pixel as it is */
+  double matrix[9]; /* row by row, from the input's pixel centres to the result's */
   TallyCanvas canvas;
   TallyTurnTarget target; /* for a front end that has layers */
   /* Colours as the source stores them, but never premultiplied, and alpha. The type's white is 1,

@@ -15,7 +15,7 @@ static VipsImage *ink_of(const TallyImageInfo *info, const GArray *strokes) {
 }
 
 VipsImage *tally_lines_over(TallySource *picture, const GArray *strokes, GError **error) {
-  g_autoptr(VipsImage) under = tally_picture_with(tally_picture_decoded(picture), TRUE, FALSE);
+  g_autoptr(VipsImage) under = tally_picture_with(tally_picture_decoded(picture), TRUE);
   if (!under) {
     tally_vips_fail(TALLY_ERROR_OUTPUT, error);
     return NULL;

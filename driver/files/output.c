@@ -61,6 +61,7 @@ gboolean tally_output_begin_page(TallyOutput *output, const TallyInput *input, c
 static TallyOutputPage page_of(const TallyOutput *output) {
   return (TallyOutputPage){.path = (output->scratch ? output->scratch : output->file)->path,
                            .extension = output->file->extension,
+                           .file = output->file,
                            .format = output->format,
                            .quality = output->quality,
                            .warnings = output->warnings,
@@ -98,7 +99,7 @@ static TallySink *open_tiff(TallyOutput *output, const TallyOutputInfo *info, GE
 
 static gboolean check_picture(const TallyOutput *output, const TallyImageInfo *image,
                               GError **error) {
-  if (output->format->kind == TALLY_FILE_PBM)
+  if (output->format->kind == TALLY_FILE_PBM && result_kind(output->job) != TALLY_OUTPUT_TRANSFORM)
     return tally_fail(error, TALLY_ERROR_OUTPUT,
                       _("PBM holds only black and white. Use .pgm or .png"));
   return tally_file_format_check_size(output->format, image->width, image->height, error);
@@ -158,14 +159,15 @@ static gboolean save_result(TallyOutput *output, GError **error) {
   const TallyOutputPage page = page_of(output);
   if (output->tiff)
     return tally_gdal(NULL)->finish(g_steal_pointer(&output->tiff), error);
+  if (result_kind(output->job) == TALLY_OUTPUT_TRANSFORM)
+    return tally_save_turned(&page, raster, spill, error);
   if ((spill || raster) && (spill ? &spill->mapped : raster)->info.kind == TALLY_OUTPUT_GREY_MAP)
     return tally_save_grey_map(&page, raster, spill, error);
   if (spill || (raster && raster->info.kind == TALLY_OUTPUT_PICTURE))
     return tally_save_painted(&page, raster, spill, error);
   if (raster)
     return tally_save_drawing(&page, raster, error);
-  return result_kind(output->job) == TALLY_OUTPUT_SHAPES ? tally_save_shapes(&page, error)
-                                                         : tally_save_turned(&page, error);
+  return tally_save_shapes(&page, error);
 }
 
 static gboolean save_page(TallyOutput *output, GError **error) {

@@ -74,17 +74,23 @@ TallySource *tally_picture_open(TallyInput *input, int page, GError **error) {
   return NULL;
 }
 
-const TallyDecoded *tally_picture_decoded(const TallySource *source) {
-  return source->read == read_picture ? &((const Picture *)source)->decoded : NULL;
+TallySource *tally_bands_source_new(VipsImage *bands, TallySampleType type) {
+  Picture *picture = g_new0(Picture, 1);
+  picture->source =
+      (TallySource){.info = tally_raster_info(bands->Xsize, bands->Ysize, bands->Bands, type),
+                    .read = read_picture,
+                    .free = free_picture};
+  picture->image = g_object_ref(bands);
+  return &picture->source;
 }
 
-VipsImage *tally_picture_with(const TallyDecoded *decoded, gboolean colour, gboolean alpha) {
+const TallyDecoded *tally_picture_decoded(const TallySource *source) {
+  const Picture *picture = (const Picture *)source;
+  return source->read == read_picture && picture->decoded.image ? &picture->decoded : NULL;
+}
+
+VipsImage *tally_picture_with(const TallyDecoded *decoded, gboolean colour) {
   g_autoptr(VipsImage) image = g_object_ref(decoded->image);
-  if (alpha && !tally_has_alpha(image)) {
-    g_autoptr(VipsImage) opaque = g_steal_pointer(&image);
-    if (vips_bandjoin_const1(opaque, &image, tally_white_of(opaque), NULL))
-      return NULL;
-  }
   return !colour || image->Bands > 2 || tally_grey_to_rgb(&image) ? g_steal_pointer(&image) : NULL;
 }
 
@@ -98,7 +104,7 @@ void tally_colour_samples(VipsImage *image, const double rgba[4], double samples
 VipsImage *tally_picture_like(const TallyDecoded *decoded, const TallyImageInfo *info,
                               VipsImage *bytes) {
   static const char *const fields[] = {VIPS_META_ICC_NAME, VIPS_META_RESOLUTION_UNIT};
-  g_autoptr(VipsImage) model = tally_picture_with(decoded, info->bands > 2, FALSE);
+  g_autoptr(VipsImage) model = tally_picture_with(decoded, info->bands > 2);
   VipsImage *image;
   if (!model ||
       vips_copy(bytes, &image, "bands", info->bands, "format", model->BandFmt, "interpretation",

@@ -4,12 +4,13 @@
 #include "common/image/light.h"
 #include "common/options/shared-params.h"
 #include "common/report/shapes.h"
+#include "common/report/turn.h"
 #include "draw/heat-map.h"
 #include "draw/sheet.h"
+#include "driver/files/extra-bands.h"
 #include "driver/files/line-files.h"
 #include "driver/files/nodata.h"
 #include "driver/files/picture-source.h"
-#include "driver/files/rotation.h"
 
 static gboolean is_tiff(const TallyOutputPage *page) {
   return page->format->kind == TALLY_FILE_TIFF;
@@ -198,25 +199,39 @@ gboolean tally_save_shapes(const TallyOutputPage *page, GError **error) {
   return image && tally_save_picture(&place, image, error) && locate(page, &where, FALSE, error);
 }
 
-gboolean tally_save_turned(const TallyOutputPage *page, GError **error) {
+/* Undoes a turn's matrix, as a GDAL geotransform, which counts from the pixels' corners. */
+static void set_turned_place(TallyTiffPlace *place, const double matrix[9]) {
+  const double cosine = matrix[0], sine = matrix[3], x = matrix[2] + 0.5, y = matrix[5] + 0.5;
+  const double to_input[6] = {0.5 - cosine * x - sine * y, cosine, sine,
+                              0.5 + sine * x - cosine * y, -sine,  cosine};
+  memcpy(place->to_input, to_input, sizeof to_input);
+}
+
+gboolean tally_save_turned(const TallyOutputPage *page, const TallyRaster *raster,
+                           const TallySpill *spill, GError **error) {
   const TallyDecoded *original = original_of(page);
-  TallyTurn turn = tally_record_turn(page->job->records->pdata[0]);
-  /* New corners must not pass for measurements. */
-  if (original->has_nodata && !turn.background_was_given)
-    turn.background[3] = 0;
-  const gboolean keeps_bands = original->extra_bands && is_tiff(page);
-  g_autoptr(VipsImage) image = tally_rotate_picture(original, &turn);
-  g_autoptr(VipsImage) extra_bands = keeps_bands ? tally_rotate_extra_bands(original, &turn) : NULL;
-  if (!image || (keeps_bands && !extra_bands) ||
-      (original->has_nodata && is_tiff(page) &&
-       !tally_restore_nodata(&image, &extra_bands, image, original->nodata)))
-    return tally_vips_fail(TALLY_ERROR_OUTPUT, error);
-  if (!keeps_bands)
+  const TallyTurn turn = tally_record_turn(page->job->records->pdata[0]);
+  const TallyRaster *moved = spill ? &spill->mapped : raster;
+  g_autoptr(TallySpill) spilt_bands = NULL;
+  g_autoptr(VipsImage) extra_bands = NULL;
+  if (!original->extra_bands || !is_tiff(page))
     warn_of_extra_bands(page);
+  else if (!moved)
+    extra_bands = g_object_ref(original->extra_bands);
+  else if (!(extra_bands = tally_move_extra_bands(page->job, turn.matrix, &moved->info.image,
+                                                  page->file, &spilt_bands, error)))
+    return FALSE;
+  g_autoptr(VipsImage) bytes = moved ? bytes_of(raster, spill) : NULL;
+  g_autoptr(VipsImage) image = !moved  ? g_object_ref(original->image)
+                               : bytes ? tally_picture_like(original, &moved->info.image, bytes)
+                                       : NULL;
+  if (!image || (original->has_nodata && is_tiff(page) &&
+                 !tally_restore_nodata(&image, &extra_bands, image, original->nodata)))
+    return tally_vips_fail(TALLY_ERROR_OUTPUT, error);
   TallyPicturePlace place = place_of(page, original);
   place.stays_bilevel = TRUE;
   place.extra_bands = extra_bands;
   TallyTiffPlace where = whole_place_of(page);
-  tally_rotation_to_input(original->image, &turn, where.to_input);
+  set_turned_place(&where, turn.matrix);
   return tally_save_picture(&place, image, error) && locate(page, &where, TRUE, error);
 }

@@ -9,6 +9,7 @@
 /* Where one page goes, and what it is made from. It borrows everything. */
 typedef struct {
   const char *path, *extension;
+  const TallyStagedFile *file; /* that the page is for */
   const TallyFileFormat *format;
   int quality;
   GPtrArray *warnings; /* of text about what the file could not hold */
@@ -29,6 +30,8 @@ gboolean tally_save_painted(const TallyOutputPage *page, const TallyRaster *rast
 /* The same with none of the input's profile, curve or metadata. */
 gboolean tally_save_grey_map(const TallyOutputPage *page, const TallyRaster *raster,
                              const TallySpill *spill, GError **error);
-/* These two come from the job's record. */
+/* From the job's record. */
 gboolean tally_save_shapes(const TallyOutputPage *page, GError **error);
-gboolean tally_save_turned(const TallyOutputPage *page, GError **error);
+/* With neither `raster` nor `spill`, the picture is the original. */
+gboolean tally_save_turned(const TallyOutputPage *page, const TallyRaster *raster,
+                           const TallySpill *spill, GError **error);

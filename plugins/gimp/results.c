@@ -26,7 +26,9 @@ TallyResults *tally_results_compute(TallyJob *job, const char *also_taken, GErro
   *results = (TallyResults){job, g_ptr_array_new_with_free_func((GDestroyNotify)tally_raster_free),
                             also_taken};
   job->front.context = results;
-  job->front.open_output = open_raster;
+  /* GIMP makes a transform itself, and so moves paths and channels too. */
+  if (tally_options_filter(job->options)->result != TALLY_OUTPUT_TRANSFORM)
+    job->front.open_output = open_raster;
   job->front.takes_output = also_taken ? takes_output : NULL;
   return tally_job_run(job, error) ? g_steal_pointer(&results) : NULL;
 }

@@ -14,7 +14,7 @@ _RETURNS = {
     "grey-map": "A 2-D uint16 array.",
     "matrices": "The report's fields as a dict, or with labels a list of those.",
     "shapes": "The report's fields as a dict, with any further arrays that were asked for.",
-    "transform": "None, and the report's fields as a dict. The image is measured but not moved.",
+    "transform": "The moved image, and the report's fields as a dict.",
 }
 _OUT = {
     "picture": "An array to hold the result, of its shape and type.",

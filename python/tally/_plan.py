@@ -96,6 +96,8 @@ class Plan:
             return self._make_pixels(region, out)
         if out is not None:
             raise ValueError(f"{python_name(self._filter.name)} makes no picture or maps for out")
+        if self._filter.result == "transform":
+            return self._make_moved(region)
         return self._make_records(region)
 
     def _make_pixels(self, region: tuple[int, ...] | None, out: Any) -> Any:
@@ -121,6 +123,18 @@ class Plan:
             return library.convert(array, self._type_name)
         return array
 
+    def _make_moved(self, region: tuple[int, ...] | None) -> Any:
+        name, _, type, rows, columns, bands, _ = _native.plan_outputs(self._plan, region)[0]
+        shape = (rows, columns) if bands == 1 and self._is_flat else (rows, columns, bands)
+        library, stream = self._library, self._library.stream()
+        array = library.empty(shape, TYPES[type])
+        records = self._fill(region, {name: library.export(array, stream)}, stream)
+        if self._type_name in _arrays.HALF_FLOATS:
+            array = library.convert(array, self._type_name)
+        elif self._type_name == "bool":
+            array = array > 127
+        return array, records[0]
+
     def _make_records(self, region: tuple[int, ...] | None) -> Any:
         arrays, targets, stream = {}, {}, self._library.stream()
         outputs = _native.plan_outputs(self._plan, region) if self._wanted else []
@@ -131,8 +145,7 @@ class Plan:
         records = self._fill(region, targets, stream)
         if self._has_labels:
             return records
-        record = records[0] | arrays
-        return (None, record) if self._filter.result == "transform" else record
+        return records[0] | arrays
 
     def _fill(
         self, region: tuple[int, ...] | None, targets: dict[str, Any], stream: int

@@ -66,7 +66,13 @@ def variants(filter: Filter) -> list[tuple[str, list[str], str]]:
             ("Image", [f"{LABELS}: None = None"], "Record"),
             ("Image", [f"{LABELS}: Image"], "list[Record]"),
         ]
-    return [("Image", [], "tuple[None, Record]" if filter.result == "transform" else "Record")]
+    if filter.result == "transform":
+        return [
+            ("NumPyArray", [], "tuple[NumPyArray, Record]"),
+            ("Array", [], "tuple[Array, Record]"),
+            ("HostImage", [], "tuple[NumPyArray, Record]"),
+        ]
+    return [("Image", [], "Record")]
 
 
 def declare(name: str, filter: Filter) -> str:

@@ -111,7 +111,7 @@ def time_patches(runs: int) -> Iterator[Figure]:
         ("texture", grey, {}, {"window": 7}, planes),
         ("cooccurrence", grey, {}, {"levels": 32}, {}),
         ("lines", grey, {}, {"max_lines": 10}, {}),
-        ("straighten", grey, {}, {"min_confidence": 0}, {}),
+        ("straighten", grey, {}, {"min_confidence": 0}, {"image": np.empty_like(grey)}),
         ("splat", colour, {}, {"radius": 3}, picture),
         ("lens-blur", colour, {"depth": depth}, {"radius": 3}, picture),
         ("warp", colour, {"depth": depth}, {"focus": 0}, picture),

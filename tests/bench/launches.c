@@ -37,6 +37,7 @@ static const struct {
     {"finest steps, Canny", "lines", FINEST_STEPS "smoothing=10 edge-low=0"},
     {"widest search, page", "straighten", "mode=page max-angle=45"},
     {"widest search, photo", "straighten", "mode=photo max-angle=45"},
+    {"largest turn", "straighten", "angle=45 canvas=grow background=transparent"},
     {"largest disc", "splat", "radius=500"},
     {"largest Gaussian", "splat", "radius=500 shape=gaussian"},
     {"largest Gaussian, mixed sizes", "splat", "radius=500 shape=gaussian size-map=noise"},

@@ -74,8 +74,8 @@ static void test_regions_are_masks(const void *filter) {
     test_outcome_run(&expected, masked);
     test_outcome_run(&actual, part);
     assert_same(&expected, &actual);
-    /* The survey was the plan's. */
-    g_assert_cmpuint(part->timings->len, ==, 1);
+    /* The survey was the plan's, which leaves the transform and any resampling. */
+    g_assert_cmpuint(part->timings->len, ==, g_str_equal(filter, "lines") ? 1 : 2);
     g_assert_cmpstr(actual.report, !=, previous);
     g_free(previous);
     previous = g_steal_pointer(&actual.report);

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from PIL import Image, ImageCms
 from programs import PHOTOS, flags, read_bands, reports, text_page, tilted, write_png, write_tiff
+from skimage.transform import warp
 
 
 def straighten(*files, **options):
@@ -222,3 +223,59 @@ def test_the_corners_take_the_borders_median_or_a_named_colour(background, corne
     pixels[0] = 10
     straighten(write_png("a.png", pixels), "out.png", angle=30, background=background)
     assert Image.open("out.png").getpixel((0, 0)) == corner
+
+
+def moved(pixels, record, shape, fill=0):
+    """By scikit-image, whose cubic is Catmull-Rom's too."""
+    back = np.linalg.inv(np.reshape(record["transform"], (3, 3)))
+    return warp(np.float64(pixels), back, output_shape=shape, order=3, cval=fill, clip=False)
+
+
+@pytest.mark.parametrize("kind", ["u1", "u2", "i2", "u4", "i4", "f4", "f8"])
+def test_every_type_is_moved_by_the_reported_transform(kind):
+    lowest, highest = (-3, 40) if kind[0] == "f" else (np.iinfo(kind).min, np.iinfo(kind).max)
+    pixels = np.random.default_rng(4).uniform(lowest, highest, (40, 56)).astype(kind)
+    options = {"angle": -17.3, "canvas": "grow", "background": "black"}
+    record = straighten(write_tiff("a.tif", pixels), "out.tif", **options)
+    actual = read_bands("out.tif")[0]
+    expected = moved(pixels, record, actual.shape)
+    if kind[0] != "f":
+        expected = expected.clip(lowest, highest)
+    # Positions are rounded to 1/1024 of a pixel.
+    assert actual.dtype == kind
+    assert np.abs(actual - expected).max() <= (highest - lowest) / 700 + (kind == "u1") / 2
+
+
+def test_colours_count_by_their_alpha():
+    pixels = np.random.default_rng(6).integers(0, 256, (40, 56, 4), np.uint8)
+    pixels[10:20, 10:30, 3] = 0
+    record = straighten(write_png("a.png", pixels), "out.png", angle=8, background="transparent")
+    actual = np.asarray(Image.open("out.png"))
+    alpha = moved(pixels[..., 3], record, (40, 56))
+    colours = moved(pixels[..., :3] * np.float64(pixels[..., 3:]), record, (40, 56))
+    seen = alpha > 60
+    assert np.abs(actual[..., 3] - alpha.clip(0, 255)).max() < 1
+    assert np.abs(actual[seen, :3] - (colours[seen] / alpha[seen, None]).clip(0, 255)).max() < 1.5
+
+
+def test_a_bilevel_scan_keeps_its_ink(crooked):
+    scan = crooked.convert("1", dither=Image.NONE)
+    scan.save("a.png")
+    record = straighten("a.png", "out.pbm")
+    before, after = np.asarray(scan), np.asarray(Image.open("out.pbm"))
+    assert (~after).sum() == pytest.approx((~before).sum(), rel=0.02)
+    assert (after != (moved(before, record, after.shape, fill=1) > 0.5)).mean() < 1e-4
+
+
+def test_further_bands_turn_with_the_picture_and_its_nodata():
+    bands = np.dstack([np.full((40, 56), 100 * band, np.int16) for band in range(1, 8)])
+    bands[..., 6] += np.arange(56, dtype=np.int16)
+    bands[15:22, 20:30] = -9999
+    write_tiff("a.tif", bands, "PHOTOMETRIC=RGB", nodata=-9999)
+    record = straighten("a.tif", "out.tif", angle=10)
+    actual = read_bands("out.tif")
+    valid = actual[0] != -9999
+    assert not valid[0, 0] and not valid[18, 25] and valid.mean() > 0.8
+    assert (actual[5] == np.where(valid, 600, -9999)).all()
+    ramp = moved(np.indices((40, 56))[1] + 700, record, (40, 56))
+    assert np.abs(actual[6] - ramp)[8:-8, 8:-8][valid[8:-8, 8:-8]].max() <= 1

@@ -177,6 +177,7 @@ def test_no_pixel_crosses_the_link_and_all_work_is_on_the_callers_stream(kind, c
         # Its votes and edges are judged on the host, and outweigh an 8-bit image.
         wide = SCENE["light"].astype(np.float64)
         arrays, most_bytes = {"grey": kind.upload(wide)}, wide[..., 0].nbytes // 2
+        most_bytes += 2 * (wide[0].nbytes + wide[:, 0].nbytes)  # the border, for its median
     kind.synchronize()
     with kind.own_stream():
         events = gpu_activity(lambda: (kind.spin(), call(case, arrays)))

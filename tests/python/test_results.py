@@ -48,10 +48,14 @@ def test_the_commands_bytes(case):
         run(*command, "out.tif")
         expected = np.dstack(list(read_bands("out.tif").values())).squeeze()
         assert exactly(result) == exactly(expected)
+    elif function == "straighten":
+        (record,) = reports(*command, "out.tif")
+        assert record["status"] == "ok" and result[1] == without_names_of_files(record)
+        assert exactly(result[0]) == exactly(read_bands("out.tif")[0])
     else:
         expected = [without_names_of_files(record) for record in reports(*command)]
         if "labels" not in maps:
-            expected = (None, expected[0]) if function == "straighten" else expected[0]
+            expected = expected[0]
         assert result == expected
 
 
@@ -66,6 +70,26 @@ def test_the_votes_and_edges_of_lines():
     assert "accumulator" not in tally.lines(PHOTO, min_votes=20, edge_map=True)
     with pytest.raises(ValueError, match="accumulator must be True or False"):
         tally.lines(PHOTO, accumulator="votes.tif")
+
+
+def test_straighten_gives_back_what_it_was_given():
+    for image in (PHOTO, GREY, GREY[..., None], GREY > 128, np.float16(GREY / 255)):
+        level, record = tally.straighten(image, angle=90, canvas="grow")
+        assert exactly(level) == exactly(np.rot90(image, -1))
+        assert record["transform"] == [0, -1, len(image) - 1, 1, 0, 0, 0, 0, 1]
+    level, _ = tally.straighten(GREY, angle=20, background="transparent")
+    assert level.shape == (*GREY.shape, 2) and level[0, 0, 1] == 0 and level[..., 1].max() == 255
+
+
+def test_a_measured_tilt_decides_the_size_of_a_plans_picture():
+    y, x = np.indices((120, 200))
+    ruled = np.uint8(128 + 100 * np.sin((y + x * np.tan(np.radians(6))) / 2))
+    plan = tally.Plan("straighten", ruled, canvas="grow")
+    level, record = plan.run()
+    assert record["angle"] == pytest.approx(6, abs=0.2)
+    given, _ = tally.straighten(ruled, angle=record["angle"], canvas="grow")
+    assert exactly(level) == exactly(given)
+    assert plan.run((0, 0, 100, 60))[0].shape == level.shape != ruled.shape
 
 
 def test_answers_known_beforehand():
