@@ -22,12 +22,12 @@ static void place(const TallyResults *results, gboolean deep G_GNUC_UNUSED,
 }
 
 static const char *advise(const TallyOptions *options, TallyCircumstances circumstances) {
+  if (circumstances.is_limited)
+    return _("Only the selection gets a map. To fit it to the edges, choose it as the Subject.");
   if (tally_options_is_default(options, &tally_param_rough_subject) &&
       tally_options_is_default(options, &tally_param_strokes) && !tally_has_depth(options))
     return _("To begin, select the subject roughly, or paint strokes on a transparent layer.");
-  return circumstances.is_limited
-             ? _("Only the selection gets a map. To fit it to the edges, choose it as the Subject.")
-             : _("The result goes under this layer. Choose it next in Lens Blur.");
+  return _("The result goes under this layer. Choose it next in Lens Blur.");
 }
 
 int main(int argc, char **argv) {

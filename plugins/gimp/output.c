@@ -6,6 +6,9 @@
 TallyDestination tally_first_output(const TallyCall *call) {
   if (!gimp_item_is_layer(call->drawable))
     return call->plug_in->filter->flags & TALLY_FILTER_PAINTS ? TALLY_TO_REPLACE : TALLY_TO_LAYER;
+  /* Light alone is asked for so that single stars can be erased. */
+  if (call->plug_in->adds_light && call->plug_in->adds_light(call->options))
+    return TALLY_TO_LAYER;
   /* GIMP 3.0 changes the soft edge of any filter's selection when it reopens the file. */
   if (!gimp_selection_is_empty(gimp_item_get_image(call->drawable)) &&
       !tally_selection_is_subject(call->drawable, call->options))

@@ -85,7 +85,9 @@ def test_the_wheel_scrolls_the_form_and_lists_hold_what_is_valid(gimp, screen):
 
 def test_a_kernel_takes_the_place_of_the_star(gimp, screen):
     write_png("photo.png", photo(60, 80))
-    script = f"""{OPEN} (save (car {ask("splat", "shape=star border=drop")}) "out.png")"""
+    script = (
+        f"""{OPEN} (save (car {ask("splat", "shape=star border=drop output=layer")}) "out.png")"""
+    )
     with gimp.started(script, screen.env, window=True):
         screen.focus("^Stars and Glow$")
         screen.type_into("w", "1")

@@ -79,7 +79,7 @@ def test_stars_on_a_layer_add_up_and_can_be_erased(gimp):
     write_png("photo.png", night)
     options = "shape=star radius=20 threshold=0.8 gain=20"
     gimp.run(f"""{OPEN}
-      (define stars (car (call plug-in-tally-splat layer "{options} blend=light")))
+      (define stars (car (call-in RUN-WITH-LAST-VALS plug-in-tally-splat layer "{options} blend=light")))
       (gimp-image-select-rectangle image CHANNEL-OP-REPLACE 60 0 60 60)
       (gimp-drawable-edit-clear stars)
       (save {FLATTEN} "flat.png")""")
