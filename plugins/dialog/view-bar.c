@@ -77,6 +77,7 @@ void tally_view_bar_offer_bands(TallyViewBar *bar, char **names) {
 
 static void add_button(TallyViewBar *bar, GtkWidget *button, const char *tip, GCallback clicked) {
   gtk_widget_set_tooltip_text(tally_pack(bar->box, button, FALSE), tip);
+  gtk_widget_set_receives_default(button, FALSE); /* Enter means OK */
   g_signal_connect(button, "clicked", clicked, bar);
 }
 

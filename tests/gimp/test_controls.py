@@ -107,7 +107,7 @@ def test_cuda_starts_only_if_it_may_be_used(gimp, screen):
         screen.focus("^Lens Blur$")
         screen.settled_preview(lambda now: now.std() > 10, "the preview")
         assert not has_loaded_cuda(screen)
-        screen.xdotool("key", "alt+o")
+        screen.xdotool("key", "Return")  # OK, though a zoom button has the focus
         screen.focus("^Texture Maps$")
         wait_for(lambda: has_loaded_cuda(screen), "the emulated GPU")
         screen.xdotool("key", "alt+o")
