@@ -90,7 +90,7 @@ static const TallyFormRow texture_rows[] = {
 
 const TallyForm tally_forms[] = {
     {"lens-blur", N_("Lens Blur"), N_("Lens Blur (Li_ve)..."), .rows = lens_rows},
-    {"splat", N_("Stars and Glow"), N_("Stars and _Glow (Live)..."), .rows = splat_rows},
+    {"splat", N_("Stars and Glow"), N_("St_ars and Glow (Live)..."), .rows = splat_rows},
     {"texture", N_("Texture Map"), N_("Te_xture Map (Live)..."), .rows = texture_rows},
     {"warp", N_("Warp"), .may_add_bands = TRUE, .rows = warp_rows},
     {0}};

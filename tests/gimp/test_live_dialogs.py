@@ -108,7 +108,7 @@ class User:
 
 
 def try_the_other_dialogs(user):
-    user.choose_from_menu("g", "splat")
+    user.choose_from_menu("a", "splat")
     user.sees(paint("splat", PIXELS, preset="star-glare"), "star glare")
     user.click_row(0, 200, button=WHEEL_DOWN)
     user.sees(paint("splat", PIXELS, preset="glow"), "glow")
