@@ -27,8 +27,8 @@ const TallyParam tally_param_lens_radius = {
     .slider_maximum = 100,
     .unit = N_("px"),
     .label = N_("Radius"),
-    .help = N_("How strong the blur is where it is strongest. 1 to 2% of the picture's height "
-               "looks like a portrait lens."),
+    .help = N_("How strong the blur is where it is strongest. 1 to 2 percent of the picture's "
+               "height looks like a portrait lens."),
     .examples = "0|2.5|7|20",
 };
 

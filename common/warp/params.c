@@ -23,8 +23,8 @@ const TallyParam tally_param_shift = {
     .check = check_shift,
     .applies = tally_has_depth,
     .label = N_("Shift"),
-    .help = N_("How far the nearest depth moves against the farthest. 1 to 2% of the width suits "
-               "stereo; more opens larger holes."),
+    .help = N_("How far the nearest depth moves against the farthest. 1 to 2 percent of the width "
+               "suits stereo; more opens larger holes."),
     .examples = "20,0|-3.3,7|0,0",
 };
 
