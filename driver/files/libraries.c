@@ -17,6 +17,13 @@ static void note_range(const char *domain, GLogLevelFlags level, const char *mes
     g_log_default_handler(domain, level, message, data);
 }
 
+/* When one of libvips's workers fails after another has run out of work, the failure is lost, and
+ * a truncated file passes as whole. Decoding is serial anyway, so it gets one worker. */
+static void decode_with_one_worker(VipsImage *loaded G_GNUC_UNUSED, VipsProgress *decoding,
+                                   void *unused G_GNUC_UNUSED) {
+  vips_image_set_int(decoding->im, "concurrency", 1);
+}
+
 /* By default libvips fills a truncated file out with grey. A size beyond its range only draws a
  * warning from GObject, and leaves an image of one pixel. */
 VipsImage *tally_vips_load(const char *loader, const char *first_name, ...) {
@@ -38,6 +45,8 @@ VipsImage *tally_vips_load(const char *loader, const char *first_name, ...) {
   if (vips_cache_operation_buildp(&operation) == 0 && !out_of_range)
     g_object_get(operation, "out", &image, NULL);
   loading = FALSE;
+  if (image)
+    g_signal_connect(image, "preeval", G_CALLBACK(decode_with_one_worker), NULL);
   vips_object_unref_outputs(VIPS_OBJECT(operation));
   g_object_unref(operation);
   return image;

@@ -255,3 +255,13 @@ def test_a_driver_that_is_too_old():
     done = run("cooccurrence", "--device=cuda", write_png("a.png", photo()), env=old, status=1)
     assert "Update the NVIDIA driver" in done.stderr
     assert reports("cooccurrence", "a.png", env=old) == reports("cooccurrence", "a.png")
+
+
+def test_a_truncated_end_is_noticed_every_time():
+    """libvips's workers race at a small file's last rows."""
+    write_png("whole.png", photo(22, 30))
+    names = [f"{index}.png" for index in range(400)]
+    for name in names:
+        Path(name).write_bytes(Path("whole.png").read_bytes()[:-90])
+    done = run("cooccurrence", "--threads=5", "--batch", *names, status=1)
+    assert [report["status"] for report in reports(done)] == ["failed"] * len(names)
