@@ -22,7 +22,7 @@ def test_the_man_page_has_every_flag():
     "words, expected",
     [
         ("l", "lines lens-blur"),
-        ("lens-blur --fo", "--focus --focus-at --format"),
+        ("warp --fo", "--focus --focus-at --format"),
         ("splat --shape st", "star streak"),
         ("splat --shape = g", "gaussian"),
         ("lens-blur --preset m", "miniature"),

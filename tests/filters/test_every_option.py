@@ -15,6 +15,7 @@ from programs import BUILD
 IN_GIMP = {
     "test_layers_go_above_the_source_in_its_group": ("shared", "gimp:output=layer"),
     "test_other_destinations": ("shared", "gimp:output=replace gimp:output=image"),
+    "test_the_filter_shows_the_bytes_of_the_layer": ("shared", "gimp:output=filter"),
     "test_raw_values_are_the_drivers_in_every_precision": ("texture", "gimp:raw"),
     "test_lines_make_layers_a_path_and_guides": (
         "lines",
@@ -66,4 +67,5 @@ def test_no_mark_names_an_unknown_option(offered, checked):
 
 
 def test_the_tests_in_gimp_exist():
-    assert sorted(set(IN_GIMP) - set(vars(importlib.import_module("gimp.test_gimp")))) == []
+    modules = [importlib.import_module(f"gimp.test_{name}") for name in ["gimp", "attached"]]
+    assert sorted(set(IN_GIMP).difference(*map(vars, modules))) == []
