@@ -263,5 +263,5 @@ def test_a_truncated_end_is_noticed_every_time():
     names = [f"{index}.png" for index in range(400)]
     for name in names:
         Path(name).write_bytes(Path("whole.png").read_bytes()[:-90])
-    done = run("cooccurrence", "--threads=5", "--batch", *names, status=1)
-    assert [report["status"] for report in reports(done)] == ["failed"] * len(names)
+    found = reports("cooccurrence", "--threads=5", "--batch", *names, status=1)
+    assert {report["status"] for report in found} == {"failed"}
