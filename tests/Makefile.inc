@@ -78,6 +78,8 @@ EMULATED_TESTS = \
 $(EMULATED_TESTS): tests/emulator/libcuda.so.1
 	@touch $@
 CLEANFILES += $(EMULATED_TESTS)
+# Made beforehand, or make would put these long tests off until last.
+check_SCRIPTS = $(EMULATED_TESTS)
 
 # The slowest come first, so that a parallel run ends evenly.
 PYTHON_TESTS = tests/gimp/test_dialogs.py tests/gimp/test_gimp.py tests/gimp/test_scripts.py \
@@ -129,7 +131,7 @@ LOG_COMPILER = $(top_srcdir)/tests/run-test
 LOG_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(top_srcdir)/build-aux/autotools/tap-driver.sh
 
 release-check: all
-	PYTHON='$(PYTHON)' $(top_srcdir)/build-aux/release-check
+	PYTHON='$(PYTHON)' $(top_srcdir)/build-aux/release-check $(PARTS)
 .PHONY: release-check
 
 EXTRA_LIBRARIES += libmove-layers.a

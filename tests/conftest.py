@@ -1,5 +1,6 @@
 """Shared fixtures, and TAP output for automake."""
 
+import os
 import shutil
 
 import pytest
@@ -34,6 +35,11 @@ class Tap:
 def pytest_configure(config):
     if config.getoption("--tap"):
         config.pluginmanager.register(Tap())
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("thorough") and not os.environ.get("TALLY_THOROUGH"):
+        pytest.skip("make release-check runs this")
 
 
 @pytest.fixture(autouse=True)

@@ -129,7 +129,8 @@ static void plan_next_pass(TallyDigitPass *pass, const TallySurvey *survey, int 
 
 static int counter_bits_for(const TallyImageInfo *image) {
   int bits = LEAST_COUNTER_BITS;
-  while (bits < MOST_COUNTER_BITS && (size_t)16 << bits < tally_rect_area(tally_image_bounds(image)))
+  while (bits < MOST_COUNTER_BITS &&
+         (size_t)16 << bits < tally_rect_area(tally_image_bounds(image)))
     bits++;
   return bits;
 }

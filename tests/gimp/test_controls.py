@@ -15,6 +15,7 @@ def ask(name, options):
     return f'(call-in RUN-INTERACTIVE plug-in-tally-{name} layer "{options}")'
 
 
+@pytest.mark.thorough
 def test_fit_is_smooth_keeps_small_lights_and_the_wheel_zooms(gimp, screen):
     size = (2400, 1600)
     noisy = np.zeros((1600, 2400, 3), np.uint8)
@@ -54,6 +55,7 @@ def test_fit_is_smooth_keeps_small_lights_and_the_wheel_zooms(gimp, screen):
         screen.xdotool("key", "Escape")
 
 
+@pytest.mark.thorough
 def test_the_wheel_scrolls_the_form_and_lists_hold_what_is_valid(gimp, screen):
     write_png("photo.png", photo(60, 80, colour=True))
     given = {"channel": "green,luma", "levels": "16", "step": "2", "combine": "range"}
@@ -83,6 +85,7 @@ def test_the_wheel_scrolls_the_form_and_lists_hold_what_is_valid(gimp, screen):
         screen.xdotool("key", "alt+o")
 
 
+@pytest.mark.thorough
 def test_a_kernel_takes_the_place_of_the_star(gimp, screen):
     write_png("photo.png", photo(60, 80))
     script = (
@@ -100,6 +103,7 @@ def has_loaded_cuda(screen):
     return "libcuda" in Path("/proc", process, "maps").read_text()
 
 
+@pytest.mark.thorough
 def test_cuda_starts_only_if_it_may_be_used(gimp, screen):
     write_png("photo.png", photo(60, 80))
     script = f"{OPEN} {ask('lens-blur', 'radius=1 device=cpu')} {ask('texture', '')}"

@@ -58,7 +58,10 @@ DIALOGS = {
 START = """(define image (open "photo.png")) (define layer (top image)) (gimp-item-set-name layer "photo")"""
 
 
-@pytest.mark.parametrize("name", DIALOGS)
+@pytest.mark.parametrize(
+    "name",
+    [pytest.param(name, marks=[] if name == "lines" else pytest.mark.thorough) for name in DIALOGS],
+)
 def test_preview_cancel_ok_undo_and_repeat(gimp, screen, name):
     title, picture, options, shown, key, value = DIALOGS[name]
     shutil.copy(PHOTOS / picture, "photo.png")
@@ -104,6 +107,7 @@ def test_preview_cancel_ok_undo_and_repeat(gimp, screen, name):
     assert (notes["report"], notes["accepted"]) == (notes["repeated"], notes["again"])
 
 
+@pytest.mark.thorough
 def test_linear_images_are_not_dark_and_the_emulated_gpu_previews(gimp, screen):
     write_png("grey.png", np.asarray(Image.new("RGB", (90, 70), (128, 100, 60))))
     script = """(define image (open "grey.png"))
@@ -140,6 +144,7 @@ def test_every_dialog_fits_in_german_and_runs_on_the_emulated_gpu(gimp, screen, 
     assert all(json.loads(notes[name])["status"] != "failed" for name in dialogs)
 
 
+@pytest.mark.thorough
 def test_a_click_focuses_a_shrunk_preview(gimp, screen):
     checks = np.uint8(np.add(*np.mgrid[:1200, :1800] // 24) % 2 * 255)
     write_png("photo.png", checks)
@@ -164,6 +169,7 @@ def test_a_click_focuses_a_shrunk_preview(gimp, screen):
     assert preview[:, :40].std() == pytest.approx(result[100:-100, 100:500].std(), rel=0.3)
 
 
+@pytest.mark.thorough
 def test_pointing_at_a_peak_lights_its_line(gimp, screen):
     write_png("photo.png", np.uint8(np.mgrid[:300, :400][1] == 200) * 255)
     script = START + """(call-in RUN-INTERACTIVE plug-in-tally-lines layer "edges=bright")"""
@@ -183,6 +189,7 @@ def test_pointing_at_a_peak_lights_its_line(gimp, screen):
         screen.xdotool("key", "alt+o")
 
 
+@pytest.mark.thorough
 def test_stars_show_at_once_and_presets_are_chosen_saved_and_reset(gimp, screen):
     night = np.zeros((300, 400, 3), np.uint8)
     night[150:154, 180:184] = 255
@@ -207,6 +214,7 @@ def test_stars_show_at_once_and_presets_are_chosen_saved_and_reset(gimp, screen)
     assert np.ptp(np.nonzero(lit["script"])[1]) < 15 < 40 < np.ptp(np.nonzero(lit["dialog"])[1])
 
 
+@pytest.mark.thorough
 def test_the_preview_follows_the_images_profile(gimp, screen):
     srgb = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
     swapped = srgb.replace(b"rXYZ", b"?XYZ").replace(b"bXYZ", b"rXYZ").replace(b"?XYZ", b"bXYZ")

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import numpy as np
+import pytest
 from PIL import Image
 from programs import photo, run, write_png
 from screens import wait_for
@@ -12,6 +13,7 @@ def pixels(path):
     return np.asarray(Image.open(path).convert("RGB"))
 
 
+@pytest.mark.thorough
 def test_a_filter_and_its_preset_are_chosen_from_lists(gimp, screen):
     Path("in").mkdir()
     write_png("in/a.png", photo(colour=True))

@@ -109,6 +109,7 @@ def checks():
     ],
     ids=["background selected", "subject selected", "light alone"],
 )
+@pytest.mark.thorough
 def test_the_preview_is_what_the_canvas_will_show(gimp, screen, checks, call):
     script = f"""{OPEN}
       (define (ask procedure options) (call-in RUN-INTERACTIVE procedure layer options))
@@ -155,6 +156,7 @@ def test_handles_and_the_form_keep_in_step(gimp, screen, checks):
     assert (columns.mean(), rows.mean()) == pytest.approx((200, 160), abs=4)
 
 
+@pytest.mark.thorough
 def test_the_tint_marks_what_stays_sharp_and_a_click_moves_it(gimp, screen, checks):
     script = f"""{OPEN} (save (car (call-in RUN-INTERACTIVE plug-in-tally-lens-blur layer
       "radius=12 focus-shape=band focus-falloff=0.1")) "out.png")"""
@@ -179,6 +181,7 @@ def test_the_tint_marks_what_stays_sharp_and_a_click_moves_it(gimp, screen, chec
     assert (rows.min(), rows.max()) == pytest.approx((sharp.min(), sharp.max()), abs=6)
 
 
+@pytest.mark.thorough
 def test_the_grounds_handles_lie_where_the_subject_stands(gimp, screen, checks):
     script = f"""{OPEN} (gimp-image-select-rectangle image CHANNEL-OP-REPLACE 40 60 60 230)
       (call-in RUN-INTERACTIVE plug-in-tally-lens-blur layer "subject=selection focus-shape=ground")"""
@@ -193,6 +196,7 @@ def test_the_grounds_handles_lie_where_the_subject_stands(gimp, screen, checks):
         screen.xdotool("key", "alt+o")
 
 
+@pytest.mark.thorough
 def test_a_click_refocuses_a_phones_portrait(gimp, screen, checks):
     far_on_the_right = np.uint8(np.mgrid[:HEIGHT, :WIDTH][1] >= WIDTH / 2) * 255
     Path("phone.jpg").write_bytes(gdepth_jpeg(checks, encoded(far_on_the_right, "PNG")))
