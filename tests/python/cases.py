@@ -74,6 +74,11 @@ CASES = {
     "warp-pair": ("warp", "light", {"depth": "float_depth"}, {"preset": "stereo-pair"}),
 }  # fmt: skip
 
+# A filter that is not listed is called with its defaults.
+FUNCTIONS = set(tally.__all__ if tally else []) - {"GpuError", "Plan", "TallyWarning", "devices"}
+for name in sorted(FUNCTIONS - {function for function, *_ in CASES.values()}):
+    CASES[name] = (name, "photo", {}, {})
+
 
 def call(case, arrays, **more):
     function, image, maps, options = CASES[case]

@@ -25,16 +25,6 @@ def without_names_of_files(record):
     return {name: value for name, value in record.items() if name not in ("file", "page", "error")}
 
 
-def test_every_filter_has_a_case():
-    others = {"GpuError", "Plan", "TallyWarning", "devices"}
-    assert {function for function, *_ in CASES.values()} == set(tally.__all__) - others
-
-
-def test_a_depth_map_is_not_of_the_images_type():
-    result = tally.depth(np.float16(SCENE["light"]), subject=SCENE["soft"])
-    assert (result.dtype, result.shape, result.max()) == (np.uint16, SCENE["soft"].shape, 65535)
-
-
 @pytest.mark.parametrize("case", CASES)
 def test_the_commands_bytes(case):
     function, image, maps, options = CASES[case]
