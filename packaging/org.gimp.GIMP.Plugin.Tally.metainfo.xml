@@ -6,7 +6,7 @@
   <summary>Texture maps, line finding, straightening, lens blur and glare</summary>
   <description>
     <p>
-      Tally adds seven filters to GIMP. They map and measure co-occurrence texture, find straight
+      Tally adds eight filters to GIMP. They map and measure co-occurrence texture, find straight
       lines, straighten scans, and add lens blur, glare and parallax. They use an NVIDIA GPU if there
       is one, and give the same result without it.
     </p>
