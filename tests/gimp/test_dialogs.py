@@ -130,8 +130,9 @@ def test_every_dialog_fits_in_german_and_runs_on_the_emulated_gpu(gimp, screen, 
     catalogue = gettext.translation("gimp-tally", BUILD / "tally-locale", ["de"])
     dialogs = {**DIALOGS, "depth": ("Make Depth Map", "coffee.png", "depth=photo")}
     Image.open(PHOTOS / "coffee.png").resize((96, 64)).save("photo.png")
-    script = START + "".join(
-        f"""(note "{name}" (cadr (call-in RUN-INTERACTIVE plug-in-tally-{name} layer "device=cuda {dialog[2]}")))"""
+    # Each opens the picture afresh, since a live filter stays on its layer.
+    script = "".join(
+        f"""{START} (note "{name}" (cadr (call-in RUN-INTERACTIVE plug-in-tally-{name} layer "device=cuda {dialog[2]}")))"""
         for name, dialog in dialogs.items()
     )
     with gimp.started(script, {**screen.env, **EMULATED, **german(tmp_path)}, window=True) as notes:
