@@ -8,6 +8,7 @@
 #include <dlfcn.h>
 #include <fenv.h>
 #include <glib/gstdio.h>
+#include <stdio.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -180,17 +181,27 @@ static void test_rounding_mode(void) {
   g_assert_true(results_agree(&usual, &upward));
 }
 
+static void remove_with_empty_folders(const char *folder, const char *file) {
+  for (g_autofree char *path = g_build_filename(folder, file, NULL);
+       g_str_has_prefix(path, folder) && remove(path) == 0;)
+    *strrchr(path, G_DIR_SEPARATOR) = 0;
+}
+
 static size_t container_memory(const char *groups, const char *const files[][2]) {
-  g_autofree char *mount = g_build_filename(g_get_user_cache_dir(), "groups", NULL);
+  g_autofree char *mount = g_dir_make_tmp("groups-XXXXXX", NULL);
   g_autofree char *list = g_build_filename(mount, "list", NULL);
-  for (; files[0][0]; files++) {
-    g_autofree char *path = g_build_filename(mount, files[0][0], NULL);
+  for (int i = 0; files[i][0]; i++) {
+    g_autofree char *path = g_build_filename(mount, files[i][0], NULL);
     g_autofree char *folder = g_path_get_dirname(path);
     g_mkdir_with_parents(folder, 0700);
-    g_assert_true(g_file_set_contents(path, files[0][1], -1, NULL));
+    g_assert_true(g_file_set_contents(path, files[i][1], -1, NULL));
   }
   g_assert_true(g_file_set_contents(list, groups, -1, NULL));
-  return tally_container_memory(list, mount);
+  const size_t memory = tally_container_memory(list, mount);
+  for (int i = 0; files[i][0]; i++)
+    remove_with_empty_folders(mount, files[i][0]);
+  remove_with_empty_folders(mount, "list");
+  return memory;
 }
 
 static void test_container_limits(void) {
@@ -268,7 +279,7 @@ static void test_gpu_is_tried_again(const void *unused G_GNUC_UNUSED) {
 }
 
 int main(int argc, char **argv) {
-  g_test_init(&argc, &argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
+  g_test_init(&argc, &argv, NULL);
   if (g_test_subprocess() || !test_is_emulated()) {
     for (const TallyFilter *const *filter = tally_filters; *filter; filter++) {
       g_autofree char *threads = g_strconcat("/guest/threads/", (*filter)->name, NULL);
