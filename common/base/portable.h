@@ -60,6 +60,12 @@ TALLY_INLINE int tally_divide_up(int count, int by) {
   return (count + by - 1) / by;
 }
 
+/* For a value that is not negative. Halves go up. */
+TALLY_INLINE uint32_t tally_round_positive(float value) {
+  const float raised = value + 0.5F;
+  return (uint32_t)raised;
+}
+
 TALLY_INLINE size_t tally_round_up(size_t count, size_t multiple) {
   return (count + multiple - 1) / multiple * multiple;
 }

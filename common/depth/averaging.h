@@ -52,9 +52,10 @@ TALLY_INLINE void tally_average_cell(const TallyAveragingWork *work, int column,
               paint = tally_mean_share(work->strokes, plan->stroke_scale, work->pixels, square),
               subject = tally_mean_share(work->subject, plan->subject_scale, work->pixels, square);
   const TallyDepthCell cell = {
-      (uint8_t)((float)red * each + 0.5F), (uint8_t)((float)green * each + 0.5F),
-      (uint8_t)((float)blue * each + 0.5F),
-      (uint8_t)(tally_clampf(subject, 0, 1) * UINT8_MAX + 0.5F),
+      (uint8_t)tally_round_positive((float)red * each),
+      (uint8_t)tally_round_positive((float)green * each),
+      (uint8_t)tally_round_positive((float)blue * each),
+      (uint8_t)tally_round_positive(tally_clampf(subject, 0, 1) * UINT8_MAX),
       tally_is_known(paint)
           ? paint
           : tally_mean_share(work->values, plan->value_scale, work->pixels, square)};

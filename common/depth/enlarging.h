@@ -39,7 +39,7 @@ TALLY_INLINE TallyWeightedSum tally_add_cell(TallyWeightedSum total, TallyShade 
 TALLY_INLINE void tally_store_enlarged(const TallyEnlargingWork *work, size_t at, float value) {
   const float share = tally_clampf(work->plan.lowest + work->plan.span * value, 0, 1);
   if (work->plan.type == TALLY_U16)
-    ((uint16_t *)work->result)[at] = (uint16_t)(share * UINT16_MAX + 0.5F);
+    ((uint16_t *)work->result)[at] = (uint16_t)tally_round_positive(share * UINT16_MAX);
   else
     ((float *)work->result)[at] = share;
 }

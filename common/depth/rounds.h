@@ -73,7 +73,7 @@ TALLY_INLINE void tally_store_cell(const TallyRefiningWork *work, int x, int y) 
   const float value = tally_clampf(work->values[at], 0, 1);
   TallyDepthCell cell = work->given[at];
   if (work->of_subject)
-    cell.subject = (uint8_t)(value * UINT8_MAX + 0.5F);
+    cell.subject = (uint8_t)tally_round_positive(value * UINT8_MAX);
   else
     cell.value = value;
   work->result[tally_rect_index(work->cells, x, y)] = cell;

@@ -4,7 +4,7 @@
 #include "common/image/memory-image.h"
 
 static gboolean is_windowed(const TallyJob *job) {
-  return tally_options_filter(job->options)->flags & TALLY_FILTER_WINDOWED;
+  return (tally_options_filter(job->options)->flags & TALLY_FILTER_WINDOWED) != 0;
 }
 
 static const TallyOutputInfo *declared(const TallyJob *job, int index) {

@@ -161,7 +161,7 @@ TallyLabel *tally_labels_survey(TallyJob *job, const TallyChannel *channel, Tall
   };
   const gboolean ok = labels->gpu_reader ? survey_on_gpu(job, stage, &census, error)
                                          : tally_job_run_stage(job, &stage, error);
-  if (!ok || (!census.table && !grow(&census, error))) {
+  if (!ok || (census.slots == 0 && !grow(&census, error))) {
     g_free(census.table);
     return NULL;
   }

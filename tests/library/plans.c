@@ -160,7 +160,8 @@ static void assert_needs_suffice(const Scene *scene, const Part *part) {
 }
 
 static void check_regions_on(const char *device, Scene *scene) {
-  const gboolean windowed = tally_filter_find(scene->filter, NULL)->flags & TALLY_FILTER_WINDOWED;
+  const gboolean windowed =
+      (tally_filter_find(scene->filter, NULL)->flags & TALLY_FILTER_WINDOWED) != 0;
   /* A mask would also change a range that is taken from the data. */
   if (strstr(scene->options, "region=") ||
       (!windowed && (scene->inputs.count > 1 || scene->inputs.arrays->type != TALLY_UINT8)))
