@@ -49,6 +49,7 @@ include common/depth/Makefile.inc
 include common/lens/Makefile.inc
 include common/warp/Makefile.inc
 include common/resample/Makefile.inc
+include common/straighten/Makefile.inc
 include packaging/library.inc
 include draw/Makefile.inc
 include phone/Makefile.inc

@@ -6,6 +6,7 @@
 #include "common/lens/lens-blur.h"
 #include "common/lines/lines.h"
 #include "common/splat/splat.h"
+#include "common/straighten/straighten.h"
 #include "common/texture/texture.h"
 #include "common/warp/warp.h"
 

@@ -1,8 +1,8 @@
 /* Filters ▸ Tally ▸ Straighten: levels the layer or the whole image. */
+#include "common/straighten/straighten.h"
 #include "common/base/i18n.h"
 #include "common/base/text.h"
-#include "common/lines/lines.h"
-#include "common/lines/params.h"
+#include "common/straighten/params.h"
 #include "plugins/gimp/plug-in.h"
 
 #include <math.h>

@@ -51,6 +51,12 @@ typedef struct {
   int reach;       /* how much farther than the halo a changed sample may be felt, besides */
 } TallyFindings;
 
+/* What a file says of how its picture was taken. Each is 0 if it is not known. */
+typedef struct {
+  double resolution_x, resolution_y; /* pixels in any one unit of length */
+  double focal_length;               /* in 35 mm terms */
+} TallyCapture;
+
 struct TallyJob {
   TallyEngine *engine;
   const TallyOptions *options;
@@ -59,6 +65,7 @@ struct TallyJob {
   /* A windowed filter makes results for these input pixels, and any other measures them alone. */
   TallyRect region;
   TallyGpuTarget arrays; /* of the sources and sinks that are on a GPU */
+  TallyCapture capture;  /* for planning */
   TallyFrontEnd front;
   TallyOverrides overrides;
 

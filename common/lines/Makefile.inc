@@ -3,9 +3,7 @@ libtally_a_SOURCES += \
   common/lines/hough-simd.h common/lines/hough.h common/lines/lines.c common/lines/loops.h \
   common/lines/params.c common/lines/params.h common/lines/picking.c common/lines/picking.h \
   common/lines/plan.c common/lines/plan.h common/lines/reference.c common/lines/reference.h \
-  common/lines/stage.c common/lines/stage.h common/lines/straighten.c common/lines/tilt.c \
-  common/lines/tilt.h
-libtally_a_SOURCES += common/lines/lines.h
+  common/lines/stage.c common/lines/stage.h common/lines/lines.h
 SIMD_FILES += common/lines/simd.c
 
 libtally_a_SOURCES += \

@@ -3,4 +3,4 @@
 
 #include "common/options/filter.h"
 
-extern const TallyFilter tally_lines_filter, tally_straighten_filter;
+extern const TallyFilter tally_lines_filter;

@@ -13,10 +13,6 @@ static gboolean uses_threshold(const TallyOptions *options) {
   return !uses_canny(options);
 }
 
-static gboolean measures_angle(const TallyOptions *options) {
-  return tally_options_is_auto(options, &tally_param_angle);
-}
-
 static gboolean check_angle_range(const char *text, GError **error) {
   double ends[2];
   return (tally_parse_numbers(text, 2, ends) && ends[0] >= -360 && ends[0] <= ends[1] &&
@@ -25,31 +21,6 @@ static gboolean check_angle_range(const char *text, GError **error) {
                     _("“%s” is not FROM,TO in degrees with decimal points, rising by at most 360 "
                       "between -360 and 360"),
                     text);
-}
-
-gboolean tally_parse_colour(const char *text, double rgba[4]) {
-  static const char *const names[][2] = {{"white", "#ffffffff"},
-                                         {"black", "#000000ff"},
-                                         {"transparent", "#ffffff00"},
-                                         {"none", "#ffffff00"}};
-  for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
-    if (g_ascii_strcasecmp(text, names[i][0]) == 0)
-      text = names[i][1];
-  const size_t count = text[0] == '#' ? strspn(text + 1, "0123456789abcdefABCDEF") : 0;
-  if ((count != 6 && count != 8) || text[1 + count] != '\0')
-    return FALSE;
-  const guint64 digits = g_ascii_strtoull(text + 1, NULL, 16),
-                value = count == 6 ? digits << 8 | 0xFF : digits;
-  for (int i = 0; i < 4; i++)
-    rgba[i] = (double)(value >> (24 - 8 * i) & 0xFF) / 255;
-  return TRUE;
-}
-
-static gboolean check_background(const char *text, GError **error) {
-  double rgba[4];
-  return g_ascii_strcasecmp(text, "auto") == 0 || tally_parse_colour(text, rgba) ||
-         tally_fail(error, TALLY_ERROR_OPTION, _("“%s” is not one of: %s"), text,
-                    "auto, white, black, transparent, #RRGGBB");
 }
 
 const TallyParam tally_param_edges = {
@@ -313,98 +284,4 @@ const TallyParam tally_param_edge_map_layer = {
     .label = N_("Add the edge map"),
     .help =
         N_("Adds a layer with the voting pixels, white on black. Look at it if a line is missed."),
-};
-
-const TallyParam tally_param_mode = {
-    .name = "mode",
-    .type = TALLY_PARAM_CHOICE,
-    .initial = "auto",
-    .choices = (const TallyChoice[]){{"auto", N_("Automatic")},
-                                     {"page", N_("Page")},
-                                     {"photo", N_("Photograph")},
-                                     {NULL, NULL}},
-    .label = N_("Content"),
-    .help = N_("A page is levelled by its rows of text, and a photograph by its horizon and its "
-               "uprights. Choose one if the automatic tilt is wrong."),
-    .examples = "auto|page|photo",
-};
-
-const TallyParam tally_param_angle = {
-    .name = "angle",
-    .type = TALLY_PARAM_REAL,
-    .flags = TALLY_PARAM_AUTOMATIC,
-    .initial = "auto",
-    .minimum = -180,
-    .maximum = 180,
-    .unit = N_("degrees"),
-    .label = N_("Tilt"),
-    .help = N_("The content's counter-clockwise tilt. Give it if you know it or the measured one "
-               "is wrong; auto uses the measured one."),
-    .examples = "auto|auto|1.5",
-};
-
-const TallyParam tally_param_max_angle = {
-    .name = "max-angle",
-    .type = TALLY_PARAM_REAL,
-    .initial = "20",
-    .minimum = 0.1,
-    .maximum = 45,
-    .unit = N_("degrees"),
-    .label = N_("Largest tilt"),
-    .help = N_("How far to search each way. Lower it if a slope or a diagonal is mistaken for the "
-               "horizon."),
-    .examples = "1|20|45",
-};
-
-const TallyParam tally_param_canvas = {
-    .name = "canvas",
-    .type = TALLY_PARAM_CHOICE,
-    .initial = "keep",
-    .choices = (const TallyChoice[]){{"keep", N_("Keep the size")},
-                                     {"grow", N_("Grow to fit")},
-                                     {"crop", N_("Crop the corners")},
-                                     {NULL, NULL}},
-    .label = N_("Canvas"),
-    .help = N_("Keep the size for scans, grow it to lose no pixel, or crop a photograph to leave "
-               "no empty corner."),
-};
-
-const TallyParam tally_param_background = {
-    .name = "background",
-    .type = TALLY_PARAM_TEXT,
-    .flags = TALLY_PARAM_ADVANCED,
-    .initial = "auto",
-    .syntax = "COLOUR",
-    .check = check_background,
-    .label = N_("Background"),
-    .help = N_("What fills the corners: white, black, transparent or #RRGGBB. Use white for scans; "
-               "auto is the median of the border."),
-};
-
-const TallyParam tally_param_min_confidence = {
-    .name = "min-confidence",
-    .type = TALLY_PARAM_REAL,
-    .flags = TALLY_PARAM_ADVANCED,
-    .initial = "0.3",
-    .minimum = 0,
-    .maximum = 1,
-    .applies = measures_angle,
-    .label = N_("Least confidence"),
-    .help = N_("Below this confidence nothing is turned. Lower it to accept a doubtful tilt, as in "
-               "a scene with perspective."),
-    .examples = "0|0.3",
-};
-
-const TallyParam tally_param_turn = {
-    .name = "turn",
-    .type = TALLY_PARAM_CHOICE,
-    .flags = TALLY_PARAM_GIMP_ONLY,
-    .initial = "layer",
-    .choices = (const TallyChoice[]){{"layer", N_("This layer")},
-                                     {"image", N_("The whole image")},
-                                     {"nothing", N_("Nothing; only measure")},
-                                     {NULL, NULL}},
-    .label = N_("Turn"),
-    .help = N_("Turn the whole image if its layers must stay aligned, or nothing if you only want "
-               "to know the tilt."),
 };

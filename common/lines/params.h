@@ -1,4 +1,4 @@
-/* The parameters of `lines` and `straighten`. */
+/* The parameters of `lines`. */
 #pragma once
 
 #include "common/options/options.h"
@@ -9,11 +9,3 @@ extern const TallyParam tally_param_edges, tally_param_threshold, tally_param_sm
     tally_param_max_lines, tally_param_refine, tally_param_min_length, tally_param_max_gap,
     tally_param_accumulator_file, tally_param_edge_map_file, tally_param_overlay,
     tally_param_accumulator_layer, tally_param_edge_map_layer, tally_param_path, tally_param_guides;
-
-extern const TallyParam tally_param_max_angle, tally_param_mode, tally_param_canvas,
-    tally_param_background, tally_param_angle, tally_param_min_confidence, tally_param_turn;
-
-typedef enum { TALLY_MODE_AUTO, TALLY_MODE_PAGE, TALLY_MODE_PHOTO } TallyStraightenMode;
-
-/* sRGB and alpha from 0 to 1. FALSE for anything else, "auto" included. */
-gboolean tally_parse_colour(const char *text, double rgba[4]);

@@ -173,7 +173,7 @@ static gboolean save_result(TallyOutput *output, GError **error) {
 static gboolean save_page(TallyOutput *output, GError **error) {
   gboolean copied = FALSE;
   const gboolean unchanged = result_kind(output->job) == TALLY_OUTPUT_TRANSFORM &&
-                             tally_record_turn(output->job->records->pdata[0]).degrees == 0;
+                             !tally_record_turn(output->job->records->pdata[0]).moves;
   if (unchanged && !copy_unchanged(output, &copied, error))
     return FALSE;
   return copied ||

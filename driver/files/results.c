@@ -218,7 +218,7 @@ gboolean tally_save_turned(const TallyOutputPage *page, const TallyRaster *raste
     warn_of_extra_bands(page);
   else if (!moved)
     extra_bands = g_object_ref(original->extra_bands);
-  else if (!(extra_bands = tally_move_extra_bands(page->job, turn.matrix, &moved->info.image,
+  else if (!(extra_bands = tally_move_extra_bands(page->job, turn.matrix.at, &moved->info.image,
                                                   page->file, &spilt_bands, error)))
     return FALSE;
   g_autoptr(VipsImage) bytes = moved ? bytes_of(raster, spill) : NULL;
@@ -232,6 +232,6 @@ gboolean tally_save_turned(const TallyOutputPage *page, const TallyRaster *raste
   place.stays_bilevel = TRUE;
   place.extra_bands = extra_bands;
   TallyTiffPlace where = whole_place_of(page);
-  set_turned_place(&where, turn.matrix);
+  set_turned_place(&where, turn.matrix.at);
   return tally_save_picture(&place, image, error) && locate(page, &where, TRUE, error);
 }

@@ -2,7 +2,7 @@
 #include "common/base/error.h"
 #include "common/base/i18n.h"
 #include "common/filters.h"
-#include "common/lines/lines.h"
+#include "common/straighten/straighten.h"
 #include "plugins/folders/folder.h"
 #include "plugins/folders/formats.h"
 #include "plugins/folders/new-file.h"

@@ -2,6 +2,7 @@
 #include "common/base/error.h"
 #include "common/filters.h"
 #include "common/lines/lines.h"
+#include "common/straighten/straighten.h"
 #include "common/texture/texture.h"
 #include "cuda/backend.h"
 #include "cuda/driver.h"

@@ -3,7 +3,8 @@
 
 #include "common/edges/levelled.h"
 #include "common/lines/hough.h"
-#include "common/lines/params.h"
+#include "common/straighten/params.h"
+#include "common/straighten/view.h"
 
 typedef struct {
   TallyLevelled input;
@@ -18,14 +19,6 @@ typedef struct {
 gboolean tally_plan_tilt(TallyJob *job, TallyTiltPlan *plan, GError **error);
 void tally_tilt_plan_clear(TallyTiltPlan *plan);
 
-typedef struct {
-  double degrees;    /* counter-clockwise */
-  double confidence; /* 1 less the share of its score that the best other angle has */
-} TallyTilt;
-
-/* How much of the progress bar measuring fills. */
-#define TALLY_MEASURED_PROGRESS 0.7
-
 /* Of the job's region. */
-gboolean tally_measure_tilt(TallyJob *job, const TallyTiltPlan *plan, TallyTilt *tilt,
-                            GError **error);
+gboolean tally_sweep_tilt(TallyJob *job, const TallyTiltPlan *plan, TallyTilt *tilt,
+                          GError **error);

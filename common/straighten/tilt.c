@@ -1,6 +1,6 @@
 /* At the right angle, edges pile up in few rows of the accumulator, so its column is rough. A
  * coarse pass finds that angle among all, and a fine one looks around it. */
-#include "common/lines/tilt.h"
+#include "common/straighten/tilt.h"
 
 #include "common/base/memory.h"
 #include "common/edges/found.h"
@@ -297,18 +297,16 @@ static gboolean verticals_count(TallyStraightenMode mode, const Sweep *coarse) {
   return coarse->scores[LEVEL][best] < PAGE_RATIO * coarse->scores[UPRIGHT][best];
 }
 
-gboolean tally_measure_tilt(TallyJob *job, const TallyTiltPlan *plan, TallyTilt *tilt,
-                            GError **error) {
+gboolean tally_sweep_tilt(TallyJob *job, const TallyTiltPlan *plan, TallyTilt *tilt,
+                          GError **error) {
   const TallyImageInfo *image = &job->source->info;
   const TallyHoughRun run = {plan->coarse, .keep_mask = TRUE, .keep_accumulator = TRUE};
   g_auto(Sweep) coarse = sweep_around(0, COARSE_STEP, plan->coarse_reach);
-  tally_job_set_progress_span(job, 0, TALLY_MEASURED_PROGRESS);
   if (!allocate_scores(&coarse, error) ||
       !tally_hough_run_on_region(job, &plan->input, &run, add_scores, &coarse, error))
     return FALSE;
 
   const gboolean upright = verticals_count(plan->mode, &coarse);
-  tally_job_set_progress_span(job, TALLY_MEASURED_PROGRESS, TALLY_MEASURED_PROGRESS);
   if (!upright && !rescore_by_columns(job, plan, &coarse, error))
     return FALSE;
   const int best = best_within(&coarse, upright, plan->limit);

@@ -1,0 +1,30 @@
+libtally_a_SOURCES += \
+  common/straighten/background.c common/straighten/background.h \
+  common/straighten/box-means.h \
+  common/straighten/boxes.c common/straighten/boxes.h \
+  common/straighten/canvas.c common/straighten/canvas.h \
+  common/straighten/corrections.c common/straighten/corrections.h \
+  common/straighten/params.c common/straighten/params.h \
+  common/straighten/reduced.c common/straighten/reduced.h \
+  common/straighten/straighten.c common/straighten/straighten.h \
+  common/straighten/view.c common/straighten/view.h
+
+# Levelling, and pages.
+libtally_a_SOURCES += \
+  common/straighten/level.c common/straighten/level.h \
+  common/straighten/spread.c common/straighten/spread.h \
+  common/straighten/tilt.c common/straighten/tilt.h
+
+# Photographs.
+libtally_a_SOURCES += \
+  common/straighten/scene.c common/straighten/scene.h \
+  common/straighten/uprights.c common/straighten/uprights.h
+
+# Sheets.
+libtally_a_SOURCES += \
+  common/straighten/flatten.c common/straighten/flatten.h \
+  common/straighten/sheets.c common/straighten/sheets.h
+
+libtally_a_SOURCES += cuda/straighten/launch.c
+KERNELS += cuda/straighten/kernels.cu
+cuda/straighten/launch.$(OBJEXT): $(call fatbin,cuda/straighten)
