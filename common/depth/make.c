@@ -16,6 +16,8 @@
 #define LEAST_ESTIMATED_SIDE 500
 #define ESTIMATED_PIXELS_ASTRAY 3
 
+#define KEPT_KIND "refined-depth"
+
 typedef struct {
   TallyRoughness roughness;
   double reach, subject_reach; /* in pixels */
@@ -169,14 +171,14 @@ static gboolean has_scale(GBytes *kept, const TallyDepthScale *scale) {
 }
 
 TallySource *tally_make_map(TallyJob *job, const TallyRoughMaps *maps, GError **error) {
-  g_autoptr(GBytes) kept = g_steal_pointer(&job->refined_depth);
+  g_autoptr(GBytes) kept = tally_job_take_kept(job, KEPT_KIND);
   if (!kept || !is_depth_alone(maps) || !has_scale(kept, &maps->depth_scale)) {
     g_bytes_unref(kept);
     if (!(kept = refine(job, maps, error)))
       return NULL;
   }
   if (is_depth_alone(maps))
-    job->refined_depth = g_bytes_ref(kept);
+    tally_job_keep(job, (TallyKept){.kind = KEPT_KIND, .made = kept});
   const Refined *refined = g_bytes_get_data(kept, NULL);
   job->findings.reach = refined->reach;
   tally_job_note_finding(job, NULL, 0);

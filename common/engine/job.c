@@ -70,7 +70,7 @@ void tally_job_free(TallyJob *job) {
   g_ptr_array_unref(job->warnings);
   g_array_unref(job->timings);
   g_free(job->automatic_range);
-  g_bytes_unref(job->refined_depth);
+  g_bytes_unref(job->kept.made);
   g_free(job);
 }
 
@@ -148,6 +148,18 @@ void tally_job_note_finding(TallyJob *job, const void *finding, size_t size) {
   findings->made = TRUE;
   for (size_t i = 0; i < size; i++)
     findings->digest = (findings->digest ^ ((const uint8_t *)finding)[i]) * UINT64_C(0x100000001b3);
+}
+
+GBytes *tally_job_take_kept(TallyJob *job, const char *kind) {
+  g_autoptr(GBytes) made = g_steal_pointer(&job->kept.made);
+  return made && g_str_equal(job->kept.kind, kind) ? g_steal_pointer(&made) : NULL;
+}
+
+void tally_job_keep(TallyJob *job, TallyKept kept) {
+  if (kept.made)
+    g_bytes_ref(kept.made);
+  g_bytes_unref(job->kept.made);
+  job->kept = kept;
 }
 
 void tally_job_set_progress_span(TallyJob *job, double from, double to) {

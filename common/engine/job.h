@@ -51,6 +51,13 @@ typedef struct {
   int reach;       /* how much farther than the halo a changed sample may be felt, besides */
 } TallyFindings;
 
+/* What planning has made of the inputs, which a later job on the same ones need not make again. */
+typedef struct {
+  const char *kind;        /* a name that only its maker uses */
+  GBytes *made;            /* or NULL */
+  gboolean of_image_alone; /* it stays good when the maps change */
+} TallyKept;
+
 /* What a file says of how its picture was taken. Each is 0 if it is not known. */
 typedef struct {
   double resolution_x, resolution_y; /* pixels in any one unit of length */
@@ -74,7 +81,7 @@ struct TallyJob {
   GArray *timings;       /* of TallyTiming */
   char *automatic_range; /* a range taken from the data, which batches compare; or NULL */
   TallyFindings findings;
-  GBytes *refined_depth; /* that a job on the same inputs may start with; or NULL */
+  TallyKept kept;
 
   TallyFilterPlan *plan;
   gboolean borrows_plan;
@@ -127,6 +134,11 @@ TallyRecord *tally_job_add_record(TallyJob *job);
 void tally_job_warn(TallyJob *job, const char *format, ...) G_GNUC_PRINTF(2, 3);
 /* Planning passes everything that it finds in the image's samples through this. */
 void tally_job_note_finding(TallyJob *job, const void *finding, size_t size);
+
+/* What the job has kept or inherited, or NULL if that is of another kind. It keeps it no longer. */
+GBytes *tally_job_take_kept(TallyJob *job, const char *kind);
+/* Takes a reference of its own. Before planning, this hands on what another job has kept. */
+void tally_job_keep(TallyJob *job, TallyKept kept);
 
 /* Says which part of the progress bar the next stages fill. */
 void tally_job_set_progress_span(TallyJob *job, double from, double to);

@@ -83,13 +83,16 @@ static gboolean is_same_input(const TallyPlanInput *one, const TallyPlanInput *o
 }
 
 static void inherit(TallyPlan *plan, const TallyPlan *earlier) {
-  gboolean same = earlier && earlier->job->refined_depth && earlier->context == plan->context &&
-                  earlier->inputs->len == plan->inputs->len;
-  for (guint i = 0; same && i < plan->inputs->len; i++)
+  if (!earlier || earlier->context != plan->context)
+    return;
+  const TallyKept kept = earlier->job->kept;
+  gboolean same = kept.of_image_alone || earlier->inputs->len == plan->inputs->len;
+  const guint compared = kept.of_image_alone ? 1 : plan->inputs->len; /* the image is first */
+  for (guint i = 0; same && i < compared; i++)
     same = is_same_input(&g_array_index(plan->inputs, TallyPlanInput, i),
                          &g_array_index(earlier->inputs, TallyPlanInput, i));
   if (same)
-    plan->job->refined_depth = g_bytes_ref(earlier->job->refined_depth);
+    tally_job_keep(plan->job, kept);
 }
 
 static gboolean plan_job(TallyPlan *plan, const TallyControl *control, GError **error) {
