@@ -1,6 +1,7 @@
 #include "driver/outputs.h"
 
 #include "common/base/i18n.h"
+#include "common/straighten/params.h"
 #include "driver/cli/console.h"
 #include "driver/cli/names.h"
 #include "driver/files/mark.h"
@@ -13,19 +14,43 @@
 typedef struct {
   const TallyParam *option; /* NULL for the main output */
   TallyOutput *output;
+  int sheet; /* from 1, if {sheet} names the file */
 } Picture;
 
 struct TallyOutputs {
   const TallyCommand *command;
   const char *input;
-  GArray *pictures;             /* of Picture, with the main output last */
+  GArray *pictures;             /* of Picture: the options' files, the main output, further sheets */
   TallyReportFile *report_file; /* if the main output is a report; and then: */
   TallyReport *report;
   GHashTable *warnings_given;
+  /* The page being made. */
+  const TallyInput *source;
+  const TallyJob *job;
+  int page;
 };
 
 static Picture *picture_at(const TallyOutputs *outputs, guint index) {
   return &g_array_index(outputs->pictures, Picture, index);
+}
+
+static gboolean add_picture(TallyOutputs *outputs, const char *name, const TallyParam *option,
+                            int sheet, GError **error) {
+  const TallyCommand *command = outputs->command;
+  const TallyFilter *filter = tally_options_filter(command->options);
+  const Picture picture = {
+      option,
+      tally_output_new(
+          name, filter->flags & (TALLY_FILTER_MEASURES | TALLY_FILTER_PAINTS) ? "png" : "tif",
+          !option && filter->result == TALLY_OUTPUT_SHAPES, command->quality, error),
+      sheet};
+  if (!picture.output)
+    return FALSE;
+  g_array_append_val(outputs->pictures, picture);
+  return sheet > 0 || tally_sheets_wanted(command->options) == 1 ||
+         picture.output->format->kind == TALLY_FILE_TIFF ||
+         tally_fail(error, TALLY_ERROR_OUTPUT,
+                    _("For several sheets, the output must be a TIFF or have {sheet} in its name"));
 }
 
 static gboolean add_output(TallyOutputs *outputs, const TallyParam *option, GError **error) {
@@ -42,14 +67,14 @@ static gboolean add_output(TallyOutputs *outputs, const TallyParam *option, GErr
     outputs->report_file = tally_report_file_new(name, error);
     return outputs->report_file != NULL;
   }
-  const Picture picture = {
-      option,
-      tally_output_new(
-          name, filter->flags & (TALLY_FILTER_MEASURES | TALLY_FILTER_PAINTS) ? "png" : "tif",
-          !option && filter->result == TALLY_OUTPUT_SHAPES, command->quality, error)};
-  if (picture.output)
-    g_array_append_val(outputs->pictures, picture);
-  return picture.output != NULL;
+  return add_picture(outputs, name, option, !option && tally_sheet_files(command) > 0, error);
+}
+
+/* A sheet gets its file only once it has been found, and they are found in order. */
+static gboolean add_sheet(TallyOutputs *outputs, int sheet, GError **error) {
+  g_autofree char *name = tally_sheet_name(outputs->command, outputs->input, sheet);
+  return (!outputs->command->batch || tally_make_folder_for(name, error)) &&
+         add_picture(outputs, name, NULL, sheet, error);
 }
 
 TallyOutputs *tally_outputs_new(const TallyCommand *command, const char *input, GError **error) {
@@ -80,23 +105,46 @@ gboolean tally_outputs_take_pictures(const TallyOutputs *outputs) {
 
 gboolean tally_outputs_begin_page(TallyOutputs *outputs, const TallyInput *input,
                                   const TallyJob *job, int page, GError **error) {
+  outputs->source = input;
+  outputs->job = job;
+  outputs->page = page;
   for (guint i = 0; i < outputs->pictures->len; i++)
-    if (!tally_output_begin_page(picture_at(outputs, i)->output, input, job, page, error))
+    if (picture_at(outputs, i)->sheet <= 1 &&
+        !tally_output_begin_page(picture_at(outputs, i)->output, input, job, page, error))
       return FALSE;
   return TRUE;
 }
 
+static TallyOutput *find_output(const TallyOutputs *outputs, const TallyParam *option, int sheet) {
+  for (guint i = 0; i < outputs->pictures->len; i++) {
+    const Picture *picture = picture_at(outputs, i);
+    if (picture->option == option && (picture->sheet == 0 || picture->sheet == sheet))
+      return picture->output;
+  }
+  return NULL;
+}
+
+/* Saves the sheet before, so that only one is held at a time. */
+static gboolean turn_to_sheet(TallyOutputs *outputs, int sheet, GError **error) {
+  return tally_output_end_page(find_output(outputs, NULL, sheet - 1), error) &&
+         (find_output(outputs, NULL, sheet) || add_sheet(outputs, sheet, error)) &&
+         tally_output_begin_page(find_output(outputs, NULL, sheet), outputs->source, outputs->job,
+                                 outputs->page, error);
+}
+
 TallySink *tally_outputs_open(TallyOutputs *outputs, const TallyOutputInfo *info, GError **error) {
-  for (guint i = 0; i < outputs->pictures->len; i++)
-    if (picture_at(outputs, i)->option == info->option)
-      return tally_output_open(picture_at(outputs, i)->output, info, error);
-  g_assert_not_reached();
+  const int sheet = tally_sheets_wanted(outputs->command->options) > 1
+                        ? (int)outputs->job->records->len
+                        : 1;
+  if (sheet > 1 && !turn_to_sheet(outputs, sheet, error))
+    return NULL;
+  return tally_output_open(find_output(outputs, info->option, sheet), info, error);
 }
 
 gboolean tally_outputs_end_page(TallyOutputs *outputs, const TallyJob *job, int page,
                                 GError **error) {
   for (guint i = 0; i < outputs->pictures->len; i++)
-    if (!tally_output_end_page(picture_at(outputs, i)->output, error))
+    if (picture_at(outputs, i)->output->job && !tally_output_end_page(picture_at(outputs, i)->output, error))
       return FALSE;
   if (!outputs->report)
     return TRUE;
@@ -135,13 +183,17 @@ gboolean tally_outputs_commit(TallyOutputs *outputs, const TallyInput *input, GE
   g_autofree char *rest = outputs->report ? tally_report_take(outputs->report, TRUE) : NULL;
   if (rest && !tally_report_file_end(outputs->report_file, rest, error))
     return FALSE;
+  TallyStagedFile *main_file = outputs->report ? outputs->report_file->file : NULL;
   for (guint i = 0; i < outputs->pictures->len; i++) {
     const Picture *picture = picture_at(outputs, i);
-    if (!(picture->option ? tally_staged_file_commit(picture->output->file, error)
-                          : commit_main(outputs, picture->output->file, input, error)))
+    TallyStagedFile *file = tally_output_close(picture->output);
+    if (!picture->option && picture->sheet <= 1)
+      main_file = file;
+    else if (!(picture->option ? tally_staged_file_commit(file, error)
+                               : commit_main(outputs, file, input, error)))
       return FALSE;
   }
-  return !outputs->report || commit_main(outputs, outputs->report_file->file, input, error);
+  return !main_file || commit_main(outputs, main_file, input, error);
 }
 
 /* These stay out of the records, which are the same whatever is written. */

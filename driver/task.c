@@ -2,8 +2,10 @@
 
 #include "common/base/i18n.h"
 #include "common/engine/tiling.h"
+#include "common/straighten/params.h"
 #include "driver/cli/console.h"
 #include "driver/cli/names.h"
+#include "driver/files/capture.h"
 #include "driver/files/open.h"
 #include "driver/files/unblurred.h"
 #include "driver/maps.h"
@@ -91,6 +93,8 @@ static gboolean run_page(FileRun *run, TallyPageResult *result) {
     return FALSE;
   g_autoptr(TallyJob) job = tally_job_new(run->task->engine, command->options, source);
   tally_take_warnings(job, run->input, NULL);
+  job->capture =
+      tally_capture_of(source, tally_perspective_chosen(command->options) != TALLY_PERSPECTIVE_OFF);
   job->front = (TallyFrontEnd){.context = run,
                                .open_output = makes_pictures(run) ? open_output : NULL,
                                .progress = show_progress,

@@ -9,8 +9,6 @@
 #include "common/public/status.h"
 #include "common/report/values.h"
 
-enum { MOST_OUTPUTS = 8 };
-
 typedef struct {
   const char *name;
   TallyCheckedArray array;
@@ -21,7 +19,7 @@ typedef struct {
   TallyOversight oversight; /* first, since it is the front end's context */
   const TallyPlan *plan;
   TallyJob *job;
-  Output outputs[MOST_OUTPUTS];
+  Output *outputs;
   int output_count;
 } Run;
 
@@ -74,7 +72,6 @@ static gboolean add_output(Run *run, const TallyNamedArray *named, GError **erro
     return FALSE;
   if (find_output(run, named->name))
     return tally_fail(error, TALLY_ERROR_OPTION, _("“%s” is listed twice"), named->name);
-  g_assert(run->output_count < MOST_OUTPUTS); /* no filter declares so many */
   Output *output = &run->outputs[run->output_count];
   output->name = named->name;
   gboolean ok =
@@ -124,7 +121,9 @@ TallyStatus tally_plan_run(const TallyPlan *plan, const TallyRegion *region,
   if (!tally_plan_region(plan, region, &rect, &error))
     return tally_status_of(error);
   g_autoptr(TallyJob) job = tally_job_for_region(plan->job, rect);
-  Run run = {.plan = plan, .job = job};
+  /* Each is listed once, so one more than were declared is refused. */
+  g_autofree Output *taken = g_new(Output, job->plan->outputs->len + 1);
+  Run run = {.plan = plan, .job = job, .outputs = taken};
   if (tally_oversight_begin(&run.oversight, control, job, &error) &&
       run_job(&run, outputs, output_count, &error) && report)
     *report = report_of(job, &error);

@@ -20,9 +20,15 @@ static gboolean corrects_building(const TallyOptions *options) {
   return corrects_perspective(options) && !cuts_out_sheet(options);
 }
 
+/* They may be in brackets, as a report has them, or parted by spaces or semicolons. */
 static gboolean parse_corners(const char *text, TallyQuad *quad) {
+  g_auto(GStrv) words = g_strsplit_set(text, " ,;()[]", -1);
   double numbers[8];
-  if (!tally_parse_numbers(text, 8, numbers))
+  size_t count = 0;
+  for (char **word = words; *word; word++)
+    if (**word && (count == G_N_ELEMENTS(numbers) || !tally_parse_number(*word, &numbers[count++])))
+      return FALSE;
+  if (count < G_N_ELEMENTS(numbers))
     return FALSE;
   for (size_t i = 0; i < 4; i++)
     quad->corners[i] = (TallyXY){numbers[2 * i], numbers[2 * i + 1]};

@@ -22,9 +22,11 @@ typedef struct {
   TallyCorrections measured;
 } Plan;
 
-/* The first is `image`, and further sheets are `image-2` and so on. */
+/* Where several sheets are looked for, they are `sheet-1` and so on. */
 static void declare_picture(TallyJob *job, int index, int width, int height) {
-  g_autofree char *name = index ? g_strdup_printf("image-%d", index + 1) : g_strdup("image");
+  g_autofree char *name = tally_sheets_wanted(job->options) > 1
+                              ? g_strdup_printf("sheet-%d", index + 1)
+                              : g_strdup("image");
   TallyOutputInfo info = {.name = g_intern_string(name),
                           .kind = TALLY_OUTPUT_PICTURE,
                           .image = job->source->info,

@@ -1,7 +1,10 @@
 #include "driver/cli/names.h"
 
+#include "common/straighten/params.h"
 #include "driver/cli/typed-names.h"
 #include "driver/files/staged-file.h"
+
+#define SHEET "{sheet}"
 
 char *tally_expand_name(const TallyCommand *command, const char *pattern, const char *input) {
   if (!pattern || !*pattern)
@@ -9,9 +12,25 @@ char *tally_expand_name(const TallyCommand *command, const char *pattern, const 
   return command->batch ? tally_fill_pattern(pattern, input) : g_strdup(pattern);
 }
 
+int tally_sheet_files(const TallyCommand *command) {
+  return tally_options_filter(command->options)->result == TALLY_OUTPUT_TRANSFORM &&
+                 command->output && strstr(command->output, SHEET)
+             ? tally_sheets_wanted(command->options)
+             : 0;
+}
+
+char *tally_sheet_name(const TallyCommand *command, const char *input, int sheet) {
+  g_autoptr(GString) pattern = g_string_new(command->output);
+  g_autofree char *number = g_strdup_printf("%d", sheet);
+  g_string_replace(pattern, SHEET, number, 0);
+  return tally_expand_name(command, pattern->str, input);
+}
+
 char *tally_output_name(const TallyCommand *command, const TallyParam *param, const char *input) {
   if (param && param->type != TALLY_PARAM_OUTPUT)
     return NULL;
+  if (!param && tally_sheet_files(command) > 0)
+    return tally_sheet_name(command, input, 1);
   return tally_expand_name(
       command, param ? tally_options_text(command->options, param) : command->output, input);
 }
@@ -41,6 +60,8 @@ GPtrArray *tally_names_written(const TallyCommand *command, const char *input) {
     if (name)
       g_ptr_array_add(names, name);
   } while (*param++);
+  for (int sheet = 2; sheet <= tally_sheet_files(command); sheet++)
+    g_ptr_array_add(names, tally_sheet_name(command, input, sheet));
   return names;
 }
 

@@ -9,6 +9,10 @@ char *tally_expand_name(const TallyCommand *command, const char *pattern, const 
 /* The file that a TALLY_PARAM_OUTPUT names, or with no parameter the main output. NULL for none. */
 char *tally_output_name(const TallyCommand *command, const TallyParam *param, const char *input);
 
+/* How many files {sheet} may make of the main output, which is then the first; 0 without it. */
+int tally_sheet_files(const TallyCommand *command);
+char *tally_sheet_name(const TallyCommand *command, const char *input, int sheet);
+
 /* The file that a TALLY_PARAM_MAP names. NULL for none. */
 char *tally_map_name(const TallyCommand *command, const TallyParam *param, const char *input);
 

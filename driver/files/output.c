@@ -52,10 +52,11 @@ gboolean tally_output_begin_page(TallyOutput *output, const TallyInput *input, c
   output->input = input;
   output->job = job;
   output->page = page;
+  output->record = MAX(job->records->len, 1) - 1;
   if (input->pages > 1 && output->format->kind != TALLY_FILE_TIFF)
     return tally_fail(error, TALLY_ERROR_OUTPUT, _("It has %d pages, so the output must be a TIFF"),
                       input->pages);
-  return page == 0 || (output->scratch = tally_scratch_file_beside(output->file, "tif", error));
+  return output->pages_written == 0 || (output->scratch = tally_scratch_file_beside(output->file, "tif", error));
 }
 
 static TallyOutputPage page_of(const TallyOutput *output) {
@@ -67,7 +68,8 @@ static TallyOutputPage page_of(const TallyOutput *output) {
                            .warnings = output->warnings,
                            .input = output->input,
                            .job = output->job,
-                           .number = output->page};
+                           .number = output->page,
+ .record = output->record};
 }
 
 static TallyOutputKind result_kind(const TallyJob *job) {
@@ -173,7 +175,7 @@ static gboolean save_result(TallyOutput *output, GError **error) {
 static gboolean save_page(TallyOutput *output, GError **error) {
   gboolean copied = FALSE;
   const gboolean unchanged = result_kind(output->job) == TALLY_OUTPUT_TRANSFORM &&
-                             !tally_record_turn(output->job->records->pdata[0]).moves;
+                             !tally_record_turn(output->job->records->pdata[output->record]).moves;
   if (unchanged && !copy_unchanged(output, &copied, error))
     return FALSE;
   return copied ||
@@ -184,7 +186,12 @@ static gboolean save_page(TallyOutput *output, GError **error) {
 gboolean tally_output_end_page(TallyOutput *output, GError **error) {
   const gboolean ok = name_failure(output, save_page(output, error), error);
   g_clear_pointer(&output->scratch, tally_staged_file_free);
-  if (output->page + 1 == output->input->pages)
-    g_clear_pointer(&output->book, TIFFClose);
+  output->job = NULL;
+  output->pages_written++;
   return ok;
+}
+
+TallyStagedFile *tally_output_close(TallyOutput *output) {
+  g_clear_pointer(&output->book, TIFFClose);
+  return output->file;
 }

@@ -199,18 +199,25 @@ gboolean tally_save_shapes(const TallyOutputPage *page, GError **error) {
   return image && tally_save_picture(&place, image, error) && locate(page, &where, FALSE, error);
 }
 
-/* Undoes a turn's matrix, as a GDAL geotransform, which counts from the pixels' corners. */
-static void set_turned_place(TallyTiffPlace *place, const double matrix[9]) {
-  const double cosine = matrix[0], sine = matrix[3], x = matrix[2] + 0.5, y = matrix[5] + 0.5;
-  const double to_input[6] = {0.5 - cosine * x - sine * y, cosine, sine,
-                              0.5 + sine * x - cosine * y, -sine,  cosine};
+/* Undoes a turn's matrix, as a GDAL geotransform, which counts from the pixels' corners and cannot
+ * hold a perspective. */
+static void set_turned_place(TallyTiffPlace *place, TallyMatrix matrix) {
+  if (matrix.at[6] != 0 || matrix.at[7] != 0) {
+    place->input = (TallyGdalPage){0};
+    place->is_part = FALSE;
+    return;
+  }
+  const TallyMatrix back = tally_matrix_then(
+      tally_matrix_then(tally_matrix_shift(-0.5, -0.5), tally_matrix_inverse(matrix)),
+      tally_matrix_shift(0.5, 0.5));
+  const double to_input[6] = {back.at[2], back.at[0], back.at[1], back.at[5], back.at[3], back.at[4]};
   memcpy(place->to_input, to_input, sizeof to_input);
 }
 
 gboolean tally_save_turned(const TallyOutputPage *page, const TallyRaster *raster,
                            const TallySpill *spill, GError **error) {
   const TallyDecoded *original = original_of(page);
-  const TallyTurn turn = tally_record_turn(page->job->records->pdata[0]);
+  const TallyTurn turn = tally_record_turn(page->job->records->pdata[page->record]);
   const TallyRaster *moved = spill ? &spill->mapped : raster;
   g_autoptr(TallySpill) spilt_bands = NULL;
   g_autoptr(VipsImage) extra_bands = NULL;
@@ -232,6 +239,6 @@ gboolean tally_save_turned(const TallyOutputPage *page, const TallyRaster *raste
   place.stays_bilevel = TRUE;
   place.extra_bands = extra_bands;
   TallyTiffPlace where = whole_place_of(page);
-  set_turned_place(&where, turn.matrix.at);
+  set_turned_place(&where, turn.matrix);
   return tally_save_picture(&place, image, error) && locate(page, &where, TRUE, error);
 }

@@ -16,6 +16,7 @@ typedef struct {
   const TallyInput *input;
   const TallyJob *job;
   int number;
+  guint record; /* of the job's */
 } TallyOutputPage;
 
 TallyTiffPlace tally_tiff_place_of(const TallyOutputPage *page, const TallyOutputInfo *info);

@@ -6,7 +6,7 @@
 #include <stdbool.h>
 #include <tally.h>
 
-enum { MAX_ARRAYS = 16 };
+enum { MAX_ARRAYS = 64 }; /* the most sheets */
 
 typedef struct {
   int count;

@@ -14,6 +14,9 @@ _PRESET = {
 # The results that are pixels, which come back as arrays and may go to `out`.
 PIXEL_RESULTS = ("picture", "maps", "grey-map")
 
+# With this keyword, a transform returns a list.
+MAX_SHEETS = "max_sheets"
+
 
 def python_name(name: str) -> str:
     return name.replace("-", "_")

@@ -14,7 +14,8 @@ _RETURNS = {
     "grey-map": "A 2-D uint16 array.",
     "matrices": "The report's fields as a dict, or with labels a list of those.",
     "shapes": "The report's fields as a dict, with any further arrays that were asked for.",
-    "transform": "The moved image, and the report's fields as a dict.",
+    "transform": "The moved image, and the report's fields as a dict. "
+    "With max_sheets, a list of such pairs.",
 }
 _OUT = {
     "picture": "An array to hold the result, of its shape and type.",

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from typing import Any, SupportsIndex
 
 from . import _arrays, _native, _options
-from ._filters import FILTERS, PIXEL_RESULTS, Filter, python_name
+from ._filters import FILTERS, MAX_SHEETS, PIXEL_RESULTS, Filter, python_name
 from ._libraries import TYPES
 
 Region = Iterable[SupportsIndex]
@@ -69,6 +69,7 @@ class Plan:
         self._filter = FILTERS.get(filter) or _find_filter(filter)
         words, maps, self._wanted = _sort_keywords(self._filter, options)
         self._has_labels = _arrays.LABELS in maps
+        self._has_sheets = options.get(MAX_SHEETS) is not None
         self._library, pixels, self._type_name = _arrays.take_input("image", image)
         self._is_flat = pixels.ndim == 2
         if (hidden := _arrays.hidden_pixels(image)) is not None:
@@ -124,16 +125,20 @@ class Plan:
         return array
 
     def _make_moved(self, region: tuple[int, ...] | None) -> Any:
-        name, _, type, rows, columns, bands, _ = _native.plan_outputs(self._plan, region)[0]
-        shape = (rows, columns) if bands == 1 and self._is_flat else (rows, columns, bands)
-        library, stream = self._library, self._library.stream()
-        array = library.empty(shape, TYPES[type])
-        records = self._fill(region, {name: library.export(array, stream)}, stream)
+        arrays, targets, stream = [], {}, self._library.stream()
+        for name, _, type, rows, columns, bands, _ in _native.plan_outputs(self._plan, region):
+            shape = (rows, columns) if bands == 1 and self._is_flat else (rows, columns, bands)
+            arrays.append(self._library.empty(shape, TYPES[type]))
+            targets[name] = self._library.export(arrays[-1], stream)
+        records = self._fill(region, targets, stream)
+        pairs = list(zip(map(self._as_given, arrays), records, strict=True))
+        # A preset may ask for several sheets too.
+        return pairs if self._has_sheets or "image" not in targets else pairs[0]
+
+    def _as_given(self, array: Any) -> Any:
         if self._type_name in _arrays.HALF_FLOATS:
-            array = library.convert(array, self._type_name)
-        elif self._type_name == "bool":
-            array = array > 127
-        return array, records[0]
+            return self._library.convert(array, self._type_name)
+        return array > 127 if self._type_name == "bool" else array
 
     def _make_records(self, region: tuple[int, ...] | None) -> Any:
         arrays, targets, stream = {}, {}, self._library.stream()

@@ -4,7 +4,7 @@ import textwrap
 from typing import Any
 
 from tally._arrays import LABELS
-from tally._filters import FILTERS, PIXEL_RESULTS, Filter
+from tally._filters import FILTERS, MAX_SHEETS, PIXEL_RESULTS, Filter
 from tally._functions import docstring
 
 HEAD = '''\
@@ -67,10 +67,12 @@ def variants(filter: Filter) -> list[tuple[str, list[str], str]]:
             ("Image", [f"{LABELS}: Image"], "list[Record]"),
         ]
     if filter.result == "transform":
+        arrays = {"NumPyArray": "NumPyArray", "Array": "Array", "HostImage": "NumPyArray"}
+        forms = {"None = None": "tuple[{}, Record]", "int": "list[tuple[{}, Record]]"}
         return [
-            ("NumPyArray", [], "tuple[NumPyArray, Record]"),
-            ("Array", [], "tuple[Array, Record]"),
-            ("HostImage", [], "tuple[NumPyArray, Record]"),
+            (image, [f"{MAX_SHEETS}: {count}"], form.format(array))
+            for count, form in forms.items()
+            for image, array in arrays.items()
         ]
     return [("Image", [], "Record")]
 
@@ -79,7 +81,7 @@ def declare(name: str, filter: Filter) -> str:
     options = f"_{name.title().replace('_', '')}Options"
     lines = [f"class {options}(TypedDict, total=False):"]
     for keyword, option in filter.options.items():
-        if keyword != LABELS:
+        if keyword not in (LABELS, MAX_SHEETS):
             lines.append(f"    {keyword}: {annotation(option)} | None")
     lines.append("")
     body = "\n" + textwrap.indent(f'"""{docstring(filter)}\n"""', "    ")

@@ -71,6 +71,21 @@ def test_straighten_gives_back_what_it_was_given():
     assert level.shape == (*GREY.shape, 2) and level[0, 0, 1] == 0 and level[..., 1].max() == 255
 
 
+def test_each_sheet_comes_with_its_record():
+    glass = np.full((500, 900), 245, np.uint8)
+    boxes = [(x, y, 120 + x // 20, 160) for y in (40, 280) for x in range(30, 800, 170)]
+    for x, y, width, height in boxes:
+        glass[y : y + height, x : x + width] = 60
+    sheets = tally.straighten(glass, perspective="sheet", max_sheets=12)
+    assert [record["sheet"] for _, record in sheets] == list(range(1, 11))
+    assert [sheet.shape for sheet, _ in sheets] == [(height, width) for *_, width, height in boxes]
+    again, _ = tally.straighten(glass, perspective="sheet", corners=sheets[3][1]["corners"])
+    assert again.shape == sheets[3][0].shape and np.median(again) == 60
+    assert len(tally.straighten(glass, angle=1, max_sheets=1)) == 1
+    with pytest.raises(ValueError, match="give the region when planning"):
+        tally.Plan("straighten", glass, perspective="sheet", max_sheets=12).run((0, 0, 99, 99))
+
+
 def test_a_measured_tilt_decides_the_size_of_a_plans_picture():
     y, x = np.indices((120, 200))
     ruled = np.uint8(128 + 100 * np.sin((y + x * np.tan(np.radians(6))) / 2))

@@ -20,6 +20,7 @@ def good(image: NDArray[np.uint8], tensor: Tensor) -> None:
     assert_type(tally.cooccurrence(image, labels=image), list[dict[str, Any]])
     assert_type(tally.lines(image, accumulator=True, edges="dark"), dict[str, Any])
     assert_type(tally.straighten(image, preset="scan"), tuple[NDArray[Any], dict[str, Any]])
+    assert_type(tally.straighten(tensor, max_sheets=2), list[tuple[Tensor, dict[str, Any]]])
     assert_type(tally.straighten(tensor), tuple[Tensor, dict[str, Any]])
     assert_type(tally.lens_blur(tensor, depth=image, radius=25, out=tensor), Tensor)
     assert_type(tally.splat([[0, 1], [2, 3]], weights=[[1, 2], [3, 4]]), NDArray[Any])
