@@ -20,7 +20,7 @@ typedef struct {
 struct TallyOutputs {
   const TallyCommand *command;
   const char *input;
-  GArray *pictures;             /* of Picture: the options' files, the main output, further sheets */
+  GArray *pictures; /* of Picture: the options' files, the main output, further sheets */
   TallyReportFile *report_file; /* if the main output is a report; and then: */
   TallyReport *report;
   GHashTable *warnings_given;
@@ -133,9 +133,8 @@ static gboolean turn_to_sheet(TallyOutputs *outputs, int sheet, GError **error) 
 }
 
 TallySink *tally_outputs_open(TallyOutputs *outputs, const TallyOutputInfo *info, GError **error) {
-  const int sheet = tally_sheets_wanted(outputs->command->options) > 1
-                        ? (int)outputs->job->records->len
-                        : 1;
+  const int sheet =
+      tally_sheets_wanted(outputs->command->options) > 1 ? (int)outputs->job->records->len : 1;
   if (sheet > 1 && !turn_to_sheet(outputs, sheet, error))
     return NULL;
   return tally_output_open(find_output(outputs, info->option, sheet), info, error);
@@ -144,7 +143,8 @@ TallySink *tally_outputs_open(TallyOutputs *outputs, const TallyOutputInfo *info
 gboolean tally_outputs_end_page(TallyOutputs *outputs, const TallyJob *job, int page,
                                 GError **error) {
   for (guint i = 0; i < outputs->pictures->len; i++)
-    if (picture_at(outputs, i)->output->job && !tally_output_end_page(picture_at(outputs, i)->output, error))
+    if (picture_at(outputs, i)->output->job &&
+        !tally_output_end_page(picture_at(outputs, i)->output, error))
       return FALSE;
   if (!outputs->report)
     return TRUE;

@@ -12,7 +12,8 @@ static double focal_length_of(const TallyDecoded *decoded) {
   G_GNUC_UNUSED g_autoptr(GMutexLocker) lock = tally_tags_lock();
   g_autoptr(GExiv2Metadata) tags =
       decoded->input->tiff_pages ? tally_tags_of_file(decoded->input->path) : NULL;
-  return tags ? (double)gexiv2_metadata_try_get_tag_long(tags, "Exif.Photo.FocalLengthIn35mmFilm", NULL)
+  return tags ? (double)gexiv2_metadata_try_get_tag_long(tags, "Exif.Photo.FocalLengthIn35mmFilm",
+                                                         NULL)
               : 0;
 }
 

@@ -56,7 +56,8 @@ gboolean tally_output_begin_page(TallyOutput *output, const TallyInput *input, c
   if (input->pages > 1 && output->format->kind != TALLY_FILE_TIFF)
     return tally_fail(error, TALLY_ERROR_OUTPUT, _("It has %d pages, so the output must be a TIFF"),
                       input->pages);
-  return output->pages_written == 0 || (output->scratch = tally_scratch_file_beside(output->file, "tif", error));
+  return output->pages_written == 0 ||
+         (output->scratch = tally_scratch_file_beside(output->file, "tif", error));
 }
 
 static TallyOutputPage page_of(const TallyOutput *output) {
@@ -69,7 +70,7 @@ static TallyOutputPage page_of(const TallyOutput *output) {
                            .input = output->input,
                            .job = output->job,
                            .number = output->page,
- .record = output->record};
+                           .record = output->record};
 }
 
 static TallyOutputKind result_kind(const TallyJob *job) {

@@ -18,7 +18,7 @@ typedef struct {
   const TallyInput *input;
   const TallyJob *job; /* NULL between pages */
   int page;
-  guint record; /* of the job's, which tells its sheets apart */
+  guint record;             /* of the job's, which tells its sheets apart */
   TallyStagedFile *scratch; /* where a later page is written before it is added */
   TallySink *tiff;          /* if its result goes straight to the file */
   TallyRaster *raster;      /* if its result is drawn once it is whole */

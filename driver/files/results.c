@@ -210,7 +210,8 @@ static void set_turned_place(TallyTiffPlace *place, TallyMatrix matrix) {
   const TallyMatrix back = tally_matrix_then(
       tally_matrix_then(tally_matrix_shift(-0.5, -0.5), tally_matrix_inverse(matrix)),
       tally_matrix_shift(0.5, 0.5));
-  const double to_input[6] = {back.at[2], back.at[0], back.at[1], back.at[5], back.at[3], back.at[4]};
+  const double to_input[6] = {back.at[2], back.at[0], back.at[1],
+                              back.at[5], back.at[3], back.at[4]};
   memcpy(place->to_input, to_input, sizeof to_input);
 }
 

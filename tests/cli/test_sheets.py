@@ -52,7 +52,12 @@ def test_each_sheet_that_is_found_gets_a_file():
     rows = list(csv.DictReader(run(*call, "--format=csv").stdout.decode().splitlines()))
     assert [row["sheet"] for row in rows] == ["1", "2", "3", "1"]
     made = sorted(path for path in Path("out").rglob("*") if path.is_file())
-    assert list(map(str, made)) == ["out/1/a.png", "out/1/{sheet}.png", "out/2/a.png", "out/3/a.png"]
+    assert list(map(str, made)) == [
+        "out/1/a.png",
+        "out/1/{sheet}.png",
+        "out/2/a.png",
+        "out/3/a.png",
+    ]
     assert prints_in(*made) == [0, 0, 1, 2]
     made[-1].unlink()
     run(*call, "--skip-existing")
@@ -67,7 +72,10 @@ def test_a_sheets_file_has_a_page_for_each_page_that_has_that_sheet():
 
 @pytest.mark.parametrize(
     "output, status, message",
-    [("out.png", 1, "must be a TIFF or have {sheet}"), ("scan{sheet}.png", 2, "overwrite an input")],
+    [
+        ("out.png", 1, "must be a TIFF or have {sheet}"),
+        ("scan{sheet}.png", 2, "overwrite an input"),
+    ],
 )
 def test_no_sheet_replaces_another_or_the_input(output, status, message):
     glass(3).save("scan3.png")
