@@ -46,6 +46,7 @@ tally_SOURCES += \
 tally_SOURCES += \
   driver/files/bands.c driver/files/bands.h \
   driver/files/capture.c driver/files/capture.h \
+  driver/files/compression.h \
   driver/files/decode.c driver/files/decode.h \
   driver/files/exr.c driver/files/exr.h driver/files/exr-parts.c driver/files/exr-parts.h \
   driver/files/fit.c driver/files/fit.h \

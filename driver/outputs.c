@@ -42,7 +42,8 @@ static gboolean add_picture(TallyOutputs *outputs, const char *name, const Tally
       option,
       tally_output_new(
           name, filter->flags & (TALLY_FILTER_MEASURES | TALLY_FILTER_PAINTS) ? "png" : "tif",
-          !option && filter->result == TALLY_OUTPUT_SHAPES, command->quality, error),
+          !option && filter->result == TALLY_OUTPUT_SHAPES, command->quality, command->compression,
+          error),
       sheet};
   if (!picture.output)
     return FALSE;
@@ -196,13 +197,26 @@ gboolean tally_outputs_commit(TallyOutputs *outputs, const TallyInput *input, GE
   return !main_file || commit_main(outputs, main_file, input, error);
 }
 
+static gboolean has_tiff(const TallyOutputs *outputs) {
+  for (guint i = 0; i < outputs->pictures->len; i++)
+    if (picture_at(outputs, i)->output->format->kind == TALLY_FILE_TIFF)
+      return TRUE;
+  return FALSE;
+}
+
+static void warn_once(TallyOutputs *outputs, const char *warning, GPtrArray *messages) {
+  if (g_hash_table_add(outputs->warnings_given, g_strdup(warning)))
+    g_ptr_array_add(messages, g_strdup_printf(_("warning: %s"), warning));
+}
+
 /* These stay out of the records, which are the same whatever is written. */
 void tally_outputs_take_warnings(TallyOutputs *outputs, GPtrArray *messages) {
   for (guint i = 0; i < outputs->pictures->len; i++) {
     GPtrArray *warnings = picture_at(outputs, i)->output->warnings;
     for (guint k = 0; k < warnings->len; k++)
-      if (g_hash_table_add(outputs->warnings_given, g_strdup(warnings->pdata[k])))
-        g_ptr_array_add(messages, g_strdup_printf(_("warning: %s"), (char *)warnings->pdata[k]));
+      warn_once(outputs, warnings->pdata[k], messages);
     g_ptr_array_set_size(warnings, 0);
   }
+  if (outputs->command->compression && !has_tiff(outputs))
+    warn_once(outputs, _("--compression has no effect, since no output is a TIFF"), messages);
 }

@@ -97,6 +97,7 @@ PYTHON_TESTS += \
   tests/cli/test_samples.py tests/cli/test_round_trip.py tests/cli/test_formats.py \
   tests/cli/test_metadata.py tests/cli/test_nodata.py tests/released/test_released.py
 PYTHON_TESTS += tests/cli/test_phone.py tests/gimp/test_embedded.py
+PYTHON_TESTS += tests/cli/test_compression.py
 PYTHON_TESTS += tests/gimp/test_likeness.py tests/gimp/test_folder_dialogs.py tests/gimp/test_attached.py
 PYTHON_TESTS += tests/gimp/test_live.py tests/gimp/test_live_dialogs.py tests/gimp/test_live_graphs.py
 PYTHON_TESTS += tests/packaging/test_installed.py

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "common/options/options.h"
+#include "driver/files/compression.h"
 
 typedef struct {
   TallyOptions *options;
@@ -13,6 +14,7 @@ typedef struct {
       output_may_be_a_slip; /* a second name, where none is needed: perhaps meant as an input */
   gboolean batch, skip_existing, quiet, verbose;
   int quality; /* 0 unless one was asked for */
+  TallyCompression compression;
   double dpi;
 } TallyCommand;
 

@@ -6,12 +6,18 @@
 #include "common/options/shared-params.h"
 #include "driver/cli/words.h"
 
+const TallyParam tally_compression_param = {
+    .name = "compression",
+    .type = TALLY_PARAM_CHOICE,
+    .choices = (const TallyChoice[]){{.name = "none"}, {.name = "deflate"}, {.name = "zstd"}, {0}}};
+
 void tally_flags_clear(TallyFlags *flags) {
   g_array_unref(flags->entries);
   g_ptr_array_unref(flags->strings);
   g_strfreev(flags->files);
   g_free(flags->preset);
   g_free(flags->quality);
+  g_free(flags->compression);
   g_free(flags->dpi);
 }
 
@@ -94,6 +100,10 @@ void tally_flags_init(TallyFlags *flags, TallyCommand *command) {
        _("Write the report here, not to standard output."), "FILE"},
       {"quality", 0, 0, G_OPTION_ARG_FILENAME, &flags->quality,
        _("For JPEG and other lossy formats, from 1 to 100. Default: 95."), "N"},
+      {"compression", 0, 0, G_OPTION_ARG_FILENAME, &flags->compression,
+       _("For TIFF outputs: none, deflate or zstd. By default a picture is compressed as its input "
+         "was, and texture maps are not."),
+       "NAME"},
       {"dpi", 0, 0, G_OPTION_ARG_FILENAME, &flags->dpi,
        _("The resolution at which PDF pages are rendered. Default: 300."), "N"},
       {"quiet", 'q', 0, G_OPTION_ARG_NONE, &command->quiet,

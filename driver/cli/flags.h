@@ -8,8 +8,11 @@ typedef struct {
   GPtrArray *strings; /* that the entries point to */
   guint own_count;    /* of the first entries, which only this filter has */
   char **files;
-  char *preset, *quality, *dpi;
+  char *preset, *quality, *compression, *dpi;
 } TallyFlags;
+
+/* Its choices are in the order of TallyCompression, from TALLY_COMPRESSION_NONE. */
+extern const TallyParam tally_compression_param;
 
 /* Reading them fills in the command, which needs its options first. */
 void tally_flags_init(TallyFlags *flags, TallyCommand *command);

@@ -87,10 +87,13 @@ gboolean tally_command_parse(TallyCommand *command, char **arguments, GError **e
       (flags.preset && !tally_preset_apply(command->options, flags.preset, error)) ||
       !tally_options_check(command->options, error))
     return FALSE;
-  double quality = 0;
+  double quality = 0, compression = 0;
   if (!read_number(&dpi_param, flags.dpi, &command->dpi, error) ||
-      !read_number(&quality_param, flags.quality, &quality, error))
+      !read_number(&quality_param, flags.quality, &quality, error) ||
+      !read_number(&tally_compression_param, flags.compression, &compression, error))
     return FALSE;
   command->quality = (int)quality;
+  if (flags.compression)
+    command->compression = TALLY_COMPRESSION_NONE + (int)compression;
   return take_files(command, &flags, error);
 }

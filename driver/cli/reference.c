@@ -74,7 +74,9 @@ void tally_print_completions(const char *name, const char *previous) {
   const TallyParam *param = g_str_has_prefix(previous, "--")
                                 ? tally_options_find(command.options, previous + 2, NULL)
                                 : NULL;
-  if (g_str_equal(previous, "--preset"))
+  if (g_str_equal(previous, "--compression"))
+    param = &tally_compression_param;
+  else if (g_str_equal(previous, "--preset"))
     print_presets(filter);
   else if (g_str_equal(previous, "--device"))
     g_print("auto\ncpu\ncuda\n");

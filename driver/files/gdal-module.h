@@ -3,6 +3,7 @@
 #pragma once
 
 #include "common/image/image.h"
+#include "driver/files/compression.h"
 
 typedef struct {
   const char *path;   /* absolute */
@@ -25,6 +26,7 @@ typedef struct {
   double to_input[6];  /* a geotransform from the result's pixels to the input's */
   gboolean is_part;    /* so it needs a place even if the input has none */
   double dpi;          /* of an input that was rendered, or 0 */
+  TallyCompression compression;
   GPtrArray *warnings;
 } TallyTiffPlace;
 
@@ -38,9 +40,13 @@ typedef struct {
   TallySource *(*open_aligned)(TallyGdalPage map, TallyGdalPage input, TallyGdalReading reading,
                                GError **error);
 
-  TallySink *(*create)(const TallyTiffPlace *place, const TallyOutputInfo *info, GError **error);
+  /* A compressed block has no place until those before it are known. So the blocks of a compressed
+   * page go to the file `plain`, which is otherwise NULL, and `compress` brings them over. */
+  TallySink *(*create)(const TallyTiffPlace *place, const TallyOutputInfo *info, const char *plain,
+                       GError **error);
   /* Frees what `create` gave. Writing can still fail here. */
   gboolean (*finish)(TallySink *sink, GError **error);
+  gboolean (*compress)(const char *plain, const char *path, int threads, GError **error);
 
   /* Georeferences a TIFF that something else wrote. With `same_values` it also gets the input's
    * units and descriptions, and `nodata` unless that is NULL. */

@@ -15,9 +15,10 @@ static gboolean is_vector(const TallyOutput *output) {
 }
 
 TallyOutput *tally_output_new(const char *name, const char *fallback_extension, gboolean vectors,
-                              int quality, GError **error) {
+                              int quality, TallyCompression compression, GError **error) {
   g_autoptr(TallyOutput) output = g_new0(TallyOutput, 1);
   output->quality = quality;
+  output->compression = compression;
   output->warnings = g_ptr_array_new_with_free_func(g_free);
   output->file = tally_staged_file_new(name, fallback_extension, error);
   if (!output->file)
@@ -38,6 +39,7 @@ void tally_output_free(TallyOutput *output) {
     return;
   if (output->tiff)
     tally_gdal(NULL)->finish(output->tiff, NULL);
+  tally_staged_file_free(output->plain);
   g_clear_pointer(&output->book, TIFFClose);
   tally_staged_file_free(output->scratch);
   tally_raster_free(output->raster);
@@ -66,6 +68,7 @@ static TallyOutputPage page_of(const TallyOutput *output) {
                            .file = output->file,
                            .format = output->format,
                            .quality = output->quality,
+                           .compression = output->compression,
                            .warnings = output->warnings,
                            .input = output->input,
                            .job = output->job,
@@ -82,6 +85,7 @@ static gboolean name_failure(const TallyOutput *output, gboolean ok, GError **er
     return TRUE;
   tally_staged_file_hide_path(output->file, error);
   tally_staged_file_hide_path(output->scratch, error);
+  tally_staged_file_hide_path(output->plain, error);
   g_prefix_error(error, _("Cannot write “%s”: "), output->file->name);
   return FALSE;
 }
@@ -95,9 +99,20 @@ static TallySink *open_tiff(TallyOutput *output, const TallyOutputInfo *info, GE
   const TallyGdal *gdal = tally_gdal(error);
   const TallyOutputPage page = page_of(output);
   const TallyTiffPlace place = tally_tiff_place_of(&page, info);
-  output->tiff = gdal ? gdal->create(&place, info, error) : NULL;
+  if (output->compression > TALLY_COMPRESSION_NONE &&
+      !(output->plain = tally_scratch_file_beside(output->file, "tif", error)))
+    return NULL;
+  const char *plain = output->plain ? output->plain->path : NULL;
+  output->tiff = gdal ? gdal->create(&place, info, plain, error) : NULL;
   output->sink.write = write_to_tiff;
   return name_failure(output, output->tiff != NULL, error) ? &output->sink : NULL;
+}
+
+static gboolean finish_tiff(TallyOutput *output, GError **error) {
+  const TallyGdal *gdal = tally_gdal(NULL);
+  return gdal->finish(g_steal_pointer(&output->tiff), error) &&
+         (!output->plain || gdal->compress(output->plain->path, page_of(output).path,
+                                           tally_threads_allowed(output->job->options), error));
 }
 
 static gboolean check_picture(const TallyOutput *output, const TallyImageInfo *image,
@@ -146,6 +161,9 @@ static gboolean copy_unchanged(TallyOutput *output, gboolean *copied, GError **e
   const TallyInput *input = output->input;
   const TallyTiffPage *page = tally_input_tiff_page(input, output->page);
   const TallyOutputPage copy = page_of(output);
+  if (page && output->format->kind == TALLY_FILE_TIFF &&
+      !tally_tiff_page_suits(page, output->compression))
+    return TRUE;
   *copied = TRUE;
   if (++output->unchanged_pages == input->pages && tally_can_be_copied(&copy)) {
     g_clear_pointer(&output->book, TIFFClose);
@@ -161,7 +179,7 @@ static gboolean save_result(TallyOutput *output, GError **error) {
   g_autoptr(TallySpill) spill = g_steal_pointer(&output->spill);
   const TallyOutputPage page = page_of(output);
   if (output->tiff)
-    return tally_gdal(NULL)->finish(g_steal_pointer(&output->tiff), error);
+    return finish_tiff(output, error);
   if (result_kind(output->job) == TALLY_OUTPUT_TRANSFORM)
     return tally_save_turned(&page, raster, spill, error);
   if ((spill || raster) && (spill ? &spill->mapped : raster)->info.kind == TALLY_OUTPUT_GREY_MAP)
@@ -187,6 +205,7 @@ static gboolean save_page(TallyOutput *output, GError **error) {
 gboolean tally_output_end_page(TallyOutput *output, GError **error) {
   const gboolean ok = name_failure(output, save_page(output, error), error);
   g_clear_pointer(&output->scratch, tally_staged_file_free);
+  g_clear_pointer(&output->plain, tally_staged_file_free);
   output->job = NULL;
   output->pages_written++;
   return ok;

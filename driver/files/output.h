@@ -11,6 +11,7 @@ typedef struct {
   TallyStagedFile *file;
   const TallyFileFormat *format;
   int quality;
+  TallyCompression compression;
   int pages_written, unchanged_pages;
   GPtrArray *warnings; /* of text about what the file could not hold, for the caller to take */
   TIFF *book;          /* the file, once pages are being added to it */
@@ -21,6 +22,7 @@ typedef struct {
   guint record;             /* of the job's, which tells its sheets apart */
   TallyStagedFile *scratch; /* where a later page is written before it is added */
   TallySink *tiff;          /* if its result goes straight to the file */
+  TallyStagedFile *plain;   /* where that gathers first, if it is to be compressed */
   TallyRaster *raster;      /* if its result is drawn once it is whole */
   TallySpill *spill;        /* in place of that, for a large picture */
 } TallyOutput;
@@ -28,7 +30,7 @@ typedef struct {
 /* Fails at once if the file cannot be made or its format is unknown. `vectors` allows SVG and MVG.
  */
 TallyOutput *tally_output_new(const char *name, const char *fallback_extension, gboolean vectors,
-                              int quality, GError **error);
+                              int quality, TallyCompression compression, GError **error);
 void tally_output_free(TallyOutput *output);
 
 /* Once for each of the job's sheets, too. */

@@ -100,6 +100,25 @@ static VipsForeignTiffCompression compression_like(const TallyTiffPage *original
   }
 }
 
+static VipsForeignTiffCompression compression_for(const TallyPicturePlace *place, VipsImage *image,
+                                                  gboolean bilevel) {
+  const TallyTiffPage *original = original_tiff(place);
+  switch (place->compression) {
+  case TALLY_COMPRESSION_NONE:
+    if (!original || !original->imagej_stack)
+      return VIPS_FOREIGN_TIFF_COMPRESSION_NONE;
+    tally_add_warning(place->warnings, "%s",
+                      _("ImageJ would misread this stack uncompressed, so it gets Deflate"));
+    return VIPS_FOREIGN_TIFF_COMPRESSION_DEFLATE;
+  case TALLY_COMPRESSION_DEFLATE:
+    return VIPS_FOREIGN_TIFF_COMPRESSION_DEFLATE;
+  case TALLY_COMPRESSION_ZSTD:
+    return VIPS_FOREIGN_TIFF_COMPRESSION_ZSTD;
+  default:
+    return compression_like(original, image, bilevel);
+  }
+}
+
 /* Old readers know no BigTIFF, so a book of scans that compress well must not become one. */
 static gboolean needs_bigtiff(VipsImage *image, int pages, gboolean shrinks_eightfold) {
   return (double)VIPS_IMAGE_SIZEOF_IMAGE(image) * pages / (shrinks_eightfold ? 8 : 1) > 3e9;
@@ -107,7 +126,7 @@ static gboolean needs_bigtiff(VipsImage *image, int pages, gboolean shrinks_eigh
 
 static int write_tiff(const TallyPicturePlace *place, VipsImage *image, gboolean bilevel) {
   const TallyTiffPage *original = original_tiff(place);
-  const VipsForeignTiffCompression compression = compression_like(original, image, bilevel);
+  const VipsForeignTiffCompression compression = compression_for(place, image, bilevel);
   const gboolean big = needs_bigtiff(image, place->pages,
                                      bilevel || compression == VIPS_FOREIGN_TIFF_COMPRESSION_JPEG);
   const VipsForeignTiffPredictor predictor = bilevel || !vips_band_format_isint(image->BandFmt)

@@ -8,7 +8,8 @@ typedef struct {
   const char *path;
   const TallyFileFormat *format;
   int quality; /* 0 unless one was asked for */
-  int pages;   /* that the file will come to hold */
+  TallyCompression compression;
+  int pages; /* that the file will come to hold */
   GPtrArray *warnings;
   const TallyDecoded *original; /* NULL for a drawing */
   gboolean stays_bilevel;       /* if the original was */

@@ -29,6 +29,7 @@ TallyTiffPlace tally_tiff_place_of(const TallyOutputPage *page, const TallyOutpu
   return (TallyTiffPlace){
       .path = page->path,
       .pages = input->pages,
+      .compression = page->compression,
       .input = lies_on_input && !turned ? tally_input_gdal_page(input, page->number)
                                         : (TallyGdalPage){0},
       .to_input = {info->origin_x + to_corner, step, 0, info->origin_y + to_corner, 0, step},
@@ -76,6 +77,7 @@ static TallyPicturePlace place_of(const TallyOutputPage *page, const TallyDecode
   return (TallyPicturePlace){.path = page->path,
                              .format = page->format,
                              .quality = page->quality,
+                             .compression = page->compression,
                              .pages = page->input->pages,
                              .warnings = page->warnings,
                              .original = original};

@@ -12,6 +12,7 @@ typedef struct {
   const TallyStagedFile *file; /* that the page is for */
   const TallyFileFormat *format;
   int quality;
+  TallyCompression compression;
   GPtrArray *warnings; /* of text about what the file could not hold */
   const TallyInput *input;
   const TallyJob *job;

@@ -35,6 +35,13 @@ TIFF *tally_tiff_open_page(const char *path, const TallyTiffPage *page) {
   return tiff;
 }
 
+gboolean tally_tiff_page_suits(const TallyTiffPage *page, TallyCompression compression) {
+  static const int codes[] = {[TALLY_COMPRESSION_NONE] = COMPRESSION_NONE,
+                              [TALLY_COMPRESSION_DEFLATE] = COMPRESSION_ADOBE_DEFLATE,
+                              [TALLY_COMPRESSION_ZSTD] = COMPRESSION_ZSTD};
+  return !compression || page->compression == codes[compression];
+}
+
 int tally_tiff_short(TIFF *tiff, uint32_t tag) {
   uint16_t value = 0;
   TIFFGetFieldDefaulted(tiff, tag, &value);

@@ -29,6 +29,9 @@ GArray *tally_tiff_pages(const char *path, GError **error);
 /* At the page's directory. It fails as libvips does. */
 TIFF *tally_tiff_open_page(const char *path, const TallyTiffPage *page);
 
+/* Whether the page is stored as was asked, if anything was. */
+gboolean tally_tiff_page_suits(const TallyTiffPage *page, TallyCompression compression);
+
 /* A tag of one 16-bit value, or its default. */
 int tally_tiff_short(TIFF *tiff, uint32_t tag);
 

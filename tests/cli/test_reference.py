@@ -25,6 +25,7 @@ def test_the_man_page_has_every_flag():
         ("warp --fo", "--focus --focus-at --format"),
         ("splat --shape st", "star streak"),
         ("splat --shape = g", "gaussian"),
+        ("texture --compression d", "deflate"),
         ("lens-blur --preset m", "miniature"),
         ("lens-blur --depth d", ""),
         ("lens-blur photo.png b", ""),

@@ -69,6 +69,7 @@ G_MODULE_EXPORT const TallyGdal *tally_gdal_entry(void) {
       .open_aligned = tally_gdal_open_aligned,
       .create = tally_gdal_create,
       .finish = tally_gdal_finish,
+      .compress = tally_gdal_compress,
       .locate = tally_gdal_locate,
       .list_files = list_files,
   };

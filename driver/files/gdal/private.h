@@ -33,7 +33,8 @@ TallySource *tally_gdal_open_aligned(TallyGdalPage map, TallyGdalPage input,
                                      TallyGdalReading reading, GError **error);
 
 TallySink *tally_gdal_create(const TallyTiffPlace *place, const TallyOutputInfo *info,
-                             GError **error);
+                             const char *plain, GError **error);
 gboolean tally_gdal_finish(TallySink *sink, GError **error);
+gboolean tally_gdal_compress(const char *plain, const char *path, int threads, GError **error);
 gboolean tally_gdal_locate(const TallyTiffPlace *place, gboolean same_values, const double *nodata,
                            GError **error);

@@ -59,6 +59,10 @@ static gboolean close_written(GDALDatasetH dataset, GError **error) {
   return CPLGetLastErrorType() != CE_Failure || tally_gdal_fail(TALLY_ERROR_OUTPUT, error);
 }
 
+static gboolean fail_as_cut_short(GError **error) {
+  return tally_fail(error, TALLY_ERROR_OUTPUT, _("It was cut short; the disk may be full"));
+}
+
 /* When a file cannot grow, GDAL's message does not say so. GDAL 3.10 even loses the error from its
  * last buffered write, so the page is read back. */
 static gboolean close_grown(const TallyTiffPlace *place, GDALDatasetH dataset, GError **error) {
@@ -66,8 +70,14 @@ static gboolean close_grown(const TallyTiffPlace *place, GDALDatasetH dataset, G
   g_autoptr(TallyDataset) page =
       tally_gdal_open_dataset((TallyGdalPage){place->path, 0}, GA_ReadOnly);
   const gboolean whole = closed && page && CPLGetLastErrorType() == CE_None;
-  return whole ||
-         tally_fail(error, TALLY_ERROR_OUTPUT, _("It was cut short; the disk may be full"));
+  return whole || fail_as_cut_short(error);
+}
+
+/* A compressed page starts with no blocks. */
+static const char *compression_options(TallyCompression compression) {
+  return compression == TALLY_COMPRESSION_DEFLATE ? " COMPRESS=DEFLATE SPARSE_OK=YES"
+         : compression == TALLY_COMPRESSION_ZSTD  ? " COMPRESS=ZSTD SPARSE_OK=YES"
+                                                  : "";
 }
 
 /* Closing an empty page gives each block its place. Otherwise they would lie in the order of their
@@ -81,8 +91,9 @@ static gboolean lay_out(const TallyTiffPlace *place, const TallyImageInfo *image
   if (!tally_check_room(place->path, bytes, error))
     return FALSE;
   g_autofree char *text = g_strdup_printf(
-      "TILED=YES BLOCKXSIZE=%zu BLOCKYSIZE=%zu INTERLEAVE=BAND PHOTOMETRIC=MINISBLACK BIGTIFF=%s",
-      block_width, block_height, bytes * place->pages > 3e9 ? "YES" : "NO");
+      "TILED=YES BLOCKXSIZE=%zu BLOCKYSIZE=%zu INTERLEAVE=BAND PHOTOMETRIC=MINISBLACK BIGTIFF=%s%s",
+      block_width, block_height, bytes * place->pages > 3e9 ? "YES" : "NO",
+      compression_options(place->compression));
   g_auto(GStrv) options = g_strsplit(text, " ", -1);
   CPLErrorReset();
   GDALDatasetH dataset =
@@ -131,11 +142,12 @@ static gboolean claim_space(const char *path, GError **error) {
 }
 
 TallySink *tally_gdal_create(const TallyTiffPlace *place, const TallyOutputInfo *info,
-                             GError **error) {
+                             const char *plain, GError **error) {
+  const TallyTiffPlace blocks = {.path = plain ? plain : place->path, .pages = 1};
   if (!lay_out(place, &info->image, error) || !describe(place, info, error) ||
-      !claim_space(place->path, error))
+      (plain && !lay_out(&blocks, &info->image, error)) || !claim_space(blocks.path, error))
     return NULL;
-  const Tiff tiff = {{.write = write_block}, reopen(place, error), info->image.type};
+  const Tiff tiff = {{.write = write_block}, reopen(&blocks, error), info->image.type};
   return tiff.dataset ? g_memdup2(&tiff, sizeof tiff) : NULL;
 }
 
@@ -143,6 +155,39 @@ gboolean tally_gdal_finish(TallySink *sink, GError **error) {
   g_autofree Tiff *tiff = (Tiff *)sink;
   CPLErrorReset();
   return close_written(tiff->dataset, error);
+}
+
+/* Past GDAL's cache, which would choose their order. Its threads keep the order that they are
+ * given. */
+static gboolean copy_blocks(GDALRasterBandH from, GDALRasterBandH to, void *block) {
+  for (int y = 0; y <= (GDALGetRasterBandYSize(from) - 1) / BLOCK; y++)
+    for (int x = 0; x <= (GDALGetRasterBandXSize(from) - 1) / BLOCK; x++)
+      if (GDALReadBlock(from, x, y, block) != CE_None || GDALWriteBlock(to, x, y, block) != CE_None)
+        return FALSE;
+  return TRUE;
+}
+
+/* See close_grown. The last block is the end of the file. */
+static gboolean ends_whole(const char *path, void *block) {
+  g_autoptr(TallyDataset) page = tally_gdal_open_dataset((TallyGdalPage){path, 0}, GA_ReadOnly);
+  return page && GDALReadBlock(GDALGetRasterBand(page, GDALGetRasterCount(page)),
+                               (GDALGetRasterXSize(page) - 1) / BLOCK,
+                               (GDALGetRasterYSize(page) - 1) / BLOCK, block) == CE_None;
+}
+
+gboolean tally_gdal_compress(const char *plain, const char *path, int threads, GError **error) {
+  g_autofree char *option = g_strdup_printf("NUM_THREADS=%d", threads);
+  g_autoptr(TallyDataset) from = tally_gdal_open_dataset((TallyGdalPage){plain, 0}, GA_ReadOnly);
+  GDALDatasetH to = from ? GDALOpenEx(path, GDAL_OF_RASTER | GDAL_OF_UPDATE, NULL,
+                                      (const char *[]){option, NULL}, NULL)
+                         : NULL;
+  if (!to)
+    return tally_gdal_fail(TALLY_ERROR_OUTPUT, error);
+  g_autofree void *block = g_new(double, (size_t)BLOCK *BLOCK);
+  gboolean copied = TRUE;
+  for (int i = 1; copied && i <= GDALGetRasterCount(from); i++)
+    copied = copy_blocks(GDALGetRasterBand(from, i), GDALGetRasterBand(to, i), block);
+  return (close_written(to, NULL) && copied && ends_whole(path, block)) || fail_as_cut_short(error);
 }
 
 /* Not what describes the input's storage or statistics, nor its tags, which are there already. */
