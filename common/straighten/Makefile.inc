@@ -17,8 +17,13 @@ libtally_a_SOURCES += \
 
 # Photographs.
 libtally_a_SOURCES += \
+  common/straighten/contrasts.c common/straighten/contrasts.h \
+  common/straighten/horizon.c common/straighten/horizon.h \
+  common/straighten/regression.h \
   common/straighten/scene.c common/straighten/scene.h \
-  common/straighten/uprights.c common/straighten/uprights.h
+  common/straighten/segments.c common/straighten/segments.h \
+  common/straighten/uprights.c common/straighten/uprights.h \
+  common/straighten/vanishing.c common/straighten/vanishing.h
 
 # Sheets.
 libtally_a_SOURCES += \

@@ -1,0 +1,198 @@
+/* Lines through one point have slopes that grow evenly with where they cross an axis, so finding
+ * the point is a robust regression. Pairs of the longest segments propose it, and all of them vote.
+ */
+#include "common/straighten/vanishing.h"
+
+#include "common/straighten/regression.h"
+
+enum { MOST_VOTERS = 1200, PROPOSERS = 40, REFITS = 8 };
+
+/* A segment's slope is this uncertain: by its ends, in pixels, and by lenses and builders. */
+#define END_ERROR 0.2
+#define SLOPE_ERROR 0.004
+#define TOLERATED_ERRORS 3.5
+/* Beyond this the point lies in the picture, as that of a road or a floor's boards does. */
+#define MOST_SPREAD 1.0
+/* What hand-held cameras give. It decides only if the lines lie too close together to. */
+#define USUAL_SPREAD 0.15
+/* Cropping moves the centre, so that directions seem this far from square. */
+#define SQUARENESS_SLACK 0.06
+/* Slopes this far from the best are clear of its segments, and show what chance gives. */
+#define BESIDE 0.08
+
+typedef struct {
+  double crossing, slope;
+  double along; /* where its middle lies on its course */
+  double length, error;
+} Voter;
+
+typedef struct {
+  const TallyPictureFacts *facts;
+  const TallyVanishingPoint *square_to; /* NULL when verticals are sought */
+  Voter *voters;
+  int count;
+} Search;
+
+double tally_half_diagonal(const TallyPictureFacts *facts) {
+  return tally_distance((TallyXY){0, 0}, (TallyXY){facts->bounds.width, facts->bounds.height}) / 2;
+}
+
+/* With y along the course. */
+static TallyXY centred(const TallyPictureFacts *facts, TallyCourse course, TallyXY at) {
+  const double unit = tally_half_diagonal(facts), x = (at.x - facts->centre.x) / unit,
+               y = (at.y - facts->centre.y) / unit;
+  return course == TALLY_RUNS_DOWN ? (TallyXY){x, y} : (TallyXY){y, x};
+}
+
+static Voter voter_for(const TallyPictureFacts *facts, TallyCourse course,
+                       const TallyEdgeSegment *segment) {
+  const TallyXY from = centred(facts, course, segment->from),
+                to = centred(facts, course, segment->to);
+  const double slope = (to.x - from.x) / (to.y - from.y), by_ends = END_ERROR / segment->pixels;
+  return (Voter){.crossing = from.x - slope * from.y,
+                 .slope = slope,
+                 .along = (from.y + to.y) / 2,
+                 .length = to.y - from.y,
+                 .error = sqrt(by_ends * by_ends + SLOPE_ERROR * SLOPE_ERROR)};
+}
+
+static double miss_of(const Voter *voter, TallyVanishingPoint point) {
+  return voter->slope - point.lean - point.spread * voter->crossing;
+}
+
+/* Turning a segment about its middle also moves its crossing. */
+static double error_of(const Voter *voter, TallyVanishingPoint point) {
+  return voter->error * fmax(1 + point.spread * voter->along, 0.1);
+}
+
+static double agreement(const Voter *voter, TallyVanishingPoint point) {
+  return tally_biweight(miss_of(voter, point), TOLERATED_ERRORS * error_of(voter, point));
+}
+
+static double support_for(const Search *search, TallyVanishingPoint point) {
+  double length = 0;
+  for (int i = 0; i < search->count; i++)
+    length += search->voters[i].length * agreement(&search->voters[i], point);
+  return length;
+}
+
+/* The directions (lean, 1, −spread × focal length) and the like must be square for some lens. */
+static gboolean can_be_square(const TallyPictureFacts *facts, TallyVanishingPoint a,
+                              TallyVanishingPoint b) {
+  const double unit = tally_half_diagonal(facts),
+               wide = tally_focal_length_in_pixels(facts, TALLY_WIDEST_LENS) / unit,
+               narrow = tally_focal_length_in_pixels(facts, TALLY_LONGEST_LENS) / unit,
+               with_wide = a.lean + b.lean + a.spread * b.spread * wide * wide,
+               with_narrow = a.lean + b.lean + a.spread * b.spread * narrow * narrow;
+  return fmin(with_wide, with_narrow) < SQUARENESS_SLACK &&
+         fmax(with_wide, with_narrow) > -SQUARENESS_SLACK;
+}
+
+static gboolean is_possible(const Search *search, TallyVanishingPoint point) {
+  if (!(fabs(point.spread) < MOST_SPREAD))
+    return FALSE;
+  return search->square_to ? can_be_square(search->facts, *search->square_to, point)
+                           : fabs(tally_direction(point.lean, 1)) <= search->facts->limit;
+}
+
+/* Through both; or, if they are one, parallel to it. */
+static TallyVanishingPoint proposed_by(const Voter *a, const Voter *b) {
+  const double apart = a->crossing - b->crossing,
+               spread = apart != 0 ? (a->slope - b->slope) / apart : 0;
+  return (TallyVanishingPoint){a->slope - spread * a->crossing, spread};
+}
+
+static gboolean find_best_proposal(const Search *search, TallyVanishingPoint *best) {
+  double most = 0;
+  for (int i = 0; i < MIN(search->count, PROPOSERS); i++)
+    for (int other = 0; other <= i; other++) {
+      const TallyVanishingPoint point = proposed_by(&search->voters[i], &search->voters[other]);
+      const double support = is_possible(search, point) ? support_for(search, point) : 0;
+      if (support > most) {
+        most = support;
+        *best = point;
+      }
+    }
+  return most > 0;
+}
+
+static TallyRegression sums_near(const Search *search, TallyVanishingPoint point) {
+  TallyRegression sums = {.xx = 1 / (USUAL_SPREAD * USUAL_SPREAD)};
+  for (int i = 0; i < search->count; i++) {
+    const Voter *voter = &search->voters[i];
+    const double error = error_of(voter, point);
+    tally_regression_add(&sums, voter->crossing, voter->slope,
+                         agreement(voter, point) / (error * error));
+  }
+  return sums;
+}
+
+static double confidence_in(const Search *search, TallyVanishingPoint point) {
+  const TallyRegression sums = sums_near(search, point);
+  if (!(sums.weight > 0) || !is_possible(search, point))
+    return 0;
+  const double support = support_for(search, point),
+               beside = fmax(
+                   support_for(search, (TallyVanishingPoint){point.lean - BESIDE, point.spread}),
+                   support_for(search, (TallyVanishingPoint){point.lean + BESIDE, point.spread})),
+               doubt = sqrt(sums.xx / tally_regression_determinant(&sums)) * (180 / G_PI);
+  double all = 0;
+  for (int i = 0; i < search->count; i++)
+    all += search->voters[i].length;
+  return fmin(fmin(tally_ramp(beside / support, 0.6, 0.1), tally_ramp(support / all, 0.1, 0.4)),
+              fmin(tally_ramp(support, 0.3, 2), tally_ramp(doubt, 0.45, 0.1)));
+}
+
+static gboolean find_pencil(const TallyPictureView *view, const TallyReduced *picture,
+                            const TallyVanishingPoint *square_to, TallyPencil *pencil,
+                            GError **error) {
+  const TallyCourse course = square_to ? TALLY_RUNS_ACROSS : TALLY_RUNS_DOWN;
+  g_auto(TallyList) found = TALLY_LIST_OF(TallyEdgeSegment);
+  *pencil = (TallyPencil){0};
+  if (!tally_job_check_cancelled(view->job, error) ||
+      !tally_trace_segments(picture, course, &found, error))
+    return FALSE;
+  const TallyEdgeSegment *segments = found.items;
+  g_autofree Voter *voters = tally_allocate(MOST_VOTERS, sizeof *voters, error);
+  if (!voters)
+    return FALSE;
+  const Search search = {view->facts, square_to, voters, (int)MIN(found.count, MOST_VOTERS)};
+  for (int i = 0; i < search.count; i++)
+    voters[i] = voter_for(view->facts, course, &segments[i]);
+  if (!find_best_proposal(&search, &pencil->point))
+    return TRUE;
+  for (int round = 0; round < REFITS; round++) {
+    const TallyRegression sums = sums_near(&search, pencil->point);
+    if (!(sums.weight > 0))
+      break;
+    const TallyFittedLine line = tally_regression_line(&sums);
+    pencil->point = (TallyVanishingPoint){line.intercept, line.slope};
+  }
+  pencil->confidence = confidence_in(&search, pencil->point);
+  for (int i = 0; i < search.count && pencil->count < (int)G_N_ELEMENTS(pencil->longest); i++)
+    if (agreement(&voters[i], pencil->point) > 0.5)
+      pencil->longest[pencil->count++] = segments[i];
+  return TRUE;
+}
+
+gboolean tally_find_verticals(const TallyPictureView *view, const TallyReduced *picture,
+                              TallyPencil *verticals, GError **error) {
+  return find_pencil(view, picture, NULL, verticals, error);
+}
+
+gboolean tally_find_horizontals(const TallyPictureView *view, const TallyReduced *picture,
+                                TallyVanishingPoint verticals, TallyPencil *horizontals,
+                                GError **error) {
+  return find_pencil(view, picture, &verticals, horizontals, error);
+}
+
+TallyTilt tally_roll_of(const TallyPencil *verticals) {
+  return verticals->confidence > 0
+             ? (TallyTilt){tally_direction(verticals->point.lean, 1), verticals->confidence}
+             : (TallyTilt){0};
+}
+
+void tally_show_pencil(const TallyPictureView *view, const TallyPencil *pencil) {
+  for (int i = 0; i < pencil->count; i++)
+    tally_add_evidence(view, pencil->longest[i].from, pencil->longest[i].to);
+}
