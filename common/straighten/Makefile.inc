@@ -28,6 +28,14 @@ libtally_a_SOURCES += \
 # Sheets.
 libtally_a_SOURCES += \
   common/straighten/flatten.c common/straighten/flatten.h \
+  common/straighten/ray.c common/straighten/ray.h \
+  common/straighten/sheet-corners.c common/straighten/sheet-corners.h \
+  common/straighten/sheet-gutter.c common/straighten/sheet-gutter.h \
+  common/straighten/sheet-looks.c common/straighten/sheet-looks.h \
+  common/straighten/sheet-outlines.c common/straighten/sheet-outlines.h \
+  common/straighten/sheet-picture.c common/straighten/sheet-picture.h \
+  common/straighten/sheet-prints.c common/straighten/sheet-prints.h \
+  common/straighten/sheet-sides.c common/straighten/sheet-sides.h \
   common/straighten/sheets.c common/straighten/sheets.h
 
 libtally_a_SOURCES += cuda/straighten/launch.c

@@ -11,3 +11,9 @@ typedef struct {
 /* The outline is convex and clockwise. The result has the sheet's true proportions, and about as
  * many pixels. */
 TallyFlatSheet tally_flatten_sheet(const TallyPictureFacts *facts, const TallyQuad *outline);
+
+/* How far its corners would be from right angles in space, as a cosine. */
+double tally_sheet_skew(const TallyPictureFacts *facts, const TallyQuad *outline);
+
+/* Takes the square from 0,0 to 1,1 to the outline. */
+TallyMatrix tally_unit_square_to(const TallyQuad *outline);

@@ -1,8 +1,169 @@
 #include "common/straighten/sheets.h"
 
-gboolean tally_find_sheets(const TallyPictureView *view G_GNUC_UNUSED, int most G_GNUC_UNUSED,
-                           TallySheet *sheets G_GNUC_UNUSED, int *count,
-                           GError **error G_GNUC_UNUSED) {
-  *count = 0;
+#include "common/straighten/flatten.h"
+#include "common/straighten/sheet-corners.h"
+#include "common/straighten/sheet-gutter.h"
+#include "common/straighten/sheet-looks.h"
+#include "common/straighten/sheet-outlines.h"
+#include "common/straighten/sheet-prints.h"
+
+/* Confidences: below the first an outline is not worth showing, and below the second it is given
+ * only if there is no other. */
+#define FAINTEST 0.05
+#define DOUBTFUL 0.3
+/* Sheets that touch may seem to overlap by this many pixels of the search. */
+#define TOUCHING 4.0
+
+static TallyQuad in_square_coordinates(const TallySheetPicture *picture, TallyQuad outline) {
+  for (int i = 0; i < 4; i++)
+    outline.corners[i] = tally_from_reduced(&picture->reduced, outline.corners[i]);
+  return outline;
+}
+
+/* Weighs each candidate by its shape and its looks. Prints are known to lie on a plain ground. */
+static void judge(const TallyPictureView *view, const TallySheetPicture *picture,
+                  gboolean are_prints, TallyList *candidates) {
+  TallyCandidate *all = candidates->items;
+  for (size_t i = 0; i < candidates->count; i++) {
+    const TallyQuad outline = in_square_coordinates(picture, all[i].outline);
+    const TallyLooks looks = tally_looks_of(picture, &all[i].outline);
+    /* Curled paper and cropped pictures skew a corner by up to 6°. */
+    const double square = tally_ramp(tally_sheet_skew(view->facts, &outline), 0.3, 0.1),
+                 likeness = square * looks.stands_out *
+                            (are_prints ? 1 : MAX(looks.like_paper, looks.plain_ground));
+    all[i].confidence *= likeness;
+    all[i].merit *= likeness;
+  }
+}
+
+static gboolean has_side_between(const TallyQuad *outline, const TallyQuad *other) {
+  for (int side = 0; side < 4; side++) {
+    const TallyRay ray = tally_side_of(outline, side);
+    int outside = 0;
+    for (int i = 0; i < 4; i++)
+      outside += tally_ray_right(&ray, other->corners[i]) < TOUCHING;
+    if (outside == 4)
+      return TRUE;
+  }
+  return FALSE;
+}
+
+static gboolean overlaps_any(const TallyQuad *outline, const TallyList *chosen) {
+  const TallyCandidate *all = chosen->items;
+  for (size_t i = 0; i < chosen->count; i++)
+    if (!has_side_between(outline, &all[i].outline) && !has_side_between(&all[i].outline, outline))
+      return TRUE;
+  return FALSE;
+}
+
+/* Adds the best that has room and is confident enough, and says whether there was one. */
+static gboolean choose_one(const TallyList *candidates, double least, TallyList *chosen) {
+  const TallyCandidate *all = candidates->items, *best = NULL;
+  for (size_t i = 0; i < candidates->count; i++)
+    if (all[i].confidence >= least && (!best || all[i].merit > best->merit) &&
+        !overlaps_any(&all[i].outline, chosen))
+      best = &all[i];
+  return best && tally_list_add(chosen, best, 1);
+}
+
+/* Lists all that seem to be sheets, the best first. */
+static gboolean search(const TallyPictureView *view, const TallySheetPicture *picture,
+                       TallyList *chosen, GError **error) {
+  g_auto(TallyList) prints = TALLY_LIST_OF(TallyCandidate);
+  g_auto(TallyList) outlines = TALLY_LIST_OF(TallyCandidate);
+  if (!tally_find_prints(picture, &prints, error) || !tally_job_check_cancelled(view->job, error) ||
+      !tally_find_outlines(picture, &outlines, error))
+    return FALSE;
+  judge(view, picture, TRUE, &prints);
+  judge(view, picture, FALSE, &outlines);
+  /* Prints come first, or one outline would take in a whole row of them. */
+  while (choose_one(&prints, DOUBTFUL, chosen) || choose_one(&outlines, DOUBTFUL, chosen))
+    continue;
+  if (chosen->count == 0)
+    choose_one(&outlines, FAINTEST, chosen);
+  tally_drop_figures(picture, chosen);
+  return !chosen->failed || tally_out_of_memory(error);
+}
+
+/* Starts it at the corner from which it needs the least turning. */
+static TallyQuad from_top_left(const TallyQuad *outline) {
+  int first = 0;
+  double most = -INFINITY;
+  for (int i = 0; i < 4; i++) {
+    const double rightwards =
+        tally_side_of(outline, i).way.x - tally_side_of(outline, (i + 2) % 4).way.x;
+    if (rightwards > most) {
+      most = rightwards;
+      first = i;
+    }
+  }
+  TallyQuad turned;
+  for (int i = 0; i < 4; i++)
+    turned.corners[i] = outline->corners[(first + i) % 4];
+  return turned;
+}
+
+static TallyXY middle_of(const TallySheet *sheet) {
+  const TallyXY *at = sheet->outline.corners;
+  return (TallyXY){(at[0].x + at[2].x) / 2, (at[0].y + at[2].y) / 2};
+}
+
+/* The highest sheet starts a row. Of those whose middles lie beside it, the leftmost is next. */
+static void put_in_reading_order(TallySheet *sheets, int count) {
+  double row_bottom = -INFINITY;
+  for (int done = 0; done < count; done++) {
+    int highest = done;
+    for (int i = done; i < count; i++)
+      highest = middle_of(&sheets[i]).y < middle_of(&sheets[highest]).y ? i : highest;
+    if (middle_of(&sheets[highest]).y > row_bottom)
+      row_bottom = tally_quad_bounds(&sheets[highest].outline).corners[2].y;
+    int next = highest;
+    for (int i = done; i < count; i++)
+      if (middle_of(&sheets[i]).y <= row_bottom &&
+          middle_of(&sheets[i]).x < middle_of(&sheets[next]).x)
+        next = i;
+    const TallySheet sheet = sheets[next];
+    sheets[next] = sheets[done];
+    sheets[done] = sheet;
+  }
+}
+
+/* Makes two of a lone sheet that is an open book. */
+static gboolean split_book(const TallySheetPicture *picture, TallySheet sheets[2]) {
+  TallyQuad pages[2];
+  const double confidence = sheets[0].confidence;
+  if (confidence < DOUBTFUL || tally_looks_of(picture, &sheets[0].outline).like_paper == 0 ||
+      !tally_split_at_gutter(picture, &sheets[0].outline, pages))
+    return FALSE;
+  for (int i = 0; i < 2; i++)
+    sheets[i] = (TallySheet){pages[i], confidence};
+  return TRUE;
+}
+
+gboolean tally_find_sheets(const TallyPictureView *view, int most, TallySheet *sheets, int *count,
+                           GError **error) {
+  static const int gutters[] = {1, 3}; /* of the left page and the right */
+  g_auto(TallySheetPicture) picture = {0};
+  g_auto(TallyList) chosen = TALLY_LIST_OF(TallyCandidate);
+  if (!tally_make_sheet_picture(view, &picture, error) ||
+      (picture.width > 0 && !search(view, &picture, &chosen, error)))
+    return FALSE;
+  const TallyCandidate *best = chosen.items;
+  *count = MIN((int)chosen.count, most);
+  for (int i = 0; i < *count; i++)
+    sheets[i] = (TallySheet){from_top_left(&best[i].outline), best[i].confidence};
+  const gboolean is_book = *count == 1 && most > 1 && split_book(&picture, sheets);
+  *count += is_book;
+  for (int i = 0; i < *count; i++) {
+    TallyQuad *outline = &sheets[i].outline;
+    *outline = in_square_coordinates(&picture, *outline);
+    if (!tally_job_check_cancelled(view->job, error) ||
+        !tally_refine_corners(view, picture.reduced.step, is_book ? gutters[i] : TALLY_NO_GUTTER,
+                              outline, error))
+      return FALSE;
+    for (int side = 0; side < 4 && sheets[i].confidence >= DOUBTFUL; side++)
+      tally_add_evidence(view, outline->corners[side], outline->corners[(side + 1) % 4]);
+  }
+  put_in_reading_order(sheets, *count);
   return TRUE;
 }

@@ -1,0 +1,18 @@
+/* Tells a sheet from other things with four sides, by what lies in and around its outline. */
+#pragma once
+
+#include "common/straighten/sheet-picture.h"
+
+/* Each is from 0 to 1. */
+typedef struct {
+  double stands_out;   /* from the rest of the picture, as what a table's frame holds does not */
+  double like_paper;   /* plain but for ink, and lighter than what is beside it */
+  double plain_ground; /* is beside it */
+  int ground_whiteness;
+} TallyLooks;
+
+TallyLooks tally_looks_of(const TallySheetPicture *picture, const TallyQuad *outline);
+
+/* Takes out of a list of TallyCandidate those that are figures on a page: no lighter than a ground
+ * that has writing on it. */
+void tally_drop_figures(const TallySheetPicture *picture, TallyList *chosen);
