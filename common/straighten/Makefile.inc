@@ -12,8 +12,12 @@ libtally_a_SOURCES += \
 # Levelling, and pages.
 libtally_a_SOURCES += \
   common/straighten/level.c common/straighten/level.h \
-  common/straighten/spread.c common/straighten/spread.h \
-  common/straighten/tilt.c common/straighten/tilt.h
+  common/straighten/page.c common/straighten/page.h \
+  common/straighten/paper.c common/straighten/paper.h \
+  common/straighten/row-blocks.c common/straighten/row-blocks.h \
+  common/straighten/row-edges.c common/straighten/row-edges.h \
+  common/straighten/row-sweep.c common/straighten/row-sweep.h \
+  common/straighten/spread.c common/straighten/spread.h
 
 # Photographs.
 libtally_a_SOURCES += \

@@ -1,4 +1,4 @@
-/* What `lines` and `straighten` do for the library alone: regions of one plan, and device arrays.
+/* What `lines` does for the library alone: regions of one plan, and device arrays.
  */
 #include "common/engine/transfer.h"
 #include "cuda/backend.h"
@@ -56,13 +56,12 @@ static void assert_same(const TestOutcome *expected, const TestOutcome *actual) 
   g_assert_cmpstr(difference, ==, NULL);
 }
 
-static void test_regions_are_masks(const void *filter) {
+static void test_regions_are_masks(void) {
   const TallyRect mask = {10, 5, 170, 100};
   const TallyRect regions[] = {
       {0, 0, WIDTH, HEIGHT}, {33, 0, 100, 70}, {120, 40, 83, 69}, {7, 7, 1, 1}};
   g_autoptr(TallySource) source = picture_with_gaps(1, 1);
-  g_autoptr(TallyOptions) options = test_options_new(
-      filter, "device=cpu mask=m %s", g_str_equal(filter, "lines") ? all_outputs : "");
+  g_autoptr(TallyOptions) options = test_options_new("lines", "device=cpu mask=m %s", all_outputs);
   g_autoptr(TallyJob) planned = new_job(options, source, mask);
   g_autofree char *previous = NULL;
   g_assert_true(tally_job_plan(planned, NULL));
@@ -74,8 +73,8 @@ static void test_regions_are_masks(const void *filter) {
     test_outcome_run(&expected, masked);
     test_outcome_run(&actual, part);
     assert_same(&expected, &actual);
-    /* The survey was the plan's, which leaves the transform and any resampling. */
-    g_assert_cmpuint(part->timings->len, ==, g_str_equal(filter, "lines") ? 1 : 2);
+    /* The survey was the plan's, which leaves the transform. */
+    g_assert_cmpuint(part->timings->len, ==, 1);
     g_assert_cmpstr(actual.report, !=, previous);
     g_free(previous);
     previous = g_steal_pointer(&actual.report);
@@ -182,8 +181,7 @@ int main(int argc, char **argv) {
   g_test_init(&argc, &argv, NULL);
   engine = tally_engine_new(tally_cuda_new());
   if (!test_is_emulated()) {
-    g_test_add_data_func("/cpu/lines/regions-are-masks", "lines", test_regions_are_masks);
-    g_test_add_data_func("/cpu/straighten/regions-are-masks", "straighten", test_regions_are_masks);
+    g_test_add_func("/cpu/lines/regions-are-masks", test_regions_are_masks);
     g_test_add_data_func("/cpu/lines/range-of-a-region", NULL, test_range_of_a_region);
   }
   test_add_gpu("lines/range-of-a-region", "on the GPU", test_range_of_a_region);

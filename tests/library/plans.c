@@ -143,6 +143,17 @@ static void assert_part_is_masked_whole(Scene *scene, const Part *part) {
   scene->inputs.count--;
 }
 
+/* A tilt is measured on boxes that start at the region's corner, so no mask gives the same bytes.
+ */
+static void assert_part_is_as_alone(const Scene *scene, const Part *part) {
+  g_autoptr(TallyPlan) plan = NULL;
+  assert_ok(scene_plan(scene, context, "device=cpu threads=1", &plan));
+  Part alone = {plan, part->region, {0}};
+  run_part(&alone);
+  g_assert_true(results_agree(&alone.result, &part->result));
+  result_clear(&alone.result);
+}
+
 /* Anything may stand where a region does not look. */
 static void assert_needs_suffice(const Scene *scene, const Part *part) {
   const TallyArray *image = scene->inputs.arrays;
@@ -160,8 +171,8 @@ static void assert_needs_suffice(const Scene *scene, const Part *part) {
 }
 
 static void check_regions_on(const char *device, Scene *scene) {
-  const gboolean windowed =
-      (tally_filter_find(scene->filter, NULL)->flags & TALLY_FILTER_WINDOWED) != 0;
+  const TallyFilter *filter = tally_filter_find(scene->filter, NULL);
+  const gboolean windowed = (filter->flags & TALLY_FILTER_WINDOWED) != 0;
   /* A mask would also change a range that is taken from the data. */
   if (strstr(scene->options, "region=") ||
       (!windowed && (scene->inputs.count > 1 || scene->inputs.arrays->type != TALLY_UINT8)))
@@ -175,6 +186,8 @@ static void check_regions_on(const char *device, Scene *scene) {
   for (int i = 0; i < PARTS; i++)
     if (windowed)
       assert_part_of_whole(scene, &parts[i], &whole);
+    else if (filter->result == TALLY_OUTPUT_TRANSFORM)
+      assert_part_is_as_alone(scene, &parts[i]);
     else
       assert_part_is_masked_whole(scene, &parts[i]);
   assert_needs_suffice(scene, &parts[PARTS - 1]);

@@ -86,6 +86,16 @@ def test_each_sheet_comes_with_its_record():
         tally.Plan("straighten", glass, perspective="sheet", max_sheets=12).run((0, 0, 99, 99))
 
 
+def test_a_regions_tilt_is_that_of_the_picture_cropped_to_it():
+    y, x = np.indices((150, 400))
+    ruled = np.uint8(128 + 100 * np.sin((y + x * np.tan(np.radians(np.where(x < 190, 6, -3)))) / 2))
+    plan = tally.Plan("straighten", ruled, mode="page")
+    for left, tilt in [(7, 6), (203, -3)]:
+        _, record = plan.run((left, 11, 180, 130))
+        _, cropped = tally.straighten(ruled[11:141, left : left + 180], mode="page")
+        assert record["angle"] == cropped["angle"] == pytest.approx(tilt, abs=0.1)
+
+
 def test_a_measured_tilt_decides_the_size_of_a_plans_picture():
     y, x = np.indices((120, 200))
     ruled = np.uint8(128 + 100 * np.sin((y + x * np.tan(np.radians(6))) / 2))

@@ -1,0 +1,8 @@
+/* Tells ink on paper from the things in a photograph. */
+#pragma once
+
+#include "common/straighten/reduced.h"
+
+/* How much of what lies along a line of the picture is thin marks on an even ground, from 0 to 1.
+ */
+double tally_print_along(const TallyReduced *picture, TallyXY from, TallyXY to);
