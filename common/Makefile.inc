@@ -11,14 +11,14 @@ libtally_a_SOURCES += \
   common/image/copy.c common/image/copy.h common/image/image.c common/image/image.h \
   common/image/light.h common/image/memory-image.c common/image/memory-image.h \
   common/image/nodata.c common/image/nodata.h common/image/srgb.h common/image/tone.c \
-  common/image/tone.h common/image/layout.h
+  common/image/tone.h common/image/layout.h common/image/stack.c common/image/stack.h
 libtally_a_SOURCES += \
   common/options/filter.h common/options/options.c common/options/options.h common/options/param.c \
   common/options/param.h common/options/presets.c common/options/presets.h \
   common/options/shared-params.c common/options/shared-params.h common/options/stock-presets.h
 libtally_a_SOURCES += \
   common/report/json.c common/report/json.h common/report/record.c common/report/record.h \
-  common/report/report.c common/report/report.h \
+  common/report/numbers.c common/report/numbers.h common/report/report.c common/report/report.h \
   common/report/shapes.c common/report/shapes.h common/report/turn.c common/report/turn.h \
   common/report/values.c common/report/values.h
 libtally_a_SOURCES += \

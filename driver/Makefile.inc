@@ -13,7 +13,7 @@ tally_LDADD = libtally-draw.a libtally-phone.a $(call link_library) $(DRIVER_LIB
   $(PHONE_LIBS) $(GLIB_LIBS)
 tally_SOURCES = driver/main.c \
   driver/batch.c driver/batch.h \
-  driver/maps.c driver/maps.h \
+  driver/maps.c driver/maps.h driver/stacks.c driver/stacks.h \
   driver/outputs.c driver/outputs.h \
   driver/pipeline.c driver/pipeline.h \
   driver/reporter.c driver/reporter.h \

@@ -1,6 +1,7 @@
 #include "driver/maps.h"
 
 #include "common/base/text.h"
+#include "common/image/stack.h"
 #include "common/warp/params.h"
 #include "driver/cli/names.h"
 #include "driver/files/open.h"
@@ -95,20 +96,40 @@ static TallyInput *file_for(const TallyMaps *maps, const TallyParam *param, cons
   return file;
 }
 
-/* A map with as many pages as the input gives each page its own; any other gives its first. */
-static TallySource *open_picture(const Opening *opening, const TallyParam *param, TallyInput *file,
-                                 const char *name, GError **error) {
-  const TallyMaps *maps = opening->maps;
-  const int page = file->pages == maps->input->pages ? opening->page : 0;
-  TallySource *source = tally_input_open_map(file, page, maps->input, opening->page, error);
+typedef struct {
+  const TallyParam *param;
+  TallyInput *file;
+  const TallyInput *input;
+  int input_page;
+} MapPages;
+
+static TallySource *open_map_page(void *context, int page, GError **error) {
+  const MapPages *pages = context;
+  TallySource *source =
+      tally_input_open_map(pages->file, page, pages->input, pages->input_page, error);
   if (!source)
     return NULL;
-  tally_take_warnings(opening->job, file, name);
   const MapSource map = {
       {.info = source->info, .read = read_map, .free = free_map, .pixels = source->pixels},
       source,
-      param};
+      pages->param};
   return g_memdup2(&map, sizeof map);
+}
+
+/* A map with as many pages as the input gives each page its own; any other gives its first. To a
+ * stack it gives all. */
+static TallySource *open_picture(const Opening *opening, const TallyParam *param, TallyInput *file,
+                                 const char *name, GError **error) {
+  MapPages pages = {param, file, opening->maps->input, opening->page};
+  TallySource *source =
+      open_map_page(&pages, file->pages == pages.input->pages ? opening->page : 0, error);
+  if (!source)
+    return NULL;
+  tally_take_warnings(opening->job, file, name);
+  return tally_is_stack(opening->job->source)
+             ? tally_page_stack_new(source, file->pages, open_map_page,
+                                    g_memdup2(&pages, sizeof pages), param->name)
+             : source;
 }
 
 static TallyPhoto *open_photo(const Opening *opening, const char *path, GError **error) {

@@ -3,6 +3,7 @@
 #include "common/base/i18n.h"
 #include "common/engine/tiling.h"
 #include "common/straighten/params.h"
+#include "common/texture/params.h"
 #include "driver/cli/console.h"
 #include "driver/cli/names.h"
 #include "driver/files/capture.h"
@@ -10,6 +11,7 @@
 #include "driver/files/unblurred.h"
 #include "driver/maps.h"
 #include "driver/outputs.h"
+#include "driver/stacks.h"
 
 enum { WORKING_BYTES_PER_PIXEL = 32 };
 
@@ -88,7 +90,9 @@ static gboolean makes_pictures(const FileRun *run) {
 static gboolean run_page(FileRun *run, TallyPageResult *result) {
   const TallyCommand *command = run->task->command;
   GError **error = &result->error;
-  g_autoptr(TallySource) source = tally_input_open(run->input, run->page, error);
+  g_autoptr(TallySource) source = tally_needs_stack(command->options)
+                                      ? tally_input_open_stack(run->input, error)
+                                      : tally_input_open(run->input, run->page, error);
   if (!source)
     return FALSE;
   g_autoptr(TallyJob) job = tally_job_new(run->task->engine, command->options, source);

@@ -116,6 +116,8 @@ typedef struct {
   /* The light at even steps from black to white, on the host: one curve, or one for each colour. */
   int table_steps, table_curves;
   const float *table;
+  /* For an input of a filter that has the `stack` option. 0 slices are a plain picture. */
+  int64_t slices, slice_stride;
 } TallyArray;
 
 typedef struct {

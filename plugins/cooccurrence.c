@@ -1,5 +1,6 @@
 /* Filters ▸ Tally ▸ Co-occurrence Matrix: a heat map and a table of features. */
 #include "common/base/i18n.h"
+#include "common/report/numbers.h"
 #include "common/texture/texture.h"
 #include "draw/heat-map.h"
 #include "plugins/gimp/plug-in.h"
@@ -15,27 +16,28 @@ static void draw_chart(cairo_t *cr, const TallyResults *results, int width, int 
   tally_draw_heat_map(cr, results->rasters->pdata[0], width, height);
 }
 
-/* The columns before the record's nested features are the features themselves. */
-static GVariant *list_features(const TallyRecord *record, const char *type) {
-  GVariantBuilder list;
-  g_variant_builder_init(&list, G_VARIANT_TYPE(type));
-  for (guint i = 0; i < record->fields->len; i++) {
-    const TallyField *field = &g_array_index(record->fields, TallyField, i);
-    if (g_str_equal(field->name, "features"))
-      break;
-    if (g_variant_is_of_type(field->value, G_VARIANT_TYPE_DOUBLE))
-      g_variant_builder_add_value(&list, g_str_equal(type, "as") ? g_variant_new_string(field->name)
-                                                                 : field->value);
-  }
-  return g_variant_builder_end(&list);
+/* None if nothing was measured. */
+static TallyNumbers features_of(const TallyRecord *record) {
+  GVariant *columns = tally_record_get(record, "features", TALLY_IN_COLUMNS);
+  TallyNumbers features = {0};
+  if (columns)
+    tally_read_numbers(columns, &features);
+  return features;
 }
 
 static GVariant *feature_names(const TallyRecord *record) {
-  return list_features(record, "as");
+  const TallyNumbers features = features_of(record);
+  GVariantBuilder list;
+  g_variant_builder_init(&list, G_VARIANT_TYPE_STRING_ARRAY);
+  const char *name = features.names;
+  for (size_t i = 0; i < features.name_count; i++, name += strlen(name) + 1)
+    g_variant_builder_add(&list, "s", name);
+  return g_variant_builder_end(&list);
 }
 
 static GVariant *feature_values(const TallyRecord *record) {
-  return list_features(record, "ad");
+  const TallyNumbers features = features_of(record);
+  return tally_variant_doubles(features.values, (int)features.name_count);
 }
 
 int main(int argc, char **argv) {

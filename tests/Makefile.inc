@@ -85,6 +85,7 @@ check_SCRIPTS = $(EMULATED_TESTS)
 PYTHON_TESTS = tests/gimp/test_dialogs.py tests/gimp/test_gimp.py tests/gimp/test_scripts.py \
   tests/gimp/test_controls.py tests/gimp/test_lens_blur.py
 PYTHON_TESTS += \
+  tests/filters/test_stacks.py \
   tests/filters/test_texture.py tests/filters/test_lines.py tests/filters/test_straighten.py \
   tests/filters/test_splat.py tests/filters/test_lens_blur.py tests/filters/test_warp.py \
   tests/filters/test_lens_focus.py tests/filters/test_lights.py tests/filters/test_depth.py \

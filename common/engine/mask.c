@@ -31,8 +31,8 @@ static gboolean read_mask(TallySource *source, TallyRect rect, void *pixels, GEr
   return TRUE;
 }
 
-static TallySource *new_mask(const TallySource *image, TallySource *first, TallySource *second,
-                             TallyRect within) {
+TallySource *tally_mask_source_new(const TallySource *image, TallySource *first,
+                                   TallySource *second, TallyRect within) {
   const TallyMaskSource mask = {
       {.info = tally_picture_info(image->info.width, image->info.height, 1, TALLY_U8),
        .read = read_mask,
@@ -49,7 +49,8 @@ gboolean tally_job_open_mask(const TallyJob *job, TallySource **mask, GError **e
   if (!tally_job_check_map_size(job, &tally_param_mask, error))
     return FALSE;
   if (map || job->selection)
-    *mask = new_mask(job->source, map, job->selection, tally_image_bounds(&job->source->info));
+    *mask = tally_mask_source_new(job->source, map, job->selection,
+                                  tally_image_bounds(&job->source->info));
   return TRUE;
 }
 
@@ -58,8 +59,8 @@ TallySource *tally_job_region_mask(const TallyJob *job, TallySource *mask) {
       tally_rect_area(job->region) == tally_rect_area(tally_image_bounds(&job->source->info));
   if (mask && mask->read == read_mask) {
     const TallyMaskSource *own = (TallyMaskSource *)mask;
-    return new_mask(job->source, own->parts[0], own->parts[1],
-                    tally_rect_intersect(own->within, job->region));
+    return tally_mask_source_new(job->source, own->parts[0], own->parts[1],
+                                 tally_rect_intersect(own->within, job->region));
   }
-  return whole && !mask ? NULL : new_mask(job->source, mask, NULL, job->region);
+  return whole && !mask ? NULL : tally_mask_source_new(job->source, mask, NULL, job->region);
 }

@@ -10,6 +10,10 @@ typedef struct {
   TallyRect within;
 } TallyMaskSource;
 
+/* Of the image's size, and on its device. */
+TallySource *tally_mask_source_new(const TallySource *image, TallySource *first,
+                                   TallySource *second, TallyRect within);
+
 /* Sets `mask` to a source of what both the `mask` option and the selection keep, or to NULL if the
  * job has neither. */
 gboolean tally_job_open_mask(const TallyJob *job, TallySource **mask, GError **error);

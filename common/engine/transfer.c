@@ -34,3 +34,22 @@ gboolean tally_job_read(TallyJob *job, TallySource *source, TallyRect rect, void
   TallySink sink = tally_layout_sink(&layout, FALSE);
   return tally_job_copy(job, source, rect, &sink, error);
 }
+
+typedef struct {
+  TallySource source;
+  TallyJob *job;
+  TallySource *original;
+} HostSource;
+
+static gboolean read_on_host(TallySource *source, TallyRect rect, void *pixels, GError **error) {
+  const HostSource *own = (HostSource *)source;
+  return tally_job_read(own->job, own->original, rect, pixels, error);
+}
+
+TallySource *tally_job_host_source(TallyJob *job, TallySource *source) {
+  if (!source)
+    return NULL;
+  const HostSource own = {
+      {source->info, read_on_host, tally_source_free_plain, .pixels = source->pixels}, job, source};
+  return g_memdup2(&own, sizeof own);
+}

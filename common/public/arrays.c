@@ -4,7 +4,7 @@
 #include "common/base/i18n.h"
 #include "common/base/memory.h"
 #include "common/engine/job.h"
-#include "common/image/memory-image.h"
+#include "common/image/stack.h"
 #include "common/image/tone.h"
 #include "common/public/status.h"
 
@@ -12,7 +12,7 @@
 /* Beyond any address space, and far enough below 2⁶³ for sums of three. */
 #define LONGEST_SPAN (INT64_C(1) << 56)
 
-enum { MOST_BANDS = 65535, AXES = 3 };
+enum { MOST_BANDS = 65535, AXES = 4 };
 
 G_STATIC_ASSERT((int)TALLY_UINT8 == TALLY_U8 && (int)TALLY_UINT16 == TALLY_U16 &&
                 (int)TALLY_UINT32 == TALLY_U32 && (int)TALLY_FLOAT64 == TALLY_F64);
@@ -43,10 +43,14 @@ static gboolean check_description(const TallyArray *array, GError **error) {
       !tally_check_location(array->location, array->gpu, error) ||
       !check_enum("encoding", (int)array->encoding, TALLY_ENCODED_BY_TABLE, error))
     return FALSE;
-  if (array->rows < 1 || array->columns < 1 || array->bands < 1 || !array->data)
+  if (array->rows < 1 || array->columns < 1 || array->bands < 1 || array->slices < 0 ||
+      !array->data)
     return tally_fail(error, TALLY_ERROR_INPUT, _("The array is empty"));
   if (array->bands > MOST_BANDS)
     return tally_fail(error, TALLY_ERROR_LIMIT, _("The array has more than %d bands"), MOST_BANDS);
+  if (array->slices > TALLY_MAX_SIDE)
+    return tally_fail(error, TALLY_ERROR_LIMIT, _("The array has more than %d slices"),
+                      TALLY_MAX_SIDE);
   if (array->premultiplied &&
       (array->type < TALLY_FLOAT32 || (array->bands != 2 && array->bands != 4)))
     return tally_fail(error, TALLY_ERROR_INPUT, _("Only floats with alpha can be premultiplied"));
@@ -85,6 +89,7 @@ static void list_axes(const TallyCheckedArray *array, Axis axes[AXES]) {
   axes[0] = (Axis){array->info.bands, array->layout.band};
   axes[1] = (Axis){array->info.width, array->layout.pixel};
   axes[2] = (Axis){array->info.height, array->layout.row};
+  axes[3] = (Axis){MAX(array->given.slices, 1), array->given.slice_stride};
 }
 
 static gboolean find_extent(TallyCheckedArray *array, GError **error) {
@@ -125,6 +130,7 @@ gboolean tally_check_array(TallyEngine *engine, const TallyArray *array, const c
   TallyArray *given = &checked->given;
   if (tally_read_struct(given, sizeof *given, array, FIRST_ARRAY_SIZE, error) &&
       check_description(given, error)) {
+    given->slice_stride = given->slices > 1 ? given->slice_stride : 0;
     checked->info = info_of(given);
     checked->layout = layout_of(given);
     checked->on_gpu = given->location == TALLY_ON_GPU;
@@ -140,7 +146,15 @@ static int compare_strides(const void *a, const void *b) {
   return (first > second) - (first < second);
 }
 
+gboolean tally_check_no_slices(const TallyCheckedArray *array, const char *name, GError **error) {
+  return array->given.slices == 0 ||
+         tally_fail(error, TALLY_ERROR_INPUT, _("%s: it must be one picture, with no slices"),
+                    name);
+}
+
 gboolean tally_check_writable(const TallyCheckedArray *array, const char *name, GError **error) {
+  if (!tally_check_no_slices(array, name, error))
+    return FALSE;
   Axis axes[AXES];
   list_axes(array, axes);
   qsort(axes, AXES, sizeof *axes, compare_strides);
@@ -191,5 +205,8 @@ TallySource *tally_array_source_new(const TallyCheckedArray *array, GPtrArray *t
   if (array->given.encoding == TALLY_ENCODED_BY_TABLE &&
       !(info.tone = read_tone(&array->given, tones, error)))
     return NULL;
+  if (array->given.slices > 0)
+    return tally_array_stack_new(&info, &array->layout, (int)array->given.slices,
+                                 array->given.slice_stride, array->on_gpu);
   return tally_layout_source_new(&info, &array->layout, array->on_gpu);
 }

@@ -22,6 +22,8 @@ gboolean tally_check_region(const TallyRegion *region, int64_t width, int64_t he
 gboolean tally_check_array(TallyEngine *engine, const TallyArray *array, const char *name,
                            TallyCheckedArray *checked, GError **error);
 
+gboolean tally_check_no_slices(const TallyCheckedArray *array, const char *name, GError **error);
+
 /* For one that is to be written: no two of its samples share memory. */
 gboolean tally_check_writable(const TallyCheckedArray *array, const char *name, GError **error);
 

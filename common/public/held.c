@@ -17,19 +17,21 @@ typedef struct {
 /* A job needs a filter for its shared options. */
 static const TallyFilter copying = {.name = "copy", .params = (const TallyParam *const[]){NULL}};
 
-static gboolean copy_into(const Held *held, int x, int y, const TallyCheckedArray *patch,
-                          const TallyControl *control, GError **error) {
+static gboolean copy_slice(const Held *held, int x, int y, int64_t slice,
+                           const TallyCheckedArray *patch, const TallyControl *control,
+                           GError **error) {
   TallyEngine *engine = tally_context_engine(held->context);
   TallyCheckedArray target;
   if (!tally_check_array(engine, &held->array, "held", &target, error))
     return FALSE;
   if (tally_arrays_overlap(&target, patch))
     return tally_fail(error, TALLY_ERROR_INPUT, _("“%s” overlaps “%s”"), "patch", "held");
-  const TallyLayout place = tally_layout_from(target.layout, x, y, 0);
+  TallyLayout place = tally_layout_from(target.layout, x, y, 0), from = patch->layout;
+  place.corner += slice * target.given.slice_stride;
+  from.corner += slice * patch->given.slice_stride;
   TallySink sink = tally_layout_sink(&place, target.on_gpu);
   g_autoptr(TallyOptions) options = tally_options_new(&copying, TALLY_IN_LIBRARY);
-  g_autoptr(TallySource) source =
-      tally_layout_source_new(&patch->info, &patch->layout, patch->on_gpu);
+  g_autoptr(TallySource) source = tally_layout_source_new(&patch->info, &from, patch->on_gpu);
   g_autoptr(TallyJob) job = tally_job_new(engine, options, source);
   g_auto(TallyOversight) oversight;
   if (!tally_oversight_begin(&oversight, control, job, error) ||
@@ -39,6 +41,14 @@ static gboolean copy_into(const Held *held, int x, int y, const TallyCheckedArra
   tally_job_enter(job, &scope);
   return tally_job_copy(job, source, job->region, &sink, error) &&
          tally_job_check_cancelled(job, error);
+}
+
+static gboolean copy_into(const Held *held, int x, int y, const TallyCheckedArray *patch,
+                          const TallyControl *control, GError **error) {
+  for (int64_t slice = 0; slice < MAX(patch->given.slices, 1); slice++)
+    if (!copy_slice(held, x, y, slice, patch, control, error))
+      return FALSE;
+  return TRUE;
 }
 
 static gboolean copy_table(TallyArray *own, const TallyArray *from, GError **error) {
@@ -57,7 +67,12 @@ const TallyArray *tally_held_copy(TallyContext *context, const TallyCheckedArray
   const TallyImageInfo *info = &array->info;
   const TallyLayout packed =
       tally_interleaved_layout(NULL, info->width, info->bands, array->layout.sample_size);
-  const size_t size = (size_t)packed.row * info->height;
+  const size_t slice_size = (size_t)packed.row * info->height;
+  size_t size;
+  if (!g_size_checked_mul(&size, slice_size, MAX(array->given.slices, 1))) {
+    tally_out_of_memory(error);
+    return NULL;
+  }
   Held *held = g_new(Held, 1);
   *held = (Held){array->given, tally_context_share(context)};
   TallyArray *own = &held->array;
@@ -65,6 +80,7 @@ const TallyArray *tally_held_copy(TallyContext *context, const TallyCheckedArray
   own->row_stride = packed.row;
   own->column_stride = packed.pixel;
   own->band_stride = packed.band;
+  own->slice_stride = (int64_t)slice_size;
   own->location = location;
   own->gpu = gpu;
   own->table = NULL;
@@ -101,6 +117,10 @@ static gboolean update(const Held *held, int64_t x, int64_t y, const TallyArray 
   if (patch->type != own->type || patch->bands != own->bands)
     return tally_fail(error, TALLY_ERROR_INPUT,
                       _("patch: its type or its bands are not those of the held array"));
+  if (checked.given.slices != own->slices)
+    return tally_fail(error, TALLY_ERROR_INPUT,
+                      _("%s: its number of slices is %d, and the image's is %d"), "patch",
+                      (int)checked.given.slices, (int)own->slices);
   TallyRect place;
   return tally_check_region(&(TallyRegion){x, y, patch->columns, patch->rows}, own->columns,
                             own->rows, &place, error) &&

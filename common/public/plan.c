@@ -39,6 +39,8 @@ static gboolean add_input(TallyPlan *plan, const TallyNamedArray *named, GError 
   if (!tally_check_array(tally_context_engine(plan->context), named->array, named->name,
                          &input.array, error))
     return FALSE;
+  if (input.array.given.slices > 0 && !tally_options_find(plan->options, "stack", NULL))
+    return tally_check_no_slices(&input.array, named->name, error);
   g_array_insert_val(plan->inputs, input.param ? plan->inputs->len : 0, input);
   return TRUE;
 }

@@ -4,6 +4,7 @@
 #include "common/base/i18n.h"
 #include "common/base/text.h"
 #include "common/report/json.h"
+#include "common/report/numbers.h"
 
 #include <math.h>
 
@@ -89,8 +90,7 @@ static void start_csv(TallyReport *report, const TallyRecord *model) {
 
 static void append_csv_rows(TallyReport *report, const TallyRecord *record) {
   for (guint i = 0; i < (record->rows ? record->rows->len : 1); i++) {
-    g_autoptr(TallyRecord) row = tally_record_new();
-    tally_record_add_all(row, record);
+    g_autoptr(TallyRecord) row = tally_record_columns(record);
     if (record->rows)
       tally_record_add_all(row, record->rows->pdata[i]);
     if (report->columns->len == 0)
@@ -116,15 +116,18 @@ static void append_rows(GString *out, const GPtrArray *rows) {
   }
 }
 
-void tally_append_table(GString *out, const TallyRecord *record) {
-  int width = 0;
+static int longest_name(const TallyRecord *record) {
+  int longest = 0;
   for (guint i = 0; i < record->fields->len; i++)
-    width = MAX(width, (int)strlen(g_array_index(record->fields, TallyField, i).name));
+    longest = MAX(longest, (int)strlen(g_array_index(record->fields, TallyField, i).name));
+  return longest;
+}
 
-  for (guint i = 0; i < record->fields->len; i++) {
-    const TallyField *field = &g_array_index(record->fields, TallyField, i);
-    if (!(field->views & TALLY_IN_COLUMNS))
-      continue;
+void tally_append_table(GString *out, const TallyRecord *record) {
+  g_autoptr(TallyRecord) columns = tally_record_columns(record);
+  const int width = MAX(longest_name(record), longest_name(columns));
+  for (guint i = 0; i < columns->fields->len; i++) {
+    const TallyField *field = &g_array_index(columns->fields, TallyField, i);
     g_autofree char *cell = cell_text(field->value, TALLY_FORMAT_TABLE);
     if (*cell)
       g_string_append_printf(out, "%-*s  %s\n", width, field->name, cell);
@@ -139,14 +142,20 @@ static void add_record(TallyReport *report, const char *file, int page, const Ta
   const char *status = failure ? "failed" : body && body->unchanged ? "unchanged" : "ok";
   tally_record_add(record, "file", g_variant_new_take_string(tally_name_text(file)),
                    TALLY_EVERYWHERE);
-  tally_record_add(record, "page", g_variant_new_int32(page), TALLY_EVERYWHERE);
+  /* A filter that is given all pages at once says itself which one a record is of. */
+  GVariant *own_page = body ? tally_record_get(body, "page", TALLY_EVERYWHERE) : NULL;
+  tally_record_add(record, "page", own_page ? own_page : g_variant_new_int32(page),
+                   TALLY_EVERYWHERE);
   tally_record_add(record, "status", g_variant_new_string(status), TALLY_EVERYWHERE);
   tally_record_add(record, "error",
                    failure ? g_variant_new_take_string(tally_valid_text(failure))
                            : g_variant_new_maybe(G_VARIANT_TYPE_STRING, NULL),
                    TALLY_EVERYWHERE);
-  if (body)
-    tally_record_add_all(record, body);
+  for (guint i = 0; body && i < body->fields->len; i++) {
+    const TallyField *field = &g_array_index(body->fields, TallyField, i);
+    if (field->value != own_page)
+      tally_record_add(record, field->name, field->value, field->views);
+  }
   if (body && body->rows)
     record->rows = g_ptr_array_ref(body->rows);
 
@@ -165,10 +174,10 @@ static void add_record(TallyReport *report, const char *file, int page, const Ta
 }
 
 static gboolean fits_header(TallyReport *report, const TallyRecord *record, GError **error) {
-  for (guint i = 0; report->columns->len > 0 && i < record->fields->len; i++) {
-    const TallyField *field = &g_array_index(record->fields, TallyField, i);
-    if ((field->views & TALLY_IN_COLUMNS) &&
-        !g_ptr_array_find_with_equal_func(report->columns, field->name, g_str_equal, NULL))
+  g_autoptr(TallyRecord) columns = tally_record_columns(record);
+  for (guint i = 0; report->columns->len > 0 && i < columns->fields->len; i++) {
+    const TallyField *field = &g_array_index(columns->fields, TallyField, i);
+    if (!g_ptr_array_find_with_equal_func(report->columns, field->name, g_str_equal, NULL))
       return tally_fail(
           error, TALLY_ERROR_OUTPUT,
           _("The CSV has no column “%s”, as earlier inputs had other channels. Use format=json"),

@@ -2,6 +2,7 @@
 
 #include "common/base/memory.h"
 #include "common/base/portable.h"
+#include "common/report/numbers.h"
 
 /* A tree is made twice: without memory to learn its size, and then for real. */
 typedef struct {
@@ -32,6 +33,33 @@ static void set_item(const TallyValue *list, size_t index, TallyValue item) {
 
 static TallyValue integer(int64_t value) {
   return (TallyValue){TALLY_INTEGER, .as.integer = value};
+}
+
+static TallyValue number(double value) {
+  return isfinite(value) ? (TallyValue){TALLY_NUMBER, .as.number = value} : (TallyValue){0};
+}
+
+static TallyValue list_of(Block *block, const double *values, size_t count) {
+  const TallyValue list = new_items(block, TALLY_LIST, count);
+  for (size_t i = 0; i < count; i++)
+    set_item(&list, i, number(values[i]));
+  return list;
+}
+
+static TallyValue numbers_of(Block *block, const TallyNumbers *numbers) {
+  const TallyValue fields = new_items(block, TALLY_FIELDS, numbers->name_count);
+  const size_t length = numbers->list_length;
+  char *name = take(block, numbers->names_size);
+  if (name)
+    memcpy(name, numbers->names, numbers->names_size);
+  for (size_t i = 0; i < fields.count; i++) {
+    TallyValue field =
+        length ? list_of(block, numbers->values + i * length, length) : number(numbers->values[i]);
+    field.name = name;
+    set_item(&fields, i, field);
+    name = name ? name + strlen(name) + 1 : NULL;
+  }
+  return fields;
 }
 
 static TallyValue square_of(Block *block, GVariant *square) {
@@ -77,17 +105,18 @@ static TallyValue value_of(Block *block, GVariant *variant) {
     return integer(g_variant_get_int64(variant));
   case G_VARIANT_CLASS_UINT64:
     return integer((int64_t)g_variant_get_uint64(variant));
-  case G_VARIANT_CLASS_DOUBLE: {
-    const double number = g_variant_get_double(variant);
-    return isfinite(number) ? (TallyValue){TALLY_NUMBER, .as.number = number} : (TallyValue){0};
-  }
+  case G_VARIANT_CLASS_DOUBLE:
+    return number(g_variant_get_double(variant));
   case G_VARIANT_CLASS_STRING:
     return (TallyValue){TALLY_TEXT,
                         .as.text = keep_text(block, g_variant_get_string(variant, NULL))};
   case G_VARIANT_CLASS_ARRAY:
     return items_of(block, variant);
-  case G_VARIANT_CLASS_TUPLE:
-    return square_of(block, variant);
+  case G_VARIANT_CLASS_TUPLE: {
+    TallyNumbers numbers;
+    return tally_read_numbers(variant, &numbers) ? numbers_of(block, &numbers)
+                                                 : square_of(block, variant);
+  }
   case G_VARIANT_CLASS_DICT_ENTRY: {
     TallyValue field = child_of(block, variant, 1);
     field.name = child_of(block, variant, 0).as.text;

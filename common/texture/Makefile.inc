@@ -9,7 +9,12 @@ libtally_a_SOURCES += \
   common/texture/texture.c common/texture/window-plan.c common/texture/window-plan.h \
   common/texture/windows-cpu.c common/texture/windows-cpu.h common/texture/windows-reference.c \
   common/texture/windows-simd.h common/texture/windows.h
-libtally_a_SOURCES += common/texture/texture.h
+libtally_a_SOURCES += \
+  common/texture/by-label.c common/texture/by-label.h common/texture/feature-records.c \
+  common/texture/feature-records.h common/texture/measurement.c common/texture/measurement.h \
+  common/texture/objects.c common/texture/objects.h common/texture/scale.c common/texture/scale.h \
+  common/texture/specimen.c common/texture/specimen.h common/texture/stretches.c \
+  common/texture/stretches.h common/texture/texture.h
 SIMD_FILES += common/texture/simd.c
 
 libtally_a_SOURCES += \

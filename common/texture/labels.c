@@ -5,19 +5,20 @@
 #include "common/base/memory.h"
 #include "common/base/text.h"
 #include "common/engine/transfer.h"
-#include "common/texture/quantizer.h"
+#include "common/texture/stretches.h"
 
 enum { FIRST_SLOTS = 256, GPU_GROWTH = 32, MOST_SLOTS = 1 << 21 };
 
 typedef struct {
   TallyCensusPlan plan;
+  const TallySpecimen *specimen;
   TallyLabel *table; /* at most half full */
   uint32_t slots, count;
   gboolean overflowed; /* a GPU's table */
   TallyRect wrong;     /* the pixel in which a GPU found no whole number, or nothing */
 } Census;
 
-static void widen(TallyLabel *label, const TallyLabel *part) {
+void tally_label_widen(TallyLabel *label, const TallyLabel *part) {
   label->pixels += part->pixels;
   label->right = MAX(label->right, part->right);
   label->bottom = MAX(label->bottom, part->bottom);
@@ -63,38 +64,35 @@ static TallyLabel *find_or_add(Census *census, int64_t value, GError **error) {
   return label;
 }
 
-static gboolean refuse_value(double value, int x, int y, GError **error) {
+static gboolean refuse_value(const Census *census, double value, int x, int y, GError **error) {
   if (isnan(value))
     return tally_fail(
         error, TALLY_ERROR_INPUT,
         _("labels: the image has colours. Labels are grey values or palette indices"));
+  const TallyRect slice = census->specimen->place.rect;
   return tally_fail(error, TALLY_ERROR_INPUT,
                     _("labels: the value %s at %d,%d is not a whole number"),
-                    tally_rounded_text(value, 7).text, x, y);
+                    tally_rounded_text(value, 7).text, slice.x + x, slice.y + y % slice.height);
+}
+
+static gboolean count_stretch(void *context, const TallyStretch *stretch, GError **error) {
+  Census *census = context;
+  if (!tally_is_label(stretch->label))
+    return refuse_value(census, stretch->label, stretch->x, stretch->y, error);
+  TallyLabel *label = find_or_add(census, (int64_t)stretch->label, error);
+  uint64_t valid = 0;
+  for (int i = 0; i < stretch->length; i++)
+    valid += stretch->keys[i] != TALLY_NO_KEY;
+  if (label)
+    tally_label_widen(label, &(TallyLabel){0, valid, stretch->x + stretch->length - 1, stretch->y,
+                                           INT32_MAX - stretch->x, INT32_MAX - stretch->y});
+  return label != NULL;
 }
 
 static gboolean count_labels(void *context, const TallyTile *tile, GError **error) {
   Census *census = context;
-  const TallyChannel *channel = &census->plan.channel;
-  const TallyPixels pixels = tally_tile_pixels(tile);
-  TallyLabel *label = NULL;
-  size_t index = 0;
-  for (int y = pixels.rect.y; y < pixels.rect.y + pixels.rect.height; y++)
-    for (int x = pixels.rect.x; x < pixels.rect.x + pixels.rect.width; x++, index++) {
-      const double value = tally_label_at(&census->plan.rule, tile->inputs[2], index);
-      if (value == 0)
-        continue;
-      if (!label || (double)label->value != value) {
-        if (!tally_is_label(value))
-          return refuse_value(value, x, y, error);
-        if (!(label = find_or_add(census, (int64_t)value, error)))
-          return FALSE;
-      }
-      uint64_t key;
-      const bool valid = tally_pixel_key(channel, channel->type, &pixels, index, &key);
-      widen(label, &(TallyLabel){0, valid, x, y, INT32_MAX - x, INT32_MAX - y});
-    }
-  return TRUE;
+  return tally_visit_stretches(tile, &census->plan.channel, &census->specimen->labels->info,
+                               count_stretch, census, error);
 }
 
 static gboolean merge_gpu_table(void *context, const TallyTile *tile, GError **error) {
@@ -110,7 +108,7 @@ static gboolean merge_gpu_table(void *context, const TallyTile *tile, GError **e
     TallyLabel *label = find_or_add(census, parts[i].value, error);
     if (!label)
       return FALSE;
-    widen(label, &parts[i]);
+    tally_label_widen(label, &parts[i]);
   }
   return TRUE;
 }
@@ -119,7 +117,7 @@ static gboolean refuse_pixel(TallyJob *job, TallySource *labels, const Census *c
                              GError **error) {
   g_autofree void *pixel = tally_allocate(1, tally_pixel_size(&labels->info), error);
   return pixel && tally_job_read(job, labels, census->wrong, pixel, error) &&
-         refuse_value(tally_label_at(&census->plan.rule, pixel, 0), census->wrong.x,
+         refuse_value(census, tally_label_at(&census->plan.rule, pixel, 0), census->wrong.x,
                       census->wrong.y, error);
 }
 
@@ -129,7 +127,8 @@ static gboolean survey_on_gpu(TallyJob *job, TallyStage stage, Census *census, G
   stage.collect = merge_gpu_table;
   for (uint32_t slots = FIRST_SLOTS;; slots = MIN(slots * GPU_GROWTH, MOST_SLOTS)) {
     g_free(census->table);
-    *census = (Census){.plan = {census->plan.rule, census->plan.channel, slots}};
+    *census = (Census){.plan = {census->plan.rule, census->plan.channel, slots},
+                       .specimen = census->specimen};
     stage.result.fixed = sizeof(TallyLabel) * slots;
     if (!tally_job_run_stage(job, &stage, error))
       return FALSE;
@@ -141,20 +140,20 @@ static gboolean survey_on_gpu(TallyJob *job, TallyStage stage, Census *census, G
   }
 }
 
-static int compare_tops(const void *a, const void *b) {
+static int compare_values(const void *a, const void *b) {
   const TallyLabel *first = a, *second = b;
-  return first->flipped_top != second->flipped_top ? second->flipped_top - first->flipped_top
-                                                   : second->flipped_left - first->flipped_left;
+  return (first->value > second->value) - (first->value < second->value);
 }
 
-TallyLabel *tally_labels_survey(TallyJob *job, const TallyChannel *channel, TallySource *mask,
-                                TallySource *labels, int *count, GError **error) {
-  Census census = {.plan = {tally_gap_rule(&labels->info), *channel, 0}};
+TallyLabel *tally_labels_survey(TallyJob *job, const TallyChannel *channel,
+                                const TallySpecimen *specimen, int *count, GError **error) {
+  TallySource *labels = specimen->labels;
+  Census census = {.plan = {tally_gap_rule(&labels->info), *channel, 0}, .specimen = specimen};
   const TallyStage stage = {
       .name = "labels",
       .plan = &census.plan,
-      .inputs = {job->source, mask, labels},
-      .area = job->region,
+      .inputs = {specimen->image, specimen->mask, labels},
+      .area = specimen->area,
       .step = 1,
       .collect = count_labels,
       .collector = &census,
@@ -169,14 +168,11 @@ TallyLabel *tally_labels_survey(TallyJob *job, const TallyChannel *channel, Tall
   for (uint32_t i = 0; i < census.slots; i++)
     if (census.table[i].value != 0)
       census.table[(*count)++] = census.table[i];
-  qsort(census.table, *count, sizeof *census.table, compare_tops);
+  qsort(census.table, *count, sizeof *census.table, compare_values);
   return census.table;
 }
 
-TallyRect tally_labels_bounds(const TallyLabel *batch, int count) {
-  TallyLabel all = {0};
-  for (int i = 0; i < count; i++)
-    widen(&all, &batch[i]);
-  const int left = INT32_MAX - all.flipped_left, top = INT32_MAX - all.flipped_top;
-  return (TallyRect){left, top, all.right - left + 1, all.bottom - top + 1};
+TallyRect tally_label_bounds(const TallyLabel *label) {
+  const int left = INT32_MAX - label->flipped_left, top = INT32_MAX - label->flipped_top;
+  return (TallyRect){left, top, label->right - left + 1, label->bottom - top + 1};
 }

@@ -115,6 +115,12 @@ TALLY_INLINE int tally_pixel_level(const TallyQuantizer *quantizer, TallySampleT
                                     : tally_search_level(quantizer->thresholds, key);
 }
 
+/* Where slices lie one below another: whether the row `dy` from row `y` is in the same one. */
+TALLY_INLINE bool tally_stays_in_slice(int y, int dy, int slice_rows) {
+  const int row = y % slice_rows + dy;
+  return row >= 0 && row < slice_rows;
+}
+
 /* Pixels beyond the image have no level, which is how windows are clipped. */
 TALLY_INLINE int tally_level_at(const TallyQuantizer *quantizer, const TallyPixels *from, int x,
                                 int y) {

@@ -3,11 +3,40 @@
 
 #include "common/texture/setup.h"
 
-/* `counts` holds a directed matrix for each direction. `values` gets, feature by feature,
- * tally_texture_values_per_feature() values. `scratch` has room for two matrices. */
-void tally_matrix_features(const TallyTextureSetup *setup, const uint64_t *counts, double *values,
-                           double *scratch);
+enum { TALLY_ROW_WORDS = TALLY_MAX_LEVELS / 64 };
 
-/* The maximal correlation coefficient of a symmetric matrix that is not all zeros. `scaled` has
- * room for another. */
-double tally_matrix_mcc(const double *matrix, int levels, double *scaled);
+/* A symmetric matrix that knows which of its cells are in use, so that describing and emptying it
+ * cost only as much as those. */
+typedef struct {
+  int levels; /* may be lowered while it is empty */
+  double total;
+  double *scratch;                                  /* room for another matrix */
+  uint64_t used[TALLY_MAX_LEVELS][TALLY_ROW_WORDS]; /* a bit for each cell */
+  uint64_t level_counts[TALLY_MAX_LEVELS];          /* the row sums of all that it has held */
+  double counts[];
+} TallyMatrix;
+
+/* Empty, for g_free. */
+TallyMatrix *tally_matrix_new(int levels, GError **error);
+
+/* Adds pairs, and their transposes. */
+static inline void tally_matrix_add(TallyMatrix *matrix, unsigned first, unsigned second,
+                                    double count) {
+  matrix->counts[first * matrix->levels + second] += count;
+  matrix->counts[second * matrix->levels + first] += count;
+  matrix->used[first][second / 64] |= UINT64_C(1) << second % 64;
+  matrix->used[second][first / 64] |= UINT64_C(1) << first % 64;
+  matrix->total += 2 * count;
+}
+
+/* Adds the pairs of one of the setup's directions. */
+typedef void (*TallyMatrixFiller)(void *context, int direction, TallyMatrix *matrix);
+
+/* `values` gets, feature by feature, tally_texture_values_per_feature() values. The matrix is empty
+ * before and after. */
+void tally_matrix_features(const TallyTextureSetup *setup, TallyMatrix *matrix,
+                           TallyMatrixFiller fill, void *context, double *values);
+
+/* The maximal correlation coefficient of a symmetric matrix that is not all zeros, whose rows have
+ * these sums. `scaled` has room for another. */
+double tally_matrix_mcc(const double *matrix, const double *row_sums, int levels, double *scaled);

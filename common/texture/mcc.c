@@ -68,17 +68,14 @@ static double eigenvalue(const Tridiagonal *matrix, int rank) {
   return tally_nearest_integer(low * 0x1p45) * 0x1p-45; /* the last bits are rounding noise */
 }
 
-double tally_matrix_mcc(const double *matrix, int levels, double *scaled) {
+double tally_matrix_mcc(const double *matrix, const double *row_sums, int levels, double *scaled) {
   Tridiagonal reduced = {0};
   int used[TALLY_MAX_LEVELS] = {0};
   double totals[TALLY_MAX_LEVELS] = {0};
   for (int i = 0; i < levels; i++) {
-    double total = 0;
-    for (int j = 0; j < levels; j++)
-      total += matrix[i * levels + j];
     used[reduced.size] = i;
-    totals[reduced.size] = total;
-    reduced.size += total > 0;
+    totals[reduced.size] = row_sums[i];
+    reduced.size += row_sums[i] > 0;
   }
   const int size = reduced.size;
   if (size < 2)

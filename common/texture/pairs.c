@@ -31,7 +31,8 @@ static void count_plainly(const void *context, const TallyTile *tile) {
         const int other_x = x + plan->offsets[i].dx, other_y = y + plan->offsets[i].dy;
         const int first = tally_level_at(&plan->quantizer, &pixels, x, y);
         const int second = tally_level_at(&plan->quantizer, &pixels, other_x, other_y);
-        if (first == TALLY_NO_LEVEL || second == TALLY_NO_LEVEL)
+        if (first == TALLY_NO_LEVEL || second == TALLY_NO_LEVEL ||
+            !tally_stays_in_slice(y, plan->dy_in_slice[i], plan->slice_rows))
           continue;
         const int region = regions ? regions[tally_rect_index(tile->pixels, x, y)] : 0;
         if (!regions || (region != TALLY_NO_REGION &&
@@ -40,10 +41,16 @@ static void count_plainly(const void *context, const TallyTile *tile) {
       }
 }
 
+/* Of a row, from its first valid pixel to after its last. */
+typedef struct {
+  int left, right;
+} Span;
+
 typedef struct {
   const TallyPairPlan *plan;
   const TallyTile *tile;
-  uint16_t *levels;
+  Span *spans;
+  uint16_t *levels; /* an invalid pixel has the one after the last, so it needs no test */
   int task_rows;
 } Work;
 
@@ -56,74 +63,133 @@ static void quantize_band(void *context, int task, TallyWorker *worker G_GNUC_UN
   const Work *work = context;
   const TallyPixels pixels = tally_tile_pixels(work->tile);
   const TallyRect band = task_band(work, pixels.rect, task);
-  tally_quantize(&work->plan->quantizer, &pixels, band,
-                 work->levels + tally_rect_index(pixels.rect, band.x, band.y));
+  const uint16_t invalid = (uint16_t)work->plan->quantizer.levels;
+  for (int y = band.y; y < band.y + band.height; y++) {
+    const size_t start = tally_rect_index(pixels.rect, band.x, y);
+    int left = 0, right = band.width;
+    while (pixels.mask && left < right && !pixels.mask[start + left])
+      left++;
+    while (pixels.mask && left < right && !pixels.mask[start + right - 1])
+      right--;
+    uint16_t *row = work->levels + start;
+    tally_quantize(&work->plan->quantizer, &pixels, (TallyRect){band.x + left, y, right - left, 1},
+                   row + left);
+    for (int x = left; x < right; x++)
+      row[x] = MIN(row[x], invalid);
+    work->spans[y - pixels.rect.y] = (Span){band.x + left, band.x + right};
+  }
+}
+
+/* The pairs of one row at one offset. */
+typedef struct {
+  size_t first, second; /* where their pixels begin in the tile */
+  int count;
+} Pairs;
+
+TALLY_INLINE Pairs pairs_of_row(const Work *work, TallyRect starts, int y, int index) {
+  const TallyOffset offset = work->plan->offsets[index];
+  const TallyRect pixels = work->tile->pixels;
+  const Span own = work->spans[y - pixels.y], other = work->spans[y + offset.dy - pixels.y];
+  const int left = tally_max(starts.x, tally_max(own.left, other.left - offset.dx)),
+            right =
+                tally_min(starts.x + starts.width, tally_min(own.right, other.right - offset.dx));
+  if (left >= right ||
+      !tally_stays_in_slice(y, work->plan->dy_in_slice[index], work->plan->slice_rows))
+    return (Pairs){0, 0, 0};
+  return (Pairs){tally_rect_index(pixels, left, y),
+                 tally_rect_index(pixels, left + offset.dx, y + offset.dy), right - left};
+}
+
+static size_t copies_size(size_t levels) {
+  return (levels + 1) * (levels + 1) * COPIES * sizeof(uint32_t);
 }
 
 /* Neighbouring pairs mostly hit the same cell, so they take turns at separate copies of the matrix.
  */
-static void count_whole(const Work *work, TallyRect starts, ptrdiff_t reach, uint32_t *matrix,
+static void count_whole(const Work *work, TallyRect starts, int index, uint32_t *matrix,
                         TallyWorker *worker) {
-  const size_t levels = work->plan->quantizer.levels, cells = levels * levels;
-  const size_t size = (cells + 1) * COPIES * sizeof(uint32_t);
-  uint32_t *copies = tally_worker_scratch(worker, size);
-  if (!copies)
+  const size_t levels = work->plan->quantizer.levels, side = levels + 1;
+  uint32_t *even = tally_worker_scratch(worker, copies_size(levels));
+  if (!even)
     return;
-  memset(copies, 0, size);
+  memset(even, 0, copies_size(levels));
+  uint32_t *odd = even + side * side;
   for (int y = starts.y; y < starts.y + starts.height; y++) {
-    const uint16_t *row = work->levels + tally_rect_index(work->tile->pixels, starts.x, y);
-    TALLY_UNROLL_SOME
-    for (int x = 0; x < starts.width; x++) {
-      const size_t first = row[x], second = row[x + reach];
-      copies[((first | second) & TALLY_NO_LEVEL ? cells : first * levels + second) * COPIES +
-             (x & (COPIES - 1))]++;
+    const Pairs pairs = pairs_of_row(work, starts, y, index);
+    const uint16_t *first = work->levels + pairs.first, *second = work->levels + pairs.second;
+    int x = 0;
+    for (; x + COPIES <= pairs.count; x += COPIES) {
+      even[first[x] * side + second[x]]++;
+      odd[first[x + 1] * side + second[x + 1]]++;
     }
+    if (x < pairs.count)
+      even[first[x] * side + second[x]]++;
   }
-  for (size_t i = 0; i < cells * COPIES; i++)
-    if (copies[i])
-      __atomic_fetch_add(&matrix[i / COPIES], copies[i], __ATOMIC_RELAXED);
+  for (size_t i = 0; i < levels; i++)
+    for (size_t j = 0; j < levels; j++) {
+      const uint32_t count = even[i * side + j] + odd[i * side + j];
+      if (count)
+        __atomic_fetch_add(&matrix[i * levels + j], count, __ATOMIC_RELAXED);
+    }
 }
 
-static void count_regions(const Work *work, TallyRect starts, ptrdiff_t reach, uint32_t *matrix) {
+static void count_regions(const Work *work, TallyRect starts, int index, uint32_t *matrix) {
   const size_t region_stride = matrix_start(work->plan, 1, 0),
                levels = work->plan->quantizer.levels;
+  const uint16_t *regions = work->tile->inputs[2];
   for (int y = starts.y; y < starts.y + starts.height; y++) {
-    const size_t start = tally_rect_index(work->tile->pixels, starts.x, y);
-    const uint16_t *row = work->levels + start,
-                   *regions = (const uint16_t *)work->tile->inputs[2] + start;
-    for (int x = 0; x < starts.width; x++)
-      if (regions[x] != TALLY_NO_REGION && regions[x] == regions[x + reach] &&
-          !((row[x] | row[x + reach]) & TALLY_NO_LEVEL))
-        __atomic_fetch_add(&matrix[regions[x] * region_stride + row[x] * levels + row[x + reach]],
-                           1, __ATOMIC_RELAXED);
+    const Pairs pairs = pairs_of_row(work, starts, y, index);
+    for (int x = 0; x < pairs.count; x++) {
+      const size_t region = regions[pairs.first + x], first = work->levels[pairs.first + x],
+                   second = work->levels[pairs.second + x];
+      if (region != TALLY_NO_REGION && region == regions[pairs.second + x] && first < levels &&
+          second < levels)
+        __atomic_fetch_add(&matrix[region * region_stride + first * levels + second], 1,
+                           __ATOMIC_RELAXED);
+    }
   }
 }
 
 static void count_band(void *context, int task, TallyWorker *worker) {
   const Work *work = context;
   const int index = task % work->plan->offset_count;
-  const TallyOffset offset = work->plan->offsets[index];
   const TallyRect starts =
-      task_band(work, tally_pair_starts(work->tile, offset), task / work->plan->offset_count);
-  const ptrdiff_t reach = (ptrdiff_t)offset.dy * work->tile->pixels.width + offset.dx;
+      task_band(work, tally_pair_starts(work->tile, work->plan->offsets[index]),
+                task / work->plan->offset_count);
   uint32_t *matrix = (uint32_t *)work->tile->result + matrix_start(work->plan, 0, index);
   if (tally_rect_area(starts) == 0)
     return;
   if (work->tile->inputs[2])
-    count_regions(work, starts, reach, matrix);
+    count_regions(work, starts, index, matrix);
   else
-    count_whole(work, starts, reach, matrix, worker);
+    count_whole(work, starts, index, matrix, worker);
 }
 
 static void count_in_parallel(const void *context, const TallyTile *tile, TallyTeam *team) {
   const TallyPairPlan *plan = context;
-  uint16_t *levels = tally_team_scratch(team, sizeof *levels * tally_rect_area(tile->pixels));
-  Work work = {plan, tile, levels, tally_divide_up(TASK_PIXELS, tile->pixels.width)};
+  const int rows = tile->pixels.height;
+  Span *spans = tally_team_scratch(team, sizeof *spans * rows +
+                                             sizeof(uint16_t) * tally_rect_area(tile->pixels));
+  if (!spans)
+    return;
+  Work work = {plan, tile, spans, (uint16_t *)(spans + rows),
+               tally_divide_up(TASK_PIXELS, tile->pixels.width)};
   memset(tile->result, 0, tally_pair_counts(plan) * sizeof(uint32_t));
-  tally_parallel_for(team, tally_divide_up(tile->pixels.height, work.task_rows), quantize_band,
-                     &work);
+  tally_parallel_for(team, tally_divide_up(rows, work.task_rows), quantize_band, &work);
   tally_parallel_for(team, tally_divide_up(tile->cells.height, work.task_rows) * plan->offset_count,
                      count_band, &work);
+}
+
+static TallyRect pixels_of_pairs(const void *context, TallyRect cells) {
+  const TallyPairPlan *plan = context;
+  TallyOffset least = {0, 0}, most = {0, 0};
+  for (const TallyOffset *offset = plan->offsets; offset < plan->offsets + plan->offset_count;
+       offset++) {
+    least = (TallyOffset){MIN(least.dx, offset->dx), MIN(least.dy, offset->dy)};
+    most = (TallyOffset){MAX(most.dx, offset->dx), MAX(most.dy, offset->dy)};
+  }
+  return (TallyRect){cells.x + least.dx, cells.y + least.dy, cells.width + most.dx - least.dx,
+                     cells.height + most.dy - least.dy};
 }
 
 static gboolean add_counts(void *context, const TallyTile *tile, GError **error G_GNUC_UNUSED) {
@@ -136,7 +202,6 @@ static gboolean add_counts(void *context, const TallyTile *tile, GError **error 
 
 TallyStage tally_pair_stage(TallyPairCollector *collector) {
   const TallyPairPlan *plan = collector->plan;
-  const size_t levels = plan->quantizer.levels;
   int halo = 0;
   for (int i = 0; i < plan->offset_count; i++)
     halo = tally_max(halo, tally_max(ABS(plan->offsets[i].dx), ABS(plan->offsets[i].dy)));
@@ -145,10 +210,11 @@ TallyStage tally_pair_stage(TallyPairCollector *collector) {
       .plan = plan,
       .step = 1,
       .halo = halo,
+      .reads = pixels_of_pairs,
       .result = {tally_pair_counts(plan) * sizeof(uint32_t), 0, 0},
       .device_scratch = {0, 0, sizeof(uint16_t)},
       .cpu_scratch = {0, 0, sizeof(uint16_t)},
-      .worker_scratch = (levels * levels + 1) * COPIES * sizeof(uint32_t),
+      .worker_scratch = copies_size(plan->quantizer.levels),
       .cpu_nanoseconds_per_cell = 1 + plan->offset_count,
       .reference = count_plainly,
       .tuned = count_in_parallel,

@@ -2,7 +2,8 @@
  *
  * A tile owns the pairs whose first pixel is one of its cells. Its result is 32-bit counts by
  * region, offset, first level and second level. The third input, if there is one, is each pixel's
- * region as 16 bits. */
+ * region as 16 bits. A stack's slices lie one below another, so a pair that leads to another slice
+ * is one with a long way down. */
 #pragma once
 
 #include "common/engine/stage.h"
@@ -13,8 +14,10 @@ typedef struct {
   TallyQuantizer quantizer;
   gboolean unpadded; /* nothing follows the image's last pixel, which lies in the caller's array */
   int regions;
+  int slice_rows;
   int offset_count;
   TallyOffset offsets[TALLY_MAX_OFFSETS];
+  int dy_in_slice[TALLY_MAX_OFFSETS]; /* an offset's dy, less whole slices that it means to pass */
 } TallyPairPlan;
 
 /* The number of counts in a result. */

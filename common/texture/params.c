@@ -57,14 +57,15 @@ static gboolean check_range(const char *text, GError **error) {
   return tally_parse_range(text, &range, error);
 }
 
-static gboolean add_direction(TallyDirections *directions, TallyOffset offset, const char *name,
-                              GError **error) {
+static gboolean add_direction(TallyDirections *directions, TallyOffset offset, int dz,
+                              const char *name, GError **error) {
   for (int i = 0; i < directions->count; i++)
     if (g_str_equal(directions->names[i], name))
       return tally_fail(error, TALLY_ERROR_OPTION, _("“%s” is listed twice"), name);
   if (directions->count == TALLY_MAX_OFFSETS)
     return tally_fail(error, TALLY_ERROR_OPTION, _("there are more than %d"), TALLY_MAX_OFFSETS);
   directions->offsets[directions->count] = offset;
+  directions->dz[directions->count] = dz;
   g_strlcpy(directions->names[directions->count++], name, sizeof directions->names[0]);
   return TRUE;
 }
@@ -87,28 +88,53 @@ static gboolean parse_angles(const char *text, int distance, TallyDirections *di
           _("“%s” is not a multiple of 45 from 0 to 315. For other directions, use offsets"),
           *item);
     const TallyOffset unit = compass[angle / 45];
-    if (!add_direction(directions, (TallyOffset){unit.dx * distance, unit.dy * distance},
+    if (!add_direction(directions, (TallyOffset){unit.dx * distance, unit.dy * distance}, 0,
                        tally_number_text(angle).text, error))
       return FALSE;
   }
   return directions->count > 0 || tally_fail(error, TALLY_ERROR_OPTION, _("choose at least one"));
 }
 
-static gboolean parse_offsets(const char *text, TallyDirections *directions, GError **error) {
+static gboolean add_offset(TallyDirections *directions, const int delta[3], gboolean in_volume,
+                           GError **error) {
+  char name[sizeof directions->names[0]];
+  g_snprintf(name, sizeof name, in_volume ? "%d,%d,%d" : "%d,%d", delta[0], delta[1], delta[2]);
+  return add_direction(directions, (TallyOffset){delta[0], delta[1]}, delta[2], name, error);
+}
+
+/* One of each two opposite neighbours: the usual angles, and then nine in a later slice. */
+static void list_volume_directions(int distance, TallyDirections *directions) {
+  static const int units[][3] = {{1, 0, 0},  {1, -1, 0}, {0, -1, 0}, {-1, -1, 0}, {-1, -1, 1},
+                                 {0, -1, 1}, {1, -1, 1}, {-1, 0, 1}, {0, 0, 1},   {1, 0, 1},
+                                 {-1, 1, 1}, {0, 1, 1},  {1, 1, 1}};
+  directions->count = 0;
+  for (size_t i = 0; i < G_N_ELEMENTS(units); i++) {
+    const int delta[] = {units[i][0] * distance, units[i][1] * distance, units[i][2] * distance};
+    add_offset(directions, delta, TRUE, NULL);
+  }
+}
+
+static gboolean parse_offsets(const char *text, gboolean in_volume, TallyDirections *directions,
+                              GError **error) {
   g_auto(GStrv) items = tally_split_list(text, ";\r\n");
   directions->count = 0;
   if (!tally_check_no_empty_item(text, ";", TRUE, error))
     return FALSE;
   for (char **item = items; *item; item++) {
-    int delta[2];
-    if (!tally_parse_integers(*item, 2, delta) || (delta[0] == 0 && delta[1] == 0) ||
-        MAX(ABS(delta[0]), ABS(delta[1])) > MAX_DISTANCE)
+    int delta[3] = {0};
+    const gboolean whole =
+        tally_parse_integers(*item, 2, delta) || tally_parse_integers(*item, 3, delta);
+    const int longest = tally_max(tally_max(ABS(delta[0]), ABS(delta[1])), ABS(delta[2]));
+    if (!whole || longest == 0 || longest > MAX_DISTANCE)
       return tally_fail(
           error, TALLY_ERROR_OPTION,
           _("“%s” is not DX,DY in whole pixels up to %d, other than 0,0. Put “;” between offsets"),
           *item, MAX_DISTANCE);
-    g_autofree char *name = g_strdup_printf("%d,%d", delta[0], delta[1]);
-    if (!add_direction(directions, (TallyOffset){delta[0], delta[1]}, name, error))
+    if (delta[2] != 0 && !in_volume)
+      return tally_fail(
+          error, TALLY_ERROR_OPTION,
+          _("“%s” leads to another slice, which needs cooccurrence with stack=volume"), *item);
+    if (!add_offset(directions, delta, in_volume, error))
       return FALSE;
   }
   return directions->count > 0 || tally_fail(error, TALLY_ERROR_OPTION, _("choose at least one"));
@@ -121,19 +147,65 @@ static gboolean check_angles(const char *text, GError **error) {
 
 static gboolean check_offsets(const char *text, GError **error) {
   TallyDirections directions;
-  return parse_offsets(text, &directions, error);
+  return parse_offsets(text, TRUE, &directions, error);
 }
 
 static gboolean has_no_offsets(const TallyOptions *options) {
   return tally_options_is_default(options, &tally_param_offsets);
 }
 
+TallyStackKind tally_stack_kind(const TallyOptions *options) {
+  return (TallyStackKind)tally_options_int(options, &tally_param_stack);
+}
+
+gboolean tally_needs_stack(const TallyOptions *options) {
+  return !tally_options_is_default(options, &tally_param_stack) ||
+         tally_options_int(options, &tally_param_range_of) == TALLY_RANGE_OF_STACK;
+}
+
+static gboolean is_volume(const TallyOptions *options) {
+  return g_str_equal(tally_options_text(options, &tally_param_stack), "volume");
+}
+
 void tally_read_directions(const TallyOptions *options, TallyDirections *directions) {
-  if (has_no_offsets(options))
-    parse_angles(tally_options_text(options, &tally_param_angles),
-                 tally_options_int(options, &tally_param_distance), directions, NULL);
+  const int distance = tally_options_int(options, &tally_param_distance);
+  if (!has_no_offsets(options))
+    parse_offsets(tally_options_text(options, &tally_param_offsets), is_volume(options), directions,
+                  NULL);
+  else if (is_volume(options))
+    list_volume_directions(distance, directions);
   else
-    parse_offsets(tally_options_text(options, &tally_param_offsets), directions, NULL);
+    parse_angles(tally_options_text(options, &tally_param_angles), distance, directions, NULL);
+}
+
+static gboolean check_directions(const TallyOptions *options, GError **error) {
+  TallyDirections directions;
+  if (has_no_offsets(options))
+    return !is_volume(options) || tally_options_is_default(options, &tally_param_angles) ||
+           tally_fail(error, TALLY_ERROR_OPTION,
+                      _("angles: a volume has 13 directions. To choose others, use offsets"));
+  if (parse_offsets(tally_options_text(options, &tally_param_offsets), is_volume(options),
+                    &directions, error))
+    return TRUE;
+  g_prefix_error(error, "%s: ", tally_param_offsets.name);
+  return FALSE;
+}
+
+static gboolean check_bin_width(const char *text, GError **error) {
+  double width;
+  return (tally_parse_number(text, &width) && width > 0) ||
+         tally_fail(error, TALLY_ERROR_OPTION,
+                    _("“%s” is not a number above 0 with a decimal point"), text);
+}
+
+double tally_bin_width(const TallyOptions *options) {
+  double width;
+  return tally_parse_number(tally_options_text(options, &tally_param_bin_width), &width) ? width
+                                                                                         : 0;
+}
+
+static gboolean has_no_bin_width(const TallyOptions *options) {
+  return tally_options_is_default(options, &tally_param_bin_width);
 }
 
 static gboolean check_nodata(const char *text, GError **error) {
@@ -157,7 +229,9 @@ gboolean tally_check_texture_options(const TallyOptions *options, GError **error
         !range.ends[i].percent && range.ends[i].value <= 0)
       return tally_fail(error, TALLY_ERROR_OPTION,
                         _("range: “%s” must lie above 0 with quantize=log"), text);
-  return TRUE;
+  if (!has_no_bin_width(options) && !tally_options_is_default(options, &tally_param_quantize))
+    return tally_fail(error, TALLY_ERROR_OPTION, _("bin-width: it needs quantize=linear"));
+  return check_directions(options, error);
 }
 
 const TallyParam tally_param_channel = {
@@ -179,6 +253,7 @@ const TallyParam tally_param_levels = {
     .initial = "32",
     .minimum = 2,
     .maximum = 256,
+    .applies = has_no_bin_width,
     .label = N_("Grey levels"),
     .help = N_("How many grey levels the values are sorted into. Fewer suit small windows and "
                "noisy pictures, and more tell faint textures apart."),
@@ -252,7 +327,8 @@ const TallyParam tally_param_offsets = {
     .check = check_offsets,
     .label = N_("Offsets"),
     .help = N_("Pairs as DX,DY;DX,DY with y down, in place of distance and angles. Use it for "
-               "other directions or mixed distances."),
+               "other directions or mixed distances. In a volume, a third number leads towards "
+               "later slices."),
     .examples = "||2,1;-1,3|0,1;40,-2|-3,0",
 };
 
@@ -398,4 +474,48 @@ const TallyParam tally_param_directed = {
     .help = N_("Reports counts[pixel][neighbour] without adding the transpose, for comparing with "
                "programs that count so. Features stay symmetric."),
     .examples = "on|off",
+};
+
+const TallyParam tally_param_stack = {
+    .name = "stack",
+    .type = TALLY_PARAM_CHOICE,
+    .flags = TALLY_PARAM_DRIVER_ONLY,
+    .initial = "pages",
+    .choices = (const TallyChoice[]){{"pages", N_("Separate pictures")},
+                                     {"slices", N_("Slices")},
+                                     {"volume", N_("A volume")},
+                                     {NULL, NULL}},
+    .label = N_("Stack"),
+    .help = N_("What a file's pages, or an array's first axis, are. Pages are measured one by one. "
+               "Slices give one record, with pairs inside each. A volume gives one too, with pairs "
+               "in 13 directions."),
+    .examples = "pages|pages|pages|slices|volume",
+};
+
+const TallyParam tally_param_range_of = {
+    .name = "range-of",
+    .type = TALLY_PARAM_CHOICE,
+    .flags = TALLY_PARAM_ADVANCED,
+    .initial = "image",
+    .choices = (const TallyChoice[]){{"image", N_("The image")},
+                                     {"label", N_("Each label")},
+                                     {"stack", N_("All pages")},
+                                     {NULL, NULL}},
+    .label = N_("Range of"),
+    .help =
+        N_("Whose values an automatic range spans. With label, each object measures as it would "
+           "through a mask. With stack, the pages of a file can be compared."),
+    .examples = "image|label|label|stack",
+};
+
+const TallyParam tally_param_bin_width = {
+    .name = "bin-width",
+    .type = TALLY_PARAM_TEXT,
+    .flags = TALLY_PARAM_ADVANCED,
+    .syntax = "WIDTH",
+    .check = check_bin_width,
+    .label = N_("Bin width"),
+    .help = N_("Makes levels this wide in the input's units, from the lower end of the range, in "
+               "place of a number of levels. Use it where values have a meaning, as in CT."),
+    .examples = "|||||12.5|3000",
 };

@@ -5,8 +5,6 @@
 #include <float.h>
 #include <math.h>
 
-#define NO_KEY UINT64_MAX
-
 double tally_key_value(const TallyChannel *channel, uint64_t key) {
   if (!tally_type_is_float(channel->type))
     return (double)((int64_t)key + tally_type_lowest(channel->type));
@@ -16,15 +14,11 @@ double tally_key_value(const TallyChannel *channel, uint64_t key) {
   return value;
 }
 
-typedef struct {
-  int levels;
-  double low, high;
-  gboolean logarithmic;
-} Rule;
-
-static double level_of(const Rule *rule, double value) {
-  if (value <= rule->low || rule->high <= rule->low)
+static double level_of(const TallySpacing *rule, double value) {
+  if (value <= rule->low || !(rule->low < rule->high))
     return 0;
+  if (rule->bin_width > 0)
+    return floor((fmin(value, rule->high) - rule->low) / rule->bin_width);
   if (value >= rule->high)
     return rule->levels;
   if (rule->logarithmic) {
@@ -38,13 +32,17 @@ static double level_of(const Rule *rule, double value) {
                (rule->high * scale - rule->low * scale));
 }
 
-static uint64_t lowest_key_at(const TallyChannel *channel, const Rule *rule, int level) {
+int tally_spacing_level(const TallySpacing *spacing, const TallyChannel *channel, uint64_t key) {
+  return MIN((int)level_of(spacing, tally_key_value(channel, key)), spacing->levels - 1);
+}
+
+static uint64_t lowest_key_at(const TallyChannel *channel, const TallySpacing *rule, int level) {
   const gboolean real = tally_type_is_float(channel->type);
   uint64_t low = real ? tally_key_of_double(-DBL_MAX) : 0;
   uint64_t high =
       real ? tally_key_of_double(DBL_MAX) : (UINT64_C(1) << 8 * tally_type_size(channel->type)) - 1;
   if (level_of(rule, tally_key_value(channel, high)) < level)
-    return NO_KEY;
+    return TALLY_NO_KEY;
   while (low < high) {
     const uint64_t middle = low + (high - low) / 2;
     if (level_of(rule, tally_key_value(channel, middle)) >= level)
@@ -55,27 +53,25 @@ static uint64_t lowest_key_at(const TallyChannel *channel, const Rule *rule, int
   return low;
 }
 
-void tally_range_thresholds(const TallyChannel *channel, int levels, double low, double high,
-                            gboolean logarithmic, uint64_t *thresholds) {
-  const Rule rule = {levels, low, high, logarithmic};
+void tally_spacing_thresholds(const TallySpacing *spacing, const TallyChannel *channel,
+                              uint64_t *thresholds) {
   thresholds[0] = 0;
-  for (int level = 1; level < levels; level++)
-    thresholds[level] = low < high ? lowest_key_at(channel, &rule, level) : NO_KEY;
+  for (int level = 1; level < spacing->levels; level++)
+    thresholds[level] = lowest_key_at(channel, spacing, level);
 }
 
 gboolean tally_quantizer_init(TallyQuantizer *quantizer, const TallyChannel *channel, int levels,
                               const uint64_t *thresholds, GError **error) {
   uint64_t *padded = g_new(uint64_t, TALLY_MAX_LEVELS);
   for (int level = 0; level < TALLY_MAX_LEVELS; level++)
-    padded[level] = level < levels ? thresholds[level] : NO_KEY;
+    padded[level] = level < levels ? thresholds[level] : TALLY_NO_KEY;
   const size_t sample = tally_type_size(channel->type);
   const size_t keys = sample <= 2 ? (size_t)1 << 8 * sample : 0;
   uint16_t *by_key = keys ? tally_allocate(keys, sizeof *by_key, error) : NULL;
-  for (size_t key = 0, level = 0; by_key && key < keys; key++) {
-    while (level + 1 < TALLY_MAX_LEVELS && padded[level + 1] <= key)
-      level++;
-    by_key[key] = (uint16_t)level;
-  }
+  for (size_t key = 0, level = 0; by_key && key < keys; level++)
+    for (const size_t end = level + 1 < (size_t)levels ? MIN(padded[level + 1], keys) : keys;
+         key < end; key++)
+      by_key[key] = (uint16_t)level;
   *quantizer = (TallyQuantizer){*channel, levels, by_key, padded};
   return by_key || keys == 0;
 }
@@ -84,6 +80,13 @@ void tally_quantizer_clear(TallyQuantizer *quantizer) {
   g_free((void *)quantizer->by_key);
   g_free((void *)quantizer->thresholds);
   *quantizer = (TallyQuantizer){0};
+}
+
+void tally_quantize_keys(const TallyQuantizer *quantizer, const uint64_t *keys, size_t count,
+                         uint8_t *restrict levels) {
+  for (size_t i = 0; i < count; i++)
+    levels[i] = (uint8_t)(quantizer->by_key ? quantizer->by_key[keys[i]]
+                                            : tally_search_level(quantizer->thresholds, keys[i]));
 }
 
 TallyPixels tally_tile_pixels(const TallyTile *tile) {
@@ -115,6 +118,8 @@ static void quantize_row(const TallyQuantizer *quantizer, const TallyPixels *fro
     quantize_run(quantizer, TALLY_U8, from, first, count, levels);
   else if (type == TALLY_U16)
     quantize_run(quantizer, TALLY_U16, from, first, count, levels);
+  else if (type == TALLY_I16)
+    quantize_run(quantizer, TALLY_I16, from, first, count, levels);
   else
     quantize_run(quantizer, type, from, first, count, levels);
 }

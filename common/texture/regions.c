@@ -21,12 +21,7 @@ static gboolean read_regions(TallySource *source, TallyRect rect, void *pixels, 
   return TRUE;
 }
 
-static int compare_values(const void *a, const void *b) {
-  const TallyLabel *first = a, *second = b;
-  return (first->value > second->value) - (first->value < second->value);
-}
-
-TallySource *tally_regions_source_new(TallySource *labels, TallyLabel *batch, int count,
+TallySource *tally_regions_source_new(TallySource *labels, const int64_t *values, int count,
                                       GError **error) {
   TallyRegionSource *regions = tally_allocate(1, sizeof *regions + sizeof(int64_t) * count, error);
   if (!regions)
@@ -38,8 +33,16 @@ TallySource *tally_regions_source_new(TallySource *labels, TallyLabel *batch, in
       .gpu_reader = labels->gpu_reader ? "regions" : NULL};
   regions->labels = labels;
   regions->count = count;
-  qsort(batch, count, sizeof *batch, compare_values);
-  for (int i = 0; i < count; i++)
-    regions->values[i] = batch[i].value;
+  memcpy(regions->values, values, sizeof *values * count);
   return &regions->source;
+}
+
+/* A mask keeps neither 0 nor nodata, so the label is region 1, after one that no pixel has. */
+TallySource *tally_label_source_new(TallySource *labels, int64_t value, GError **error) {
+  TallySource *source = tally_regions_source_new(labels, (int64_t[]){INT64_MIN, value}, 2, error);
+  if (source) {
+    source->info.has_nodata = TRUE;
+    source->info.nodata = TALLY_NO_REGION;
+  }
+  return source;
 }

@@ -11,6 +11,9 @@ typedef struct {
   int64_t values[]; /* ascending */
 } TallyRegionSource;
 
-/* It borrows `labels`, and sorts the batch by value. */
-TallySource *tally_regions_source_new(TallySource *labels, TallyLabel *batch, int count,
+/* Both borrow `labels`. */
+TallySource *tally_regions_source_new(TallySource *labels, const int64_t *values, int count,
                                       GError **error);
+
+/* What as a mask keeps the pixels of one label. */
+TallySource *tally_label_source_new(TallySource *labels, int64_t value, GError **error);

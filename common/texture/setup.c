@@ -6,7 +6,6 @@
 #include "common/base/text.h"
 #include "common/engine/mask.h"
 #include "common/texture/quantizer.h"
-#include "common/texture/survey.h"
 
 #define SURVEY_PROGRESS 0.1
 
@@ -79,101 +78,58 @@ static void describe_samples(const TallyJob *job, TallyChannel *channel) {
       nodata == floor(nodata) && fabs(nodata) < 0x1p40 ? (int64_t)nodata : INT64_MAX;
 }
 
-static uint64_t nearest_rank(const void *context, int index, uint64_t count) {
-  const TallyRangeEnd *end = &((const TallyRange *)context)->ends[index];
-  if (!end->percent)
-    return index == 0 ? 0 : count - 1;
-  /* In integers, since 0.07 × 100 is above 7 in floating point. */
-  const uint64_t scale = UINT64_C(100000000000), parts = (uint64_t)llround(end->value * 1e9);
-  const uint64_t rank = (uint64_t)(((unsigned __int128)parts * count + scale - 1) / scale);
-  return MAX(rank, 1) - 1;
-}
-
-/* The lowest value, the last value below each further level, and the highest. */
-static uint64_t equal_count_rank(const void *context, int index, uint64_t count) {
-  const uint64_t levels = *(const int *)context;
-  return index == 0 ? 0 : (index * count + levels - 1) / levels - 1;
-}
-
-static gboolean quantize_equally(TallyJob *job, TallySurvey *survey, int levels,
-                                 TallyMeasuredChannel *measured, GError **error) {
-  survey->wanted = levels + 1;
-  survey->rank = equal_count_rank;
-  survey->context = &levels;
-  const gboolean ok = tally_survey_run(job, survey, error);
-  survey->context = NULL;
-  if (!ok)
+gboolean tally_texture_fit(const TallyTextureSetup *setup, TallyJob *job,
+                           const TallySpecimen *specimen, TallyScale *scale,
+                           TallyQuantizer *quantizer, GError **error) {
+  const TallyChannel channel = quantizer->channel;
+  TallySurvey survey;
+  tally_scale_survey(&setup->rule, &channel, &survey);
+  if (tally_scale_needs_values(&setup->rule) && !tally_survey_run(job, specimen, &survey, error))
     return FALSE;
-  measured->range[0] = survey->count ? tally_key_value(survey->channel, survey->keys[0]) : NAN;
-  measured->range[1] = survey->count ? tally_key_value(survey->channel, survey->keys[levels]) : NAN;
-  uint64_t thresholds[TALLY_MAX_LEVELS] = {0};
-  for (int level = 1; level < levels; level++)
-    thresholds[level] = survey->keys[level] + 1;
-  return tally_quantizer_init(&measured->quantizer, survey->channel, levels, thresholds, error);
+  *scale = tally_scale_fit(&setup->rule, &survey);
+  return scale->levels == 0 ||
+         tally_scale_quantizer(&setup->rule, &survey, scale, quantizer, error);
 }
 
-static gboolean quantize_range(TallyJob *job, TallySurvey *survey, int levels,
-                               TallyMeasuredChannel *measured, GError **error) {
-  const TallyChannel *channel = survey->channel;
-  TallyRange range;
-  tally_parse_range(tally_options_text(job->options, &tally_param_range), &range, NULL);
-  if (range.automatic && channel->type == TALLY_U8 && !channel->positive_only)
-    range = (TallyRange){FALSE, {{0, FALSE}, {256, FALSE}}};
-  if (range.ends[0].percent || range.ends[1].percent) {
-    survey->wanted = 2;
-    survey->rank = nearest_rank;
-    survey->context = &range;
-    const gboolean ok = tally_survey_run(job, survey, error);
-    survey->context = NULL;
-    if (!ok)
-      return FALSE;
-  }
-  for (int i = 0; i < 2; i++)
-    measured->range[i] = !range.ends[i].percent ? range.ends[i].value
-                         : survey->count        ? tally_key_value(channel, survey->keys[i])
-                                                : NAN;
-  if (measured->range[0] > measured->range[1])
-    return tally_fail(
-        error, TALLY_ERROR_INPUT, _("range: in this image it runs backwards, from %s to %s"),
-        tally_number_text(measured->range[0]).text, tally_number_text(measured->range[1]).text);
-  uint64_t thresholds[TALLY_MAX_LEVELS];
-  tally_range_thresholds(channel, levels, measured->range[0], measured->range[1],
-                         channel->positive_only, thresholds);
-  return tally_quantizer_init(&measured->quantizer, channel, levels, thresholds, error);
+void tally_texture_begin_surveys(TallyTextureSetup *setup, TallyJob *job) {
+  setup->progress = tally_scale_needs_values(&setup->rule) ? SURVEY_PROGRESS : 0;
+  tally_job_set_progress_span(job, 0, setup->progress);
 }
 
-static gboolean survey_channels(TallyTextureSetup *setup, TallyJob *job, GError **error) {
-  const gboolean equal =
-      tally_options_int(job->options, &tally_param_quantize) == TALLY_QUANTIZE_EQUAL_COUNT;
-  g_autoptr(GString) automatic = g_string_new(NULL);
+gboolean tally_texture_setup_fit(TallyTextureSetup *setup, TallyJob *job,
+                                 const TallySpecimen *specimen, GError **error) {
+  const double from = job->progress_from, share = (job->progress_to - from) / setup->channel_count;
   for (int i = 0; i < setup->channel_count; i++) {
     TallyMeasuredChannel *measured = &setup->channels[i];
-    const TallyChannel channel = measured->quantizer.channel;
-    TallySurvey survey = {.channel = &channel, .mask = setup->mask};
-    tally_job_set_progress_span(job, SURVEY_PROGRESS * i / setup->channel_count,
-                                SURVEY_PROGRESS * (i + 1) / setup->channel_count);
-    if (!(equal ? quantize_equally : quantize_range)(job, &survey, setup->levels, measured, error))
+    tally_job_set_progress_span(job, from + share * i, from + share * (i + 1));
+    if (!tally_texture_fit(setup, job, specimen, &measured->scale, &measured->quantizer, error) ||
+        !tally_scale_check(&setup->rule, &measured->scale, error))
       return FALSE;
-    if (survey.wanted > 0) {
-      setup->progress = SURVEY_PROGRESS;
-      tally_job_note_finding(job, measured->quantizer.thresholds,
-                             setup->levels * sizeof *measured->quantizer.thresholds);
-    }
-    if (survey.count > 0 && !equal)
-      g_string_append_printf(automatic, "%s%s,%s", automatic->len ? "; " : "",
-                             tally_number_text(measured->range[0]).text,
-                             tally_number_text(measured->range[1]).text);
+    setup->levels = MAX(setup->levels, measured->scale.levels);
   }
-  if (automatic->len)
-    job->automatic_range = g_strdup(automatic->str);
   return TRUE;
 }
 
-gboolean tally_texture_setup_init(TallyTextureSetup *setup, TallyJob *job,
+void tally_texture_note_scales(const TallyTextureSetup *setup, TallyJob *job) {
+  g_autoptr(GString) automatic = g_string_new(NULL);
+  for (int i = 0; tally_scale_needs_values(&setup->rule) && i < setup->channel_count; i++) {
+    const TallyQuantizer *quantizer = &setup->channels[i].quantizer;
+    const double *range = setup->channels[i].scale.range;
+    tally_job_note_finding(job, quantizer->thresholds,
+                           quantizer->levels * sizeof *quantizer->thresholds);
+    if (!isnan(range[0] - range[1]) && setup->rule.quantize != TALLY_QUANTIZE_EQUAL_COUNT)
+      g_string_append_printf(automatic, "%s%s,%s", automatic->len ? "; " : "",
+                             tally_number_text(range[0]).text, tally_number_text(range[1]).text);
+  }
+  if (automatic->len)
+    job->automatic_range = g_strdup(automatic->str);
+}
+
+gboolean tally_texture_setup_read(TallyTextureSetup *setup, const TallyJob *job,
                                   const TallyParam *features, GError **error) {
   g_auto(GStrv) names = channel_names(job);
   *setup = (TallyTextureSetup){
-      .levels = tally_options_int(job->options, &tally_param_levels),
+      .rule = tally_scale_rule(job->options, job->source->info.type),
       .first_level = tally_options_int(job->options, &tally_param_first_level),
       .combine = (TallyCombine)tally_options_int(job->options, &tally_param_combine),
       .feature_names = tally_options_choices(job->options, features),
@@ -194,7 +150,21 @@ gboolean tally_texture_setup_init(TallyTextureSetup *setup, TallyJob *job,
       return FALSE;
     describe_samples(job, &measured->quantizer.channel);
   }
-  return tally_job_open_mask(job, &setup->mask, error) && survey_channels(setup, job, error);
+  return TRUE;
+}
+
+gboolean tally_texture_setup_init(TallyTextureSetup *setup, TallyJob *job,
+                                  const TallyParam *features, GError **error) {
+  if (!tally_texture_setup_read(setup, job, features, error) ||
+      !tally_job_open_mask(job, &setup->mask, error))
+    return FALSE;
+  const TallySpecimen whole = {
+      .image = job->source, .mask = setup->mask, .area = tally_image_bounds(&job->source->info)};
+  tally_texture_begin_surveys(setup, job);
+  if (!tally_texture_setup_fit(setup, job, &whole, error))
+    return FALSE;
+  tally_texture_note_scales(setup, job);
+  return TRUE;
 }
 
 void tally_texture_setup_clear(TallyTextureSetup *setup) {
@@ -226,23 +196,35 @@ void tally_texture_set_progress(const TallyTextureSetup *setup, TallyJob *job, i
                               setup->progress + share * (index + 1));
 }
 
+static void add_channel_field(TallyRecord *record, const TallyMeasuredChannel *channel,
+                              const char *name, GVariant *value, TallyViews views) {
+  g_autofree char *prefixed = g_strconcat(channel->prefix, name, NULL);
+  tally_record_add(record, prefixed, value, views);
+}
+
+void tally_texture_record_scale(const TallyTextureSetup *setup, int channel,
+                                const TallyScale *scale, TallyRecord *record) {
+  const TallyMeasuredChannel *measured = &setup->channels[channel];
+  add_channel_field(record, measured, "range", tally_variant_doubles(scale->range, 2),
+                    TALLY_IN_JSON);
+  for (int end = 0; end < 2; end++)
+    add_channel_field(record, measured, end ? "range-max" : "range-min",
+                      g_variant_new_double(scale->range[end]), TALLY_IN_COLUMNS);
+  if (setup->rule.bin_width > 0)
+    add_channel_field(record, measured, "levels", g_variant_new_int32(scale->levels),
+                      TALLY_EVERYWHERE);
+}
+
 void tally_texture_record_ranges(const TallyTextureSetup *setup, TallyRecord *record) {
-  for (int i = 0; i < setup->channel_count; i++) {
-    const TallyMeasuredChannel *channel = &setup->channels[i];
-    g_autofree char *both = g_strconcat(channel->prefix, "range", NULL);
-    tally_record_add(record, both, tally_variant_doubles(channel->range, 2), TALLY_IN_JSON);
-    for (int end = 0; end < 2; end++) {
-      g_autofree char *column = g_strconcat(both, end ? "-max" : "-min", NULL);
-      tally_record_add(record, column, g_variant_new_double(channel->range[end]), TALLY_IN_COLUMNS);
-    }
-  }
+  for (int i = 0; i < setup->channel_count; i++)
+    tally_texture_record_scale(setup, i, &setup->channels[i].scale, record);
 }
 
 void tally_texture_check_spread(const TallyTextureSetup *setup, TallyJob *job, int channel,
                                 const uint64_t *level_counts) {
   const TallyMeasuredChannel *measured = &setup->channels[channel];
   uint64_t total = 0, most = 0;
-  for (int level = 0; level < setup->levels; level++) {
+  for (int level = 0; level < measured->scale.levels; level++) {
     total += level_counts[level];
     most = MAX(most, level_counts[level]);
   }
@@ -251,6 +233,6 @@ void tally_texture_check_spread(const TallyTextureSetup *setup, TallyJob *job, i
         job,
         _("95%% or more of the pixels share one level in channel %s, whose range is %s,%s. "
           "If the image is not flat, try range=2%%,98%% or quantize=equal-count"),
-        measured->name, tally_rounded_text(measured->range[0], 7).text,
-        tally_rounded_text(measured->range[1], 7).text);
+        measured->name, tally_rounded_text(measured->scale.range[0], 7).text,
+        tally_rounded_text(measured->scale.range[1], 7).text);
 }

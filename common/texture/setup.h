@@ -2,19 +2,19 @@
  */
 #pragma once
 
-#include "common/engine/job.h"
-#include "common/texture/levels.h"
-#include "common/texture/params.h"
+#include "common/texture/scale.h"
 
 typedef struct {
   char *name;
   char *prefix; /* "NAME_" among several channels, else "" */
   TallyQuantizer quantizer;
-  double range[2]; /* NaN if it is taken from the data and there is none */
+  TallyScale scale;
 } TallyMeasuredChannel;
 
 typedef struct {
-  int levels, first_level;
+  TallyScaleRule rule;
+  int levels; /* the most that a channel has */
+  int first_level;
   TallyCombine combine;
   TallyDirections directions;
   int feature_count;
@@ -30,6 +30,23 @@ typedef struct {
 gboolean tally_texture_setup_init(TallyTextureSetup *setup, TallyJob *job,
                                   const TallyParam *features, GError **error);
 void tally_texture_setup_clear(TallyTextureSetup *setup);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(TallyTextureSetup, tally_texture_setup_clear)
+
+/* The same in steps, for a filter that chooses what to survey. It gets no mask. The first reads the
+ * options, and the third gives the channels their scales and quantizers. The other two are for
+ * planning. */
+gboolean tally_texture_setup_read(TallyTextureSetup *setup, const TallyJob *job,
+                                  const TallyParam *features, GError **error);
+void tally_texture_begin_surveys(TallyTextureSetup *setup, TallyJob *job);
+gboolean tally_texture_setup_fit(TallyTextureSetup *setup, TallyJob *job,
+                                 const TallySpecimen *specimen, GError **error);
+void tally_texture_note_scales(const TallyTextureSetup *setup, TallyJob *job);
+
+/* Fits a scale to the channel that the quantizer names, and completes that if the scale has levels.
+ */
+gboolean tally_texture_fit(const TallyTextureSetup *setup, TallyJob *job,
+                           const TallySpecimen *specimen, TallyScale *scale,
+                           TallyQuantizer *quantizer, GError **error);
 
 /* How many values each feature has: one, or one per direction. */
 int tally_texture_values_per_feature(const TallyTextureSetup *setup);
@@ -42,6 +59,9 @@ char *tally_texture_value_name(const TallyTextureSetup *setup, int channel, int 
 void tally_texture_set_progress(const TallyTextureSetup *setup, TallyJob *job, int index,
                                 int count);
 
+void tally_texture_record_scale(const TallyTextureSetup *setup, int channel,
+                                const TallyScale *scale, TallyRecord *record);
+/* That for each channel's own. */
 void tally_texture_record_ranges(const TallyTextureSetup *setup, TallyRecord *record);
 
 /* Warns if a channel's level counts show a range that hides its texture. */

@@ -61,6 +61,8 @@ static void count_task(void *context, int task, TallyWorker *worker) {
   }
   if (type == TALLY_U16)
     count_digits(work, TALLY_U16, first, end, share);
+  else if (type == TALLY_I16)
+    count_digits(work, TALLY_I16, first, end, share);
   else if (type == TALLY_F32)
     count_digits(work, TALLY_F32, first, end, share);
   else
@@ -96,15 +98,15 @@ static gboolean add_tile(void *context, const TallyTile *tile, GError **error G_
 }
 
 /* The caller frees the total's counters. */
-static gboolean run_pass(TallyJob *job, const TallySurvey *survey, const TallyDigitPass *pass,
+static gboolean run_pass(TallyJob *job, const TallySpecimen *specimen, const TallyDigitPass *pass,
                          Total *total, GError **error) {
   const size_t count = tally_digit_counters(pass);
   *total = (Total){count, tally_allocate_zeros(count, sizeof(uint64_t), error), {0, 0}};
   const TallyStage stage = {
       .name = "digits",
       .plan = pass,
-      .inputs = {job->source, survey->mask},
-      .area = tally_image_bounds(&job->source->info),
+      .inputs = {specimen->image, specimen->mask},
+      .area = specimen->area,
       .step = 1,
       .summary = sizeof(TallyKeyExtremes),
       .result = {.fixed = sizeof(uint32_t) * count},
@@ -127,10 +129,9 @@ static void plan_next_pass(TallyDigitPass *pass, const TallySurvey *survey, int 
   pass->shift -= pass->digit_bits;
 }
 
-static int counter_bits_for(const TallyImageInfo *image) {
+static int counter_bits_for(TallyRect area) {
   int bits = LEAST_COUNTER_BITS;
-  while (bits < MOST_COUNTER_BITS &&
-         (size_t)16 << bits < tally_rect_area(tally_image_bounds(image)))
+  while (bits < MOST_COUNTER_BITS && (size_t)16 << bits < tally_rect_area(area))
     bits++;
   return bits;
 }
@@ -145,10 +146,9 @@ static void append_digit(const TallyDigitPass *pass, const uint64_t *counters, u
   *key = *key << pass->digit_bits | digit;
 }
 
-/* After the first pass: finds the ranks, and is TRUE if the extremes are all that is wanted. */
-static gboolean take_extremes(TallySurvey *survey, const Total *total, uint64_t *ranks) {
-  for (size_t counter = 0; counter < total->count; counter++)
-    survey->count += total->counters[counter];
+/* Once the values are counted: finds the ranks, and is TRUE if the extremes are all that is wanted.
+ */
+static gboolean take_extremes(TallySurvey *survey, TallyKeyExtremes found, uint64_t *ranks) {
   if (survey->count == 0)
     return TRUE;
   gboolean extremes = TRUE;
@@ -157,11 +157,30 @@ static gboolean take_extremes(TallySurvey *survey, const Total *total, uint64_t 
     extremes &= ranks[i] == 0 || ranks[i] == survey->count - 1;
   }
   for (int i = 0; extremes && i < survey->wanted; i++)
-    survey->keys[i] = ranks[i] == 0 ? ~total->extremes.flipped_lowest : total->extremes.highest;
+    survey->keys[i] = ranks[i] == 0 ? ~found.flipped_lowest : found.highest;
   return extremes;
 }
 
-gboolean tally_survey_run(TallyJob *job, TallySurvey *survey, GError **error) {
+static int compare_keys(const void *a, const void *b) {
+  const uint64_t first = *(const uint64_t *)a, second = *(const uint64_t *)b;
+  return (first > second) - (first < second);
+}
+
+void tally_survey_keys(TallySurvey *survey, const uint64_t *keys, size_t count, uint64_t *spare) {
+  TallyKeyExtremes found = {0, 0};
+  uint64_t ranks[TALLY_MAX_RANKS] = {0};
+  for (size_t i = 0; i < count; i++)
+    widen(&found, (TallyKeyExtremes){~keys[i], keys[i]});
+  survey->count = count;
+  if (take_extremes(survey, found, ranks))
+    return;
+  qsort(memcpy(spare, keys, sizeof *keys * count), count, sizeof *keys, compare_keys);
+  for (int i = 0; i < survey->wanted; i++)
+    survey->keys[i] = spare[ranks[i]];
+}
+
+gboolean tally_survey_run(TallyJob *job, const TallySpecimen *specimen, TallySurvey *survey,
+                          GError **error) {
   const TallyChannel *channel = survey->channel;
   const int key_bits =
       tally_type_is_float(channel->type) ? 64 : 8 * (int)tally_type_size(channel->type);
@@ -173,10 +192,13 @@ gboolean tally_survey_run(TallyJob *job, TallySurvey *survey, GError **error) {
   memset(survey->keys, 0, sizeof survey->keys);
 
   while (pass.shift > spare_bits) {
-    plan_next_pass(&pass, survey, counter_bits_for(&job->source->info), spare_bits);
+    plan_next_pass(&pass, survey, counter_bits_for(specimen->area), spare_bits);
     Total total;
-    const gboolean ok = run_pass(job, survey, &pass, &total, error);
-    const gboolean over = !ok || (survey->count == 0 && take_extremes(survey, &total, ranks));
+    const gboolean ok = run_pass(job, specimen, &pass, &total, error);
+    const gboolean first_pass = survey->count == 0;
+    for (size_t counter = 0; ok && first_pass && counter < total.count; counter++)
+      survey->count += total.counters[counter];
+    const gboolean over = !ok || (first_pass && take_extremes(survey, total.extremes, ranks));
     for (int i = 0; !over && i < survey->wanted; i++)
       append_digit(&pass, total.counters, &survey->keys[i], &ranks[i]);
     g_free(total.counters);

@@ -51,22 +51,16 @@ static char **band_names(const TallyTextureSetup *setup) {
 
 /* What someone needs to make the same maps again. */
 static char **notes_of(const TallyJob *job, const TallyTextureSetup *setup) {
-  static const TallyParam *const recorded[] = {&tally_param_channel,
-                                               &tally_param_levels,
-                                               &tally_param_quantize,
-                                               &tally_param_distance,
-                                               &tally_param_angles,
-                                               &tally_param_offsets,
-                                               &tally_param_combine,
-                                               &tally_param_first_level,
-                                               &tally_param_window,
-                                               &tally_param_step,
-                                               NULL};
+  static const TallyParam *const recorded[] = {
+      &tally_param_channel, &tally_param_levels,  &tally_param_quantize,  &tally_param_distance,
+      &tally_param_angles,  &tally_param_offsets, &tally_param_combine,   &tally_param_first_level,
+      &tally_param_window,  &tally_param_step,    &tally_param_bin_width, NULL};
   GPtrArray *notes = g_ptr_array_new();
   for (int i = 0; i < setup->channel_count; i++)
-    g_ptr_array_add(notes, g_strconcat(setup->channels[i].prefix, "range=",
-                                       tally_number_text(setup->channels[i].range[0]).text, ",",
-                                       tally_number_text(setup->channels[i].range[1]).text, NULL));
+    g_ptr_array_add(
+        notes, g_strconcat(setup->channels[i].prefix,
+                           "range=", tally_number_text(setup->channels[i].scale.range[0]).text, ",",
+                           tally_number_text(setup->channels[i].scale.range[1]).text, NULL));
   for (const TallyParam *const *param = recorded; *param; param++)
     if (*tally_options_text(job->options, *param) &&
         (!(*param)->applies || (*param)->applies(job->options)))
@@ -154,6 +148,31 @@ static TallyStage maps_stage(const TallyJob *job, TallySource *mask, const Tally
   };
 }
 
+static gboolean map_channel(TallyJob *job, const TexturePlan *plan, int channel, TallySink *sink,
+                            GError **error) {
+  const TallyQuantizer *quantizer = &plan->setup.channels[channel].quantizer;
+  /* With a bin width, a channel may have fewer levels than the plan's tables are for. */
+  TallyTextureSetup setup = plan->setup;
+  setup.levels = quantizer->levels;
+  const gboolean has_own_tables = setup.levels != plan->setup.levels;
+  TallyWindowPlan windows = plan->windows;
+  gboolean ok = !has_own_tables || tally_window_plan_init(&windows, &setup, job->options, error);
+  if (ok) {
+    uint64_t level_counts[TALLY_MAX_LEVELS] = {0};
+    windows.quantizer = *quantizer;
+    TallyStage stage = sink ? maps_stage(job, setup.mask, &windows, sink)
+                            : centres_stage(job, setup.mask, &windows);
+    stage.output.band_offset = channel * stage.output.bands;
+    stage.collector = level_counts;
+    tally_texture_set_progress(&setup, job, channel, setup.channel_count);
+    if ((ok = tally_job_run_stage(job, &stage, error)))
+      tally_texture_check_spread(&setup, job, channel, level_counts);
+  }
+  if (has_own_tables)
+    tally_window_plan_clear(&windows);
+  return ok;
+}
+
 static gboolean run(TallyJob *job, const void *own, GError **error) {
   const TexturePlan *plan = own;
   const TallyTextureSetup *setup = &plan->setup;
@@ -168,20 +187,9 @@ static gboolean run(TallyJob *job, const void *own, GError **error) {
   TallySink *sink = NULL;
   if (tally_job_wants_output(job, 0) && !(sink = tally_job_open_output(job, 0, error)))
     return FALSE;
-
-  TallyWindowPlan windows = plan->windows;
-  TallyStage stage = sink ? maps_stage(job, setup->mask, &windows, sink)
-                          : centres_stage(job, setup->mask, &windows);
-  for (int channel = 0; channel < setup->channel_count; channel++) {
-    uint64_t level_counts[TALLY_MAX_LEVELS] = {0};
-    windows.quantizer = setup->channels[channel].quantizer;
-    stage.output.band_offset = channel * stage.output.bands;
-    stage.collector = level_counts;
-    tally_texture_set_progress(setup, job, channel, setup->channel_count);
-    if (!tally_job_run_stage(job, &stage, error))
+  for (int channel = 0; channel < setup->channel_count; channel++)
+    if (!map_channel(job, plan, channel, sink, error))
       return FALSE;
-    tally_texture_check_spread(setup, job, channel, level_counts);
-  }
   return TRUE;
 }
 
@@ -210,7 +218,7 @@ const TallyFilter tally_texture_filter = {
             &tally_param_distance, &tally_param_channel, &tally_param_range, &tally_param_quantize,
             &tally_param_angles, &tally_param_offsets, &tally_param_combine,
             &tally_param_first_level, &tally_param_step, &tally_param_mask, &tally_param_nodata,
-            &tally_param_raw, &tally_param_region, NULL},
+            &tally_param_raw, &tally_param_region, &tally_param_bin_width, NULL},
     .check = check,
     .plan_size = sizeof(TexturePlan),
     .plan = make_plan,

@@ -2,7 +2,7 @@
 #include "cuda/image/launch.h"
 
 #include "common/engine/mask.h"
-#include "common/image/memory-image.h"
+#include "common/image/stack.h"
 #include "cuda/embed.h"
 #include "cuda/image/arguments.h"
 
@@ -32,6 +32,23 @@ static const void *read_layout(TallyQueue *queue, const TallySource *source, Tal
   return pixels;
 }
 
+static const void *read_column(TallyQueue *queue, const TallySource *source, TallyRect rect) {
+  const TallyColumn *column = (const TallyColumn *)source;
+  const int bands = source->info.bands;
+  void *pixels =
+      tally_queue_scratch(queue, tally_rect_area(rect) * tally_pixel_size(&source->info));
+  const TallyLayout to =
+      tally_interleaved_layout(pixels, rect.width, bands, tally_type_size(source->info.type));
+  for (int y = rect.y; y < rect.y + rect.height;) {
+    const TallyBox part = tally_column_part(column, rect, y);
+    tally_launch_copy(queue, &(TallyCopy){tally_layout_from(to, 0, y - rect.y, 0),
+                                          tally_box_layout(column->stack, part), rect.width,
+                                          part.rect.height, bands});
+    y += part.rect.height;
+  }
+  return pixels;
+}
+
 static const void *read_mask(TallyQueue *queue, const TallySource *source, TallyRect rect) {
   const TallyMaskSource *mask = (const TallyMaskSource *)source;
   TallyMaskArguments args = {rect, mask->within,
@@ -48,5 +65,6 @@ static const void *read_mask(TallyQueue *queue, const TallySource *source, Tally
 
 const TallyLauncher tally_image_launchers[] = {{"copy", .launch = copy_tile},
                                                {"layout", .read = read_layout},
+                                               {"column", .read = read_column},
                                                {"mask", .read = read_mask},
                                                {0}};

@@ -74,12 +74,14 @@ typedef struct {
 typedef struct {
   TallyRect starts; /* relative to the tile's pixels */
   int reach;        /* from a pair's first pixel to its second */
+  int dy_in_slice;
 } TallyPairWalk;
 
 typedef struct {
   const void *values;      /* levels, or bytes whose top bits are the level */
   const uint16_t *regions; /* or NULL */
   int pitch, levels, level_bits;
+  int top, slice_rows; /* the tile's first row of pixels, among slices one below another */
   int cache_slots;
   int last_word; /* of 16 bytes, that holds a pixel */
   int offset_count;

@@ -24,6 +24,8 @@ void tally_launch_pairs(TallyQueue *queue, const void *context, const TallyTile 
       .values = tile->inputs[0],
       .regions = tile->inputs[2],
       .pitch = tile->pixels.width,
+      .top = tile->pixels.y,
+      .slice_rows = plan->slice_rows,
       .levels = plan->quantizer.levels,
       .last_word = (int)((tally_rect_area(tile->pixels) - 1) / WORD_BYTES),
       .offset_count = plan->offset_count,
@@ -31,7 +33,8 @@ void tally_launch_pairs(TallyQueue *queue, const void *context, const TallyTile 
   };
   for (int i = 0; i < plan->offset_count; i++) {
     args.walks[i] = (TallyPairWalk){tally_pair_starts(tile, plan->offsets[i]),
-                                    plan->offsets[i].dy * args.pitch + plan->offsets[i].dx};
+                                    plan->offsets[i].dy * args.pitch + plan->offsets[i].dx,
+                                    plan->dy_in_slice[i]};
     args.walks[i].starts.x -= tile->pixels.x;
     args.walks[i].starts.y -= tile->pixels.y;
   }

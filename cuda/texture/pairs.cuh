@@ -11,9 +11,10 @@ TALLY_INLINE void for_warp_runs(const TallyPairArguments &args, Visit visit) {
   const int across = tally_divide_up(starts.width, LENGTH);
   for (int run = thread_in_grid() / WARP; run < across * starts.height;
        run += grid_threads() / WARP) {
-    const int x = run % across * LENGTH;
-    visit(static_cast<ptrdiff_t>(starts.y + run / across) * args.pitch + starts.x + x,
-          tally_min(LENGTH, starts.width - x));
+    const int x = run % across * LENGTH, y = starts.y + run / across;
+    if (tally_stays_in_slice(args.top + y, args.walks[blockIdx.y].dy_in_slice, args.slice_rows))
+      visit(static_cast<ptrdiff_t>(y) * args.pitch + starts.x + x,
+            tally_min(LENGTH, starts.width - x));
   }
 }
 

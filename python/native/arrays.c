@@ -42,8 +42,26 @@ static bool set_type(TallyArray *array, const char *name, SampleKind kind, int64
   return refuse(name, "has a type of sample that Tally does not take");
 }
 
-static bool check_rank(const char *name, int rank) {
-  return rank == 2 || rank == 3 || refuse(name, "is not (rows, columns) or (rows, columns, bands)");
+enum { MOST_AXES = 4 };
+
+typedef struct {
+  int rank;
+  int64_t lengths[MOST_AXES], strides[MOST_AXES];
+} Axes;
+
+static bool set_axes(TallyArray *array, const char *name, const Axes *axes, ArrayUse use) {
+  const int row = use == TO_READ_AS_STACKS && axes->rank > 2;
+  if (axes->rank != row + 2 && axes->rank != row + 3)
+    return refuse(name, "is not (rows, columns) or (rows, columns, bands)");
+  array->slices = row ? axes->lengths[0] : 0;
+  array->slice_stride = row ? axes->strides[0] : 0;
+  array->rows = axes->lengths[row];
+  array->row_stride = axes->strides[row];
+  array->columns = axes->lengths[row + 1];
+  array->column_stride = axes->strides[row + 1];
+  array->bands = axes->rank > row + 2 ? axes->lengths[row + 2] : 1;
+  array->band_stride = axes->strides[row + 2];
+  return true;
 }
 
 static SampleKind kind_of_format(const char *format) {
@@ -58,33 +76,30 @@ static SampleKind kind_of_format(const char *format) {
   return strchr("fd", *format) ? FLOATING : OTHER_KIND;
 }
 
-static bool describe_buffer(TallyArray *array, const char *name, const Py_buffer *buffer) {
-  if (!check_rank(name, buffer->ndim))
-    return false;
-  const bool has_bands = buffer->ndim == 3;
+static bool describe_buffer(TallyArray *array, const char *name, const Py_buffer *buffer,
+                            ArrayUse use) {
+  Axes axes = {.rank = buffer->ndim};
+  for (int axis = 0; axis < axes.rank && axis < MOST_AXES; axis++) {
+    axes.lengths[axis] = buffer->shape[axis];
+    axes.strides[axis] = buffer->strides[axis];
+  }
   array->data = buffer->buf;
-  array->rows = buffer->shape[0];
-  array->columns = buffer->shape[1];
-  array->bands = has_bands ? buffer->shape[2] : 1;
-  array->row_stride = buffer->strides[0];
-  array->column_stride = buffer->strides[1];
-  array->band_stride = has_bands ? buffer->strides[2] : buffer->itemsize;
-  return set_type(array, name, kind_of_format(buffer->format), buffer->itemsize * 8);
+  return set_axes(array, name, &axes, use) &&
+         set_type(array, name, kind_of_format(buffer->format), buffer->itemsize * 8);
 }
 
 static int64_t stride_in_bytes(const DlpackTensor *tensor, int axis) {
   /* CuPy divides a negative stride as if it had no sign. Multiplying it that way restores it. */
   uint64_t stride = tensor->bits / 8;
-  if (tensor->strides && axis < tensor->rank)
+  if (tensor->strides)
     return (int64_t)(stride * (uint64_t)tensor->strides[axis]);
   for (int inner = axis + 1; inner < tensor->rank; inner++)
     stride *= (uint64_t)tensor->shape[inner];
   return (int64_t)stride;
 }
 
-static bool describe_tensor(TallyArray *array, const char *name, const DlpackTensor *tensor) {
-  if (!check_rank(name, tensor->rank))
-    return false;
+static bool describe_tensor(TallyArray *array, const char *name, const DlpackTensor *tensor,
+                            ArrayUse use) {
   if (tensor->device_type == DLPACK_CUDA || tensor->device_type == DLPACK_MANAGED) {
     array->location = TALLY_ON_GPU;
     array->gpu = tensor->device_id;
@@ -92,16 +107,16 @@ static bool describe_tensor(TallyArray *array, const char *name, const DlpackTen
     return refuse(name, "is neither on the host nor on a CUDA device");
   }
   array->data = tensor->data ? tensor->data + tensor->byte_offset : NULL;
-  array->rows = tensor->shape[0];
-  array->columns = tensor->shape[1];
-  array->bands = tensor->rank == 3 ? tensor->shape[2] : 1;
-  array->row_stride = stride_in_bytes(tensor, 0);
-  array->column_stride = stride_in_bytes(tensor, 1);
-  array->band_stride = stride_in_bytes(tensor, 2);
-  return set_type(array, name, tensor->lanes == 1 ? tensor->kind : OTHER_KIND, tensor->bits);
+  Axes axes = {.rank = tensor->rank};
+  for (int axis = 0; axis < axes.rank && axis < MOST_AXES; axis++) {
+    axes.lengths[axis] = tensor->shape[axis];
+    axes.strides[axis] = stride_in_bytes(tensor, axis);
+  }
+  return set_axes(array, name, &axes, use) &&
+         set_type(array, name, tensor->lanes == 1 ? tensor->kind : OTHER_KIND, tensor->bits);
 }
 
-static bool borrow_next(BorrowedArrays *borrowed, PyObject *item, bool to_write) {
+static bool borrow_next(BorrowedArrays *borrowed, PyObject *item, ArrayUse use) {
   const char *name;
   PyObject *object;
   if (!PyArg_ParseTuple(item, "sO", &name, &object))
@@ -117,19 +132,19 @@ static bool borrow_next(BorrowedArrays *borrowed, PyObject *item, bool to_write)
 
   /* The capsule is left unconsumed, so its own destructor lets go of the tensor. */
   if (PyCapsule_IsValid(object, "dltensor"))
-    return describe_tensor(array, name, PyCapsule_GetPointer(object, "dltensor"));
-  if (PyObject_GetBuffer(object, buffer, to_write ? PyBUF_RECORDS : PyBUF_RECORDS_RO) < 0)
+    return describe_tensor(array, name, PyCapsule_GetPointer(object, "dltensor"), use);
+  if (PyObject_GetBuffer(object, buffer, use == TO_WRITE ? PyBUF_RECORDS : PyBUF_RECORDS_RO) < 0)
     return false;
-  return describe_buffer(array, name, buffer);
+  return describe_buffer(array, name, buffer, use);
 }
 
-bool borrow_arrays(BorrowedArrays *borrowed, PyObject *dict, bool to_write) {
+bool borrow_arrays(BorrowedArrays *borrowed, PyObject *dict, ArrayUse use) {
   borrowed->count = 0;
   borrowed->items = PyDict_Items(dict);
   if (!borrowed->items)
     return false;
   for (Py_ssize_t i = 0; i < PyList_Size(borrowed->items); i++)
-    if (!borrow_next(borrowed, PyList_GetItem(borrowed->items, i), to_write))
+    if (!borrow_next(borrowed, PyList_GetItem(borrowed->items, i), use))
       return false;
   return true;
 }

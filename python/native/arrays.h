@@ -16,7 +16,10 @@ typedef struct {
   PyObject *items; /* keeps the names and the DLPack capsules alive */
 } BorrowedArrays;
 
+/* In a stack the first axis is the slices, unless there are only two. */
+typedef enum { TO_READ, TO_READ_AS_STACKS, TO_WRITE } ArrayUse;
+
 /* `dict` holds buffers or DLPack capsules by name. Release `borrowed` even if this fails. */
-bool borrow_arrays(BorrowedArrays *borrowed, PyObject *dict, bool to_write);
+bool borrow_arrays(BorrowedArrays *borrowed, PyObject *dict, ArrayUse use);
 
 void release_arrays(BorrowedArrays *borrowed);

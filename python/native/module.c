@@ -61,14 +61,15 @@ static PyObject *new_plan(PyObject *Py_UNUSED(module), PyObject *arguments) {
   const char *filter, *options;
   PyObject *inputs, *capsule = NULL;
   void *stream;
-  if (!PyArg_ParseTuple(arguments, "ssO!O&", &filter, &options, &PyDict_Type, &inputs,
+  int are_stacks;
+  if (!PyArg_ParseTuple(arguments, "ssO!pO&", &filter, &options, &PyDict_Type, &inputs, &are_stacks,
                         convert_stream, &stream))
     return NULL;
   HeldPlan *held = PyMem_Malloc(sizeof *held);
   if (!held)
     return PyErr_NoMemory();
   held->plan = NULL;
-  if (borrow_arrays(&held->inputs, inputs, false)) {
+  if (borrow_arrays(&held->inputs, inputs, are_stacks ? TO_READ_AS_STACKS : TO_READ)) {
     Call call;
     begin_call(&call, stream);
     const TallyStatus status = tally_plan_new(context, filter, options, held->inputs.named,
@@ -90,7 +91,7 @@ static PyObject *run_plan(PyObject *Py_UNUSED(module), PyObject *arguments) {
                         &PyDict_Type, &outputs, convert_stream, &stream))
     return NULL;
   BorrowedArrays borrowed;
-  if (borrow_arrays(&borrowed, outputs, true)) {
+  if (borrow_arrays(&borrowed, outputs, TO_WRITE)) {
     Call call;
     TallyValue *report = NULL;
     begin_call(&call, stream);

@@ -35,7 +35,8 @@ static PyObject *list_from_counts(const TallyValue *list) {
 static PyObject *dict_from_fields(const TallyValue *fields, uint32_t count) {
   PyObject *dict = PyDict_New();
   for (uint32_t i = 0; dict && i < count; i++) {
-    PyObject *name = PyUnicode_FromString(fields[i].name);
+    /* Interned, or the names in a long table would outweigh its numbers. */
+    PyObject *name = PyUnicode_InternFromString(fields[i].name);
     PyObject *field = name ? object_from_value(&fields[i]) : NULL;
     if (!field || PyDict_SetItem(dict, name, field) < 0)
       Py_CLEAR(dict);

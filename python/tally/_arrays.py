@@ -14,6 +14,9 @@ HALF_FLOATS = ("float16", "bfloat16")
 MASK = "mask"
 LABELS = "labels"
 
+# Giving this option says that the first axis of an array of three or four is its slices.
+STACK = "stack"
+
 _MOST_COLOUR_BANDS = 4
 _DLPACK_ON_HOST = (1, 3)
 _PLAIN_PIL_MODES = ("1", "L", "LA", "RGB", "RGBA", "I", "F")
@@ -59,14 +62,13 @@ def _as_numpy(name: str, value: Any) -> Any:
     return array
 
 
-def _check_shape(name: str, shape: tuple[int, ...]) -> None:
-    if len(shape) not in (2, 3):
-        raise ValueError(
-            f"{name} has shape {shape}, and must be (rows, columns) or (rows, columns, bands)"
-        )
+def _check_shape(name: str, shape: tuple[int, ...], is_stack: bool) -> None:
+    if not 2 <= len(shape) <= 3 + is_stack:
+        axes = "slices, rows, columns" if is_stack else "rows, columns"
+        raise ValueError(f"{name} has shape {shape}, and must be ({axes}) or ({axes}, bands)")
     if 0 in shape:
         raise ValueError(f"{name} is empty: its shape is {shape}")
-    if len(shape) == 3 and shape[0] <= _MOST_COLOUR_BANDS < shape[2]:
+    if len(shape) == 3 and not is_stack and shape[0] <= _MOST_COLOUR_BANDS < shape[2]:
         raise ValueError(
             f"{name} has shape {shape}, which looks like bands first. They go last: pass "
             f"{name}.transpose(1, 2, 0), or {name}.permute(1, 2, 0) for a tensor"
@@ -90,6 +92,8 @@ def _convert(name: str, library: Library, array: Any, type_name: str) -> Any:
     if name == LABELS:
         is_bool = type_name == "bool"
         return library.convert(array, "uint8") if is_bool else _narrow_labels(library, array)
+    if name == MASK and type_name == "bool" and library is NUMPY:
+        return array.view(np.uint8)
     if name == MASK or type_name == "bool":
         return library.white_where_set(array)
     raise ValueError(
@@ -98,23 +102,33 @@ def _convert(name: str, library: Library, array: Any, type_name: str) -> Any:
     )
 
 
-def hidden_pixels(value: Any) -> Any:
+def refuse_unnamed_volume(shape: tuple[int, ...], keywords: dict[str, Any]) -> None:
+    """For a filter that takes stacks. Without a channel, so many bands could not be measured."""
+    is_named = any(keywords.get(keyword) is not None for keyword in (STACK, "channel", "preset"))
+    if len(shape) == 3 and shape[2] > _MOST_COLOUR_BANDS and not is_named:
+        raise ValueError(
+            f'image has shape {shape}. If that is (slices, rows, columns), pass {STACK}="volume", '
+            '"slices" or "pages". If it ends in bands with no colour meaning, pass a channel'
+        )
+
+
+def hidden_pixels(value: Any, is_stack: bool) -> Any:
     """Where a masked array hides any band of a pixel. None if it hides nothing, or is no such."""
     # Plain arrays are told apart first, since np.ma is slow to import.
     if type(value) is np.ndarray or not (isinstance(value, np.ma.MaskedArray) and value.mask.any()):
         return None
-    return value.mask.any(axis=2) if value.ndim == 3 else value.mask
+    return value.mask.any(axis=-1) if value.ndim == 3 + is_stack else value.mask
 
 
-def take_input(name: str, value: Any) -> tuple[Library, Any, str]:
+def take_input(name: str, value: Any, is_stack: bool) -> tuple[Library, Any, str]:
     """Its library, an array that tally.h can describe, and the type that it came in."""
     if type(value) is np.ndarray and value.dtype in NUMPY_TYPE_NAMES and value.flags.aligned:
-        _check_shape(name, value.shape)
+        _check_shape(name, value.shape, is_stack)
         return NUMPY, value, NUMPY_TYPE_NAMES[value.dtype]
     library = library_of(name, value)
     if library is None:
         library, value = NUMPY, _as_numpy(name, value)
-    _check_shape(name, tuple(value.shape))
+    _check_shape(name, tuple(value.shape), is_stack)
     if library is NUMPY:
         value = np.asarray(value)
         if not (value.dtype.isnative and value.flags.aligned):
@@ -125,20 +139,20 @@ def take_input(name: str, value: Any) -> tuple[Library, Any, str]:
     return library, value, type_name
 
 
-def take_map(name: str, value: Any) -> tuple[Library, Any]:
-    if hidden_pixels(value) is not None:
+def take_map(name: str, value: Any, is_stack: bool) -> tuple[Library, Any]:
+    if hidden_pixels(value, is_stack) is not None:
         if name not in (MASK, LABELS):
             raise ValueError(f"{name} has masked pixels. Pass {name}.filled(VALUE)")
         value = value.filled(0)
-    return take_input(name, value)[:2]
+    return take_input(name, value, is_stack)[:2]
 
 
-def mask_without(hidden: Any, mask: Any) -> Any:
+def mask_without(hidden: Any, mask: Any, is_stack: bool) -> Any:
     """The caller's mask, or None, less the pixels that a masked image hides."""
     if mask is None:
         return ~hidden
-    library, mask = take_map(MASK, mask)
-    if library is not NUMPY or mask.shape[:2] != hidden.shape:
+    library, mask = take_map(MASK, mask, is_stack)
+    if library is not NUMPY or mask.shape[: hidden.ndim] != hidden.shape:
         raise ValueError(f"With a masked image, mask must be a NumPy array of {hidden.shape}")
     mask = mask.copy()
     mask[hidden] = 0

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from inspect import Parameter, Signature
 from typing import Any
 
+from ._arrays import STACK
 from ._filters import PIXEL_RESULTS, Filter, python_name
 from ._plan import Plan
 
@@ -12,7 +13,7 @@ _RETURNS = {
     "picture": "An array like the image.",
     "maps": "A dict of 2-D float32 arrays, by band name.",
     "grey-map": "A 2-D uint16 array.",
-    "matrices": "The report's fields as a dict, or with labels a list of those.",
+    "matrices": "The report's fields as a dict, or with labels or pages a list of those.",
     "shapes": "The report's fields as a dict, with any further arrays that were asked for.",
     "transform": "The moved image, and the report's fields as a dict. "
     "With max_sheets, a list of such pairs.",
@@ -41,6 +42,8 @@ def _explain(option: dict[str, Any]) -> str:
 
 def docstring(filter: Filter) -> str:
     entries = {"image": "An array of (rows, columns) or (rows, columns, bands)."}
+    if STACK in filter.options:
+        entries["image"] += f" If {STACK} is given, slices come before the rows."
     entries |= {keyword: _explain(option) for keyword, option in filter.options.items()}
     if filter.result in PIXEL_RESULTS:
         entries["out"] = _OUT[filter.result]

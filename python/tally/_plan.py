@@ -68,21 +68,27 @@ class Plan:
     def __init__(self, filter: str, image: Any, /, **options: Any) -> None:
         self._filter = FILTERS.get(filter) or _find_filter(filter)
         words, maps, self._wanted = _sort_keywords(self._filter, options)
-        self._has_labels = _arrays.LABELS in maps
+        is_stack = options.get(_arrays.STACK) is not None
         self._has_sheets = options.get(MAX_SHEETS) is not None
-        self._library, pixels, self._type_name = _arrays.take_input("image", image)
+        self._library, pixels, self._type_name = _arrays.take_input("image", image, is_stack)
         self._is_flat = pixels.ndim == 2
-        if (hidden := _arrays.hidden_pixels(image)) is not None:
+        if not self._is_flat and _arrays.STACK in self._filter.options:
+            _arrays.refuse_unnamed_volume(tuple(pixels.shape), options)
+        has_pages = (
+            is_stack and not self._is_flat and str(options[_arrays.STACK]).lower() == "pages"
+        )
+        self._gives_list = has_pages or _arrays.LABELS in maps
+        if (hidden := _arrays.hidden_pixels(image, is_stack)) is not None:
             if _arrays.MASK not in self._filter.options:
                 raise ValueError("image has masked pixels. Pass image.filled(VALUE)")
-            maps[_arrays.MASK] = _arrays.mask_without(hidden, maps.get(_arrays.MASK))
+            maps[_arrays.MASK] = _arrays.mask_without(hidden, maps.get(_arrays.MASK), is_stack)
 
         stream = self._library.stream()
         inputs = {"image": self._library.export(pixels, stream)}
         for name, value in maps.items():
-            library, array = _arrays.take_map(python_name(name), value)
+            library, array = _arrays.take_map(python_name(name), value, is_stack)
             inputs[name] = library.export(array, stream)
-        self._plan = _native.new_plan(self._filter.name, words, inputs, stream)
+        self._plan = _native.new_plan(self._filter.name, words, inputs, is_stack, stream)
 
     def needs(self, region: Region | None = None) -> tuple[int, int, int, int]:
         """The pixels that a run on this region reads, as (x, y, width, height)."""
@@ -148,7 +154,7 @@ class Plan:
                 arrays[name] = self._library.empty((rows, columns), TYPES[type])
                 targets[name] = self._library.export(arrays[name], stream)
         records = self._fill(region, targets, stream)
-        if self._has_labels:
+        if self._gives_list:
             return records
         return records[0] | arrays
 

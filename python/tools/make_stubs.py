@@ -3,7 +3,7 @@
 import textwrap
 from typing import Any
 
-from tally._arrays import LABELS
+from tally._arrays import LABELS, STACK
 from tally._filters import FILTERS, MAX_SHEETS, PIXEL_RESULTS, Filter
 from tally._functions import docstring
 
@@ -62,9 +62,15 @@ def variants(filter: Filter) -> list[tuple[str, list[str], str]]:
             ("Image", ["out: Array"], form.format("Array")),
         ]
     if LABELS in filter.options:
+        joined = f'{STACK}: Literal["slices", "volume"] | None = None'
         return [
-            ("Image", [f"{LABELS}: None = None"], "Record"),
-            ("Image", [f"{LABELS}: Image"], "list[Record]"),
+            ("Image", [f"{LABELS}: None = None", joined], "Record"),
+            ("Image", [f"{LABELS}: Image", joined], "list[Record]"),
+            (
+                "Image",
+                [f"{LABELS}: Image | None = None", f'{STACK}: Literal["pages"]'],
+                "list[Record]",
+            ),
         ]
     if filter.result == "transform":
         arrays = {"NumPyArray": "NumPyArray", "Array": "Array", "HostImage": "NumPyArray"}
@@ -81,7 +87,7 @@ def declare(name: str, filter: Filter) -> str:
     options = f"_{name.title().replace('_', '')}Options"
     lines = [f"class {options}(TypedDict, total=False):"]
     for keyword, option in filter.options.items():
-        if keyword not in (LABELS, MAX_SHEETS):
+        if keyword not in (LABELS, STACK, MAX_SHEETS):
             lines.append(f"    {keyword}: {annotation(option)} | None")
     lines.append("")
     body = "\n" + textwrap.indent(f'"""{docstring(filter)}\n"""', "    ")

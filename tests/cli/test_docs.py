@@ -38,6 +38,7 @@ def test_links_lead_somewhere():
 def sample_files(tmp_path):
     write_png("photo.png", photo(120, 160, colour=True))
     write_tiff("scene.tif", np.uint16(photo(120, 160, colour=True)) * 30)
+    write_tiff("scan.tif", np.int16(photo(120, 160)) * 4)
     write_png("depth.png", photo(120, 160))
     write_png("cells.png", photo(120, 160) // 64)
     (tmp_path / "samples").mkdir()

@@ -1,12 +1,9 @@
 """The values of `texture` and `cooccurrence`, against their definitions and outside oracles."""
 
-import csv
-
 import numpy as np
 import pytest
 from oracles.definitions import ANGLES, FEATURES, assert_close, combined, directed_counts
 from programs import (
-    TOP,
     cooccurrence,
     photo,
     reports,
@@ -19,7 +16,6 @@ from programs import (
 from skimage.feature import graycomatrix, graycoprops
 
 HARALICK = np.uint8([[0, 0, 1, 1], [0, 0, 1, 1], [0, 2, 2, 2], [2, 2, 3, 3]])
-IBSI = TOP.parent / "shared" / "data"
 
 
 def haralick(**options):
@@ -153,45 +149,6 @@ def test_scikit_image_agrees():
             expected = graycoprops(matrices, theirs)[0, index]
             assert record["features"][name][index] == pytest.approx(expected)
             assert_close(name, maps[f"{name}_{angle}"][0, 0], expected)
-
-
-def ibsi_table(name):
-    if not (IBSI / name).exists():
-        pytest.skip("the IBSI phantom is not beside the checkout")
-    return list(csv.DictReader(line for line in (IBSI / name).open() if not line.startswith("#")))
-
-
-IBSI_NAMES = (
-    "maximum,mean,variance,entropy,difference-average,difference-variance,difference-entropy,"
-    "sum-average,sum-variance,sum-entropy,asm,contrast,dissimilarity,inverse-difference,"
-    "inverse-difference-normalized,homogeneity,homogeneity-normalized,inverse-variance,correlation,"
-    "autocorrelation,cluster-tendency,cluster-shade,cluster-prominence,imc1,imc2"
-)
-
-
-@pytest.mark.parametrize("combine, column", [("mean", "2d_averaged"), ("merge", "2d_slice_merged")])
-def test_ibsi_phantom(combine, column):
-    volume = np.zeros((2, 4, 4, 5), np.uint8)
-    voxels = np.int64(
-        [
-            [voxel[key] for key in ["z", "y", "x", "value", "mask"]]
-            for voxel in ibsi_table("ibsi_phantom.csv")
-        ]
-    )
-    volume[(slice(None), *(voxels[:, :3] - voxels[:, :3].min(0)).T)] = voxels[:, 3:].T
-    options = {
-        "levels": 6,
-        "range": "1,7",
-        "first_level": 1,
-        "features": IBSI_NAMES,
-        "combine": combine,
-    }
-    slices = [
-        cooccurrence(values, mask=write_png("mask.png", mask), **options)["features"]
-        for values, mask in zip(*volume, strict=True)
-    ]
-    for name, row in zip(IBSI_NAMES.split(","), ibsi_table("ibsi_glcm_reference.csv"), strict=True):
-        assert float(f"{np.mean([one[name] for one in slices]):.3g}") == float(row[column]), name
 
 
 def counts_of(pixels, **options):

@@ -5,16 +5,12 @@ import numpy as np
 ANGLES = [(1, 0), (1, -1), (0, -1), (-1, -1)]
 
 
-def directed_counts(levels, count, dx, dy):
-    """`levels` is negative where a pixel is invalid."""
-    rows, columns = np.indices(levels.shape)
-    inside = (
-        (rows + dy >= 0)
-        & (rows + dy < levels.shape[0])
-        & (columns + dx >= 0)
-        & (columns + dx < levels.shape[1])
-    )
-    first, second = levels[inside], levels[rows[inside] + dy, columns[inside] + dx]
+def directed_counts(levels, count, dx, dy, dz=0):
+    """`levels` is a picture or a stack, and negative where a pixel is invalid."""
+    levels = levels.reshape(-1, *levels.shape[-2:])
+    others = np.indices(levels.shape).reshape(3, -1).T + np.array([dz, dy, dx])
+    inside = ((others >= 0) & (others < levels.shape)).all(axis=1)
+    first, second = levels.ravel()[inside], levels[tuple(others[inside].T)]
     valid = (first >= 0) & (second >= 0)
     counts = np.zeros((count, count), np.int64)
     np.add.at(counts, (first[valid], second[valid]), 1)

@@ -86,6 +86,37 @@ def call(case, arrays, **more):
     return getattr(tally, function)(arrays[image], **maps, **options, **more)
 
 
+def stack_scene(slices=5, rows=18, columns=28):
+    """A noisy volume, a ball in it, and labels of which the first is large and the others small."""
+    z, y, x = np.mgrid[:slices, :rows, :columns]
+    scan = np.random.default_rng(8).integers(0, 900, z.shape) + 1000 * x // columns
+    ball = (z / slices - 0.4) ** 2 + (y / rows - 0.5) ** 2 + (x / columns - 0.5) ** 2 < 0.2
+    labels = np.where(y < rows // 2, 1, x * 14 // columns)
+    return {
+        "scan": scan.astype(np.int16),
+        "bytes": (scan // 8).astype(np.uint8),
+        "mask": ball.astype(np.uint8),
+        "labels": labels.astype(np.uint8),
+    }
+
+
+# For `cooccurrence`: its image, its maps and its other options.
+STACK_CASES = {
+    "volume": ("bytes", [], {"stack": "volume", "levels": 8}),
+    "masked": ("scan", ["mask"], {"stack": "volume", "range": "2%,98%", "offsets": "1,-2,2;0,1,-1"}),
+    "labels": ("scan", ["mask", "labels"], {"stack": "volume", "levels": 16, "features": "all"}),
+    "own-ranges": ("scan", ["labels"], {"stack": "slices", "range_of": "label", "bin_width": 25}),
+    "pages": ("scan", ["mask"], {"stack": "pages", "levels": 4, "angles": "45"}),
+}  # fmt: skip
+
+
+def call_on_stack(case, arrays, **more):
+    image, maps, options = STACK_CASES[case]
+    return tally.cooccurrence(
+        arrays[image], **{name: arrays[name] for name in maps}, **options, **more
+    )
+
+
 def arrays_in(result):
     if isinstance(result, dict):
         result = list(result.values())

@@ -7,7 +7,7 @@ from concurrent.futures import ProcessPoolExecutor
 import emulated_cupy as cupy
 import numpy as np
 import pytest
-from cases import BUILD, CASES, call, exactly, scene, tally
+from cases import BUILD, CASES, STACK_CASES, call, call_on_stack, exactly, scene, stack_scene, tally
 
 EMULATOR = BUILD / "tests/emulator/libcuda.so.1"
 SCENE = scene()
@@ -46,6 +46,23 @@ def test_emulated_arrays_give_the_cpus_bytes_on_the_callers_stream(emulated, cas
     assert streams_asked_for == {-1}
     if CASES[case][0] in ("splat", "lens_blur", "warp"):
         assert counts["bytes_to_host"] < SCENE["grey"].size // 4
+
+
+def measure_stack(case):
+    """From the host, on the GPU in two layouts, and there with its maps on the host."""
+    arrays, image = stack_scene(), STACK_CASES[case][0]
+    before = cupy.driver.emulated_counts().launches
+    results = [call_on_stack(case, arrays, device="cuda")]
+    for upload in [cupy.asarray, backwards]:
+        results.append(call_on_stack(case, {name: upload(one) for name, one in arrays.items()}))
+    results.append(call_on_stack(case, arrays | {image: cupy.asarray(arrays[image])}))
+    return results, cupy.driver.emulated_counts().launches - before
+
+
+@pytest.mark.parametrize("case", STACK_CASES)
+def test_emulated_stacks_give_the_cpus_records(emulated, case):
+    results, launches = emulated(measure_stack, case)
+    assert results == [call_on_stack(case, stack_scene(), device="cpu")] * 4 and launches > 0
 
 
 def mix_places_and_types():

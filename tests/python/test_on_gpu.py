@@ -5,7 +5,17 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
-from cases import CASES, arrays_in, call, exactly, scene, tally
+from cases import (
+    CASES,
+    STACK_CASES,
+    arrays_in,
+    call,
+    call_on_stack,
+    exactly,
+    scene,
+    stack_scene,
+    tally,
+)
 
 HAS_GPU = tally and any(device["usable"] for device in tally.devices()[1:])
 pytestmark = pytest.mark.skipif(not HAS_GPU, reason="there is no usable GPU")
@@ -114,6 +124,16 @@ def test_on_the_default_stream(kind, case, expected):
 
 def test_strided_views(kind, case, expected):
     assert_same(exactly(call(case, inputs_of(case, kind.strided)), kind.download), expected)
+
+
+@pytest.mark.parametrize("size", [(5, 18, 28), (40, 300, 500)], ids=["small", "large"])
+@pytest.mark.parametrize("name", STACK_CASES)
+def test_stacks(kind, name, size):
+    arrays = stack_scene(*size)
+    on_cpu = call_on_stack(name, arrays, device="cpu")
+    assert_same(call_on_stack(name, arrays, device="cuda"), on_cpu)
+    for upload in [kind.upload, kind.strided]:
+        assert_same(call_on_stack(name, {key: upload(one) for key, one in arrays.items()}), on_cpu)
 
 
 def fill_late(kind, blanks, arrays):

@@ -1,0 +1,174 @@
+"""Times `cooccurrence` on objects, patches and a volume beside pictologics, on one core.
+
+It needs the module, scikit-image and pictologics, which needs Python 3.12 or later. Both sides
+compute IBSI's 25 features from one merged matrix, and their values are compared first. Tally gets
+the raw image and its labels or mask. pictologics gets grey levels, and each object cut out, which
+are made before the clock starts.
+"""
+
+import argparse
+import importlib
+import os
+import statistics
+import time
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+import tally
+
+ROUNDS = 9
+PATCH = 64
+
+# Tally's names, and IBSI's codes, with which pictologics' names end.
+FEATURES = {
+    "maximum": "GYBY", "mean": "60VM", "variance": "UR99", "entropy": "TU9B",
+    "difference-average": "TF7R", "difference-variance": "D3YU", "difference-entropy": "NTRS",
+    "sum-average": "ZGXS", "sum-variance": "OEEB", "sum-entropy": "P6QZ", "asm": "8ZQL",
+    "contrast": "ACUI", "dissimilarity": "8S9J", "inverse-difference": "IB1Z",
+    "inverse-difference-normalized": "NDRX", "homogeneity": "WF0Z",
+    "homogeneity-normalized": "1QCO", "inverse-variance": "E8JP", "correlation": "NI2N",
+    "autocorrelation": "QWB0", "cluster-tendency": "DG8W", "cluster-shade": "7NFM",
+    "cluster-prominence": "AE86", "imc1": "R8DG", "imc2": "JN9H",
+}  # fmt: skip
+OPTIONS: dict[str, Any] = {
+    "features": ",".join(FEATURES),
+    "combine": "merge",
+    "first_level": 1,
+    "device": "cpu",
+    "threads": 1,
+}
+
+
+class Workload(NamedTuple):
+    name: str
+    target: float
+    levels: int
+    ours: Callable[[], list[Any]]
+    regions: list[tuple[Any, Any]]  # the grey levels, from 1, and the mask of each, in 3-D
+
+
+def grey_levels(values: Any, levels: int, low: int, high: int) -> Any:
+    found = np.clip(levels * (values.astype(np.int64) - low) // (high - low), 0, levels - 1)
+    return (found + 1).astype(np.int32)
+
+
+def cells() -> tuple[Any, Any]:
+    """A stained section, cut into patches of tissue of about the size of cells."""
+    image = importlib.import_module("skimage.data").immunohistochemistry()
+    labels = importlib.import_module("skimage.segmentation").slic(image, 431, 30, start_label=1)
+    return image[..., 2].copy(), labels.astype(np.int32)
+
+
+def objects(image: Any, labels: Any, levels: int) -> Workload:
+    boxes = importlib.import_module("scipy.ndimage").find_objects(labels)
+    grey = grey_levels(image, levels, 0, 256)
+    regions = [
+        (grey[box][None].copy(), np.uint8(labels[box] == label)[None])
+        for label, box in enumerate(boxes, 1)
+    ]
+    return Workload(
+        f"Objects ({len(boxes)}), {levels} levels",
+        3,
+        levels,
+        lambda: tally.cooccurrence(image, labels=labels, levels=levels, **OPTIONS),
+        regions,
+    )
+
+
+def patches(image: Any) -> Workload:
+    starts = range(0, len(image), PATCH)
+    cut = [image[y : y + PATCH, x : x + PATCH].copy() for y in starts for x in starts]
+    everything = np.ones((1, PATCH, PATCH), np.uint8)
+    return Workload(
+        f"{PATCH}² patches, a call each",
+        3,
+        32,
+        lambda: [tally.cooccurrence(patch, **OPTIONS) for patch in cut],
+        [(grey_levels(patch, 32, 0, 256)[None], everything) for patch in cut],
+    )
+
+
+def synthetic_scan() -> tuple[Any, Any]:
+    """Of the size of IBSI's CT phantom and its tumour."""
+    z, y, x = np.ogrid[:60, :201, :204]
+    noise = np.random.default_rng(1).normal(0, 40, (60, 201, 204))
+    tumour = ((z - 30) / 13) ** 2 + ((y - 100) / 48) ** 2 + ((x - 100) / 48) ** 2 < 1
+    return np.int16(noise + 150 * np.sin(x / 9) * np.cos(y / 7 + z / 5) - 100), tumour
+
+
+def volume(files: list[str] | None) -> Workload:
+    if files:
+        load = importlib.import_module("nibabel").load
+        scan, mask = (np.ascontiguousarray(np.asarray(load(name).dataobj).T) for name in files)
+    else:
+        scan, mask = synthetic_scan()
+    mask = np.uint8(mask > 0)
+    options = {"stack": "volume", "range": (-1000, 400), **OPTIONS}
+    return Workload(
+        f"A tumour of {np.count_nonzero(mask):,} voxels in a {'CT' if files else 'synthetic'} volume",
+        2,
+        32,
+        lambda: [tally.cooccurrence(scan, mask=mask, **options)],
+        [(grey_levels(scan, 32, -1000, 400), mask)],
+    )
+
+
+def workloads(files: list[str] | None) -> Iterator[Workload]:
+    image, labels = cells()
+    yield objects(image, labels, 32)
+    yield objects(image, labels, 256)
+    yield patches(image)
+    yield volume(files)
+
+
+def check(workload: Workload, theirs: list[dict[str, float]]) -> None:
+    for record, features, (grey, mask) in zip(
+        workload.ours(), theirs, workload.regions, strict=True
+    ):
+        by_code = {name[-4:]: value for name, value in features.items()}
+        # pictologics normalizes by the levels that a region spans, and Tally by all of them.
+        spans_all = np.ptp(grey[mask > 0]) + 1 == workload.levels
+        for name, code in FEATURES.items():
+            ours = record["features"][name]
+            comparable = spans_all or not name.endswith("normalized")
+            if comparable and not np.isclose(ours, by_code[code], rtol=1e-6, atol=1e-6):
+                raise SystemExit(f"{workload.name}: {name} is {ours}, not {by_code[code]}")
+
+
+def cpu_seconds(action: Callable[[], Any]) -> float:
+    start = time.process_time()
+    action()
+    return time.process_time() - start
+
+
+def compare(workload: Workload, peer: Callable[..., dict[str, float]]) -> bool:
+    def theirs() -> list[dict[str, float]]:
+        return [peer(grey, mask, workload.levels) for grey, mask in workload.regions]
+
+    check(workload, theirs())
+    rounds = [(cpu_seconds(workload.ours), cpu_seconds(theirs)) for _ in range(ROUNDS)]
+    ours_ms, theirs_ms = (
+        statistics.median(side) * 1e3 / len(workload.regions) for side in zip(*rounds, strict=True)
+    )
+    ratio = theirs_ms / ours_ms
+    shown = f"{ratio:.1f}" if ratio >= workload.target else f"**{ratio:.1f}**"
+    print(f"| {workload.name} | {ours_ms:.3f} | {theirs_ms:.3f} | {shown} | {workload.target} |")
+    return ratio >= workload.target
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--ct", nargs=2, metavar=("SCAN", "MASK"), help="NIfTI files to measure")
+    files = parser.parse_args().ct
+    os.environ |= {"NUMBA_NUM_THREADS": "1", "PICTOLOGICS_DISABLE_WARMUP": "1"}
+    peer = importlib.import_module("pictologics.features.texture").calculate_glcm_features
+    version = importlib.import_module("importlib.metadata").version("pictologics")
+    print(f"| Milliseconds of CPU each | Tally | pictologics {version} | Times as fast | Target |")
+    print("|---|---|---|---|---|")
+    met = [compare(workload, peer) for workload in workloads(files)]
+    return 0 if all(met) else 1
+
+
+if __name__ == "__main__":
+    raise SystemExit(main())
