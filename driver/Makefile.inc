@@ -67,6 +67,7 @@ tally_SOURCES += \
   driver/files/png-save.c driver/files/png-save.h \
   driver/files/profiles.c driver/files/profiles.h \
   driver/files/raster-image.c driver/files/raster-image.h \
+  driver/files/raster-name.c driver/files/raster-name.h \
   driver/files/results.c driver/files/results.h \
   driver/files/extra-bands.c driver/files/extra-bands.h \
   driver/files/tag-rules.c driver/files/tag-rules.h \
@@ -85,6 +86,9 @@ tally_gdal_so_LDADD = $(LIBRARY) $(GDAL_LIBS) $(GLIB_LIBS)
 tally_gdal_so_SOURCES = \
   driver/files/gdal/align.c driver/files/gdal/pages.c driver/files/tiff-view.c driver/files/disk.c \
   driver/files/gdal/location.c driver/files/gdal/module.c driver/files/gdal-module.h \
+  driver/files/gdal/dataset.c driver/files/gdal/file-list.c driver/files/gdal/find.c \
+  driver/files/gdal/netcdf.c driver/files/gdal/offline.c driver/files/gdal/parts.c \
+  driver/files/raster-name.c \
   driver/files/gdal/private.c driver/files/gdal/private.h driver/files/gdal/read.c driver/files/gdal/write.c
 
 EXTRA_DIST += packaging/tally.bash

@@ -152,7 +152,8 @@ static TallySource *open_map(void *context, const TallyParam *param, const char 
   }
   TallyInput *file = file_for(maps, param, name, error);
   g_autoptr(TallyPhoto) photo = NULL;
-  if (!file || (may_be_in_photo && !(photo = open_photo(opening, file->path, error))))
+  if (!file || (may_be_in_photo && !tally_is_zarr(file->path) &&
+                !(photo = open_photo(opening, file->path, error))))
     return NULL;
   /* A phone's photograph stands for the map within it, and any other file is the map. */
   return photo && photo->has_extras ? tally_photo_map(photo, kind, photo->orientation, error)

@@ -61,7 +61,7 @@ tests_fuzz_filters_SOURCES = tests/fuzz/filters.c tests/fuzz/mutator.c
 tests_fuzz_filters_DEPENDENCIES = libfuzz-replay.a libtest-support.a $(BACKEND)
 tests_fuzz_parsers_DEPENDENCIES = $(tests_fuzz_filters_DEPENDENCIES)
 tests_fuzz_filters_LDADD = $(FUZZ_MAIN) $(LDADD)
-tests_fuzz_parsers_SOURCES = tests/fuzz/parsers.c driver/cli/typed-names.c
+tests_fuzz_parsers_SOURCES = tests/fuzz/parsers.c driver/cli/typed-names.c driver/files/raster-name.c
 tests_fuzz_parsers_LDADD = $(FUZZ_MAIN) $(LDADD)
 if PHONE
 CONTAINER_TESTS = tests/fuzz/containers
@@ -98,7 +98,7 @@ PYTHON_TESTS += \
   tests/cli/test_samples.py tests/cli/test_round_trip.py tests/cli/test_formats.py \
   tests/cli/test_metadata.py tests/cli/test_nodata.py tests/released/test_released.py
 PYTHON_TESTS += tests/cli/test_phone.py tests/gimp/test_embedded.py
-PYTHON_TESTS += tests/cli/test_compression.py
+PYTHON_TESTS += tests/cli/test_compression.py tests/cli/test_rasters.py tests/cli/test_offline.py
 PYTHON_TESTS += tests/gimp/test_likeness.py tests/gimp/test_folder_dialogs.py tests/gimp/test_attached.py
 PYTHON_TESTS += tests/gimp/test_live.py tests/gimp/test_live_dialogs.py tests/gimp/test_live_graphs.py
 PYTHON_TESTS += tests/packaging/test_installed.py

@@ -22,6 +22,12 @@ static char *inode_of(const char *name) {
              : NULL;
 }
 
+/* With a final slash, which stands for all that is in the folder. */
+static char *key_of_contents(const char *folder) {
+  g_autofree char *path = tally_real_path(folder);
+  return g_strconcat(path, "/", NULL);
+}
+
 static void claim(Claims *claims, const char *name, const char *role) {
   const gboolean standard = tally_is_standard_stream(name);
   char *inode = inode_of(standard ? "/dev/stdin" : name);
@@ -29,6 +35,8 @@ static void claim(Claims *claims, const char *name, const char *role) {
     g_hash_table_insert(claims, inode, (char *)role);
   if (!standard)
     g_hash_table_insert(claims, tally_real_path(name), (char *)role);
+  if (tally_is_zarr(name))
+    g_hash_table_insert(claims, key_of_contents(name), (char *)role);
 }
 
 static void claim_side_files(Claims *claims, const char *name) {
@@ -37,13 +45,17 @@ static void claim_side_files(Claims *claims, const char *name) {
     claim(claims, files->pdata[i], _("an input's side file"));
 }
 
-static void claim_files_behind(Claims *claims, const char *name) {
+static void claim_input(Claims *claims, const char *name) {
+  g_auto(TallyRasterName) parsed = tally_raster_name_parse(name);
+  const char *role =
+      tally_is_envi_header(parsed.file) ? _("an input") : _("a source of a VRT that is read");
   g_auto(GStrv) sources = tally_files_behind(name);
   for (char **source = sources; source && *source; source++) {
-    claim(claims, *source, _("a source of a VRT that is read"));
+    claim(claims, *source, role);
     claim_side_files(claims, *source);
   }
-  claim_side_files(claims, name);
+  claim_side_files(claims, parsed.file);
+  claim(claims, parsed.file, _("an input"));
 }
 
 static void claim_reads(Claims *claims, const TallyCommand *command) {
@@ -51,10 +63,8 @@ static void claim_reads(Claims *claims, const TallyCommand *command) {
   for (guint i = 0; i < command->inputs->len; i++) {
     g_autoptr(GPtrArray) names = tally_names_read(command, command->inputs->pdata[i]);
     for (guint k = 0; k < names->len; k++)
-      if (g_hash_table_add(seen, g_strdup(names->pdata[k]))) {
-        claim_files_behind(claims, names->pdata[k]);
-        claim(claims, names->pdata[k], _("an input"));
-      }
+      if (g_hash_table_add(seen, g_strdup(names->pdata[k])))
+        claim_input(claims, names->pdata[k]);
   }
   if (command->list)
     claim(claims, command->list, _("the list of inputs"));
@@ -70,7 +80,23 @@ static const char *role_of(Claims *claims, const char *name) {
   return role || !inode ? role : g_hash_table_lookup(claims, inode);
 }
 
+static gboolean lies_in_claimed_folder(Claims *claims, const char *name) {
+  g_autofree char *folder = g_path_get_dirname(name);
+  g_autofree char *key = key_of_contents(folder);
+  for (char *slash; (slash = strrchr(key, '/')); *slash = '\0') {
+    slash[1] = '\0';
+    if (g_hash_table_contains(claims, key))
+      return TRUE;
+  }
+  return FALSE;
+}
+
 static gboolean check_not_read(Claims *claims, const char *name, GError **error) {
+  /* A link may lead into the folder, or out of it. */
+  g_autofree char *target = tally_real_path(name);
+  if (lies_in_claimed_folder(claims, name) || lies_in_claimed_folder(claims, target))
+    return tally_fail(error, TALLY_ERROR_OPTION, _("The output “%s” is within a Zarr that is read"),
+                      name);
   const char *role = role_of(claims, name);
   if (role)
     return tally_fail(error, TALLY_ERROR_OPTION, _("The output “%s” would overwrite %s"), name,
@@ -92,7 +118,7 @@ static gboolean check_output(Claims *claims, GHashTable *written, const char *na
   if (!g_hash_table_add(written, standard ? g_strdup("-") : tally_real_path(name)))
     return tally_fail(error, TALLY_ERROR_OPTION,
                       _("Two results would be written to “%s”. In a batch, put {stem}, and if need "
-                        "be {dir} or {ext}, in the name"),
+                        "be {dir}, {ext}, {zip} or {part}, in the name"),
                       name);
   return standard || check_not_read(claims, name, error);
 }

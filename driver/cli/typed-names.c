@@ -2,6 +2,7 @@
 
 #include "common/base/error.h"
 #include "common/base/i18n.h"
+#include "driver/files/raster-name.h"
 
 gboolean tally_read_names(const char *bytes, size_t size, const char *title, GPtrArray *names,
                           GError **error) {
@@ -25,14 +26,28 @@ gboolean tally_read_names(const char *bytes, size_t size, const char *title, GPt
   return TRUE;
 }
 
+/* Ends a file's own name before its extension, and returns that. */
+static const char *split_extension(char *base) {
+  char *dot = strrchr(base + 1, '.');
+  if (!dot)
+    return "";
+  *dot = '\0';
+  return dot + 1;
+}
+
 char *tally_fill_pattern(const char *pattern, const char *input) {
-  g_autofree char *folder = g_path_get_dirname(input);
-  g_autofree char *stem = g_path_get_basename(input);
-  char *dot = strrchr(stem + 1, '.');
-  if (dot)
-    *dot = '\0';
-  const char *const parts[][2] = {
-      {"{dir}", folder}, {"{stem}", stem}, {"{ext}", dot ? dot + 1 : ""}};
+  g_auto(TallyRasterName) parsed = tally_raster_name_parse(input);
+  g_autofree char *folder = g_path_get_dirname(parsed.file);
+  g_autofree char *stem =
+      g_path_get_basename(parsed.member && *parsed.member ? parsed.member : parsed.file);
+  g_autofree char *zip = g_path_get_basename(parsed.file);
+  g_autofree char *within = g_strdup(parsed.part ? parsed.part + strspn(parsed.part, "/") : "");
+  split_extension(zip);
+  const char *const parts[][2] = {{"{dir}", folder},
+                                  {"{ext}", split_extension(stem)},
+                                  {"{stem}", stem},
+                                  {"{zip}", parsed.member ? zip : ""},
+                                  {"{part}", g_strdelimit(within, "/:", '-')}};
   GString *name = g_string_new(NULL);
   /* One pass, so that braces in a file's own name stay as they are. */
   while (*pattern) {

@@ -4,9 +4,10 @@
 
 #include "common/image/image.h"
 #include "driver/files/compression.h"
+#include "driver/files/raster-name.h"
 
 typedef struct {
-  const char *path;   /* absolute */
+  const char *path;   /* absolute, or what `choose_part` gave */
   uint64_t directory; /* the offset of a TIFF's later page, or 0 */
 } TallyGdalPage;
 
@@ -17,6 +18,13 @@ typedef enum {
 } TallyGdalReading;
 
 typedef enum { TALLY_SAME_GRID, TALLY_OTHER_GRID, TALLY_UNKNOWN_GRID } TallyGridMatch;
+
+/* What a copy of one member of a zip would hold of its raster. */
+typedef enum {
+  TALLY_MEMBER_ALONE,            /* everything */
+  TALLY_MEMBER_WITH_SIDE_FILES,  /* the pixels */
+  TALLY_MEMBER_OF_SEVERAL_FILES, /* too little to be read */
+} TallyMemberKind;
 
 /* A TIFF of one page, and where it lies. */
 typedef struct {
@@ -32,6 +40,15 @@ typedef struct {
 
 typedef struct {
   gboolean (*knows)(const char *path);
+
+  /* GDAL's path for the file that has the pixels: a zip's member, or an ENVI header's data. `file`
+   * is where the name's own is. If a zip has one raster, that becomes the name's member. */
+  char *(*find_file)(TallyRasterName *name, const char *file, GError **error);
+  TallyMemberKind (*member_kind)(const char *path);
+  gboolean (*unpack)(const char *path, const char *to, GError **error);
+  /* GDAL's name for the name's part of the file at `path`, or for its only raster. */
+  char *(*choose_part)(const TallyRasterName *name, const char *path, GError **error);
+
   TallySource *(*open)(TallyGdalPage page, TallyGdalReading reading, GError **error);
 
   gboolean (*is_located)(TallyGdalPage page);
@@ -53,8 +70,8 @@ typedef struct {
   gboolean (*locate)(const TallyTiffPlace *place, gboolean same_values, const double *nodata,
                      GError **error);
 
-  /* Every file that a dataset reads, at any depth. */
-  GStrv (*list_files)(const char *path);
+  /* Every file on disk that a dataset reads, at any depth, but for side files. */
+  GStrv (*list_files)(const char *name);
 } TallyGdal;
 
 /* The module's one symbol. */

@@ -18,7 +18,8 @@ typedef enum {
 } TallyReading;
 
 typedef struct {
-  char *path; /* absolute, so that no library takes it for a URL or an option */
+  char *path;    /* absolute, so that no library takes it for a URL or an option */
+  char *dataset; /* GDAL's name for its first page; NULL for a plain file that has a loader */
   TallyStagedFile *spool;
   TallyReading reading;
   const char *loader;  /* in libvips, or "" if only GDAL may know the format */
@@ -35,7 +36,8 @@ TallyInput *tally_input_new(const char *name, TallyReading reading, double dpi, 
 void tally_input_free(TallyInput *input);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TallyInput, tally_input_free)
 
-/* The other files that a VRT takes its pixels from, at any depth. NULL for other formats. */
+/* The files that a VRT, a zip or an ENVI header takes its pixels from, at any depth. NULL for other
+ * formats. */
 GStrv tally_files_behind(const char *name);
 
 /* NULL unless the input is a TIFF. */

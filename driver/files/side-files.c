@@ -57,6 +57,17 @@ static GPtrArray *world_files(const char *path) {
   return files;
 }
 
+gboolean tally_is_envi_header(const char *path) {
+  return g_ascii_strcasecmp(extension_in(path), "hdr") == 0 &&
+         tally_file_begins_with_text(path, "ENVI");
+}
+
+static void add_envi_header(GPtrArray *files, const char *start, const char *ending) {
+  g_autofree char *header = g_strconcat(start, ending, NULL);
+  if (tally_is_envi_header(header))
+    g_ptr_array_add(files, g_steal_pointer(&header));
+}
+
 GPtrArray *tally_side_files_read(const char *path) {
   GPtrArray *files = named_after(path);
   g_autofree char *stem = stem_of(path);
@@ -64,10 +75,8 @@ GPtrArray *tally_side_files_read(const char *path) {
   add_existing(files, stem, ".prj");
   for (const char *const *start = (const char *[]){stem, path, NULL}; *start; start++) {
     add_existing(files, *start, ".xmp");
-    /* Any other .hdr is a picture in its own right. */
-    g_autofree char *header = g_strconcat(*start, ".hdr", NULL);
-    if (tally_file_begins_with_text(header, "ENVI"))
-      g_ptr_array_add(files, g_steal_pointer(&header));
+    add_envi_header(files, *start, ".hdr");
+    add_envi_header(files, *start, ".HDR");
   }
   return files;
 }

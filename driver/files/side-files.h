@@ -3,6 +3,9 @@
 
 #include <glib.h>
 
+/* Any other .hdr is a picture in its own right. */
+gboolean tally_is_envi_header(const char *path);
+
 /* Those that exist and that a reader of this file may open, even if they serve another too. */
 GPtrArray *tally_side_files_read(const char *path);
 

@@ -9,6 +9,18 @@
 
 #define PIXEL_TOLERANCE 0.01
 
+/* GDAL 3.6 swaps the axes of a Zarr's coordinate system. One given as text has x first. */
+static void *transformer_between(GDALDatasetH map, GDALDatasetH input) {
+  char **options = NULL;
+  if (*GDALGetProjectionRef(map) && *GDALGetProjectionRef(input)) {
+    options = CSLSetNameValue(options, "SRC_SRS", GDALGetProjectionRef(map));
+    options = CSLSetNameValue(options, "DST_SRS", GDALGetProjectionRef(input));
+  }
+  void *transformer = GDALCreateGenImgProjTransformer2(map, input, options);
+  CSLDestroy(options);
+  return transformer;
+}
+
 static gboolean corners_agree(GDALDatasetH map, GDALDatasetH input, void *transformer) {
   const double width = GDALGetRasterXSize(input), height = GDALGetRasterYSize(input);
   if (GDALGetRasterXSize(map) != width || GDALGetRasterYSize(map) != height)
@@ -32,7 +44,7 @@ static gboolean has_transform(GDALDatasetH dataset) {
 TallyGridMatch tally_gdal_compare_grids(TallyGdalPage map_page, TallyGdalPage input_page) {
   g_autoptr(TallyDataset) map = tally_gdal_open_dataset(map_page, GA_ReadOnly);
   g_autoptr(TallyDataset) input = tally_gdal_open_dataset(input_page, GA_ReadOnly);
-  void *transformer = map && input ? GDALCreateGenImgProjTransformer2(map, input, NULL) : NULL;
+  void *transformer = map && input ? transformer_between(map, input) : NULL;
   if (!transformer)
     return TALLY_UNKNOWN_GRID;
   const gboolean same = corners_agree(map, input, transformer);
@@ -51,7 +63,7 @@ static GDALDatasetH warp(GDALDatasetH map, GDALDatasetH input) {
   options->hSrcDS = map;
   options->eResampleAlg = GRA_NearestNeighbour;
   options->pfnTransformer = GDALGenImgProjTransform;
-  options->pTransformerArg = GDALCreateGenImgProjTransformer2(map, input, NULL);
+  options->pTransformerArg = transformer_between(map, input);
   GDALWarpInitDefaultBandMapping(options, GDALGetRasterCount(map));
   int has_nodata;
   const double nodata = GDALGetRasterNoDataValue(GDALGetRasterBand(map, 1), &has_nodata);

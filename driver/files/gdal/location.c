@@ -72,6 +72,10 @@ void tally_gdal_copy_location(const TallyTiffPlace *place, GDALDatasetH from, GD
   } else if (place->is_part) { /* north up, as gdalbuildvrt demands */
     set_transform(place, (double[]){0, 1, 0, 0, 0, -1}, to);
   }
+  if (from && GDALGetMetadata(from, "GEOLOCATION") &&
+      GDALGetGeoTransform(from, transform) != CE_None)
+    g_ptr_array_add(place->warnings,
+                    g_strdup(_("Its coordinates form no regular grid, and are left out")));
   if (from)
     copy_sensor_model(place, from, to);
 }

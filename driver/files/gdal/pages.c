@@ -48,14 +48,8 @@ void tally_gdal_install_pages(void) {
                                   });
 }
 
-GDALDatasetH tally_gdal_open_dataset(TallyGdalPage page, GDALAccess access) {
-  g_autofree char *name = page.directory ? g_strdup_printf(PREFIX "%s/%" G_GUINT64_FORMAT,
-                                                           page.path + 1, page.directory)
-                                         : g_strdup(page.path);
-  const unsigned flags =
-      GDAL_OF_RASTER | GDAL_OF_VERBOSE_ERROR | (access == GA_Update ? GDAL_OF_UPDATE : 0);
-  CPLErrorReset();
-  return page.directory || GDALIdentifyDriver(name, NULL)
-             ? GDALOpenEx(name, flags, NULL, NULL, NULL)
-             : NULL;
+char *tally_gdal_page_name(TallyGdalPage page) {
+  return page.directory
+             ? g_strdup_printf(PREFIX "%s/%" G_GUINT64_FORMAT, page.path + 1, page.directory)
+             : g_strdup(page.path);
 }
