@@ -21,6 +21,7 @@ libtally_a_SOURCES += \
 
 # Photographs.
 libtally_a_SOURCES += \
+  common/straighten/boundary.c common/straighten/boundary.h \
   common/straighten/contrasts.c common/straighten/contrasts.h \
   common/straighten/horizon.c common/straighten/horizon.h \
   common/straighten/regression.h \

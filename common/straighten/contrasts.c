@@ -2,9 +2,9 @@
 
 enum {
   STRIPS = TALLY_MOST_STRIPS / 2, /* whole pixels make up to twice as many */
-  ROWS = 256,                     /* along the longer side; and half as many again */
+  ROWS = 256,                     /* along the longer side; up to half as many again */
   REACH = 2,                      /* rows on each side of a boundary */
-  LEAST_SIDE = 32
+  LEAST_WIDTH = 64                /* in fewer pixels, any edge is straight */
 };
 
 static TallyContrast mean_of_cell(const TallyReduced *picture, const TallyContrasts *grid,
@@ -35,29 +35,42 @@ static TallyContrast change_at(const TallyContrast *means, int rows, int row) {
   return change;
 }
 
-gboolean tally_measure_contrasts(const TallyReduced *picture, TallyContrasts *contrasts,
+static void measure_strip(const TallyReduced *picture, TallyContrasts *grid, int strip) {
+  TallyContrast means[TALLY_MOST_CONTRAST_ROWS];
+  gboolean seen = FALSE;
+  for (int row = 0; row < grid->rows; row++)
+    means[row] = mean_of_cell(picture, grid, strip, row);
+  for (int row = 0; row < grid->rows; row++) {
+    const int at = strip * grid->rows + row;
+    const TallyContrast cell = grid->cells[at] = change_at(means, grid->rows, row);
+    if (isnan(cell.red))
+      continue;
+    const float scale = (float)(1 / sqrt(TALLY_FAINT_CONTRAST + tally_contrast_size(cell)));
+    grid->votes[at] = (TallyContrast){cell.red * scale, cell.green * scale, cell.blue * scale};
+    seen = TRUE;
+  }
+  grid->seen_strips += seen;
+}
+
+gboolean tally_measure_contrasts(const TallyReduced *picture, TallyContrasts *grid,
                                  GError **error) {
   const int longer = MAX(picture->width, picture->height);
-  *contrasts = (TallyContrasts){.strip_width = MAX(1, picture->width / STRIPS),
-                                .row_height = MAX(1, (longer + ROWS / 2) / ROWS)};
-  if (picture->width < LEAST_SIDE || picture->height < contrasts->row_height)
+  *grid = (TallyContrasts){.strip_width = MAX(1, picture->width / STRIPS),
+                           .row_height = MAX(1, (longer + ROWS / 2) / ROWS)};
+  if (picture->width < LEAST_WIDTH || picture->height < grid->row_height)
     return TRUE;
-  const int strips = picture->width / contrasts->strip_width,
-            rows = picture->height / contrasts->row_height;
-  if (!(contrasts->cells = tally_allocate((size_t)strips * rows, sizeof(TallyContrast), error)))
+  grid->strips = picture->width / grid->strip_width;
+  grid->rows = picture->height / grid->row_height;
+  const size_t count = (size_t)grid->strips * grid->rows;
+  if (!(grid->cells = tally_allocate(count, sizeof(TallyContrast), error)) ||
+      !(grid->votes = tally_allocate_zeros(count, sizeof(TallyContrast), error)))
     return FALSE;
-  contrasts->strips = strips;
-  contrasts->rows = rows;
-  for (int strip = 0; strip < strips; strip++) {
-    TallyContrast means[TALLY_MOST_CONTRAST_ROWS];
-    for (int row = 0; row < rows; row++)
-      means[row] = mean_of_cell(picture, contrasts, strip, row);
-    for (int row = 0; row < rows; row++)
-      contrasts->cells[strip * rows + row] = change_at(means, rows, row);
-  }
+  for (int strip = 0; strip < grid->strips; strip++)
+    measure_strip(picture, grid, strip);
   return TRUE;
 }
 
-void tally_contrasts_clear(TallyContrasts *contrasts) {
-  g_clear_pointer(&contrasts->cells, g_free);
+void tally_contrasts_clear(TallyContrasts *grid) {
+  g_clear_pointer(&grid->cells, g_free);
+  g_clear_pointer(&grid->votes, g_free);
 }

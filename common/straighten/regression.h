@@ -1,6 +1,8 @@
 /* The straight line that best fits weighted points, by least squares in y. */
 #pragma once
 
+#include <math.h>
+
 typedef struct {
   double weight, x, y, xx, xy;
 } TallyRegression;
@@ -26,6 +28,11 @@ static inline TallyFittedLine tally_regression_line(const TallyRegression *sums)
   const double slope =
       (sums->weight * sums->xy - sums->x * sums->y) / tally_regression_determinant(sums);
   return (TallyFittedLine){(sums->y - slope * sums->x) / sums->weight, slope};
+}
+
+/* The standard deviation of x. There must be some weight. */
+static inline double tally_regression_breadth(const TallyRegression *sums) {
+  return sqrt(fmax(0, tally_regression_determinant(sums))) / sums->weight;
 }
 
 static inline double tally_fitted_at(TallyFittedLine line, double x) {

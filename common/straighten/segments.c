@@ -11,6 +11,7 @@ enum {
   STEP_GAIN = 12, /* the gradient of a step of one grey level */
   LEAST_STEP = 6, /* above JPEG's blocks, and most noise */
   SUBPIXELS = 250,
+  HOOK = 3,          /* the pixels at each end that bend round a corner, and are not fitted */
   LEAST_PIXELS = 10, /* shorter pieces have no direction to speak of */
   RIM_SHARE = 64     /* frames and black rims lie in this part of the picture, square to it */
 };
@@ -67,14 +68,13 @@ static TallyXY point_on(const Tracer *tracer, TallyFittedLine line, int row) {
                                                  : (TallyXY){row, place});
 }
 
-/* Leaves out both ends, which hook round corners. */
 static void add_segment(const Tracer *tracer, int first, int last) {
   TallyRegression sums = {0};
-  for (int row = first + 1; row < last; row++)
+  for (int row = first + HOOK; row <= last - HOOK; row++)
     tally_regression_add(&sums, row, tracer->chain[row], 1);
   const TallyFittedLine line = tally_regression_line(&sums);
   const TallyEdgeSegment segment = {point_on(tracer, line, first), point_on(tracer, line, last),
-                                    last - first - 1};
+                                    last - first + 1 - 2 * HOOK};
   tally_list_add(tracer->segments, &segment, 1);
 }
 

@@ -8,12 +8,12 @@
 enum { MOST_VOTERS = 1200, PROPOSERS = 40, REFITS = 8 };
 
 /* A segment's slope is this uncertain: by its ends, in pixels, and by lenses and builders. */
-#define END_ERROR 0.2
-#define SLOPE_ERROR 0.004
-#define TOLERATED_ERRORS 3.5
+#define END_ERROR 0.15
+#define SLOPE_ERROR 0.003
+#define TOLERATED_ERRORS 4.0
 /* Beyond this the point lies in the picture, as that of a road or a floor's boards does. */
 #define MOST_SPREAD 1.0
-/* What hand-held cameras give. It decides only if the lines lie too close together to. */
+/* What hand-held cameras give. It decides only if the lines lie too close together. */
 #define USUAL_SPREAD 0.15
 /* Cropping moves the centre, so that directions seem this far from square. */
 #define SQUARENESS_SLACK 0.06
@@ -117,7 +117,7 @@ static gboolean find_best_proposal(const Search *search, TallyVanishingPoint *be
 }
 
 static TallyRegression sums_near(const Search *search, TallyVanishingPoint point) {
-  TallyRegression sums = {.xx = 1 / (USUAL_SPREAD * USUAL_SPREAD)};
+  TallyRegression sums = {0};
   for (int i = 0; i < search->count; i++) {
     const Voter *voter = &search->voters[i];
     const double error = error_of(voter, point);
@@ -127,20 +127,45 @@ static TallyRegression sums_near(const Search *search, TallyVanishingPoint point
   return sums;
 }
 
+static TallyRegression with_usual_spread(TallyRegression sums) {
+  sums.xx += 1 / (USUAL_SPREAD * USUAL_SPREAD);
+  return sums;
+}
+
+/* The larger of what the same spread gets with leans on either side. */
+static double support_beside(const Search *search, TallyVanishingPoint point) {
+  return fmax(support_for(search, (TallyVanishingPoint){point.lean - BESIDE, point.spread}),
+              support_for(search, (TallyVanishingPoint){point.lean + BESIDE, point.spread}));
+}
+
+/* Chance gives several middling signs, and so they multiply. Each ramp lies between what buildings
+ * give and what portraits, plants and landscapes do. */
 static double confidence_in(const Search *search, TallyVanishingPoint point) {
-  const TallyRegression sums = sums_near(search, point);
-  if (!(sums.weight > 0) || !is_possible(search, point))
+  const TallyRegression near = sums_near(search, point), steadied = with_usual_spread(near);
+  if (!(near.weight > 0) || !is_possible(search, point))
     return 0;
-  const double support = support_for(search, point),
-               beside = fmax(
-                   support_for(search, (TallyVanishingPoint){point.lean - BESIDE, point.spread}),
-                   support_for(search, (TallyVanishingPoint){point.lean + BESIDE, point.spread})),
-               doubt = sqrt(sums.xx / tally_regression_determinant(&sums)) * (180 / G_PI);
   double all = 0;
   for (int i = 0; i < search->count; i++)
     all += search->voters[i].length;
-  return fmin(fmin(tally_ramp(beside / support, 0.6, 0.1), tally_ramp(support / all, 0.1, 0.4)),
-              fmin(tally_ramp(support, 0.3, 2), tally_ramp(doubt, 0.45, 0.1)));
+  const double support = support_for(search, point),
+               lean_error = sqrt(steadied.xx / tally_regression_determinant(&steadied)),
+               is_long = tally_ramp(support, 0.3, 2),
+               is_common = tally_ramp(support / all, 0.1, 0.4),
+               is_distinct = tally_ramp(support_beside(search, point) / support, 0.6, 0.1),
+               is_exact = tally_ramp(tally_direction(lean_error, 1), 0.35, 0.08),
+               is_more_than_a_pole = tally_ramp(tally_regression_breadth(&near), 0.01, 0.08);
+  return is_long * is_common * is_distinct * fmin(is_exact, is_more_than_a_pole);
+}
+
+static TallyVanishingPoint refitted(const Search *search, TallyVanishingPoint point) {
+  for (int round = 0; round < REFITS; round++) {
+    const TallyRegression sums = with_usual_spread(sums_near(search, point));
+    if (!(sums.weight > 0))
+      break;
+    const TallyFittedLine line = tally_regression_line(&sums);
+    point = (TallyVanishingPoint){line.intercept, line.slope};
+  }
+  return point;
 }
 
 static gboolean find_pencil(const TallyPictureView *view, const TallyReduced *picture,
@@ -159,18 +184,16 @@ static gboolean find_pencil(const TallyPictureView *view, const TallyReduced *pi
   const Search search = {view->facts, square_to, voters, (int)MIN(found.count, MOST_VOTERS)};
   for (int i = 0; i < search.count; i++)
     voters[i] = voter_for(view->facts, course, &segments[i]);
-  if (!find_best_proposal(&search, &pencil->point))
+  TallyVanishingPoint point = {0};
+  if (!find_best_proposal(&search, &point))
     return TRUE;
-  for (int round = 0; round < REFITS; round++) {
-    const TallyRegression sums = sums_near(&search, pencil->point);
-    if (!(sums.weight > 0))
-      break;
-    const TallyFittedLine line = tally_regression_line(&sums);
-    pencil->point = (TallyVanishingPoint){line.intercept, line.slope};
-  }
-  pencil->confidence = confidence_in(&search, pencil->point);
+  point = refitted(&search, point);
+  const double confidence = confidence_in(&search, point);
+  if (confidence == 0)
+    return TRUE;
+  *pencil = (TallyPencil){.point = point, .confidence = confidence};
   for (int i = 0; i < search.count && pencil->count < (int)G_N_ELEMENTS(pencil->longest); i++)
-    if (agreement(&voters[i], pencil->point) > 0.5)
+    if (agreement(&voters[i], point) > 0.5)
       pencil->longest[pencil->count++] = segments[i];
   return TRUE;
 }
@@ -187,9 +210,7 @@ gboolean tally_find_horizontals(const TallyPictureView *view, const TallyReduced
 }
 
 TallyTilt tally_roll_of(const TallyPencil *verticals) {
-  return verticals->confidence > 0
-             ? (TallyTilt){tally_direction(verticals->point.lean, 1), verticals->confidence}
-             : (TallyTilt){0};
+  return (TallyTilt){tally_direction(verticals->point.lean, 1), verticals->confidence};
 }
 
 void tally_show_pencil(const TallyPictureView *view, const TallyPencil *pencil) {

@@ -14,9 +14,10 @@ typedef struct {
   double lean, spread;
 } TallyVanishingPoint;
 
+/* The lines through one point; all 0 if there are none. */
 typedef struct {
   TallyVanishingPoint point;
-  double confidence; /* 0 if there is none */
+  double confidence;
   int count;
   TallyEdgeSegment longest[24]; /* of the segments that meet there */
 } TallyPencil;
