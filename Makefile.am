@@ -46,6 +46,7 @@ include common/light/Makefile.inc
 include common/stamps/Makefile.inc
 include common/splat/Makefile.inc
 include common/depth/Makefile.inc
+include common/select/Makefile.inc
 include common/lens/Makefile.inc
 include common/warp/Makefile.inc
 include common/resample/Makefile.inc

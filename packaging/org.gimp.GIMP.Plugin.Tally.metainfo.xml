@@ -6,9 +6,9 @@
   <summary>Texture maps, line finding, straightening, lens blur and glare</summary>
   <description>
     <p>
-      Tally adds eight filters to GIMP. They map and measure co-occurrence texture, find straight
-      lines, straighten scans, and add lens blur, glare and parallax. They use an NVIDIA GPU if there
-      is one, and give the same result without it.
+      Tally adds nine filters to GIMP. They map and measure co-occurrence texture, select by texture,
+      find straight lines, straighten scans, and add lens blur, glare and parallax. They use an NVIDIA
+      GPU if there is one, and give the same result without it.
     </p>
   </description>
   <metadata_license>CC0-1.0</metadata_license>

@@ -89,6 +89,7 @@ PYTHON_TESTS += \
   tests/filters/test_texture.py tests/filters/test_lines.py tests/filters/test_straighten.py \
   tests/filters/test_splat.py tests/filters/test_lens_blur.py tests/filters/test_warp.py \
   tests/filters/test_lens_focus.py tests/filters/test_lights.py tests/filters/test_depth.py \
+  tests/filters/test_select_texture.py \
   tests/filters/test_shared_options.py tests/filters/test_every_option.py
 PYTHON_TESTS += \
   tests/cli/test_driver.py tests/cli/test_files.py tests/cli/test_damage.py \

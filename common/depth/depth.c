@@ -78,7 +78,7 @@ static gboolean run(TallyJob *job, const void *own, GError **error) {
   if (!tally_job_wants_output(job, 0))
     return TRUE;
   TallySink *sink = tally_job_open_output(job, 0, error);
-  return sink && tally_write_enlarged_map(job, plan->map, sink, error);
+  return sink && tally_write_enlarged_map(job, plan->map, TALLY_U16, sink, error);
 }
 
 static void clear_plan(void *own) {

@@ -75,27 +75,27 @@ TallySource *tally_enlarged_map_new(const TallyJob *job, TallyCellGrid *grid, in
   return g_memdup2(&map, sizeof map);
 }
 
-gboolean tally_write_enlarged_map(TallyJob *job, const TallySource *source, TallySink *sink,
-                                  GError **error) {
+gboolean tally_write_enlarged_map(TallyJob *job, const TallySource *source, TallySampleType type,
+                                  TallySink *sink, GError **error) {
   const TallyEnlargedMap *map = (const TallyEnlargedMap *)source;
   /* A GPU is sent only the rows that the region needs. */
   TallyEnlarging plan = map->plan;
   plan.held = tally_rect_intersect(tally_rect_grown(rows_under(&plan, job->region), 1), plan.held);
   plan.cells += tally_rect_index(map->plan.held, 0, plan.held.y);
-  plan.type = TALLY_U16;
+  plan.type = type;
   const TallyStage stage = {.name = "depth-enlarge",
                             .plan = &plan,
                             .inputs = {map->image},
                             .area = job->region,
                             .step = 1,
-                            .result = {.per_cell = sizeof(uint16_t)},
+                            .result = {.per_cell = tally_type_size(type)},
                             .cpu_nanoseconds_per_cell = plan.cell_size > 1 ? 7 : 2,
                             .reference = reference,
                             .tuned = tuned,
                             .output = {.sink = sink,
                                        .x = job->region.x,
                                        .y = job->region.y,
-                                       .sample_size = sizeof(uint16_t),
+                                       .sample_size = tally_type_size(type),
                                        .bands = 1}};
   return tally_job_run_stage(job, &stage, error);
 }

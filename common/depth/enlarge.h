@@ -17,8 +17,8 @@ typedef struct {
 TallySource *tally_enlarged_map_new(const TallyJob *job, TallyCellGrid *grid, int cell_size,
                                     float lowest, float highest);
 
-/* Writes the job's region of such a source in 16 bits. */
-gboolean tally_write_enlarged_map(TallyJob *job, const TallySource *source, TallySink *sink,
-                                  GError **error);
+/* Writes the job's region of such a source in 8 or 16 bits. */
+gboolean tally_write_enlarged_map(TallyJob *job, const TallySource *source, TallySampleType type,
+                                  TallySink *sink, GError **error);
 
 TallyEnlargingWork tally_enlarging_work(const TallyEnlarging *plan, const TallyTile *tile);

@@ -11,7 +11,7 @@ typedef struct {
   const TallyDepthCell *cells;
   bool cells_on_gpu;
   float lowest, span;   /* what the cells' 0 to 1 stand for */
-  TallySampleType type; /* of the result: TALLY_U16 or TALLY_F32 */
+  TallySampleType type; /* of the result: TALLY_U8, TALLY_U16 or TALLY_F32 */
 } TallyEnlarging;
 
 typedef struct {
@@ -40,19 +40,15 @@ TALLY_INLINE void tally_store_enlarged(const TallyEnlargingWork *work, size_t at
   const float share = tally_clampf(work->plan.lowest + work->plan.span * value, 0, 1);
   if (work->plan.type == TALLY_U16)
     ((uint16_t *)work->result)[at] = (uint16_t)tally_round_positive(share * UINT16_MAX);
+  else if (work->plan.type == TALLY_U8)
+    ((uint8_t *)work->result)[at] = (uint8_t)tally_round_positive(share * UINT8_MAX);
   else
     ((float *)work->result)[at] = share;
 }
 
-TALLY_INLINE void tally_enlarge_at(const TallyEnlargingWork *work, int x, int y) {
-  const TallyEnlarging *plan = &work->plan;
+/* For pixel x,y, which looks like `own`. */
+TALLY_INLINE float tally_enlarged_value(const TallyEnlarging *plan, TallyShade own, int x, int y) {
   const int size = plan->cell_size;
-  const size_t at = tally_rect_index(work->pixels, x, y);
-  if (size == 1) {
-    tally_store_enlarged(work, at, plan->cells[tally_rect_index(plan->held, x, y)].value);
-    return;
-  }
-  const TallyShade own = tally_shade_of_pixel(&plan->guide, work->image, at);
   TallyWeightedSum total = {0, 0};
   for (int down = -1; down <= 1; down++)
     for (int across = -1; across <= 1; across++) {
@@ -63,5 +59,16 @@ TALLY_INLINE void tally_enlarge_at(const TallyEnlargingWork *work, int x, int y)
                                  tally_cell_nearness(y % size, size, down),
                              tally_shade_of_cell(cell), cell.value);
     }
-  tally_store_enlarged(work, at, total.sum / total.weight);
+  return total.sum / total.weight;
+}
+
+TALLY_INLINE void tally_enlarge_at(const TallyEnlargingWork *work, int x, int y) {
+  const TallyEnlarging *plan = &work->plan;
+  const size_t at = tally_rect_index(work->pixels, x, y);
+  if (plan->cell_size == 1) {
+    tally_store_enlarged(work, at, plan->cells[tally_rect_index(plan->held, x, y)].value);
+    return;
+  }
+  const TallyShade own = tally_shade_of_pixel(&plan->guide, work->image, at);
+  tally_store_enlarged(work, at, tally_enlarged_value(plan, own, x, y));
 }

@@ -153,8 +153,7 @@ static GBytes *refine(TallyJob *job, const TallyRoughMaps *maps, GError **error)
        !tally_spread_strokes(&grid, job, has_sides, error)) ||
       !tally_refine_cells(&grid, job, &rounds, error))
     return NULL;
-  /* A pixel's own cell, and those beside it when they are enlarged. */
-  const int reach = (tally_refining_halo(&rounds) + 3) * method.cell_size;
+  const int reach = tally_refined_reach(&rounds, method.cell_size);
   Refined *refined = g_new(Refined, 1);
   *refined = (Refined){maps->depth_scale, method, reach, g_steal_pointer(&grid)};
   return g_bytes_new_with_free_func(refined, sizeof *refined, free_refined, refined);

@@ -94,13 +94,19 @@ static void tuned(const void *plan, const TallyTile *tile, TallyTeam *team) {
     tally_run_passes(plan, tile, scratch, run_in_team, team);
 }
 
-int tally_refining_halo(const TallyRefining *plan) {
+/* In cells. */
+static int halo_of(const TallyRefining *plan) {
   /* To the far side of the next block. */
   const int block_reach = (int)(1.5F * fmaxf(plan->coarse.across, plan->coarse.down)) + 2;
   int halo = plan->coarse.width > 0 ? block_reach : 0;
   for (const TallyRound *round = plan->rounds; round < plan->rounds + plan->count; round++)
     halo += (TALLY_TAP_REACH + 1) * round->spacing + (restores(plan, round) ? block_reach : 0);
   return halo;
+}
+
+int tally_refined_reach(const TallyRefining *plan, int cell_size) {
+  /* A pixel's own cell, and those beside it when they are enlarged. */
+  return (halo_of(plan) + 3) * cell_size;
 }
 
 gboolean tally_refine_cells(TallyCellGrid **grid, TallyJob *job, const TallyRefining *plan,
@@ -111,7 +117,7 @@ gboolean tally_refine_cells(TallyCellGrid **grid, TallyJob *job, const TallyRefi
                             .inputs = {(*grid)->source},
                             .area = (*grid)->bounds,
                             .step = 1,
-                            .halo = tally_refining_halo(plan),
+                            .halo = halo_of(plan),
                             .device_scratch = scratch,
                             .cpu_scratch = scratch,
                             .cpu_nanoseconds_per_cell = 10 + 15 * plan->count,

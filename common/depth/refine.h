@@ -8,8 +8,8 @@
 gboolean tally_refine_cells(TallyCellGrid **grid, TallyJob *job, const TallyRefining *plan,
                             GError **error);
 
-/* In cells. */
-int tally_refining_halo(const TallyRefining *plan);
+/* How far a pixel is felt once the refined cells are enlarged, in pixels. */
+int tally_refined_reach(const TallyRefining *plan, int cell_size);
 
 /* The bytes that a tile's planes take. */
 size_t tally_refining_scratch(const TallyRefining *plan, const TallyTile *tile);

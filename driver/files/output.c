@@ -128,11 +128,17 @@ static TallySink *open_spill(TallyOutput *output, const TallyOutputInfo *info, G
   return name_failure(output, output->spill != NULL, error) ? &output->spill->sink : NULL;
 }
 
+/* A further mask is black and white, and is saved as a drawing. */
+static gboolean is_grey_map(const TallyOutput *output, const TallyOutputInfo *info) {
+  return info->kind == TALLY_OUTPUT_GREY_MAP ||
+         (info->kind == TALLY_OUTPUT_MASK && result_kind(output->job) == TALLY_OUTPUT_MASK);
+}
+
 TallySink *tally_output_open(TallyOutput *output, const TallyOutputInfo *info, GError **error) {
   if ((info->kind == TALLY_OUTPUT_FEATURES || info->kind == TALLY_OUTPUT_ACCUMULATOR) &&
       output->format->kind == TALLY_FILE_TIFF)
     return open_tiff(output, info, error);
-  if (info->kind == TALLY_OUTPUT_PICTURE || info->kind == TALLY_OUTPUT_GREY_MAP) {
+  if (info->kind == TALLY_OUTPUT_PICTURE || is_grey_map(output, info)) {
     if (!name_failure(output, check_picture(output, &info->image, error), error))
       return NULL;
     if (tally_rect_area(tally_image_bounds(&info->image)) * tally_pixel_size(&info->image) >
@@ -182,7 +188,7 @@ static gboolean save_result(TallyOutput *output, GError **error) {
     return finish_tiff(output, error);
   if (result_kind(output->job) == TALLY_OUTPUT_TRANSFORM)
     return tally_save_turned(&page, raster, spill, error);
-  if ((spill || raster) && (spill ? &spill->mapped : raster)->info.kind == TALLY_OUTPUT_GREY_MAP)
+  if ((spill || raster) && is_grey_map(output, &(spill ? &spill->mapped : raster)->info))
     return tally_save_grey_map(&page, raster, spill, error);
   if (spill || (raster && raster->info.kind == TALLY_OUTPUT_PICTURE))
     return tally_save_painted(&page, raster, spill, error);

@@ -158,8 +158,10 @@ gboolean tally_save_grey_map(const TallyOutputPage *page, const TallyRaster *ras
   const TallyRect region = page->job->region;
   g_autoptr(VipsImage) bytes = bytes_of(raster, spill);
   g_autoptr(VipsImage) image = NULL;
-  if (!bytes || vips_copy(bytes, &image, "bands", 1, "format", VIPS_FORMAT_USHORT, "interpretation",
-                          VIPS_INTERPRETATION_GREY16, NULL))
+  const gboolean deep = bytes && bytes->Bands == sizeof(uint16_t);
+  if (!bytes || vips_copy(bytes, &image, "bands", 1, "format",
+                          deep ? VIPS_FORMAT_USHORT : VIPS_FORMAT_UCHAR, "interpretation",
+                          deep ? VIPS_INTERPRETATION_GREY16 : VIPS_INTERPRETATION_B_W, NULL))
     return tally_vips_fail(TALLY_ERROR_OUTPUT, error);
   const TallyOutputInfo info = {
       .kind = TALLY_OUTPUT_GREY_MAP, .origin_x = region.x, .origin_y = region.y};

@@ -12,7 +12,7 @@ _PRESET = {
 }
 
 # The results that are pixels, which come back as arrays and may go to `out`.
-PIXEL_RESULTS = ("picture", "maps", "grey-map")
+PIXEL_RESULTS = ("picture", "maps", "grey-map", "mask")
 
 # With this keyword, a transform returns a list.
 MAX_SHEETS = "max_sheets"

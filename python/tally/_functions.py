@@ -13,6 +13,7 @@ _RETURNS = {
     "picture": "An array like the image.",
     "maps": "A dict of 2-D float32 arrays, by band name.",
     "grey-map": "A 2-D uint16 array.",
+    "mask": "A 2-D uint8 array.",
     "matrices": "The report's fields as a dict, or with labels or pages a list of those.",
     "shapes": "The report's fields as a dict, with any further arrays that were asked for.",
     "transform": "The moved image, and the report's fields as a dict. "
@@ -22,6 +23,7 @@ _OUT = {
     "picture": "An array to hold the result, of its shape and type.",
     "maps": "A float32 array of (maps, rows, columns) to hold the result.",
     "grey-map": "A 2-D uint16 array to hold the result.",
+    "mask": "A 2-D uint8 array to hold the result.",
 }
 
 

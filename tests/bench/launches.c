@@ -54,6 +54,8 @@ static const struct {
     {"shortest reach", "depth", "depth=noise subject=disc reach=1"},
     {"coarse map", "depth", "depth=coarse"},
     {"most strokes", "depth", "strokes=noise subject=disc"},
+    {"smallest window", "select-texture", "sample=disc window=10"},
+    {"largest window", "select-texture", "sample=disc window=1000"},
     {"largest shift, mixed depths", "warp", "depth=noise focus=0 shift=1000,0"},
     {"all flow to one place", "warp", "flow=inward"},
     {"largest shift", "warp", "depth=disc focus=0 shift=1000,1000 stereo=anaglyph"},

@@ -58,6 +58,7 @@ const Workload bench_workloads[] = {
     {"lens-blur", "lens-blur", "", 6000, 4000, .bands = 3},
     {"warp", "warp", "depth=disc", 6000, 4000, .bands = 3},
     {"depth", "depth", "depth=small-disc", 6000, 4000, .bands = 3},
+    {"select-texture", "select-texture", "sample=disc", 6000, 4000, .bands = 3},
     {0},
 };
 

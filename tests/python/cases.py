@@ -70,6 +70,7 @@ CASES = {
     "lens-blur-band": ("lens_blur", "photo", {}, {"radius": 4, "focus_shape": "band"}),
     "depth": ("depth", "photo", {"depth": "coarse"}, {}),
     "depth-painted": ("depth", "light", {"strokes": "strokes", "subject": "soft"}, {"reach": 3}),
+    "select-texture": ("select_texture", "photo", {"sample": "soft"}, {"strokes": "-3,4,4,60,4"}),
     "warp": ("warp", "photo", {"depth": "depth"}, {"shift": "6,1", "holes": "transparent"}),
     "warp-pair": ("warp", "light", {"depth": "float_depth"}, {"preset": "stereo-pair"}),
 }  # fmt: skip

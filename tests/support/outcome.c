@@ -110,6 +110,7 @@ TallyOptions *test_quick_options_new(const TallyFilter *filter, const char *furt
   /* Where the defaults would be slow on the emulator, or do nothing to a small picture. */
   static const char *const small_ones[][2] = {{"warp", "shift=3,2"},
                                               {"lens-blur", "radius=2"},
+                                              {"select-texture", "strokes=1,1,1 window=60"},
                                               {"splat", "radius=3"},
                                               {"lines", "angle-step=15 min-votes=5 max-lines=2"},
                                               {"straighten", "mode=page max-angle=1"}};
