@@ -18,7 +18,7 @@ static double focal_length_between(TallyVanishingPoint verticals, TallyVanishing
 
 static double focal_length_for(const TallyPictureFacts *facts, TallyVanishingPoint verticals,
                                const TallyPencil *wall) {
-  const double unit = tally_half_diagonal(facts);
+  const double unit = tally_half_diagonal(facts->bounds);
   if (facts->focal_length > 0)
     return facts->focal_length / unit;
   const double millimetre = tally_focal_length_in_pixels(facts, 1) / unit,
@@ -98,6 +98,7 @@ gboolean tally_find_uprights(const TallyPictureView *view, gboolean facade, doub
     turn = tally_matrix_then(turn, swung(turned(&level, across), strength));
     tally_show_pencil(view, wall);
   }
-  found->matrix = projection_for(facts->centre, focal_length * tally_half_diagonal(facts), turn);
+  found->matrix =
+      projection_for(facts->centre, focal_length * tally_half_diagonal(facts->bounds), turn);
   return TRUE;
 }

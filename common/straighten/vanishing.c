@@ -1,11 +1,12 @@
 /* Lines through one point have slopes that grow evenly with where they cross an axis, so finding
- * the point is a robust regression. Pairs of the longest segments propose it, and all of them vote.
- */
+ * the point is a robust regression. Pairs of long segments propose it, and all of them vote. */
 #include "common/straighten/vanishing.h"
 
 #include "common/straighten/regression.h"
 
-enum { MOST_VOTERS = 1200, PROPOSERS = 40, REFITS = 8 };
+/* Of the longest segments. With these the search takes about a million steps. */
+enum { MOST_VOTERS = 1200, PROPOSERS = 40 };
+enum { REFITS = 8 };
 
 /* A segment's slope is this uncertain: by its ends, in pixels, and by lenses and builders. */
 #define END_ERROR 0.15
@@ -27,19 +28,19 @@ typedef struct {
 } Voter;
 
 typedef struct {
-  const TallyPictureFacts *facts;
+  const TallyPictureView *view;
   const TallyVanishingPoint *square_to; /* NULL when verticals are sought */
   Voter *voters;
   int count;
 } Search;
 
-double tally_half_diagonal(const TallyPictureFacts *facts) {
-  return tally_distance((TallyXY){0, 0}, (TallyXY){facts->bounds.width, facts->bounds.height}) / 2;
+double tally_half_diagonal(TallyRect rect) {
+  return tally_distance((TallyXY){0, 0}, (TallyXY){rect.width, rect.height}) / 2;
 }
 
 /* With y along the course. */
 static TallyXY centred(const TallyPictureFacts *facts, TallyCourse course, TallyXY at) {
-  const double unit = tally_half_diagonal(facts), x = (at.x - facts->centre.x) / unit,
+  const double unit = tally_half_diagonal(facts->bounds), x = (at.x - facts->centre.x) / unit,
                y = (at.y - facts->centre.y) / unit;
   return course == TALLY_RUNS_DOWN ? (TallyXY){x, y} : (TallyXY){y, x};
 }
@@ -79,7 +80,7 @@ static double support_for(const Search *search, TallyVanishingPoint point) {
 /* The directions (lean, 1, −spread × focal length) and the like must be square for some lens. */
 static gboolean can_be_square(const TallyPictureFacts *facts, TallyVanishingPoint a,
                               TallyVanishingPoint b) {
-  const double unit = tally_half_diagonal(facts),
+  const double unit = tally_half_diagonal(facts->bounds),
                wide = tally_focal_length_in_pixels(facts, TALLY_WIDEST_LENS) / unit,
                narrow = tally_focal_length_in_pixels(facts, TALLY_LONGEST_LENS) / unit,
                with_wide = a.lean + b.lean + a.spread * b.spread * wide * wide,
@@ -91,8 +92,8 @@ static gboolean can_be_square(const TallyPictureFacts *facts, TallyVanishingPoin
 static gboolean is_possible(const Search *search, TallyVanishingPoint point) {
   if (!(fabs(point.spread) < MOST_SPREAD))
     return FALSE;
-  return search->square_to ? can_be_square(search->facts, *search->square_to, point)
-                           : fabs(tally_direction(point.lean, 1)) <= search->facts->limit;
+  return search->square_to ? can_be_square(search->view->facts, *search->square_to, point)
+                           : fabs(tally_direction(point.lean, 1)) <= search->view->facts->limit;
 }
 
 /* Through both; or, if they are one, parallel to it. */
@@ -148,8 +149,10 @@ static double confidence_in(const Search *search, TallyVanishingPoint point) {
   for (int i = 0; i < search->count; i++)
     all += search->voters[i].length;
   const double support = support_for(search, point),
+               part = tally_half_diagonal(search->view->part) /
+                      tally_half_diagonal(search->view->facts->bounds),
                lean_error = sqrt(steadied.xx / tally_regression_determinant(&steadied)),
-               is_long = tally_ramp(support, 0.3, 2),
+               is_long = tally_ramp(support / part, 0.3, 2),
                is_common = tally_ramp(support / all, 0.1, 0.4),
                is_distinct = tally_ramp(support_beside(search, point) / support, 0.6, 0.1),
                is_exact = tally_ramp(tally_direction(lean_error, 1), 0.35, 0.08),
@@ -181,7 +184,7 @@ static gboolean find_pencil(const TallyPictureView *view, const TallyReduced *pi
   g_autofree Voter *voters = tally_allocate(MOST_VOTERS, sizeof *voters, error);
   if (!voters)
     return FALSE;
-  const Search search = {view->facts, square_to, voters, (int)MIN(found.count, MOST_VOTERS)};
+  const Search search = {view, square_to, voters, (int)MIN(found.count, MOST_VOTERS)};
   for (int i = 0; i < search.count; i++)
     voters[i] = voter_for(view->facts, course, &segments[i]);
   TallyVanishingPoint point = {0};

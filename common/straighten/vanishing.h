@@ -26,7 +26,7 @@ typedef struct {
 #define TALLY_WIDEST_LENS 12.0
 #define TALLY_LONGEST_LENS 135.0
 
-double tally_half_diagonal(const TallyPictureFacts *facts);
+double tally_half_diagonal(TallyRect rect);
 
 /* Their tilt at the centre, which is the camera's roll, is within the view's limit. */
 gboolean tally_find_verticals(const TallyPictureView *view, const TallyReduced *picture,
