@@ -39,6 +39,24 @@ static int page(int x, int y, int band) {
   return (word || rule ? 6000 : 50000) + noise(x, y, band) / 8;
 }
 
+/* From 0 to 64 and back once in 1,024, with slopes that are about a pixel wide. */
+static int stripe(int place) {
+  return CLAMP(ABS(place % 1024 - 512) - 224, 0, 64);
+}
+
+/* Windows, seen from below and from one side. */
+static int wall(int x, int y, int band) {
+  const int distance = 1000 - x + y;
+  const int across = 24000 * (x + 40) / distance, down = 20000 * (y + 40) / distance;
+  return 50000 - 8 * stripe(across) * stripe(down) + noise(x, y, band) / 32;
+}
+
+/* Sky that fades into land, which rises by one pixel in 20. */
+static int haze(int x, int y, int band) {
+  const int land = CLAMP(20 * y + x - 1400, 0, 120);
+  return 45000 - land * (150 + 60 * band) + noise(x, y, band) / 8;
+}
+
 /* A near disc with a soft rim, over a floor that recedes. */
 static int depth(int x, int y, int band G_GNUC_UNUSED) {
   return in_disc(x, y, 26, 22, 12) ? 62000 : in_disc(x, y, 26, 22, 13) ? 45000 : 600 * y + 40 * x;
@@ -75,6 +93,8 @@ static const Input inputs[] = {
     {"rgba-float", scene_with_holes, WIDTH, HEIGHT, 4, TALLY_F32, 0, 1},
     {"page8", page, 2 * WIDTH, 2 * HEIGHT, 1, TALLY_U8, 0, 0},
     {"page-rgb16", page, 2 * WIDTH, 2 * HEIGHT, 3, TALLY_U16, 0, 0},
+    {"wall8", wall, 4 * WIDTH, 4 * HEIGHT, 1, TALLY_U8, 0, 0},
+    {"haze-rgb8", haze, 4 * WIDTH, 4 * HEIGHT, 3, TALLY_U8, 0, 0},
     {"page-mask", labels, 2 * WIDTH, 2 * HEIGHT, 1, TALLY_U8, 0, 0},
     {"depth8", depth, WIDTH, HEIGHT, 1, TALLY_U8, 0, 0},
     {"depth-float", depth, WIDTH, HEIGHT, 1, TALLY_F32, 2, 8},
