@@ -100,6 +100,7 @@ PYTHON_TESTS += \
   tests/cli/test_metadata.py tests/cli/test_nodata.py tests/released/test_released.py
 PYTHON_TESTS += tests/cli/test_phone.py tests/gimp/test_embedded.py
 PYTHON_TESTS += tests/cli/test_compression.py tests/cli/test_rasters.py tests/cli/test_offline.py
+PYTHON_TESTS += tests/filters/test_straighten_sheets.py
 PYTHON_TESTS += tests/gimp/test_likeness.py tests/gimp/test_folder_dialogs.py tests/gimp/test_attached.py
 PYTHON_TESTS += tests/gimp/test_live.py tests/gimp/test_live_dialogs.py tests/gimp/test_live_graphs.py
 PYTHON_TESTS += tests/packaging/test_installed.py
@@ -130,6 +131,7 @@ EXTRA_DIST += tests/bench/ceilings.cu tests/bench/npp.cu tests/bench/timer.cuh t
 EXTRA_DIST += tests/bench/real_pictures.py
 EXTRA_DIST += tests/bench/leptonica.py tests/bench/page_speed.py tests/bench/real_scans.csv \
   tests/bench/real_scans.py
+EXTRA_DIST += tests/bench/real_sheets.py tests/bench/real_sheets.csv
 
 include tests/library/Makefile.inc
 

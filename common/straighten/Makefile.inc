@@ -35,6 +35,7 @@ libtally_a_SOURCES += \
   common/straighten/flatten.c common/straighten/flatten.h \
   common/straighten/ray.c common/straighten/ray.h \
   common/straighten/sheet-corners.c common/straighten/sheet-corners.h \
+  common/straighten/sheet-edge.c common/straighten/sheet-edge.h \
   common/straighten/sheet-gutter.c common/straighten/sheet-gutter.h \
   common/straighten/sheet-looks.c common/straighten/sheet-looks.h \
   common/straighten/sheet-outlines.c common/straighten/sheet-outlines.h \

@@ -17,8 +17,19 @@ TallyRay tally_side_of(const TallyQuad *quad, int side) {
   return tally_ray_through(quad->corners[side], quad->corners[(side + 1) % 4]);
 }
 
+void tally_sides_of(const TallyQuad *quad, TallyRay sides[4]) {
+  for (int i = 0; i < 4; i++)
+    sides[i] = tally_side_of(quad, i);
+}
+
 double tally_side_length(const TallyQuad *quad, int side) {
   return tally_distance(quad->corners[side], quad->corners[(side + 1) % 4]);
+}
+
+TallyXY tally_quad_middle(const TallyQuad *quad) {
+  const TallyXY *at = quad->corners;
+  return (TallyXY){(at[0].x + at[1].x + at[2].x + at[3].x) / 4,
+                   (at[0].y + at[1].y + at[2].y + at[3].y) / 4};
 }
 
 TallyXY tally_rays_meet(const TallyRay *a, const TallyRay *b) {
@@ -40,27 +51,16 @@ double tally_depth_inside(const TallyRay sides[4], TallyXY point) {
   return depth;
 }
 
-void tally_scatter_add(TallyScatter *scatter, TallyXY point) {
-  scatter->count++;
-  scatter->x += point.x;
-  scatter->y += point.y;
-  scatter->xx += point.x * point.x;
-  scatter->xy += point.x * point.y;
-  scatter->yy += point.y * point.y;
+void tally_ray_gather(const TallyRay *ray, TallyXY point, TallyRegression *sums) {
+  tally_regression_add(sums, tally_ray_along(ray, point), tally_ray_right(ray, point), 1);
 }
 
-TallyRay tally_scatter_fit(const TallyScatter *scatter, const TallyRay *guess) {
-  if (scatter->count < 2)
-    return *guess;
-  const TallyXY mean = {scatter->x / scatter->count, scatter->y / scatter->count};
-  const double xx = scatter->xx - scatter->x * mean.x, xy = scatter->xy - scatter->x * mean.y,
-               yy = scatter->yy - scatter->y * mean.y,
-               least = (xx + yy - sqrt((xx - yy) * (xx - yy) + 4 * xy * xy)) / 2;
-  /* Without its lesser eigenvalue, the covariance projects any direction onto the line's. */
-  const TallyXY way = {(xx - least) * guess->way.x + xy * guess->way.y,
-                       xy * guess->way.x + (yy - least) * guess->way.y};
-  const double length = tally_distance((TallyXY){0, 0}, way);
-  return length > 0 ? (TallyRay){mean, {way.x / length, way.y / length}} : *guess;
+TallyRay tally_ray_fitted(const TallyRay *ray, const TallyRegression *sums) {
+  if (tally_regression_determinant(sums) < 1)
+    return *ray;
+  const TallyFittedLine line = tally_regression_line(sums);
+  return tally_ray_through(tally_ray_point(ray, 0, line.intercept),
+                           tally_ray_point(ray, 1, tally_fitted_at(line, 1)));
 }
 
 static int compare_distances(const void *a, const void *b) {
@@ -88,11 +88,11 @@ double tally_fit_most_points(const TallyXY *points, int count, TallyRay *ray) {
     }
   }
   for (int round = 0; round < REFITS; round++) {
-    TallyScatter scatter = {0};
+    TallyRegression sums = {0};
     for (int i = 0; i < count; i++)
       if (fabs(tally_ray_right(ray, points[i])) <= OUTLIER * median)
-        tally_scatter_add(&scatter, points[i]);
-    *ray = tally_scatter_fit(&scatter, ray);
+        tally_ray_gather(ray, points[i], &sums);
+    *ray = tally_ray_fitted(ray, &sums);
     median = median_distance(points, count, ray);
   }
   return median;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "common/base/geometry.h"
+#include "common/straighten/regression.h"
 
 typedef struct {
   TallyXY origin;
@@ -12,7 +13,10 @@ typedef struct {
 TallyRay tally_ray_through(TallyXY from, TallyXY to);
 /* The side that starts at a corner. A clockwise figure lies on its right. */
 TallyRay tally_side_of(const TallyQuad *quad, int side);
+void tally_sides_of(const TallyQuad *quad, TallyRay sides[4]);
 double tally_side_length(const TallyQuad *quad, int side);
+/* The mean of its corners. */
+TallyXY tally_quad_middle(const TallyQuad *quad);
 
 static inline TallyXY tally_ray_point(const TallyRay *ray, double along, double right) {
   return (TallyXY){ray->origin.x + along * ray->way.x - right * ray->way.y,
@@ -37,14 +41,10 @@ TallyQuad tally_quad_between(const TallyRay sides[4]);
 /* How far a point lies within the nearest side; negative outside. */
 double tally_depth_inside(const TallyRay sides[4], TallyXY point);
 
-/* The sums from which least squares fits a line. */
-typedef struct {
-  double count, x, y, xx, xy, yy;
-} TallyScatter;
-
-void tally_scatter_add(TallyScatter *scatter, TallyXY point);
-/* The line that runs most nearly as `guess` does; that itself if there are too few points. */
-TallyRay tally_scatter_fit(const TallyScatter *scatter, const TallyRay *guess);
+/* For a least-squares fit in a ray's own frame: add the points, and then move the ray onto them. It
+ * stays as it is if they fix no line. */
+void tally_ray_gather(const TallyRay *ray, TallyXY point, TallyRegression *sums);
+TallyRay tally_ray_fitted(const TallyRay *ray, const TallyRegression *sums);
 
 enum { TALLY_SIDE_STATIONS = 64 };
 

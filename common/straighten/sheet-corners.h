@@ -6,6 +6,7 @@
 enum { TALLY_NO_GUTTER = -1 };
 
 /* The outline is in square coordinates, and was found in a picture that is `step` times smaller.
- * The side that starts at corner `gutter` is a fold and no edge, so it stays where it is. */
+ * The side that starts at corner `gutter` is a fold and no edge, so it stays where it is.
+ * `unbroken` is the share of the sides in view that is a smooth edge. */
 gboolean tally_refine_corners(const TallyPictureView *view, int step, int gutter,
-                              TallyQuad *outline, GError **error);
+                              TallyQuad *outline, double *unbroken, GError **error);

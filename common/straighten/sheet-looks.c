@@ -4,48 +4,61 @@
 #define WRITING 0.005
 
 enum {
-  BESIDE = 4, /* how far from a side its two surfaces are looked at */
-  GRID = 8,   /* between the places where whole areas are */
+  BESIDE = 4,   /* how far from a side its two surfaces are looked at */
+  GRID = 8,     /* between the places where whole areas are */
+  PLACES = 256, /* around an outline */
   /* Differences in levels. */
   SAME_SHADE = 10,
   SAME_SURFACE = 24,
-  INK = 35,
+  INK = 20,
   DARKEST_PAGE = 100
 };
-
-static void sides_of(const TallyQuad *outline, TallyRay sides[4]) {
-  for (int i = 0; i < 4; i++)
-    sides[i] = tally_side_of(outline, i);
-}
 
 static double share_of(int some, int all) {
   return all > 0 ? (double)some / all : 0;
 }
 
+/* Whether the surface beside a place on a side goes on unchanged towards the side's middle. */
+static gboolean is_even(const TallySheetPicture *picture, const TallyRay *side, double length,
+                        double along, double right) {
+  const double onwards = along + (2 * along < length ? GRID : -GRID);
+  return tally_shade_difference(tally_blank_at(picture, tally_ray_point(side, along, right)),
+                                tally_blank_at(picture, tally_ray_point(side, onwards, right))) <=
+         SAME_SHADE;
+}
+
 /* Sets what the shades beside the outline tell. */
 static void look_beside(const TallySheetPicture *picture, const TallyQuad *outline,
                         TallyLooks *looks) {
-  TallyShade outside[4 * TALLY_SIDE_STATIONS];
-  TallyShadeHistogram histogram = {0};
-  int lighter = 0, plain = 0;
+  TallyShade even_ground[PLACES + 4];
+  TallyShadeHistogram outside = {0};
+  int lighter = 0, even_inside = 0, even_outside = 0, plain = 0;
+  double spacing = 0;
+  for (int side = 0; side < 4; side++)
+    spacing += tally_side_length(outline, side) / PLACES;
   for (int side = 0; side < 4; side++) {
     const TallyRay ray = tally_side_of(outline, side);
-    for (int station = 0; station < TALLY_SIDE_STATIONS; station++) {
-      const double along = tally_station_share(station) * tally_side_length(outline, side);
-      if (!tally_sheet_picture_holds(picture, tally_ray_point(&ray, along, 0), 2))
+    const double length = tally_side_length(outline, side);
+    for (int place = 0; place * spacing < length - 2 * BESIDE; place++) {
+      const double along = BESIDE + place * spacing;
+      if (!tally_sheet_picture_holds(picture, tally_ray_point(&ray, along, 0), BESIDE / 2.0))
         continue;
       const TallyShade within = tally_blank_at(picture, tally_ray_point(&ray, along, BESIDE)),
                        without = tally_blank_at(picture, tally_ray_point(&ray, along, -BESIDE));
+      tally_count_shade(&outside, without);
       lighter += tally_whiteness(within) > tally_whiteness(without);
-      outside[histogram.count] = without;
-      tally_count_shade(&histogram, without);
+      even_inside += is_even(picture, &ray, length, along, BESIDE);
+      if (is_even(picture, &ray, length, along, -BESIDE))
+        even_ground[even_outside++] = without;
     }
   }
-  const TallyShade ground = tally_median_shade(&histogram);
-  for (int i = 0; i < histogram.count; i++)
-    plain += tally_shade_difference(outside[i], ground) <= SAME_SURFACE;
-  looks->like_paper = tally_ramp(share_of(lighter, histogram.count), 0.55, 0.85);
-  looks->plain_ground = tally_ramp(share_of(plain, histogram.count), 0.75, 0.95);
+  const TallyShade ground = tally_median_shade(&outside);
+  for (int i = 0; i < even_outside; i++)
+    plain += tally_shade_difference(even_ground[i], ground) <= SAME_SURFACE;
+  looks->like_paper = tally_ramp(share_of(lighter, outside.count), 0.55, 0.85) *
+                      tally_ramp(share_of(even_inside, outside.count), 0.65, 0.85);
+  looks->plain_ground = tally_ramp(share_of(plain, outside.count), 0.75, 0.95);
+  looks->is_lighter = 2 * lighter > outside.count;
   looks->ground_whiteness = tally_whiteness(ground);
 }
 
@@ -61,7 +74,7 @@ static TallyShade median_outside(const TallySheetPicture *picture, const TallyRa
 TallyLooks tally_looks_of(const TallySheetPicture *picture, const TallyQuad *outline) {
   TallyLooks looks;
   TallyRay sides[4];
-  sides_of(outline, sides);
+  tally_sides_of(outline, sides);
   look_beside(picture, outline, &looks);
   const TallyShade rest = median_outside(picture, sides);
   int count = 0, different = 0, plain = 0;
@@ -92,7 +105,7 @@ static void count_ink(const TallySheetPicture *picture, const TallyList *chosen,
         tally_sheet_picture_holds(picture, at, BESIDE) && tally_sheet_pixel_is_kept(picture, pixel);
     for (size_t i = 0; i < chosen->count && counted; i++) {
       TallyRay sides[4];
-      sides_of(&all[i].outline, sides);
+      tally_sides_of(&all[i].outline, sides);
       counted = tally_depth_inside(sides, at) < -BESIDE;
     }
     counts[whiteness] += counted;
@@ -109,7 +122,7 @@ void tally_drop_figures(const TallySheetPicture *picture, TallyList *chosen) {
     int ink = 0;
     for (int level = 0; level < 256; level++)
       ink += abs(level - looks.ground_whiteness) <= SAME_SURFACE ? counts[level] : 0;
-    if (looks.like_paper > 0 || ink < WRITING * (double)tally_sheet_picture_size(picture))
+    if (looks.is_lighter || ink < WRITING * (double)tally_sheet_picture_size(picture))
       all[kept++] = all[i];
   }
   chosen->count = kept;

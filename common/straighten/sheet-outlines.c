@@ -5,7 +5,7 @@
 /* Opposite sides differ by less than 45°, and neighbours by more. */
 #define PARTING_COSINE 0.707
 /* Smaller figures, as a share of the picture, are too often windows, keys or tiles. */
-#define LEAST_AREA 0.04
+#define LEAST_AREA 0.02
 /* A side's mean clarity, from 0 to 1. */
 #define LEAST_CLARITY 0.25
 /* What is left of the merit and confidence of an outline that the picture's rim has to close. */

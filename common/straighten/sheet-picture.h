@@ -80,8 +80,3 @@ typedef struct {
 
 void tally_count_shade(TallyShadeHistogram *histogram, TallyShade shade);
 TallyShade tally_median_shade(const TallyShadeHistogram *histogram);
-
-/* 0 up to `none`, and 1 from `full` on. Either may be the larger. */
-static inline double tally_ramp(double value, double none, double full) {
-  return CLAMP((value - none) / (full - none), 0, 1);
-}

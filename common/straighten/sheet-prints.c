@@ -5,12 +5,16 @@
 #define LEAST_EXPLAINED 0.7
 /* A border's pixels lie this near its line. */
 #define STRAIGHT 1.5
+/* What lies along the rim, and is this many times as long as wide, is a scanner's shadow. */
+#define STRIP 4.0
 
 enum {
   RIM = 3, /* is left out, since the shadow of the glass's frame would join the prints there */
-  /* In levels: how much a lid's shade varies in all, and from one pixel to the next. */
+  /* In levels: how much a lid's shade varies in all, and around its commonest. */
   LID_SPREAD = 20,
-  LID_GRAIN = 7,
+  LID_SHADING = 7,
+  /* A step in the lid is this many times its mean grain, and at least this many levels. */
+  LEAST_STEP = 4,
   /* A side that shows at fewer stations is not fitted. */
   LEAST_STATIONS = TALLY_SIDE_STATIONS / 4
 };
@@ -25,40 +29,56 @@ typedef struct {
   int *pixels, count;
 } Blob;
 
-/* The median of the rim's light shades, or of its dark ones. */
-static gboolean find_lid(const TallySheetPicture *picture, gboolean light, TallyShade *lid) {
-  TallyShadeHistogram histogram = {0};
+typedef struct {
+  TallyShade shade;
+  int least_step; /* that is not its own grain */
+} Lid;
+
+/* Lists the pixels around the picture, just inside what is left out. */
+static int list_rim(const TallySheetPicture *picture, int *pixels) {
   const TallyQuad rim = tally_quad_around(0, 0, picture->width, picture->height);
-  int levels[256] = {0}, commonest = 0;
-  for (int pass = 0; pass < 2; pass++)
-    for (int side = 0; side < 4; side++) {
-      const TallyRay ray = tally_side_of(&rim, side);
-      const int length = (int)tally_side_length(&rim, side);
-      for (int along = 0; along < length; along++) {
-        const int pixel = tally_sheet_pixel(picture, tally_ray_point(&ray, along, RIM + 0.5)),
-                  grey = picture->reduced.grey[pixel];
-        if (pass == 0 && (grey >= 128) == light && ++levels[grey] > levels[commonest])
-          commonest = grey;
-        if (pass == 1 && abs(grey - commonest) <= LID_GRAIN)
-          tally_count_shade(&histogram, picture->shades[pixel]);
-      }
-    }
-  *lid = tally_median_shade(&histogram);
-  return levels[commonest] > 0;
+  int count = 0;
+  for (int side = 0; side < 4; side++) {
+    const TallyRay ray = tally_side_of(&rim, side);
+    for (int along = RIM; along < tally_side_length(&rim, side) - RIM; along++)
+      pixels[count++] = tally_sheet_pixel(picture, tally_ray_point(&ray, along, RIM + 0.5));
+  }
+  return count;
 }
 
-static gboolean is_lid(const TallySheetPicture *picture, int pixel, TallyShade lid) {
+/* The commonest of the rim's light shades, or of its dark ones. `rim` is room for listing it. */
+static gboolean find_lid(const TallySheetPicture *picture, gboolean light, int *rim, Lid *lid) {
+  const uint8_t *grey = picture->reduced.grey;
+  const int count = list_rim(picture, rim);
+  int levels[256] = {0}, commonest = 0, grain = 0;
+  for (int i = 0; i < count; i++)
+    if ((grey[rim[i]] >= 128) == light && ++levels[grey[rim[i]]] > levels[commonest])
+      commonest = grey[rim[i]];
+  TallyShadeHistogram histogram = {0};
+  for (int i = 1; i < count; i++)
+    if (MAX(abs(grey[rim[i]] - commonest), abs(grey[rim[i - 1]] - commonest)) <= LID_SHADING) {
+      tally_count_shade(&histogram, picture->shades[rim[i]]);
+      grain += tally_shade_difference(picture->shades[rim[i]], picture->shades[rim[i - 1]]);
+    }
+  if (levels[commonest] == 0 || histogram.count == 0)
+    return FALSE;
+  *lid = (Lid){tally_median_shade(&histogram),
+               MAX(LEAST_STEP, tally_divide_up(LEAST_STEP * grain, histogram.count))};
+  return TRUE;
+}
+
+static gboolean is_lid(const TallySheetPicture *picture, int pixel, Lid lid) {
   if (!tally_sheet_picture_holds(picture, tally_sheet_place(picture, pixel), RIM) ||
       !tally_sheet_pixel_is_kept(picture, pixel))
     return TRUE;
   const TallyShade *shade = &picture->shades[pixel];
-  const int own = tally_shade_difference(*shade, lid);
-  if (own <= LID_GRAIN || own > LID_SPREAD)
-    return own <= LID_GRAIN;
-  /* A pale sky or a white border still begins with a faint step. */
-  const int neighbours[] = {-1, 1, -picture->width, picture->width};
+  const int own = tally_shade_difference(*shade, lid.shade);
+  if (own <= lid.least_step || own > LID_SPREAD)
+    return own <= lid.least_step;
+  /* A pale sky or a white border still begins with a faint step, which may take two pixels. */
+  const int neighbours[] = {-2, 2, -2 * picture->width, 2 * picture->width};
   for (int i = 0; i < 4; i++)
-    if (own - tally_shade_difference(shade[neighbours[i]], lid) > LID_GRAIN)
+    if (own - tally_shade_difference(shade[neighbours[i]], lid.shade) > lid.least_step)
       return FALSE;
   return TRUE;
 }
@@ -119,8 +139,8 @@ static double fit_side(const Blob *blob, const TallyQuad *rectangle, int side, T
   const TallySheetPicture *picture = blob->picture;
   const double length = tally_side_length(rectangle, side),
                deepest = tally_side_length(rectangle, (side + 1) % 4);
-  TallyXY border[TALLY_SIDE_STATIONS];
-  int count = 0, straight = 0;
+  TallyXY border[TALLY_SIDE_STATIONS], cut[TALLY_SIDE_STATIONS];
+  int count = 0, cuts = 0, straight = 0, beyond = 0;
   *ray = tally_side_of(rectangle, side);
   for (int station = 0; station < TALLY_SIDE_STATIONS; station++)
     for (int depth = 0; depth < deepest; depth++) {
@@ -128,6 +148,8 @@ static double fit_side(const Blob *blob, const TallyQuad *rectangle, int side, T
       if (blob->labels[tally_sheet_pixel(picture, at)] == blob->label) {
         if (tally_sheet_picture_holds(picture, at, RIM + 1))
           border[count++] = at;
+        else
+          cut[cuts++] = at;
         break;
       }
     }
@@ -138,7 +160,15 @@ static double fit_side(const Blob *blob, const TallyQuad *rectangle, int side, T
     *ray = fitted;
   for (int i = 0; i < count; i++)
     straight += fabs(tally_ray_right(ray, border[i])) <= STRAIGHT;
-  return (double)straight / count;
+  /* Where the rim cuts a print, it does so within the side. */
+  for (int i = 0; i < cuts; i++)
+    beyond += tally_ray_right(ray, cut[i]) < -STRAIGHT;
+  return (double)straight / (count + beyond);
+}
+
+static gboolean is_strip(const TallyQuad *rectangle) {
+  const double proportions = tally_side_length(rectangle, 0) / tally_side_length(rectangle, 1);
+  return MAX(proportions, 1 / proportions) > STRIP;
 }
 
 /* It has no merit if the blob is no print. */
@@ -163,10 +193,22 @@ static TallyCandidate outline_blob(Blob *blob) {
   if (seen < 2 || tally_quad_right_turns(&outline) < 4 || !(fabs(fill - 1) < 0.15) ||
       straight / seen < 0.7)
     return (TallyCandidate){0};
+  if (seen < 4 && is_strip(&rectangle))
+    return (TallyCandidate){0};
   return (TallyCandidate){outline, area, tally_ramp(straight / seen, 0.55, 0.95)};
 }
 
-static void find_prints_under(Blob *blob, TallyShade lid, TallyList *candidates) {
+static gboolean holds_several(const TallyQuad *outline, const TallyCandidate *prints,
+                              size_t count) {
+  TallyRay sides[4];
+  int held = 0;
+  tally_sides_of(outline, sides);
+  for (size_t i = 0; i < count; i++)
+    held += tally_depth_inside(sides, tally_quad_middle(&prints[i].outline)) > 0;
+  return held > 1;
+}
+
+static void find_prints_under(Blob *blob, Lid lid, TallyList *candidates) {
   const int size = (int)tally_sheet_picture_size(blob->picture);
   const size_t earlier = candidates->count;
   int unexplained = 0;
@@ -180,10 +222,10 @@ static void find_prints_under(Blob *blob, TallyShade lid, TallyList *candidates)
     const int count = blob->count;
     const TallyCandidate print =
         count < 4 * TALLY_SHORTEST_SIDE ? (TallyCandidate){0} : outline_blob(blob);
-    if (print.merit > 0)
-      tally_list_add(candidates, &print, 1);
-    else
+    if (print.merit == 0)
       unexplained += count;
+    else if (!holds_several(&print.outline, candidates->items, earlier))
+      tally_list_add(candidates, &print, 1);
   }
   if (unexplained > (1 - LEAST_EXPLAINED) * size)
     candidates->count = earlier;
@@ -197,9 +239,13 @@ gboolean tally_find_prints(const TallySheetPicture *picture, TallyList *candidat
     return FALSE;
   Blob blob = {.picture = picture, .labels = room, .pixels = room + size};
   for (gboolean light = FALSE; light <= TRUE; light++) {
-    TallyShade lid;
-    if (find_lid(picture, light, &lid))
-      find_prints_under(&blob, lid, candidates);
+    Lid lid;
+    if (!find_lid(picture, light, blob.pixels, &lid))
+      continue;
+    /* Faint steps complete a pale print, but their shadows may also join two close ones. So those
+     * that show without them are found first. */
+    find_prints_under(&blob, (Lid){lid.shade, LID_SPREAD}, candidates);
+    find_prints_under(&blob, lid, candidates);
   }
   return !candidates->failed || tally_out_of_memory(error);
 }

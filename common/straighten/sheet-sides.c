@@ -16,10 +16,13 @@ enum {
   ANGLE_DOUBT = 5, /* of an edge's own direction, in degrees */
   DISTANCES = TALLY_SIDE_REACH,
   DISTANCE_BIN = 2,
-  /* An edge's vote grows with its contrast, so that paper outvotes a cloth's longer lines. */
+  /* An edge votes with its contrast, up to a limit, and a little for being there at all. */
+  MOST_CONTRAST = 120,
   VOTE_BASE = 10,
-  VOTE_LIMIT = 130,
-  LEAST_VOTES = TALLY_SHORTEST_SIDE * 2 * VOTE_BASE
+  LEAST_VOTES = TALLY_SHORTEST_SIDE * 2 * VOTE_BASE,
+  /* These are chosen first, and by the strongest edges alone. Otherwise the long lines of a checked
+   * cloth would outvote a receipt's ends. */
+  BOLD_SIDES = TALLY_MOST_SIDES / 4
 };
 
 typedef struct {
@@ -29,12 +32,13 @@ typedef struct {
 
 typedef struct {
   TallyXY at, normal;
-  int angle, vote;
+  int angle, contrast;
 } Voter;
 
 /* A Hough transform about the picture's middle. */
 typedef struct {
   TallyXY middle, normals[ANGLES];
+  int bias; /* is added to each contrast to make its vote */
   int votes[ANGLES][DISTANCES];
 } Hough;
 
@@ -87,18 +91,39 @@ static void find_edges(const TallySheetPicture *picture, Edge *edges, TallyList 
     const Voter voter = {tally_sheet_place(picture, pixel),
                          {edge->normal_x, edge->normal_y},
                          (int)round(tally_direction(edge->normal_y, edge->normal_x)),
-                         MIN(VOTE_BASE + (int)edge->contrast, VOTE_LIMIT)};
+                         MIN((int)edge->contrast, MOST_CONTRAST)};
     tally_list_add(voters, &voter, 1);
   }
 }
 
-static void cast_votes(Hough *hough, const Voter *voter, int vote) {
-  for (int turn = -ANGLE_DOUBT; turn <= ANGLE_DOUBT; turn++) {
+static void cast_votes(Hough *hough, const Voter *voter, int sign) {
+  const int vote = voter->contrast + hough->bias;
+  for (int turn = -ANGLE_DOUBT; turn <= ANGLE_DOUBT && vote > 0; turn++) {
     const int angle = (voter->angle + turn + 2 * ANGLES) % ANGLES;
     const double distance = (voter->at.x - hough->middle.x) * hough->normals[angle].x +
                             (voter->at.y - hough->middle.y) * hough->normals[angle].y;
-    hough->votes[angle][(int)(distance + TALLY_SIDE_REACH) / DISTANCE_BIN] += vote;
+    hough->votes[angle][(int)(distance + TALLY_SIDE_REACH) / DISTANCE_BIN] += sign * vote;
   }
+}
+
+static void hold_vote(Hough *hough, const TallyList *voters, int bias) {
+  const Voter *all = voters->items;
+  memset(hough->votes, 0, sizeof hough->votes);
+  hough->bias = bias;
+  for (size_t i = 0; i < voters->count; i++)
+    cast_votes(hough, &all[i], 1);
+}
+
+/* Of their contrasts. */
+static int upper_quartile(const TallyList *voters) {
+  const Voter *all = voters->items;
+  size_t counts[MOST_CONTRAST + 1] = {0};
+  for (size_t i = 0; i < voters->count; i++)
+    counts[all[i].contrast]++;
+  int contrast = MOST_CONTRAST;
+  for (size_t above = counts[contrast]; 4 * above < voters->count;)
+    above += counts[--contrast];
+  return contrast;
 }
 
 static gboolean strongest_line(const Hough *hough, TallyRay *ray) {
@@ -124,15 +149,15 @@ static gboolean belongs_to(const TallyRay *ray, const Voter *voter) {
 /* Fits the line to its edges, and takes them out of the vote. */
 static TallyRay claim_line(Hough *hough, TallyList *voters, TallyRay peak) {
   Voter *all = voters->items;
-  TallyScatter scatter = {0};
+  TallyRegression sums = {0};
   for (size_t i = 0; i < voters->count; i++)
     if (belongs_to(&peak, &all[i]))
-      tally_scatter_add(&scatter, all[i].at);
-  TallyRay fitted = tally_scatter_fit(&scatter, &peak);
+      tally_ray_gather(&peak, all[i].at, &sums);
+  TallyRay fitted = tally_ray_fitted(&peak, &sums);
   size_t left = 0;
   for (size_t i = 0; i < voters->count; i++)
     if (belongs_to(&peak, &all[i]) || belongs_to(&fitted, &all[i]))
-      cast_votes(hough, &all[i], -all[i].vote);
+      cast_votes(hough, &all[i], -1);
     else
       all[left++] = all[i];
   voters->count = left;
@@ -182,12 +207,13 @@ gboolean tally_find_sides(const TallySheetPicture *picture, TallyList *sides, GE
   for (int angle = 0; angle < ANGLES; angle++)
     hough->normals[angle] = (TallyXY){tally_cosine(angle), tally_sine(angle)};
   find_edges(picture, edges, &voters);
-  const Voter *all = voters.items;
-  for (size_t i = 0; i < voters.count; i++)
-    cast_votes(hough, &all[i], all[i].vote);
   add_rims(picture, sides);
-  TallyRay peak;
-  while (sides->count < TALLY_MOST_SIDES && !sides->failed && strongest_line(hough, &peak))
-    add_side(picture, edges, claim_line(hough, &voters, peak), sides);
+  for (gboolean bold = TRUE; bold >= FALSE; bold--) {
+    const size_t most = bold ? BOLD_SIDES : TALLY_MOST_SIDES;
+    TallyRay peak;
+    hold_vote(hough, &voters, bold ? -upper_quartile(&voters) : VOTE_BASE);
+    while (sides->count < most && !sides->failed && strongest_line(hough, &peak))
+      add_side(picture, edges, claim_line(hough, &voters, peak), sides);
+  }
   return !(voters.failed || sides->failed) || tally_out_of_memory(error);
 }

@@ -21,16 +21,20 @@ static TallyQuad in_square_coordinates(const TallySheetPicture *picture, TallyQu
 }
 
 /* Weighs each candidate by its shape and its looks. Prints are known to lie on a plain ground. */
-static void judge(const TallyPictureView *view, const TallySheetPicture *picture,
+static void judge(const TallyPictureView *view, const TallySheetPicture *picture, int most,
                   gboolean are_prints, TallyList *candidates) {
   TallyCandidate *all = candidates->items;
   for (size_t i = 0; i < candidates->count; i++) {
     const TallyQuad outline = in_square_coordinates(picture, all[i].outline);
     const TallyLooks looks = tally_looks_of(picture, &all[i].outline);
     /* Curled paper and cropped pictures skew a corner by up to 6°. */
-    const double square = tally_ramp(tally_sheet_skew(view->facts, &outline), 0.3, 0.1),
-                 likeness = square * looks.stands_out *
-                            (are_prints ? 1 : MAX(looks.like_paper, looks.plain_ground));
+    const double
+        square = tally_ramp(tally_sheet_skew(view->facts, &outline), 0.3, 0.1),
+        share = tally_quad_area(&all[i].outline) / (double)tally_sheet_picture_size(picture),
+        /* People go near what they photograph, so a small figure is more often a window. */
+        near = tally_ramp(share * MIN(most, 3), 0, 0.12),
+        likeness = square * looks.stands_out *
+                   (are_prints ? 1 : near * MAX(looks.like_paper, looks.plain_ground));
     all[i].confidence *= likeness;
     all[i].merit *= likeness;
   }
@@ -56,28 +60,46 @@ static gboolean overlaps_any(const TallyQuad *outline, const TallyList *chosen) 
   return FALSE;
 }
 
-/* Adds the best that has room and is confident enough, and says whether there was one. */
-static gboolean choose_one(const TallyList *candidates, double least, TallyList *chosen) {
+/* Of those that are confident enough and have room. NULL if there is none. */
+static const TallyCandidate *best_of(const TallyList *candidates, double least,
+                                     const TallyList *chosen) {
   const TallyCandidate *all = candidates->items, *best = NULL;
   for (size_t i = 0; i < candidates->count; i++)
     if (all[i].confidence >= least && (!best || all[i].merit > best->merit) &&
         !overlaps_any(&all[i].outline, chosen))
       best = &all[i];
+  return best;
+}
+
+static gboolean choose_one(const TallyList *candidates, double least, TallyList *chosen) {
+  const TallyCandidate *best = best_of(candidates, least, chosen);
   return best && tally_list_add(chosen, best, 1);
 }
 
+/* A lone print may be a sheet together with its shadow, or with a gleam on the desk. */
+static void prefer_outline_to_lone_print(const TallyList *outlines, TallyList *chosen) {
+  const TallyCandidate *outline = best_of(outlines, DOUBTFUL, &TALLY_LIST_OF(TallyCandidate));
+  TallyCandidate *print = chosen->items;
+  if (chosen->count == 1 && outline && outline->confidence > print->confidence &&
+      tally_quad_area(&outline->outline) > tally_quad_area(&print->outline) / 2)
+    *print = *outline;
+}
+
 /* Lists all that seem to be sheets, the best first. */
-static gboolean search(const TallyPictureView *view, const TallySheetPicture *picture,
+static gboolean search(const TallyPictureView *view, const TallySheetPicture *picture, int most,
                        TallyList *chosen, GError **error) {
   g_auto(TallyList) prints = TALLY_LIST_OF(TallyCandidate);
   g_auto(TallyList) outlines = TALLY_LIST_OF(TallyCandidate);
   if (!tally_find_prints(picture, &prints, error) || !tally_job_check_cancelled(view->job, error) ||
       !tally_find_outlines(picture, &outlines, error))
     return FALSE;
-  judge(view, picture, TRUE, &prints);
-  judge(view, picture, FALSE, &outlines);
+  judge(view, picture, most, TRUE, &prints);
+  judge(view, picture, most, FALSE, &outlines);
   /* Prints come first, or one outline would take in a whole row of them. */
-  while (choose_one(&prints, DOUBTFUL, chosen) || choose_one(&outlines, DOUBTFUL, chosen))
+  while (choose_one(&prints, DOUBTFUL, chosen))
+    continue;
+  prefer_outline_to_lone_print(&outlines, chosen);
+  while (choose_one(&outlines, DOUBTFUL, chosen))
     continue;
   if (chosen->count == 0)
     choose_one(&outlines, FAINTEST, chosen);
@@ -104,8 +126,7 @@ static TallyQuad from_top_left(const TallyQuad *outline) {
 }
 
 static TallyXY middle_of(const TallySheet *sheet) {
-  const TallyXY *at = sheet->outline.corners;
-  return (TallyXY){(at[0].x + at[2].x) / 2, (at[0].y + at[2].y) / 2};
+  return tally_quad_middle(&sheet->outline);
 }
 
 /* The highest sheet starts a row. Of those whose middles lie beside it, the leftmost is next. */
@@ -132,11 +153,29 @@ static void put_in_reading_order(TallySheet *sheets, int count) {
 static gboolean split_book(const TallySheetPicture *picture, TallySheet sheets[2]) {
   TallyQuad pages[2];
   const double confidence = sheets[0].confidence;
-  if (confidence < DOUBTFUL || tally_looks_of(picture, &sheets[0].outline).like_paper == 0 ||
+  if (confidence < DOUBTFUL || !tally_looks_of(picture, &sheets[0].outline).is_lighter ||
       !tally_split_at_gutter(picture, &sheets[0].outline, pages))
     return FALSE;
   for (int i = 0; i < 2; i++)
     sheets[i] = (TallySheet){pages[i], confidence};
+  return TRUE;
+}
+
+/* Takes a sheet from the search's picture to the input, where its edges show what it is. */
+static gboolean refine(const TallyPictureView *view, const TallySheetPicture *picture, int gutter,
+                       TallySheet *sheet, GError **error) {
+  TallyQuad *outline = &sheet->outline;
+  const double plain_ground = tally_looks_of(picture, outline).plain_ground;
+  double unbroken;
+  *outline = in_square_coordinates(picture, *outline);
+  if (!tally_job_check_cancelled(view->job, error) ||
+      !tally_refine_corners(view, picture->reduced.step, gutter, outline, &unbroken, error))
+    return FALSE;
+  /* Walls and windows have broken edges. So has a print whose sky is as white as the lid. */
+  sheet->confidence *=
+      MAX(tally_ramp(unbroken, 0.7, 0.97), plain_ground * tally_ramp(unbroken, 0.4, 0.8));
+  for (int side = 0; side < 4 && sheet->confidence >= DOUBTFUL; side++)
+    tally_add_evidence(view, outline->corners[side], outline->corners[(side + 1) % 4]);
   return TRUE;
 }
 
@@ -146,23 +185,19 @@ gboolean tally_find_sheets(const TallyPictureView *view, int most, TallySheet *s
   g_auto(TallySheetPicture) picture = {0};
   g_auto(TallyList) chosen = TALLY_LIST_OF(TallyCandidate);
   if (!tally_make_sheet_picture(view, &picture, error) ||
-      (picture.width > 0 && !search(view, &picture, &chosen, error)))
+      (picture.width > 0 && !search(view, &picture, most, &chosen, error)))
     return FALSE;
   const TallyCandidate *best = chosen.items;
-  *count = MIN((int)chosen.count, most);
-  for (int i = 0; i < *count; i++)
+  const int found = MIN((int)chosen.count, most);
+  for (int i = 0; i < found; i++)
     sheets[i] = (TallySheet){from_top_left(&best[i].outline), best[i].confidence};
-  const gboolean is_book = *count == 1 && most > 1 && split_book(&picture, sheets);
-  *count += is_book;
-  for (int i = 0; i < *count; i++) {
-    TallyQuad *outline = &sheets[i].outline;
-    *outline = in_square_coordinates(&picture, *outline);
-    if (!tally_job_check_cancelled(view->job, error) ||
-        !tally_refine_corners(view, picture.reduced.step, is_book ? gutters[i] : TALLY_NO_GUTTER,
-                              outline, error))
+  const gboolean is_book = found == 1 && most > 1 && split_book(&picture, sheets);
+  *count = 0;
+  for (int i = 0; i < found + is_book; i++) {
+    if (!refine(view, &picture, is_book ? gutters[i] : TALLY_NO_GUTTER, &sheets[i], error))
       return FALSE;
-    for (int side = 0; side < 4 && sheets[i].confidence >= DOUBTFUL; side++)
-      tally_add_evidence(view, outline->corners[side], outline->corners[(side + 1) % 4]);
+    if (sheets[i].confidence >= FAINTEST)
+      sheets[(*count)++] = sheets[i];
   }
   put_in_reading_order(sheets, *count);
   return TRUE;

@@ -56,6 +56,8 @@
  {"713179a68bb2c646", "c3d13daf23916edd"}},
 {"straighten", "page8", "angle=-1.5 max-angle=2",
  {"22439bd5d9f5e4f7", "2c120840109ba81d"}},
+{"straighten", "sheet-rgb8", "perspective=sheet",
+ {"13ea2e55b19eabe2", "bd27f39061f84c4a"}},
 {"splat", "rgb8", "",
  {"5870c95d1607f364", "ce9e162644bb1ad5"}},
 {"splat", "grey8", "shape=gaussian radius=9.5 border=drop",

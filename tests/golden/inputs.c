@@ -57,6 +57,13 @@ static int haze(int x, int y, int band) {
   return 45000 - land * (150 + 60 * band) + noise(x, y, band) / 8;
 }
 
+/* The page on a dark desk, seen at a slant. */
+static int sheet(int x, int y, int band) {
+  const gboolean inside =
+      16 * y + x > 320 && 20 * y + x < 1720 && 8 * x + y > 240 && 12 * x - y < 1380;
+  return inside ? page(x, y, band) : 9000 * band + noise(x, y, band) / 8;
+}
+
 /* A near disc with a soft rim, over a floor that recedes. */
 static int depth(int x, int y, int band G_GNUC_UNUSED) {
   return in_disc(x, y, 26, 22, 12) ? 62000 : in_disc(x, y, 26, 22, 13) ? 45000 : 600 * y + 40 * x;
@@ -95,6 +102,7 @@ static const Input inputs[] = {
     {"page-rgb16", page, 2 * WIDTH, 2 * HEIGHT, 3, TALLY_U16, 0, 0},
     {"wall8", wall, 4 * WIDTH, 4 * HEIGHT, 1, TALLY_U8, 0, 0},
     {"haze-rgb8", haze, 4 * WIDTH, 4 * HEIGHT, 3, TALLY_U8, 0, 0},
+    {"sheet-rgb8", sheet, 2 * WIDTH, 2 * HEIGHT, 3, TALLY_U8, 0, 0},
     {"page-mask", labels, 2 * WIDTH, 2 * HEIGHT, 1, TALLY_U8, 0, 0},
     {"depth8", depth, WIDTH, HEIGHT, 1, TALLY_U8, 0, 0},
     {"depth-float", depth, WIDTH, HEIGHT, 1, TALLY_F32, 2, 8},
