@@ -6,16 +6,22 @@ enum {
   HANDLE_RADIUS = 4,
   CROSS_REACH = 7,
   GRAB_REACH = 8,
-  TURN_ARM = 90,  /* from a band's centre to the knobs that turn it */
-  TURN_GAP = 28,  /* from an ellipse's ends to them */
-  LEAST_SIZE = 2, /* to which an ellipse can be dragged, so that it keeps its aspect */
+  CORNER_RADIUS = 9, /* of a ring, through which the corner can be seen */
+  TURN_ARM = 90,     /* from a band's centre to the knobs that turn it */
+  TURN_GAP = 28,     /* from an ellipse's ends to them */
+  LEAST_SIZE = 2,    /* to which an ellipse can be dragged, so that it keeps its aspect */
   STEP_DEGREES = 15,
   OUTLINE_CORNERS = 360,
 };
 
+static TallyPoint mapped(TallyPoint point, double scale, TallyPoint shift) {
+  return (TallyPoint){point.x * scale + shift.x, point.y * scale + shift.y};
+}
+
 TallyFigure tally_figure_mapped(TallyFigure figure, double scale, TallyPoint shift) {
-  figure.centre =
-      (TallyPoint){figure.centre.x * scale + shift.x, figure.centre.y * scale + shift.y};
+  figure.centre = mapped(figure.centre, scale, shift);
+  for (int i = 0; i < 4; i++)
+    figure.corners[i] = mapped(figure.corners[i], scale, shift);
   figure.size *= scale;
   figure.falloff *= scale;
   return figure;
@@ -103,7 +109,37 @@ static void draw_limits(cairo_t *cr, const TallyFigure *figure, TallyGrip lit) {
   }
 }
 
+static void trace_ring(cairo_t *cr, TallyPoint centre, double radius) {
+  cairo_new_sub_path(cr);
+  cairo_arc(cr, centre.x, centre.y, radius, 0, 2 * G_PI);
+}
+
+void tally_draw_dragged_line(cairo_t *cr, TallyPoint from, TallyPoint to) {
+  cairo_move_to(cr, from.x, from.y);
+  cairo_line_to(cr, to.x, to.y);
+  trace_ring(cr, from, HANDLE_RADIUS);
+  trace_ring(cr, to, HANDLE_RADIUS);
+  ink(cr, TRUE, FALSE);
+}
+
+static void draw_outline(cairo_t *cr, const TallyPoint corners[4], TallyGrip lit) {
+  cairo_new_path(cr);
+  for (int i = 0; i < 4; i++)
+    cairo_line_to(cr, corners[i].x, corners[i].y);
+  cairo_close_path(cr);
+  ink(cr, FALSE, FALSE);
+  for (int i = 0; i < 4; i++) {
+    trace_ring(cr, corners[i], CORNER_RADIUS);
+    trace_ring(cr, corners[i], CORNER_RADIUS - 1);
+    ink(cr, (int)lit == TALLY_GRIP_CORNER + i, FALSE);
+  }
+}
+
 void tally_figure_draw(cairo_t *cr, const TallyFigure *figure, TallyGrip lit) {
+  if (figure->is_outline) {
+    draw_outline(cr, figure->corners, lit);
+    return;
+  }
   cairo_save(cr);
   cairo_new_path(cr);
   cairo_translate(cr, floor(figure->centre.x) + 0.5, floor(figure->centre.y) + 0.5);
@@ -123,7 +159,22 @@ static gboolean is_on_handles(TallyPoint own, double x, double y) {
   return hypot(fabs(own.x) - x, fabs(own.y) - y) < GRAB_REACH;
 }
 
+static TallyGrip nearest_corner(const TallyPoint corners[4], TallyPoint pointer, double reach) {
+  TallyGrip grip = TALLY_GRIP_NONE;
+  for (int i = 0; i < 4; i++) {
+    const double distance = hypot(corners[i].x - pointer.x, corners[i].y - pointer.y);
+    if (distance < reach) {
+      reach = distance;
+      grip = (TallyGrip)(TALLY_GRIP_CORNER + i);
+    }
+  }
+  return grip;
+}
+
 TallyGrip tally_figure_grip_at(const TallyFigure *figure, TallyPoint pointer, gboolean anywhere) {
+  if (figure->is_outline)
+    return nearest_corner(figure->corners, pointer,
+                          anywhere ? INFINITY : CORNER_RADIUS + GRAB_REACH);
   const TallyPoint own = to_own_frame(figure, pointer);
   const double beyond = beyond_inner(figure, own),
                falloff = figure->has_falloff ? figure->falloff : 0;
@@ -151,13 +202,21 @@ static double turned(double degrees, TallyPoint start, TallyPoint end, gboolean 
 
 TallyFigure tally_figure_dragged(TallyFigure figure, TallyGrip grip, TallyPoint from, TallyPoint to,
                                  gboolean in_steps) {
+  const TallyPoint shift = {to.x - from.x, to.y - from.y};
+  if (grip >= TALLY_GRIP_CORNER) {
+    TallyPoint *corner = &figure.corners[grip - TALLY_GRIP_CORNER];
+    *corner = mapped(*corner, 1, shift);
+    return figure;
+  }
   const TallyPoint start = to_own_frame(&figure, from), end = to_own_frame(&figure, to);
   const double length = fmax(LEAST_SIZE, figure.size * figure.aspect);
   switch (grip) {
   case TALLY_GRIP_NONE:
+  case TALLY_GRIP_CORNER:
+  case TALLY_GRIP_LAST_CORNER:
     break;
   case TALLY_GRIP_CENTRE:
-    return tally_figure_mapped(figure, 1, (TallyPoint){to.x - from.x, to.y - from.y});
+    return tally_figure_mapped(figure, 1, shift);
   case TALLY_GRIP_TURN:
     figure.degrees = turned(figure.degrees, start, end, in_steps);
     break;

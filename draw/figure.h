@@ -1,4 +1,5 @@
-/* A band or an ellipse with handles to drag, which looks and acts like GIMP's focus tool. */
+/* Figures with handles to drag. A band or an ellipse looks and acts like GIMP's focus tool, and an
+ * outline like its perspective tool. */
 #pragma once
 
 #include "draw/picture.h"
@@ -15,7 +16,9 @@ typedef struct {
   double size;    /* from the axis to the inner limit */
   double aspect;  /* an ellipse reaches this many times as far along its axis */
   gboolean has_falloff;
-  double falloff; /* from the inner limit to the outer; for an ellipse, away from its centre */
+  double falloff;      /* from the inner limit to the outer; for an ellipse, away from its centre */
+  gboolean is_outline; /* then only its corners count */
+  TallyPoint corners[4];
 } TallyFigure;
 
 typedef enum {
@@ -26,6 +29,8 @@ typedef enum {
   TALLY_GRIP_OUTER,
   TALLY_GRIP_LENGTH, /* an ellipse's handles on its axis */
   TALLY_GRIP_WIDTH,  /* and those across it */
+  TALLY_GRIP_CORNER, /* an outline's first, which the other three follow */
+  TALLY_GRIP_LAST_CORNER = TALLY_GRIP_CORNER + 3,
 } TallyGrip;
 
 /* The figure magnified, and then moved. */
@@ -35,7 +40,11 @@ TallyFigure tally_figure_mapped(TallyFigure figure, double scale, TallyPoint shi
 
 void tally_figure_draw(cairo_t *cr, const TallyFigure *figure, TallyGrip lit);
 
-/* With `anywhere`, all the rest of the inside moves the figure, and the outside turns it. */
+/* A line that is being dragged out. */
+void tally_draw_dragged_line(cairo_t *cr, TallyPoint from, TallyPoint to);
+
+/* With `anywhere`, all the rest of the inside moves the figure, and the outside turns it. An
+ * outline then gives its nearest corner. */
 TallyGrip tally_figure_grip_at(const TallyFigure *figure, TallyPoint pointer, gboolean anywhere);
 
 /* With `in_steps`, it turns by 15°. */

@@ -10,6 +10,8 @@ $(PLUG_IN_OBJECTS): plugins/%.$(OBJEXT): $(srcdir)/plugins/%.c
 EXTRA_LIBRARIES += libgimp2-support.a libgimp3-support.a
 SUPPORT_FILES = \
   plugins/gimp/call.c plugins/gimp/call.h plugins/gimp/drawable.c plugins/gimp/drawable.h \
+  plugins/gimp/capture.c plugins/gimp/capture.h plugins/gimp/move.c plugins/gimp/move.h \
+  plugins/gimp/turn-layout.c plugins/gimp/turn-layout.h plugins/gimp/turns.c plugins/gimp/turns.h \
   plugins/gimp/embedded.c plugins/gimp/embedded.h \
   plugins/gimp/geometry.c plugins/gimp/geometry.h plugins/gimp/gimp.c plugins/gimp/gimp.h \
   plugins/gimp/layers.c plugins/gimp/layers.h plugins/gimp/locks.c plugins/gimp/locks.h \
@@ -28,6 +30,7 @@ SUPPORT_FILES += \
   plugins/dialog/preset-bar.h plugins/dialog/previewer.c plugins/dialog/previewer.h \
   plugins/dialog/sampled.c plugins/dialog/sampled.h plugins/dialog/screen-colours.c \
   plugins/dialog/screen-colours.h plugins/dialog/table.c plugins/dialog/table.h \
+  plugins/dialog/turn-preview.c plugins/dialog/turn-preview.h \
   plugins/dialog/view.c plugins/dialog/view.h
 HELP_OBJECTS = plugins/dialog/libgimp2_support_a-help.$(OBJEXT) plugins/dialog/libgimp3_support_a-help.$(OBJEXT)
 $(HELP_OBJECTS): AM_CPPFLAGS += -DDOCDIR='"$(docdir)"'
@@ -40,6 +43,8 @@ libgimp3_support_a_SOURCES = $(SUPPORT_FILES) plugins/gimp/live-3.c plugins/prog
 
 # The program behind the folder scripts also reads files itself.
 FOLDERS_FILES = \
+  plugins/folders/account.c plugins/folders/account.h \
+  plugins/folders/page-job.c plugins/folders/page-job.h \
   plugins/folders/dialog.c plugins/folders/dialog.h plugins/folders/services.c \
   plugins/folders/exr-header.c plugins/folders/exr-header.h plugins/folders/filter.c \
   plugins/folders/folder.c plugins/folders/folder.h plugins/folders/formats.c \

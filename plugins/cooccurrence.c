@@ -25,8 +25,8 @@ static TallyNumbers features_of(const TallyRecord *record) {
   return features;
 }
 
-static GVariant *feature_names(const TallyRecord *record) {
-  const TallyNumbers features = features_of(record);
+static GVariant *feature_names(const GPtrArray *records) {
+  const TallyNumbers features = features_of(records->pdata[0]);
   GVariantBuilder list;
   g_variant_builder_init(&list, G_VARIANT_TYPE_STRING_ARRAY);
   const char *name = features.names;
@@ -35,8 +35,8 @@ static GVariant *feature_names(const TallyRecord *record) {
   return g_variant_builder_end(&list);
 }
 
-static GVariant *feature_values(const TallyRecord *record) {
-  const TallyNumbers features = features_of(record);
+static GVariant *feature_values(const GPtrArray *records) {
+  const TallyNumbers features = features_of(records->pdata[0]);
   return tally_variant_doubles(features.values, (int)features.name_count);
 }
 

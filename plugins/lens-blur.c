@@ -29,7 +29,8 @@ static TallyPoint planned_centre(const TallyJob *job, const TallyImageInfo *imag
 }
 
 static gboolean get_figure(const TallyOptions *options, const TallyResults *latest,
-                           const TallyImageInfo *image, TallyFigure *figure) {
+                           const TallyImageInfo *image, TallyPoint pointer G_GNUC_UNUSED,
+                           TallyFigure *figure) {
   const TallyFocusShape shape = tally_focus_shape_of(options, image->width, image->height);
   *figure = (TallyFigure){.is_ellipse = shape.kind == TALLY_FOCUS_ELLIPSE,
                           .centre = {shape.x, shape.y},
@@ -89,19 +90,18 @@ static const char *advise(const TallyOptions *options, TallyCircumstances circum
              : _("To keep a part sharp, choose a Subject, a Depth map or a Focus shape.");
 }
 
-#define PARAMS(...) ((const TallyParam *const[]){__VA_ARGS__, NULL})
-
 static const TallySection sections[] = {
-    {NULL, PARAMS(&tally_param_lens_radius)},
+    {NULL, TALLY_PARAMS(&tally_param_lens_radius)},
     {N_("What stays sharp"),
-     PARAMS(&tally_param_subject, &tally_param_invert_subject, &tally_param_depth,
-            &tally_param_invert_depth, &tally_param_focus_at, &tally_param_lens_focus,
-            &tally_param_sharp_zone, &tally_param_focus_shape, &tally_param_focus_position,
-            &tally_param_focus_angle, &tally_param_focus_size, &tally_param_focus_aspect,
-            &tally_param_focus_falloff)},
+     TALLY_PARAMS(&tally_param_subject, &tally_param_invert_subject, &tally_param_depth,
+                  &tally_param_invert_depth, &tally_param_focus_at, &tally_param_lens_focus,
+                  &tally_param_sharp_zone, &tally_param_focus_shape, &tally_param_focus_position,
+                  &tally_param_focus_angle, &tally_param_focus_size, &tally_param_focus_aspect,
+                  &tally_param_focus_falloff)},
     {N_("How the blur looks"),
-     PARAMS(&tally_param_highlights, &tally_param_highlight_threshold, &tally_param_highlight_size,
-            &tally_param_blades, &tally_param_rotation, &tally_param_grain)},
+     TALLY_PARAMS(&tally_param_highlights, &tally_param_highlight_threshold,
+                  &tally_param_highlight_size, &tally_param_blades, &tally_param_rotation,
+                  &tally_param_grain)},
     {NULL, NULL},
 };
 

@@ -118,7 +118,8 @@ static int line_near(const TallyResults *results, TallyRect panel, double x, dou
   return nearest;
 }
 
-static GVariant *list_lines(const TallyRecord *record) {
+static GVariant *list_lines(const GPtrArray *records) {
+  const TallyRecord *record = records->pdata[0];
   GVariantBuilder numbers;
   Line line;
   g_variant_builder_init(&numbers, G_VARIANT_TYPE("ad"));

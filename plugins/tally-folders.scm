@@ -15,7 +15,7 @@
   (apply script-fu-register name "" help "The Tally developers" "The Tally developers" "2026" "" arguments))
 
 (tally-register "script-fu-tally-straighten-folder"
-                "Level every image in a folder, into another folder"
+                "Level every image in a folder, correct its perspective or cut out its sheets, into another folder"
                 SF-DIRNAME "Images" ""
                 SF-DIRNAME "Results" ""
                 SF-STRING "Options" "")

@@ -102,6 +102,7 @@ PYTHON_TESTS += tests/cli/test_phone.py tests/gimp/test_embedded.py
 PYTHON_TESTS += tests/cli/test_compression.py tests/cli/test_rasters.py tests/cli/test_offline.py
 PYTHON_TESTS += tests/filters/test_straighten_sheets.py
 PYTHON_TESTS += tests/gimp/test_likeness.py tests/gimp/test_folder_dialogs.py tests/gimp/test_attached.py
+PYTHON_TESTS += tests/gimp/test_perspective.py tests/gimp/test_straighten_dialog.py
 PYTHON_TESTS += tests/gimp/test_live.py tests/gimp/test_live_dialogs.py tests/gimp/test_live_graphs.py
 PYTHON_TESTS += tests/packaging/test_installed.py
 

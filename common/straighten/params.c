@@ -53,6 +53,15 @@ gboolean tally_only_levels(const TallyOptions *options) {
   return !corrects_perspective(options) && tally_sheets_wanted(options) == 1;
 }
 
+/* A lone sheet has its own size, and may lie at any angle. */
+static gboolean may_turn_uncut(const TallyOptions *options) {
+  return !cuts_out_sheet(options) || tally_sheets_wanted(options) > 1;
+}
+
+static gboolean may_level(const TallyOptions *options) {
+  return may_turn_uncut(options) && !corrects_building(options);
+}
+
 static gboolean goes_by_measuring(const TallyOptions *options) {
   TallyQuad corners;
   return tally_only_levels(options) ? tally_options_is_auto(options, &tally_param_angle)
@@ -114,6 +123,7 @@ const TallyParam tally_param_mode = {
                                      {"page", N_("Page")},
                                      {"photo", N_("Photograph")},
                                      {NULL, NULL}},
+    .applies = may_level,
     .label = N_("Content"),
     .help = N_("A page is levelled by its rows of text, and a photograph by its horizon and its "
                "uprights. Choose one if the automatic tilt is wrong."),
@@ -142,6 +152,7 @@ const TallyParam tally_param_max_angle = {
     .minimum = 0.1,
     .maximum = 45,
     .unit = N_("degrees"),
+    .applies = may_turn_uncut,
     .label = N_("Largest tilt"),
     .help = N_("How far to search each way. Lower it if a slope or a diagonal is mistaken for the "
                "horizon."),
@@ -156,6 +167,7 @@ const TallyParam tally_param_canvas = {
                                      {"grow", N_("Grow to fit")},
                                      {"crop", N_("Crop the corners")},
                                      {NULL, NULL}},
+    .applies = may_turn_uncut,
     .label = N_("Canvas"),
     .help = N_("Keep the size for scans, grow it to lose no pixel, or crop a photograph to leave "
                "no empty corner."),

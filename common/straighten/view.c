@@ -10,7 +10,7 @@
 #define LEAST_OBLONG 1.02
 #define MOST_OBLONG 4.5
 
-static double aspect_of(const TallyJob *job) {
+double tally_pixel_aspect_of(const TallyJob *job) {
   if (!tally_options_is_auto(job->options, &tally_param_pixel_aspect))
     return tally_options_real(job->options, &tally_param_pixel_aspect);
   const double across = job->capture.resolution_x, down = job->capture.resolution_y;
@@ -47,7 +47,7 @@ double tally_focal_length_in_pixels(const TallyPictureFacts *facts, double milli
 
 gboolean tally_learn_picture(TallyJob *job, TallyPictureFacts *facts, GError **error) {
   const TallyImageInfo *image = &job->source->info;
-  *facts = (TallyPictureFacts){.aspect = aspect_of(job),
+  *facts = (TallyPictureFacts){.aspect = tally_pixel_aspect_of(job),
                                .pixels = tally_image_bounds(image),
                                .limit = tally_options_real(job->options, &tally_param_max_angle)};
   facts->bounds = tally_squared_rect(facts, facts->pixels);

@@ -32,6 +32,9 @@ typedef struct {
 gboolean tally_learn_picture(TallyJob *job, TallyPictureFacts *facts, GError **error);
 void tally_picture_facts_clear(TallyPictureFacts *facts);
 
+/* A pixel's height over its width, from the options or else the resolution. */
+double tally_pixel_aspect_of(const TallyJob *job);
+
 /* From 35 mm terms. */
 double tally_focal_length_in_pixels(const TallyPictureFacts *facts, double millimetres);
 #define TALLY_USUAL_FOCAL_LENGTH 28.0

@@ -6,8 +6,10 @@
 #include "plugins/dialog/preset-bar.h"
 #include "plugins/dialog/previewer.h"
 #include "plugins/dialog/table.h"
+#include "plugins/dialog/turn-preview.h"
 #include "plugins/dialog/view-bar.h"
 #include "plugins/gimp/maps.h"
+#include "plugins/gimp/output.h"
 
 #include <gdk/gdkkeysyms.h>
 
@@ -16,7 +18,7 @@ enum { WIDTH = 1280, HEIGHT = 700, LEAST_PREVIEW = 280, MARGIN = 12 };
 
 typedef struct {
   TallyCall *call;
-  GtkWidget *window, *canvas, *status, *advice, *table, *presets, *help;
+  GtkWidget *window, *canvas, *status, *advice, *automatic, *table, *presets, *help;
   TallyForm *form;
   TallyView view;
   TallyPreviewer *previewer; /* NULL if the source is too large to hold */
@@ -38,6 +40,9 @@ static void show_advice(const Dialog *dialog) {
   const char *advice = call->plug_in->advise(call->options, circumstances);
   gtk_label_set_text(GTK_LABEL(dialog->advice), advice);
   gtk_widget_set_tooltip_text(dialog->advice, advice);
+  if (dialog->automatic)
+    gtk_widget_set_sensitive(dialog->automatic,
+                             tally_has_corrections(call->plug_in, call->options));
 }
 
 /* CUDA starts in the background, and stays started for the real run. */
@@ -87,6 +92,10 @@ static void show_outcome(void *context, const TallyPreviewOutcome *outcome) {
   dialog->view.band = dialog->call->plug_in->band_at ? -1 : dialog->view.band;
   if (raster && raster->info.kind == TALLY_OUTPUT_FEATURES)
     tally_view_bar_offer_bands(dialog->view_bar, raster->info.band_names);
+  if (results && dialog->view_bar) {
+    tally_view_bar_offer_flattening(dialog->view_bar, tally_has_sheets(results));
+    tally_view_bar_show_zoom(dialog->view_bar); /* a transform's result has a size of its own */
+  }
   if (dialog->table)
     show_measurements(dialog, results);
   if (!dialog->offers_gpus && tally_engine_gpu_ready(dialog->call->engine)) {
@@ -144,9 +153,11 @@ static gboolean set_clicked(const Dialog *dialog, const int spot[2]) {
   return tally_options_set(call->options, plug_in->clicked, text, NULL);
 }
 
-static gboolean release(GtkWidget *canvas G_GNUC_UNUSED, const GdkEventButton *event,
-                        Dialog *dialog) {
+static gboolean release(GtkWidget *canvas, const GdkEventButton *event, Dialog *dialog) {
   int spot[2];
+  if (tally_view_end_line(&dialog->view))
+    tally_form_refresh(dialog->form);
+  gtk_widget_queue_draw(canvas);
   if (!tally_view_release(&dialog->view, event->x, event->y, spot) ||
       !dialog->call->plug_in->clicked)
     return TRUE;
@@ -204,6 +215,28 @@ static void reset(const Dialog *dialog, const TallyImageInfo *image) {
   tally_form_refresh(dialog->form);
 }
 
+static void forget_corrections(GtkButton *button G_GNUC_UNUSED, const Dialog *dialog) {
+  tally_forget_corrections(dialog->call->plug_in, dialog->call->options);
+  tally_form_refresh(dialog->form);
+}
+
+static void add_advice(Dialog *dialog, GtkWidget *column) {
+  const TallyCall *call = dialog->call;
+  const TallyParam *map = call->plug_in->clicked_map;
+  GtkWidget *row = tally_pack(column, tally_box_new(GTK_ORIENTATION_HORIZONTAL), FALSE);
+  dialog->has_selection = !gimp_selection_is_empty(gimp_item_get_image(call->drawable));
+  dialog->has_own_map = map && tally_own_map_value(call->drawable, map);
+  dialog->advice = tally_pack(row, tally_label_new(NULL), TRUE);
+  gtk_label_set_ellipsize(GTK_LABEL(dialog->advice), PANGO_ELLIPSIZE_END);
+  if (!call->plug_in->corrections)
+    return;
+  dialog->automatic =
+      tally_pack(row, gtk_button_new_with_mnemonic(_(TALLY_AUTOMATIC_LABEL)), FALSE);
+  gtk_widget_set_tooltip_text(dialog->automatic,
+                              _("Forget what you typed or dragged, and go by what is measured."));
+  g_signal_connect(dialog->automatic, "clicked", G_CALLBACK(forget_corrections), dialog);
+}
+
 static void add_preview(Dialog *dialog, GtkWidget *column, TallySource *cached) {
   const TallyCall *call = dialog->call;
   tally_view_init(&dialog->view, call->plug_in, cached, call->options,
@@ -220,13 +253,8 @@ static void add_preview(Dialog *dialog, GtkWidget *column, TallySource *cached) 
     dialog->view_bar = tally_view_bar_new(column, &dialog->view, follow_view, dialog);
     g_signal_connect(dialog->canvas, "scroll-event", G_CALLBACK(scroll), dialog);
   }
-  if (call->plug_in->advise) {
-    const TallyParam *map = call->plug_in->clicked_map;
-    dialog->has_selection = !gimp_selection_is_empty(gimp_item_get_image(call->drawable));
-    dialog->has_own_map = map && tally_own_map_value(call->drawable, map);
-    dialog->advice = tally_pack(column, tally_label_new(NULL), FALSE);
-    gtk_label_set_ellipsize(GTK_LABEL(dialog->advice), PANGO_ELLIPSIZE_END);
-  }
+  if (call->plug_in->advise)
+    add_advice(dialog, column);
   if (call->plug_in->filter->flags & TALLY_FILTER_MEASURES)
     dialog->table =
         tally_pack(column, tally_table_new(name, call->plug_in->describe != NULL), FALSE);

@@ -3,6 +3,7 @@
 #include "common/base/i18n.h"
 #include "common/options/shared-params.h"
 #include "plugins/dialog/row.h"
+#include "plugins/dialog/view-bar.h"
 #include "plugins/gimp/output.h"
 
 struct TallyForm {
@@ -113,7 +114,10 @@ static GString *reserved_mnemonics(const TallyPlugIn *plug_in) {
   /* Translators: the lower-case mnemonics of OK, Cancel, Reset, Fit, Split
      view, More options, Save as CSV and Preset. */
   GString *letters = g_string_new(_("ocrfvmsp"));
-  const char *labels[] = {N_("_Help"), plug_in->tint_label, plug_in->panel_label};
+  const char *labels[] = {N_("_Help"), plug_in->tint_label, plug_in->panel_label,
+                          plug_in->corrections ? TALLY_AUTOMATIC_LABEL : NULL,
+                          plug_in->filter->result == TALLY_OUTPUT_TRANSFORM ? TALLY_FLATTEN_LABEL
+                                                                            : NULL};
   for (size_t i = 0; i < G_N_ELEMENTS(labels); i++) {
     const char *underscore = labels[i] ? strchr(_(labels[i]), '_') : NULL;
     if (underscore)

@@ -4,6 +4,9 @@
 #include "plugins/dialog/gtk.h"
 #include "plugins/gimp/call.h"
 
+/* Of the button that resets a plug-in's corrections. */
+#define TALLY_AUTOMATIC_LABEL N_("_Back to Automatic")
+
 typedef struct TallyForm TallyForm;
 
 /* Edits the call's options in place. */

@@ -3,8 +3,10 @@
 #include "common/base/i18n.h"
 #include "common/options/presets.h"
 #include "plugins/dialog/sampled.h"
+#include "plugins/gimp/capture.h"
 #include "plugins/gimp/drawable.h"
 #include "plugins/gimp/maps.h"
+#include "plugins/gimp/output.h"
 #include "plugins/gimp/results.h"
 
 /* Smaller still, rounding would change its shape more than a map may differ. */
@@ -24,6 +26,7 @@ typedef struct {
 struct TallyPreviewer {
   const TallyCall *call;
   TallySource *source, *selection;
+  TallyCapture capture;
   GHashTable *small_sources, *small_selections; /* by the factor that they are shrunk by */
   GHashTable *maps; /* copies in memory by name, since only the main thread may ask GIMP */
   GThreadPool *worker;
@@ -107,6 +110,7 @@ TallyPreviewer *tally_previewer_new(const TallyCall *call, TallySource *source,
       .call = call,
       .source = source,
       .selection = masks ? tally_source_cache(selection, NULL) : NULL,
+      .capture = tally_capture_for(call->plug_in->filter, call->drawable),
       .small_sources = small_copies_new(),
       .small_selections = small_copies_new(),
       .maps =
@@ -186,7 +190,9 @@ void tally_previewer_request(TallyPreviewer *previewer, TallyRect visible, doubl
   Request *request = g_new0(Request, 1);
   request->previewer = previewer;
   request->options = tally_options_copy(call->options);
+  tally_drop_idle_options(request->options);
   request->job = tally_job_new(call->engine, request->options, previewer->source);
+  request->job->capture = previewer->capture;
   request->job->front.cancelled = &request->cancelled;
   if (!tally_selection_is_subject(call->drawable, call->options))
     request->job->selection = request->outcome.limit = previewer->selection;

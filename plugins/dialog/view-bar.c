@@ -4,7 +4,7 @@
 
 struct TallyViewBar {
   TallyView *view;
-  GtkWidget *box, *zoom, *bands;
+  GtkWidget *box, *zoom, *bands, *flatten;
   char **band_names;
   void (*changed)(void *context, gboolean stale);
   void *context;
@@ -51,6 +51,15 @@ static void choose_tint(GtkToggleButton *button, const TallyViewBar *bar) {
 static void choose_panel(GtkToggleButton *button, const TallyViewBar *bar) {
   tally_view_show_panel(bar->view, gtk_toggle_button_get_active(button));
   bar->changed(bar->context, FALSE);
+}
+
+static void choose_flattening(GtkToggleButton *button, const TallyViewBar *bar) {
+  bar->view->flattens = gtk_toggle_button_get_active(button);
+  bar->changed(bar->context, FALSE);
+}
+
+void tally_view_bar_offer_flattening(const TallyViewBar *bar, gboolean offered) {
+  gtk_widget_set_visible(bar->flatten, offered);
 }
 
 static void choose_band(GtkComboBox *combo, const TallyViewBar *bar) {
@@ -100,9 +109,10 @@ static void add_zoom(TallyViewBar *bar) {
              G_CALLBACK(zoom_to_actual_size));
 }
 
-static void add_switch(TallyViewBar *bar, const char *label, GCallback toggled) {
-  g_signal_connect(tally_pack(bar->box, gtk_check_button_new_with_mnemonic(label), FALSE),
-                   "toggled", toggled, bar);
+static GtkWidget *add_switch(TallyViewBar *bar, const char *label, GCallback toggled) {
+  GtkWidget *button = tally_pack(bar->box, gtk_check_button_new_with_mnemonic(label), FALSE);
+  g_signal_connect(button, "toggled", toggled, bar);
+  return button;
 }
 
 static void free_bar(void *bar) {
@@ -125,6 +135,8 @@ TallyViewBar *tally_view_bar_new(GtkWidget *box, TallyView *view,
     add_switch(bar, _(view->plug_in->tint_label), G_CALLBACK(choose_tint));
   if (view->plug_in->panel_label)
     add_switch(bar, _(view->plug_in->panel_label), G_CALLBACK(choose_panel));
+  bar->flatten = add_switch(bar, _(TALLY_FLATTEN_LABEL), G_CALLBACK(choose_flattening));
+  gtk_widget_set_no_show_all(bar->flatten, TRUE);
   gtk_widget_set_no_show_all(tally_pack(bar->box, bar->bands, TRUE), TRUE);
   gtk_widget_set_tooltip_text(bar->bands, _("The map that the preview shows."));
   g_signal_connect(bar->bands, "changed", G_CALLBACK(choose_band), bar);

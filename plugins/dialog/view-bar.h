@@ -10,6 +10,11 @@ typedef struct TallyViewBar TallyViewBar;
 TallyViewBar *tally_view_bar_new(GtkWidget *box, TallyView *view,
                                  void (*changed)(void *context, gboolean stale), void *context);
 
+#define TALLY_FLATTEN_LABEL N_("Show the res_ult")
+
+/* The switch from sheets' outlines to what they will become. */
+void tally_view_bar_offer_flattening(const TallyViewBar *bar, gboolean offered);
+
 /* After the view's zoom or size has changed. */
 void tally_view_bar_show_zoom(const TallyViewBar *bar);
 

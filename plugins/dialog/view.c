@@ -3,10 +3,13 @@
 #include "common/base/text.h"
 #include "plugins/dialog/composite.h"
 #include "plugins/dialog/sampled.h"
+#include "plugins/dialog/turn-preview.h"
+#include "plugins/gimp/turn-layout.h"
 
 #include <math.h>
 
 enum { CHECK = 8, GRAB_REACH = 12, CLICK_REACH = 4, MARK_RADIUS = 9, MOST_ZOOM = 8 };
+enum { SHORTEST_LINE = 16 }; /* a shorter drag is a slip of the hand */
 
 void tally_view_init(TallyView *view, const TallyPlugIn *plug_in, TallySource *source,
                      TallyOptions *options, TallyScreenColours *colours) {
@@ -59,9 +62,24 @@ static gboolean fits(const TallyView *view) {
   return view->zoom == TALLY_ZOOM_FIT;
 }
 
+static gboolean shows_outlines(const TallyView *view) {
+  return view->results && tally_has_sheets(view->results) && !view->flattens;
+}
+
+static gboolean shows_moved(const TallyView *view) {
+  return view->results && view->plug_in->filter->result == TALLY_OUTPUT_TRANSFORM &&
+         !shows_outlines(view);
+}
+
+/* All that there is to see, in the source's pixels. */
+static TallyRect extent_of(const TallyView *view) {
+  return shows_moved(view) ? tally_moved_extent(view->results)
+                           : tally_image_bounds(&view->source->info);
+}
+
 static double fitting_scale(const TallyView *view) {
-  const TallyImageInfo *info = &view->source->info;
-  return fmin((double)view->width / info->width, (double)view->height / info->height);
+  const TallyRect all = extent_of(view);
+  return fmin((double)view->width / all.width, (double)view->height / all.height);
 }
 
 double tally_view_scale(const TallyView *view) {
@@ -69,14 +87,14 @@ double tally_view_scale(const TallyView *view) {
 }
 
 TallyRect tally_view_visible(const TallyView *view) {
-  const TallyImageInfo *info = &view->source->info;
+  const TallyRect all = extent_of(view);
   if (fits(view))
-    return tally_image_bounds(info);
-  const int width = CLAMP((int)(view->width / view->zoom), 1, info->width),
-            height = CLAMP((int)(view->height / view->zoom), 1, info->height);
+    return all;
+  const int width = CLAMP((int)(view->width / view->zoom), 1, all.width),
+            height = CLAMP((int)(view->height / view->zoom), 1, all.height);
   const int x = (int)(view->centre_x - width / 2.0), y = (int)(view->centre_y - height / 2.0);
-  return (TallyRect){CLAMP(x, 0, info->width - width), CLAMP(y, 0, info->height - height), width,
-                     height};
+  return (TallyRect){CLAMP(x, all.x, all.x + all.width - width),
+                     CLAMP(y, all.y, all.y + all.height - height), width, height};
 }
 
 /* Where the visible pixels are in the drawing area. */
@@ -85,6 +103,10 @@ static TallyRect screen_rect(const TallyView *view) {
   const int width = (int)fmax(1, round(visible.width * tally_view_scale(view)));
   const int height = (int)fmax(1, round(visible.height * tally_view_scale(view)));
   return (TallyRect){(view->width - width) / 2, (view->height - height) / 2, width, height};
+}
+
+static TallyViewport viewport_of(const TallyView *view) {
+  return (TallyViewport){tally_view_visible(view), screen_rect(view)};
 }
 
 /* Where the picture's top left corner is in the drawing area. */
@@ -116,10 +138,15 @@ gboolean tally_view_zoom(TallyView *view, double zoom, TallyPoint fixed) {
 
 /* On the screen. FALSE if there is none. */
 static gboolean get_figure(const TallyView *view, TallyFigure *figure) {
-  if (!view->plug_in->get_figure ||
-      !view->plug_in->get_figure(view->options, view->results, &view->source->info, figure))
+  const TallyPoint origin = origin_on_screen(view);
+  const double scale = tally_view_scale(view);
+  const TallyPoint pointer = {(view->pointer.x - origin.x) / scale,
+                              (view->pointer.y - origin.y) / scale};
+  if (!view->plug_in->get_figure || shows_moved(view) ||
+      !view->plug_in->get_figure(view->options, view->results, &view->source->info, pointer,
+                                 figure))
     return FALSE;
-  *figure = tally_figure_mapped(*figure, tally_view_scale(view), origin_on_screen(view));
+  *figure = tally_figure_mapped(*figure, scale, origin);
   return TRUE;
 }
 
@@ -133,17 +160,19 @@ static void set_figure(const TallyView *view, TallyFigure on_screen, TallyGrip m
 
 static void update_original(TallyView *view, TallyRect screen) {
   const TallyRect visible = tally_view_visible(view);
-  if (!view->original || memcmp(&visible, &view->original_rect, sizeof visible) != 0 ||
+  if (!view->original || !tally_rect_equal(visible, view->original_rect) ||
       cairo_image_surface_get_width(view->original) != screen.width ||
       cairo_image_surface_get_height(view->original) != screen.height) {
     g_clear_pointer(&view->original, cairo_surface_destroy);
-    view->original = tally_original_surface(view->colours, view->source, visible, screen);
+    view->original = shows_moved(view)
+                         ? tally_unmoved_surface(view->colours, view->source, viewport_of(view))
+                         : tally_original_surface(view->colours, view->source, visible, screen);
     forget_result(view);
     view->original_rect = visible;
   }
 }
 
-static void paint_checks(cairo_t *cr, TallyRect screen) {
+static void paint_on_checks(cairo_t *cr, cairo_surface_t *surface, TallyRect screen) {
   cairo_set_source_rgb(cr, 0.6, 0.6, 0.6);
   cairo_paint(cr);
   for (int y = 0; y < screen.height; y += CHECK)
@@ -151,6 +180,8 @@ static void paint_checks(cairo_t *cr, TallyRect screen) {
       cairo_rectangle(cr, screen.x + x, screen.y + y, CHECK, CHECK);
   cairo_set_source_rgb(cr, 0.4, 0.4, 0.4);
   cairo_fill(cr);
+  cairo_set_source_surface(cr, surface, screen.x, screen.y);
+  cairo_paint(cr);
 }
 
 /* Until the next result, the original shows where zooming or panning has gone beyond this one. */
@@ -173,28 +204,19 @@ static void paint_picture(TallyView *view, cairo_t *cr, TallyRect screen) {
     view->tint = tally_tint_surface(view->source, view->outcome, view->original_rect, screen);
   }
   clip_to_result(view, cr, screen);
-  paint_checks(cr, screen);
-  cairo_set_source_surface(cr, view->picture, screen.x, screen.y);
-  cairo_paint(cr);
+  paint_on_checks(cr, view->picture, screen);
   if (view->tinted && view->tint) {
     cairo_set_source_rgba(cr, 1, 0, 0.6, 0.4); /* a colour that few scenes have */
     cairo_mask_surface(cr, view->tint, screen.x, screen.y);
   }
 }
 
-static void paint_original(const TallyView *view, cairo_t *cr, TallyRect screen, double degrees) {
-  paint_checks(cr, screen);
-  const TallyRect visible = view->original_rect;
-  const double centre_x =
-      (view->source->info.width / 2.0 - visible.x) * screen.width / visible.width;
-  const double centre_y =
-      (view->source->info.height / 2.0 - visible.y) * screen.height / visible.height;
-  cairo_save(cr);
-  cairo_translate(cr, screen.x + centre_x, screen.y + centre_y);
-  cairo_rotate(cr, degrees * (G_PI / 180));
-  cairo_set_source_surface(cr, view->original, -centre_x, -centre_y);
-  cairo_paint(cr);
-  cairo_restore(cr);
+static void paint_moved(TallyView *view, cairo_t *cr) {
+  const TallyViewport port = viewport_of(view);
+  if (!view->picture)
+    view->picture = tally_moved_surface(view->colours, view->results, port);
+  paint_on_checks(cr, view->picture, port.screen);
+  tally_mark_moved(cr, view->results, port);
 }
 
 static void draw_result(TallyView *view, cairo_t *cr, TallyRect screen, double left) {
@@ -202,10 +224,12 @@ static void draw_result(TallyView *view, cairo_t *cr, TallyRect screen, double l
   cairo_save(cr);
   cairo_rectangle(cr, left, 0, view->width - left, view->height);
   cairo_clip(cr);
-  if (!view->plug_in->draw_over)
+  if (shows_moved(view))
+    paint_moved(view, cr);
+  else if (shows_outlines(view))
+    tally_mark_sheets(cr, view->results, viewport_of(view));
+  else if (!view->plug_in->draw_over)
     paint_picture(view, cr, screen);
-  if (view->plug_in->preview_turn)
-    paint_original(view, cr, screen, view->plug_in->preview_turn(view->results));
   cairo_translate(cr, screen.x, screen.y);
   cairo_scale(cr, (double)screen.width / visible.width, (double)screen.height / visible.height);
   cairo_translate(cr, -visible.x, -visible.y);
@@ -256,7 +280,7 @@ void tally_view_draw(TallyView *view, cairo_t *cr) {
   cairo_rectangle(cr, screen.x, screen.y, screen.width, screen.height);
   cairo_clip(cr);
   update_original(view, screen);
-  paint_original(view, cr, screen, 0);
+  paint_on_checks(cr, view->original, screen);
   if (view->results)
     draw_result(view, cr, screen, split);
   mark_spot(view, cr, screen);
@@ -266,6 +290,8 @@ void tally_view_draw(TallyView *view, cairo_t *cr) {
   TallyFigure figure;
   if (get_figure(view, &figure))
     tally_figure_draw(cr, &figure, view->grip);
+  if (view->dragging == TALLY_DRAG_LINE)
+    tally_draw_dragged_line(cr, view->pressed_at, view->pointer);
 }
 
 static gboolean is_on_divider(const TallyView *view, double x) {
@@ -280,6 +306,10 @@ static TallyGrip grip_at(const TallyView *view, TallyPoint pointer) {
              : TALLY_GRIP_NONE;
 }
 
+static gboolean takes_line(const TallyView *view) {
+  return shows_moved(view) && view->plug_in->takes_line && view->plug_in->takes_line(view->options);
+}
+
 void tally_view_press(TallyView *view, double x, double y) {
   const TallyRect visible = tally_view_visible(view);
   view->pressed_at = view->pointer = (TallyPoint){x, y};
@@ -288,8 +318,10 @@ void tally_view_press(TallyView *view, double x, double y) {
     view->dragging = TALLY_DRAG_FIGURE;
   else if (is_on_divider(view, x) || (view->split && fits(view)))
     view->dragging = TALLY_DRAG_SPLIT;
+  else if (!fits(view))
+    view->dragging = TALLY_DRAG_PICTURE;
   else
-    view->dragging = fits(view) ? TALLY_DRAG_NOTHING : TALLY_DRAG_PICTURE;
+    view->dragging = takes_line(view) ? TALLY_DRAG_LINE : TALLY_DRAG_NOTHING;
   view->travelled = 0;
   view->centre_x = visible.x + visible.width / 2.0;
   view->centre_y = visible.y + visible.height / 2.0;
@@ -297,6 +329,8 @@ void tally_view_press(TallyView *view, double x, double y) {
 
 TallyMoved tally_view_drag(TallyView *view, double x, double y, gboolean in_steps) {
   const double across = x - view->pointer.x, down = y - view->pointer.y;
+  if (view->travelled == 0 && in_steps && takes_line(view))
+    view->dragging = TALLY_DRAG_LINE;
   view->travelled += hypot(across, down);
   view->pointer = (TallyPoint){x, y};
   if (view->dragging == TALLY_DRAG_FIGURE && view->travelled >= CLICK_REACH) {
@@ -313,6 +347,17 @@ TallyMoved tally_view_drag(TallyView *view, double x, double y, gboolean in_step
   view->centre_x -= across / view->zoom;
   view->centre_y -= down / view->zoom;
   return TALLY_MOVED_PICTURE;
+}
+
+gboolean tally_view_end_line(TallyView *view) {
+  const TallyPoint from = view->pressed_at, to = view->pointer;
+  if (view->dragging != TALLY_DRAG_LINE || view->travelled == 0 || !takes_line(view) ||
+      hypot(to.x - from.x, to.y - from.y) < SHORTEST_LINE)
+    return FALSE;
+  view->plug_in->set_line(view->options, view->results,
+                          tally_unmoved_point(view->results, viewport_of(view), from),
+                          tally_unmoved_point(view->results, viewport_of(view), to));
+  return TRUE;
 }
 
 gboolean tally_view_release(TallyView *view, double x, double y, int spot[2]) {
@@ -343,6 +388,8 @@ gboolean tally_view_point(TallyView *view, double x, double y) {
   const TallyGrip grip = view->grip;
   if (view->results && view->has_panel)
     view->band = view->plug_in->band_at(view->results, view->panel, x, y);
-  view->grip = grip_at(view, (TallyPoint){x, y});
-  return view->band != band || view->grip != grip;
+  view->pointer = (TallyPoint){x, y};
+  view->grip = grip_at(view, view->pointer);
+  /* The handles go to the nearest outline. */
+  return view->band != band || view->grip != grip || shows_outlines(view);
 }

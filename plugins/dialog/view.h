@@ -19,11 +19,18 @@ typedef struct {
   int width, height; /* of the drawing area, less any panel */
   TallyRect panel;
   gboolean has_panel, split, tinted;
+  gboolean flattens;         /* it shows sheets as they will be, and not their outlines */
   double zoom;               /* a power of two, or TALLY_ZOOM_FIT */
   double centre_x, centre_y; /* in the source, when it does not fit */
   double split_at;           /* as a share of the width */
 
-  enum { TALLY_DRAG_NOTHING, TALLY_DRAG_PICTURE, TALLY_DRAG_SPLIT, TALLY_DRAG_FIGURE } dragging;
+  enum {
+    TALLY_DRAG_NOTHING,
+    TALLY_DRAG_PICTURE,
+    TALLY_DRAG_SPLIT,
+    TALLY_DRAG_FIGURE,
+    TALLY_DRAG_LINE
+  } dragging;
   TallyPoint pointer, pressed_at;
   double travelled; /* since the button was pressed */
   TallyGrip grip;   /* that the pointer is on, or holds */
@@ -56,8 +63,10 @@ TallyRect tally_view_visible(const TallyView *view);
 void tally_view_draw(TallyView *view, cairo_t *cr);
 
 void tally_view_press(TallyView *view, double x, double y);
-/* `in_steps` turns handles by fixed angles. */
+/* `in_steps` turns handles by fixed angles, and drags out a line where one can be. */
 TallyMoved tally_view_drag(TallyView *view, double x, double y, gboolean in_steps);
+/* Before the release. TRUE if a line was dragged out, which has set the options. */
+gboolean tally_view_end_line(TallyView *view);
 /* TRUE if it was a click on the picture, and not a drag; then `spot` is that pixel. */
 gboolean tally_view_release(TallyView *view, double x, double y, int spot[2]);
 /* Moves the handles to a pixel. FALSE if there are none. */

@@ -2,28 +2,47 @@
 #include "common/base/error.h"
 #include "common/base/i18n.h"
 #include "common/filters.h"
+#include "common/straighten/params.h"
 #include "common/straighten/straighten.h"
+#include "cuda/backend.h"
+#include "plugins/folders/account.h"
 #include "plugins/folders/folder.h"
 #include "plugins/folders/formats.h"
 #include "plugins/folders/new-file.h"
+#include "plugins/folders/page-job.h"
 #include "plugins/folders/pages.h"
 #include "plugins/folders/services.h"
+#include "plugins/gimp/turn-layout.h"
+#include "plugins/gimp/turns.h"
 
 #include <errno.h>
 
 typedef struct {
   const TallyFilter *filter;
-  const char *options, *output;
+  const TallyOptions *options;
+  const char *words; /* the options, for the filter's procedure */
+  const char *output;
   gboolean replaces; /* the result takes the picture's place, and is not drawn on it or turned */
+  TallyEngine *engine;
+  TallyAccount *account;
 } Batch;
 
 typedef struct {
   const Batch *batch;
   const TallyOriginal *original;
   const TallyFileFormat *format;
-  const char *draft;
+  const TallyNewFile *result;
+  GPtrArray *sheet_files; /* of TallyNewFile, which take the result's place */
+  int pages, pages_saved;
   gboolean changed;
 } Task;
+
+/* Fails if that input is there, since its result has a right to its name. */
+static gboolean check_no_rival(const char *rival, GError **error) {
+  return !g_file_test(rival, G_FILE_TEST_EXISTS) ||
+         tally_fail(error, TALLY_ERROR_OUTPUT,
+                    _("Its result would have the same name as that of “%s”"), rival);
+}
 
 static gboolean check_keepable(const Task *task, gboolean in_place, GError **error) {
   g_autofree char *side_file = tally_original_side_file(task->original);
@@ -35,13 +54,62 @@ static gboolean check_keepable(const Task *task, gboolean in_place, GError **err
                     _("The result has greys, which its format cannot hold"));
 }
 
-static gboolean filter_page(Task *task, TallyImage image, int index, int count, GError **error) {
+/* A transform runs here and not in its plug-in, so that the account gets its records. */
+static gboolean apply(const Batch *batch, TallyItem layer, TallyItem *result, GError **error) {
+  if (batch->filter->result != TALLY_OUTPUT_TRANSFORM)
+    return tally_run_filter(batch->filter, layer, batch->words, result, error);
+  GPtrArray *records = tally_page_records(batch->engine, batch->options, layer, error);
+  if (!records)
+    return FALSE;
+  g_autoptr(GArray) turns = tally_turns_of(records);
+  tally_account_add_page(batch->account, records);
+  return tally_make_turns(layer, turns, result, error);
+}
+
+/* As the result's next page. `sheets` is how many the original's page has given. */
+static gboolean save_page(Task *task, TallyImage image, int source, int sheets, GError **error) {
+  const int known_count = tally_sheets_wanted(task->batch->options) > 1 ? 0 : task->pages;
+  const TallyPageNumber page = {source, task->pages_saved++,
+                                task->pages == 1 ? sheets : known_count};
+  return tally_save_page(task->format, image, task->result->draft, task->original, page, error);
+}
+
+/* As STEM-sheet1.EXTENSION and so on. */
+static gboolean save_sheet_file(Task *task, TallyImage image, GError **error) {
+  const char *name = task->result->path, *dot = strrchr(name, '.');
+  g_autofree char *path =
+      g_strdup_printf("%.*s-sheet%u%s", (int)(dot - name), name, task->sheet_files->len + 1, dot);
+  g_autofree char *own_name = g_path_get_basename(path);
+  g_autofree char *inputs = g_path_get_dirname(task->original->path);
+  g_autofree char *rival = g_build_filename(inputs, own_name, NULL);
+  TallyNewFile *file = check_no_rival(rival, error) ? tally_new_file(path, error) : NULL;
+  if (!file)
+    return FALSE;
+  g_ptr_array_add(task->sheet_files, file);
+  return tally_save_page(task->format, image, file->draft, task->original,
+                         (TallyPageNumber){.count = 1}, error);
+}
+
+static gboolean save_sheets(Task *task, TallyItem group, int source, GError **error) {
+  g_autoptr(GArray) sheets = tally_item_children(group);
+  const gboolean as_pages = (task->format->saving & TALLY_SAVED_AS_TIFF) || task->pages > 1;
+  gboolean saved = TRUE;
+  for (guint i = 0; saved && i < sheets->len; i++) {
+    TallyImage image = tally_image_of_layer(g_array_index(sheets, TallyItem, i));
+    saved = as_pages ? save_page(task, image, source, (int)sheets->len, error)
+                     : save_sheet_file(task, image, error);
+    gimp_image_delete(image);
+  }
+  return saved;
+}
+
+static gboolean filter_page(Task *task, TallyImage image, int index, GError **error) {
   const TallyFilter *filter = task->batch->filter;
   const int width = gimp_image_get_width(image), height = gimp_image_get_height(image);
   TallyItem layer = tally_only_layer(image, error), result = TALLY_NONE;
-  if (!layer || !tally_run_filter(filter, layer, task->batch->options, &result, error))
+  if (!layer || !apply(task->batch, layer, &result, error))
     return FALSE;
-  if (!result && count == 1)
+  if (!result && task->pages == 1)
     return TRUE;
   task->changed |= result != TALLY_NONE;
   TallyImage made = result ? gimp_item_get_image(result) : image;
@@ -49,9 +117,11 @@ static gboolean filter_page(Task *task, TallyImage image, int index, int count, 
   const gboolean in_place =
       !result || ((filter->flags & (TALLY_FILTER_WINDOWED | TALLY_FILTER_PAINTS)) &&
                   gimp_image_get_width(made) == width && gimp_image_get_height(made) == height);
-  const gboolean saved =
-      check_keepable(task, in_place, error) &&
-      tally_save_page(task->format, made, task->draft, task->original, index, count, error);
+  const gboolean has_sheets =
+      result && filter->result == TALLY_OUTPUT_TRANSFORM && gimp_item_is_group(result);
+  const gboolean saved = check_keepable(task, in_place, error) &&
+                         (has_sheets ? save_sheets(task, result, index, error)
+                                     : save_page(task, made, index, 1, error));
   if (made != image)
     gimp_image_delete(made);
   return saved;
@@ -60,9 +130,10 @@ static gboolean filter_page(Task *task, TallyImage image, int index, int count, 
 static gboolean filter_pages(Task *task, GError **error) {
   g_autoptr(TallyPages) pages = tally_pages_open(task->original, error);
   gboolean done = pages != NULL;
-  for (int i = 0; done && i < (int)pages->layers->len; i++) {
+  task->pages = pages ? (int)pages->layers->len : 0;
+  for (int i = 0; done && i < task->pages; i++) {
     TallyImage image = tally_pages_take(pages, i);
-    done = filter_page(task, image, i, (int)pages->layers->len, error);
+    done = filter_page(task, image, i, error);
     gimp_image_delete(image);
   }
   return done;
@@ -77,6 +148,13 @@ static gboolean copy_unchanged(const Task *task, const char *path, GError **erro
          tally_new_file_publish(copy, error);
 }
 
+static gboolean publish(const Task *task, GError **error) {
+  for (guint i = 0; i < task->sheet_files->len; i++)
+    if (!tally_new_file_publish(task->sheet_files->pdata[i], error))
+      return FALSE;
+  return task->sheet_files->len > 0 || tally_new_file_publish(task->result, error);
+}
+
 static gboolean filter_file(void *context, const char *name, const TallyOriginal *original,
                             GError **error) {
   const Batch *batch = context;
@@ -85,17 +163,25 @@ static gboolean filter_file(void *context, const char *name, const TallyOriginal
   g_autofree char *path =
       g_strconcat(same_name, format->saving & TALLY_SAVED_WITH_SUFFIX ? ".tif" : "", NULL);
   g_autofree char *rival = g_strconcat(original->path, ".tif", NULL);
-  if ((format->saving & TALLY_SAVED_WITH_SUFFIX) && g_file_test(rival, G_FILE_TEST_EXISTS))
-    return tally_fail(error, TALLY_ERROR_OUTPUT,
-                      _("Its result would have the same name as that of “%s”"), rival);
+  if ((format->saving & TALLY_SAVED_WITH_SUFFIX) && !check_no_rival(rival, error))
+    return FALSE;
   g_autoptr(TallyNewFile) result = tally_new_file(path, error);
   if (!result)
     return FALSE;
-  Task task = {batch, original, format, result->draft, FALSE};
+  g_autoptr(GPtrArray) sheet_files =
+      g_ptr_array_new_with_free_func((GDestroyNotify)tally_new_file_free);
+  Task task = {.batch = batch,
+               .original = original,
+               .format = format,
+               .result = result,
+               .sheet_files = sheet_files};
   if (!filter_pages(&task, error))
     return FALSE;
-  return task.changed ? tally_new_file_publish(result, error)
-                      : copy_unchanged(&task, same_name, error);
+  return task.changed ? publish(&task, error) : copy_unchanged(&task, same_name, error);
+}
+
+static void end_file(void *batch, const char *name, const GError *failure) {
+  tally_account_end_file(((const Batch *)batch)->account, name, failure);
 }
 
 /* The folder's absolute name, once it exists. */
@@ -124,9 +210,14 @@ static gboolean run(const char *const *arguments, GError **error) {
   g_autoptr(TallyOptions) options = tally_checked_options(filter, string, error);
   g_autoptr(TallyFolder) folder = options ? tally_folder_open(arguments[1], error) : NULL;
   g_autofree char *output = folder ? make_output_folder(arguments[2], folder, error) : NULL;
-  if (output)
-    tally_folder_for_each(folder, filter_file, &(Batch){filter, string, output, replaces});
-  return output != NULL;
+  g_autoptr(TallyAccount) account = output ? tally_account_new(options, output, error) : NULL;
+  if (!account)
+    return FALSE;
+  Batch batch = {filter, options, string, output, replaces, tally_engine_new(tally_cuda_new()),
+                 account};
+  tally_folder_for_each(folder, filter_file, end_file, &batch);
+  tally_engine_free(batch.engine);
+  return tally_account_publish(account, error);
 }
 
 static gboolean straighten(const char *const *arguments, GError **error) {
@@ -156,7 +247,8 @@ const TallyService tally_straighten_folder = {
     .name = "plug-in-tally-straighten-folder",
     .title = N_("Straighten a Folder"),
     .menu_label = N_("_Straighten a Folder..."),
-    .help = N_("Level every image in a folder, into another folder"),
+    .help = N_("Level every image in a folder, correct its perspective or cut out its sheets, into "
+               "another folder"),
     .filter = &tally_straighten_filter,
     .arguments = {&tally_argument_images, &argument_results, &tally_argument_options},
     .run = straighten,

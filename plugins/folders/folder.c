@@ -38,7 +38,15 @@ void tally_folder_free(TallyFolder *folder) {
   g_free(folder);
 }
 
-void tally_folder_for_each(const TallyFolder *folder, TallyFileWork work, void *context) {
+void tally_append_remark(GString *message, const char *name, const char *remark) {
+  g_autofree char *shown = tally_name_text(name);
+  g_autofree char *line = g_strdup_printf("%s: %s", shown, remark);
+  g_autofree char *printable = tally_printable_text(line);
+  g_string_append_printf(message, "\n%s", printable);
+}
+
+void tally_folder_for_each(const TallyFolder *folder, TallyFileWork work, TallyFileEnd ended,
+                           void *context) {
   g_autoptr(GString) problems = g_string_new(NULL);
   gegl_init(NULL, NULL);
   tally_tags_init();
@@ -50,12 +58,10 @@ void tally_folder_for_each(const TallyFolder *folder, TallyFileWork work, void *
     g_autofree char *path = g_build_filename(folder->path, name, NULL);
     g_autoptr(GError) error = NULL;
     g_autoptr(TallyOriginal) original = tally_survey_file(path, &error);
-    if (original && work(context, name, original, &error))
-      continue;
-    g_autofree char *shown = tally_name_text(name);
-    g_autofree char *line = g_strdup_printf("%s: %s", shown, error->message);
-    g_autofree char *printable = tally_printable_text(line);
-    g_string_append_printf(problems, "\n%s", printable);
+    if (!original || !work(context, name, original, &error))
+      tally_append_remark(problems, name, error->message);
+    if (ended)
+      ended(context, name, error);
   }
   gimp_context_pop();
   if (problems->len > 0)

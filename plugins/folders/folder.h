@@ -16,7 +16,14 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(TallyFolder, tally_folder_free)
 
 typedef gboolean (*TallyFileWork)(void *context, const char *name, const TallyOriginal *original,
                                   GError **error);
-void tally_folder_for_each(const TallyFolder *folder, TallyFileWork work, void *context);
+/* Follows every file, even one that could not be opened. `failure` is NULL if it was done. */
+typedef void (*TallyFileEnd)(void *context, const char *name, const GError *failure);
+/* `ended` may be NULL. */
+void tally_folder_for_each(const TallyFolder *folder, TallyFileWork work, TallyFileEnd ended,
+                           void *context);
+
+/* As a new line about a file. */
+void tally_append_remark(GString *message, const char *name, const char *remark);
 
 /* Wrong options fail once, and not for every file. */
 TallyOptions *tally_checked_options(const TallyFilter *filter, const char *string, GError **error);

@@ -103,7 +103,7 @@ static gboolean export(const TallyFileFormat *format, TallyItem layer, const cha
 }
 
 gboolean tally_save_page(const TallyFileFormat *format, TallyImage image, const char *path,
-                         const TallyOriginal *original, int index, int count, GError **error) {
+                         const TallyOriginal *original, TallyPageNumber page, GError **error) {
   TallyItem layer = tally_only_layer(image, error);
   if (!layer)
     return FALSE;
@@ -111,7 +111,8 @@ gboolean tally_save_page(const TallyFileFormat *format, TallyImage image, const 
     layer = AS_ITEM(gimp_image_flatten(image));
   /* gexiv2 would drop later pages, so it comes before they do. */
   if (format->saving & TALLY_SAVED_AS_TIFF)
-    return tally_append_tiff_page(path, layer, original, index, count, error) &&
-           (index > 0 || tally_copy_tags(original, image, path, error));
-  return count == 1 ? export(format, layer, path, original, error) : tally_refuse_animation(error);
+    return tally_append_tiff_page(path, layer, original, page, error) &&
+           (page.index > 0 || tally_copy_tags(original, image, path, error));
+  return page.count == 1 ? export(format, layer, path, original, error)
+                         : tally_refuse_animation(error);
 }

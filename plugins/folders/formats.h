@@ -21,6 +21,6 @@ typedef struct {
 /* NULL for a name that is hidden, or is not a picture's. */
 const TallyFileFormat *tally_file_format_of(const char *name);
 
-/* Saves an image as page `index` of `count`, and fails if the file lost anything that it had. */
+/* Saves an image as a page, and fails if the file lost anything that it had. */
 gboolean tally_save_page(const TallyFileFormat *format, TallyImage image, const char *path,
-                         const TallyOriginal *original, int index, int count, GError **error);
+                         const TallyOriginal *original, TallyPageNumber page, GError **error);

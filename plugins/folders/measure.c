@@ -1,17 +1,14 @@
 /* Writes the co-occurrence features of every page in a folder to one table. */
 #include "common/base/error.h"
 #include "common/base/i18n.h"
-#include "common/engine/job.h"
 #include "common/report/report.h"
 #include "common/texture/texture.h"
 #include "cuda/backend.h"
 #include "plugins/folders/folder.h"
 #include "plugins/folders/new-file.h"
+#include "plugins/folders/page-job.h"
 #include "plugins/folders/pages.h"
 #include "plugins/folders/services.h"
-#include "plugins/gimp/drawable.h"
-#include "plugins/gimp/maps.h"
-#include "plugins/gimp/shown.h"
 
 typedef struct {
   TallyEngine *engine;
@@ -20,27 +17,12 @@ typedef struct {
   gboolean has_rows;
 } Table;
 
-static TallySource *open_map(void *layer, const TallyParam *param, const char *name,
-                             GError **error) {
-  return tally_map_source_new(*(TallyItem *)layer, param, name, error);
-}
-
-static void show_notice(void *context G_GNUC_UNUSED, const char *message) {
-  gimp_message(message);
-}
-
 static gboolean measure_page(Table *table, TallyImage image, const char *name, int page,
                              GError **error) {
   TallyItem layer = tally_only_layer(image, error);
-  g_autoptr(TallySource) source =
-      layer ? tally_shown_source_new(layer, tally_drawable_place(layer), error) : NULL;
-  if (!source)
-    return FALSE;
-  g_autoptr(TallyJob) job = tally_job_new(table->engine, table->options, source);
-  job->front.notice = show_notice;
-  const gboolean added = tally_job_open_maps(job, open_map, &layer, error) &&
-                         tally_job_run(job, error) &&
-                         tally_report_add(table->report, name, page, job->records, error);
+  g_autoptr(GPtrArray) records =
+      layer ? tally_page_records(table->engine, table->options, layer, error) : NULL;
+  const gboolean added = records && tally_report_add(table->report, name, page, records, error);
   table->has_rows |= added;
   return added;
 }
@@ -70,7 +52,7 @@ static gboolean run(const char *const *arguments, GError **error) {
     return FALSE;
   g_autoptr(TallyReport) report = tally_report_new(TALLY_FORMAT_CSV);
   Table table = {tally_engine_new(tally_cuda_new()), options, report, FALSE};
-  tally_folder_for_each(folder, measure_file, &table);
+  tally_folder_for_each(folder, measure_file, NULL, &table);
   tally_engine_free(table.engine);
   g_autofree char *text = tally_report_take(report, TRUE);
   return !table.has_rows ||

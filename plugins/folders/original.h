@@ -30,6 +30,13 @@ typedef struct {
   gboolean has_tag_blocks; /* a TIFF has EXIF or IPTC, or an EXR an owner or comments */
 } TallyOriginal;
 
+/* A page of a result. */
+typedef struct {
+  int source; /* the original's page that it comes from, from 0 */
+  int index;
+  int count; /* 0 if it is not known yet */
+} TallyPageNumber;
+
 void tally_original_free(TallyOriginal *original);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TallyOriginal, tally_original_free)
 

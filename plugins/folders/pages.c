@@ -101,7 +101,8 @@ void tally_pages_free(TallyPages *pages) {
   g_free(pages);
 }
 
-static TallyImage image_of_layer(TallyImage from, TallyItem layer) {
+TallyImage tally_image_of_layer(TallyItem layer) {
+  TallyImage from = gimp_item_get_image(layer);
   const TallyRect place = tally_drawable_place(layer);
   TallyImage image =
       tally_image_new_like(from, place.width, place.height, gimp_image_get_base_type(from));
@@ -132,7 +133,7 @@ TallyImage tally_pages_take(TallyPages *pages, int index) {
   /* GIMP makes a TIFF's canvas hold all its pages, at their positions. */
   if (original->kind == TALLY_FILE_PDF || original->kind == TALLY_FILE_TIFF) {
     TallyItem layer = g_array_index(pages->layers, TallyItem, index);
-    image = image_of_layer(pages->image, layer);
+    image = tally_image_of_layer(layer);
     gimp_image_remove_layer(pages->image, AS_LAYER(layer));
     if (original->opaque)
       gimp_image_flatten(image);

@@ -19,3 +19,6 @@ TallyImage tally_pages_take(TallyPages *pages, int index);
 
 /* Merges an image's layers as they look. TALLY_NONE if none is visible. */
 TallyItem tally_only_layer(TallyImage image, GError **error);
+
+/* A copy of it in a new image of its own size, which the caller deletes. */
+TallyImage tally_image_of_layer(TallyItem layer);

@@ -88,7 +88,7 @@ static gboolean write_samples(TIFF *tiff, TallySource *source) {
 }
 
 gboolean tally_append_tiff_page(const char *path, TallyItem layer, const TallyOriginal *original,
-                                int index, int count, GError **error) {
+                                TallyPageNumber page, GError **error) {
   TallyImage image = gimp_item_get_image(layer);
   const TallyRect canvas = {0, 0, gimp_image_get_width(image), gimp_image_get_height(image)};
   g_autoptr(TallySource) source = tally_shown_source_new(layer, canvas, error);
@@ -97,9 +97,9 @@ gboolean tally_append_tiff_page(const char *path, TallyItem layer, const TallyOr
   TIFF *tiff = TIFFOpen(path, "a");
   if (tiff) {
     set_layout(tiff, &source->info);
-    describe_page(tiff, image, original, index);
-    if (count > 1)
-      TIFFSetField(tiff, TIFFTAG_PAGENUMBER, index, count);
+    describe_page(tiff, image, original, page.source);
+    if (page.count != 1)
+      TIFFSetField(tiff, TIFFTAG_PAGENUMBER, page.index, page.count);
     errno = EFBIG; /* the one failure that is libtiff's own */
   }
   const gboolean written = tiff && write_samples(tiff, source) && TIFFWriteDirectory(tiff);

@@ -7,4 +7,4 @@
 
 /* Appends a layer as page `index` of `count`, with what the original's page said about itself. */
 gboolean tally_append_tiff_page(const char *path, TallyItem layer, const TallyOriginal *original,
-                                int index, int count, GError **error);
+                                TallyPageNumber page, GError **error);

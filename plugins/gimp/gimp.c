@@ -49,6 +49,8 @@ gboolean tally_item_is_chained(TallyItem item G_GNUC_UNUSED) {
   return FALSE;
 }
 
+void tally_chain_item(TallyItem item G_GNUC_UNUSED, gboolean chained G_GNUC_UNUSED) {}
+
 gboolean tally_has_visible_filters(TallyItem drawable) {
   /* A floating selection lies among the filters of its drawable, and GIMP then cannot list them. */
   if (!gimp_item_is_layer(drawable) ||
@@ -137,6 +139,10 @@ void tally_activate_layer(TallyItem layer) {
 
 gboolean tally_item_is_chained(TallyItem item) {
   return gimp_item_get_linked(item);
+}
+
+void tally_chain_item(TallyItem item, gboolean chained) {
+  gimp_item_set_linked(item, chained);
 }
 
 gboolean tally_has_visible_filters(TallyItem drawable G_GNUC_UNUSED) {

@@ -64,6 +64,7 @@ void tally_activate_layer(TallyItem layer);
 
 /* Never in GIMP 3, which has no chains. */
 gboolean tally_item_is_chained(TallyItem item);
+void tally_chain_item(TallyItem item, gboolean chained);
 
 /* Non-destructive ones, which GIMP 2.10 lacks. */
 gboolean tally_has_visible_filters(TallyItem drawable);

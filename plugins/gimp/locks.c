@@ -74,3 +74,29 @@ void tally_unlock_image(TallyImage image) {
       gimp_layer_set_lock_alpha(AS_LAYER(item), FALSE);
   }
 }
+
+static gboolean has_chained_owner(TallyItem item) {
+  TallyItem owner = owner_of(item);
+  return owner && (tally_item_is_chained(owner) || has_chained_owner(owner));
+}
+
+static GArray *chained_items(TallyImage image, gboolean outermost) {
+  GArray *items = all_items(image);
+  for (guint i = items->len; i-- > 0;) {
+    TallyItem item = g_array_index(items, TallyItem, i);
+    if (!tally_item_is_chained(item) || (outermost && has_chained_owner(item)))
+      g_array_remove_index(items, i);
+  }
+  return items;
+}
+
+GArray *tally_outermost_chained(TallyImage image) {
+  return chained_items(image, TRUE);
+}
+
+GArray *tally_unchain_image(TallyImage image) {
+  GArray *items = chained_items(image, FALSE);
+  for (guint i = 0; i < items->len; i++)
+    tally_chain_item(g_array_index(items, TallyItem, i), FALSE);
+  return items;
+}

@@ -15,3 +15,9 @@ gboolean tally_check_unlocked(TallyItem item, TallyLocks locks, GError **error);
 
 /* For an image that Tally made or opened itself. */
 void tally_unlock_image(TallyImage image);
+
+/* The chained items that lie in no chained group. An array of TallyItem. */
+GArray *tally_outermost_chained(TallyImage image);
+
+/* Returns the items that were chained. */
+GArray *tally_unchain_image(TallyImage image);

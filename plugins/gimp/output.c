@@ -22,9 +22,34 @@ void tally_set_output(TallyOptions *options, TallyDestination output) {
   tally_options_set(options, &tally_param_output, tally_param_output.choices[output].name, NULL);
 }
 
+static gboolean applies(const TallyParam *param, const TallyOptions *options) {
+  return !param->applies || param->applies(options);
+}
+
+void tally_drop_idle_options(TallyOptions *options) {
+  if (tally_options_filter(options)->result != TALLY_OUTPUT_TRANSFORM)
+    return;
+  for (const TallyParam *const *param = tally_options_params(options); *param; param++)
+    if (!applies(*param, options))
+      tally_options_reset(options, *param);
+}
+
+gboolean tally_has_corrections(const TallyPlugIn *plug_in, const TallyOptions *options) {
+  for (const TallyParam *const *param = plug_in->corrections; param && *param; param++)
+    if (applies(*param, options) && !tally_options_is_default(options, *param))
+      return TRUE;
+  return FALSE;
+}
+
+void tally_forget_corrections(const TallyPlugIn *plug_in, TallyOptions *options) {
+  for (const TallyParam *const *param = plug_in->corrections; param && *param; param++)
+    tally_options_reset(options, *param);
+}
+
 char *tally_last_values(const TallyCall *call) {
   g_autoptr(TallyOptions) others = tally_options_copy(call->options);
   tally_options_reset(others, &tally_param_output);
+  tally_forget_corrections(call->plug_in, others);
   g_autofree char *string = tally_options_to_string(others);
   if (tally_options_int(call->options, &tally_param_output) == (int)tally_first_output(call))
     return g_steal_pointer(&string);

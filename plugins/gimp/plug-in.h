@@ -26,14 +26,14 @@ typedef struct {
   gboolean measured;     /* as numbers, in a new 32-bit float image */
   gboolean apart;        /* in a new image, since it does not suit this one */
   GArray *path, *guides; /* of TallyStroke, or NULL; they are freed with the placement */
-  TallyTurn turn;        /* if its angle is not 0 */
+  GArray *turns;         /* of TallyTurn, or NULL; likewise */
 } TallyPlacement;
 
-/* A result that GIMP 3 returns beside the report: a double, doubles or strings. */
+/* A result that GIMP 3 returns beside the report: an integer, a double, doubles or strings. */
 typedef struct {
   const char *name, *help;
-  const char *type; /* "d", "ad" or "as" */
-  GVariant *(*get)(const TallyRecord *record);
+  const char *type; /* "i", "d", "ad" or "as" */
+  GVariant *(*get)(const GPtrArray *records);
 } TallyReturn;
 
 /* Rows of the form that belong together. */
@@ -41,6 +41,8 @@ typedef struct {
   const char *title;               /* translatable, or NULL */
   const TallyParam *const *params; /* ends with NULL */
 } TallySection;
+
+#define TALLY_PARAMS(...) ((const TallyParam *const[]){__VA_ARGS__, NULL})
 
 /* What the image has to offer beyond the options. */
 typedef struct {
@@ -94,9 +96,10 @@ typedef struct {
    * needs. If none is chosen, the click takes the photograph's own. */
   const TallyParam *clicked, *clicked_map;
   /* Optional. Handles to drag, in the picture's pixels, or FALSE if the options have none. `latest`
-   * may be NULL, or older than the options. */
+   * may be NULL, or older than the options. Of several figures it gives that nearest the pointer.
+   */
   gboolean (*get_figure)(const TallyOptions *options, const TallyResults *latest,
-                         const TallyImageInfo *image, TallyFigure *figure);
+                         const TallyImageInfo *image, TallyPoint pointer, TallyFigure *figure);
   void (*set_figure)(TallyOptions *options, const TallyImageInfo *image, const TallyFigure *figure,
                      TallyGrip moved);
   /* Optional. A mask among the outputs by which a switch tints the preview, and that switch's
@@ -105,7 +108,8 @@ typedef struct {
   /* Optional. Further options for previews. */
   const char *preview_options;
 
-  /* The preview draws either over the picture, in its pixels, or a chart and table in its place. */
+  /* The preview draws either over the picture, in its pixels, or a chart and table in its place. A
+   * transform needs neither. */
   void (*draw_over)(cairo_t *cr, const TallyResults *results, int band);
   void (*draw_chart)(cairo_t *cr, const TallyResults *results, int width, int height);
 
@@ -115,8 +119,13 @@ typedef struct {
   void (*draw_beside)(cairo_t *cr, const TallyResults *results, TallyRect panel, int band);
   int (*band_at)(const TallyResults *results, TallyRect panel, double x, double y);
 
-  /* Optional. The degrees by which the picture under the drawing is turned clockwise. */
-  double (*preview_turn)(const TallyResults *results);
+  /* Optional, for a transform. Whether a line can be dragged along its preview, and what that
+   * sets. The ends are in the source's pixels. */
+  gboolean (*takes_line)(const TallyOptions *options);
+  void (*set_line)(TallyOptions *options, const TallyResults *shown, TallyXY from, TallyXY to);
+  /* Optional; ends with NULL. Options that overrule what is measured in one picture. A button
+   * resets them, and they are not remembered. */
+  const TallyParam *const *corrections;
 
   const TallyReturn *returns; /* ends with a NULL name; or NULL */
 } TallyPlugIn;

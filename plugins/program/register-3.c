@@ -91,19 +91,24 @@ static void add_return(GimpProcedure *procedure, const TallyReturn *extra) {
   else if (g_str_equal(extra->type, "ad"))
     gimp_procedure_add_double_array_return_value(procedure, extra->name, extra->name, help,
                                                  G_PARAM_READWRITE);
+  else if (g_str_equal(extra->type, "i"))
+    gimp_procedure_add_int_return_value(procedure, extra->name, extra->name, help, 0, G_MAXINT, 0,
+                                        G_PARAM_READWRITE);
   else
     gimp_procedure_add_double_return_value(procedure, extra->name, extra->name, help, -G_MAXDOUBLE,
                                            G_MAXDOUBLE, 0, G_PARAM_READWRITE);
 }
 
-static void set_return(GValue *value, const TallyReturn *extra, const TallyRecord *record) {
-  g_autoptr(GVariant) result = g_variant_ref_sink(extra->get(record));
+static void set_return(GValue *value, const TallyReturn *extra, const GPtrArray *records) {
+  g_autoptr(GVariant) result = g_variant_ref_sink(extra->get(records));
   if (g_str_equal(extra->type, "as")) {
     g_value_take_boxed(value, g_variant_dup_strv(result, NULL));
   } else if (g_str_equal(extra->type, "ad")) {
     gsize count;
     const double *numbers = g_variant_get_fixed_array(result, &count, sizeof *numbers);
     gimp_value_set_double_array(value, numbers, count);
+  } else if (g_str_equal(extra->type, "i")) {
+    g_value_set_int(value, g_variant_get_int32(result));
   } else {
     g_value_set_double(value, g_variant_get_double(result));
   }
@@ -126,7 +131,7 @@ static GimpValueArray *run(GimpProcedure *procedure, GimpRunMode mode,
   g_value_set_object(gimp_value_array_index(values, index++), call.result);
   g_value_set_string(gimp_value_array_index(values, index++), call.report);
   for (const TallyReturn *extra = served->returns; extra && extra->name; extra++)
-    set_return(gimp_value_array_index(values, index++), extra, call.records->pdata[0]);
+    set_return(gimp_value_array_index(values, index++), extra, call.records);
   return values;
 }
 

@@ -4,6 +4,7 @@
 #include "common/base/i18n.h"
 #include "common/options/shared-params.h"
 #include "plugins/dialog/dialog.h"
+#include "plugins/gimp/capture.h"
 #include "plugins/gimp/drawable.h"
 #include "plugins/gimp/layers.h"
 #include "plugins/gimp/live.h"
@@ -53,15 +54,17 @@ static gboolean compute_and_place(TallyCall *call, TallySource *source, TallyRec
   if (unlimited)
     selected = tally_image_bounds(&source->info);
   g_autoptr(TallyOptions) options = tally_options_copy(call->options);
+  if (call->mode != GIMP_RUN_NONINTERACTIVE)
+    tally_drop_idle_options(options);
   g_autoptr(TallySource) cached = tally_source_cache_lazily(source);
   g_autoptr(TallyJob) job = tally_job_new(call->engine, options, source);
   /* Layers are drawn after the job has run, on the same threads. */
   g_auto(TallyScope) scope;
   tally_job_enter(job, &scope);
   /* GIMP hands pixels over slowly, so they are fetched once, while CUDA starts. */
-  if (2 * tally_rect_area(selected) > tally_rect_area(job->region) &&
-      tally_rect_area(job->region) * tally_pixel_size(&source->info) < tally_job_memory(job) / 4)
+  if (2 * tally_rect_area(selected) > tally_rect_area(job->region) && tally_can_cache_source(job))
     job->source = cached;
+  job->capture = tally_capture_for(call->plug_in->filter, call->drawable);
   job->front = (TallyFrontEnd){.progress = show_progress, .notice = show_notice};
   if (call->plug_in->filter->flags & TALLY_FILTER_WINDOWED)
     job->region = selected;

@@ -60,7 +60,11 @@ START = """(define image (open "photo.png")) (define layer (top image)) (gimp-it
 
 @pytest.mark.parametrize(
     "name",
-    [pytest.param(name, marks=[] if name == "lines" else pytest.mark.thorough) for name in DIALOGS],
+    [
+        pytest.param(name, marks=[] if name == "lines" else pytest.mark.thorough)
+        for name in DIALOGS
+        if name != "straighten"  # which does not repeat a typed tilt, and has a test of its own
+    ],
 )
 def test_preview_cancel_ok_undo_and_repeat(gimp, screen, name):
     title, picture, options, shown, key, value = DIALOGS[name]

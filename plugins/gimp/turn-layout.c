@@ -1,0 +1,53 @@
+#include "plugins/gimp/turn-layout.h"
+
+#include <math.h>
+
+/* Beyond what a cubic reads, even where the picture shrinks to a quarter. */
+enum { READ_MARGIN = 8 };
+
+GArray *tally_turns_of(const GPtrArray *records) {
+  GArray *turns = g_array_new(FALSE, FALSE, sizeof(TallyTurn));
+  for (guint i = 0; i < records->len; i++) {
+    const TallyTurn turn = tally_record_turn(records->pdata[i]);
+    g_array_append_val(turns, turn);
+  }
+  return turns;
+}
+
+/* Along one side: about `middle`, but within the input if it fits there. */
+static int start_around(double middle, int length, int input_length) {
+  if (length > input_length)
+    return (input_length - length) / 2;
+  return (int)CLAMP(round(middle - (length - 1) / 2.0), 0, input_length - length);
+}
+
+TallyRect tally_turn_place(const TallyTurn *turn, TallyRect input) {
+  int x = (input.width - turn->width) / 2, y = (input.height - turn->height) / 2;
+  if (turn->has_corners) {
+    const TallyQuad box = tally_quad_bounds(&turn->corners);
+    x = start_around((box.corners[0].x + box.corners[2].x) / 2, turn->width, input.width);
+    y = start_around((box.corners[0].y + box.corners[2].y) / 2, turn->height, input.height);
+  }
+  return (TallyRect){input.x + x, input.y + y, turn->width, turn->height};
+}
+
+gboolean tally_turn_fills_corners(const TallyTurn *turn, gboolean has_alpha) {
+  return turn->background[3] > 0.5 && (turn->background_was_given || !has_alpha);
+}
+
+TallyRect tally_turn_reads(const TallyTurn *turn, TallyRect part) {
+  const TallyMatrix back = tally_matrix_inverse(turn->matrix);
+  const TallyQuad outline = tally_move_quad(
+                      &back, tally_quad_around(part.x, part.y, part.width, part.height)),
+                  box = tally_quad_bounds(&outline);
+  const int left = (int)floor(box.corners[0].x), top = (int)floor(box.corners[0].y);
+  return tally_rect_grown(
+      (TallyRect){left, top, (int)ceil(box.corners[2].x) - left, (int)ceil(box.corners[2].y) - top},
+      READ_MARGIN);
+}
+
+TallyRect tally_rect_around(TallyRect a, TallyRect b) {
+  const int left = MIN(a.x, b.x), top = MIN(a.y, b.y);
+  return (TallyRect){left, top, MAX(a.x + a.width, b.x + b.width) - left,
+                     MAX(a.y + a.height, b.y + b.height) - top};
+}

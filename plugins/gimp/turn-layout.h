@@ -1,0 +1,24 @@
+/* Where GIMP puts the results of a transform, for the image and its preview alike. */
+#pragma once
+
+#include "common/base/portable.h"
+#include "common/report/turn.h"
+
+/* An array of TallyTurn, one for each record. */
+GArray *tally_turns_of(const GPtrArray *records);
+
+/* The result's place, given the input's. It keeps its middle, and a sheet stays where it lay. */
+TallyRect tally_turn_place(const TallyTurn *turn, TallyRect input);
+
+/* Whether empty corners get the turn's background. Otherwise they are transparent. */
+gboolean tally_turn_fills_corners(const TallyTurn *turn, gboolean has_alpha);
+
+/* The input's pixels that a part of the result is made of. They may lie beyond the input. */
+TallyRect tally_turn_reads(const TallyTurn *turn, TallyRect part);
+
+/* The smallest rectangle that holds both. */
+TallyRect tally_rect_around(TallyRect a, TallyRect b);
+
+static inline gboolean tally_rect_equal(TallyRect a, TallyRect b) {
+  return a.x == b.x && a.y == b.y && a.width == b.width && a.height == b.height;
+}
