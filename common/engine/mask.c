@@ -3,6 +3,17 @@
 #include "common/base/memory.h"
 #include "common/options/shared-params.h"
 
+/* In blocks, which the compiler makes vectors of. */
+static void keep_nonzero(uint8_t *restrict kept, const uint8_t *restrict bytes, size_t count) {
+  enum { BLOCK = 16 };
+  size_t at = 0;
+  for (; at + BLOCK <= count; at += BLOCK)
+    for (size_t i = 0; i < BLOCK; i++)
+      kept[at + i] &= bytes[at + i] != 0;
+  for (; at < count; at++)
+    kept[at] &= bytes[at] != 0;
+}
+
 static gboolean apply_part(TallySource *part, TallyRect rect, uint8_t *kept, GError **error) {
   const size_t count = tally_rect_area(rect);
   const TallyGapRule rule = tally_gap_rule(&part->info);
@@ -10,8 +21,7 @@ static gboolean apply_part(TallySource *part, TallyRect rect, uint8_t *kept, GEr
   if (!pixels || !part->read(part, rect, pixels, error))
     return FALSE;
   if (tally_pixel_size(&part->info) == 1 && !part->info.has_nodata)
-    for (size_t i = 0; i < count; i++)
-      kept[i] &= pixels[i] != 0;
+    keep_nonzero(kept, pixels, count);
   else
     for (size_t i = 0; i < count; i++)
       kept[i] &= tally_mask_keeps(&rule, pixels, i);

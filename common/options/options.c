@@ -204,6 +204,6 @@ gboolean tally_options_was_given(const TallyOptions *options, const TallyParam *
 
 char **tally_options_choices(const TallyOptions *options, const TallyParam *param) {
   const char *text = tally_options_text(options, param);
-  g_autofree char *all = tally_param_join_choices(param, ",");
-  return g_strsplit(strcmp(text, "all") == 0 ? all : text, ",", -1);
+  g_autofree char *all = strcmp(text, "all") == 0 ? tally_param_join_choices(param, ",") : NULL;
+  return g_strsplit(all ? all : text, ",", -1);
 }

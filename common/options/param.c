@@ -6,10 +6,19 @@
 
 #include <math.h>
 
+/* In any letter case, and with “_” or a space for “-”. */
+static gboolean spells(const char *typed, const char *name) {
+  const int case_bit = 'a' - 'A';
+  for (; *name; typed++, name++)
+    if (*typed != *name && !(g_ascii_isalpha(*name) && (*typed ^ *name) == case_bit) &&
+        !(*name == '-' && (*typed == '_' || *typed == ' ')))
+      return FALSE;
+  return *typed == '\0';
+}
+
 int tally_param_find_choice(const TallyParam *param, const char *name) {
-  g_autofree char *dashed = g_strdelimit(g_strdup(name), "_ ", '-');
   for (const TallyChoice *choice = param->choices; choice->name; choice++)
-    if (g_ascii_strcasecmp(dashed, choice->name) == 0)
+    if (spells(name, choice->name))
       return (int)(choice - param->choices);
   return -1;
 }
@@ -94,20 +103,22 @@ static char *parse_choices(const TallyParam *param, const char *text, GError **e
     tally_set_error(error, TALLY_ERROR_OPTION, _("choose at least one"));
     return NULL;
   }
-  g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+  guint64 seen = 0;
+  g_autoptr(GString) names = g_string_new(NULL);
   for (char **item = items; *item; item++) {
     double index;
-    char *name = parse_choice(param, *item, &index, error);
+    g_autofree char *name = parse_choice(param, *item, &index, error);
     if (!name)
       return NULL;
-    g_free(*item);
-    *item = name;
-    if (!g_hash_table_add(seen, g_strdup(name))) {
+    g_assert(index < 64);
+    if (seen >> (int)index & 1) {
       tally_set_error(error, TALLY_ERROR_OPTION, _("“%s” is listed twice"), name);
       return NULL;
     }
+    seen |= G_GUINT64_CONSTANT(1) << (int)index;
+    g_string_append(g_string_append(names, item == items ? "" : ","), name);
   }
-  return g_strjoinv(",", items);
+  return g_string_free(g_steal_pointer(&names), FALSE);
 }
 
 static char *parse_trimmed(const TallyParam *param, const char *text, double *number,
@@ -129,16 +140,21 @@ static char *parse_trimmed(const TallyParam *param, const char *text, double *nu
   }
 }
 
+/* Values pasted from documents bring no-break spaces, wide digits and typographic minus signs. */
+static char *plain_text(const char *text) {
+  g_autofree char *valid = g_utf8_make_valid(text, -1);
+  g_autofree char *plain = g_utf8_normalize(valid, -1, G_NORMALIZE_NFKC);
+  GString *typed = g_string_new(plain);
+  g_string_replace(typed, "−", "-", 0);
+  return g_string_free(typed, FALSE);
+}
+
 char *tally_param_parse(const TallyParam *param, const char *text, double *number, GError **error) {
   *number = 0;
   if (param->type == TALLY_PARAM_MAP || param->type == TALLY_PARAM_OUTPUT)
     return g_strdup(text);
-  /* Values pasted from documents bring no-break spaces, wide digits and typographic minus signs. */
-  g_autofree char *valid = g_utf8_make_valid(text, -1);
-  g_autofree char *plain = g_utf8_normalize(valid, -1, G_NORMALIZE_NFKC);
-  g_autoptr(GString) typed = g_string_new(plain);
-  g_string_replace(typed, "−", "-", 0);
-  char *standard = parse_trimmed(param, g_strstrip(typed->str), number, error);
+  g_autofree char *typed = g_str_is_ascii(text) ? g_strdup(text) : plain_text(text);
+  char *standard = parse_trimmed(param, g_strstrip(typed), number, error);
   if (!standard)
     g_prefix_error(error, "%s: ", param->name);
   return standard;

@@ -70,8 +70,10 @@ static TallyValue square_of(Block *block, GVariant *square) {
   const TallyValue rows = new_items(block, TALLY_LIST, side);
   for (size_t i = 0; i < side; i++) {
     const TallyValue row = new_items(block, TALLY_LIST, side);
-    for (size_t j = 0; row.as.items && j < side; j++)
-      set_item(&row, j, integer(counts[i * side + j]));
+    /* In place, which for thousands of counts is several times as fast as set_item. */
+    TallyValue *items = (TallyValue *)row.as.items;
+    for (size_t j = 0; items && j < side; j++)
+      items[j] = (TallyValue){TALLY_INTEGER, .as.integer = counts[i * side + j]};
     set_item(&rows, i, row);
   }
   return rows;

@@ -10,6 +10,7 @@ libtally_a_SOURCES += \
   common/texture/windows-cpu.c common/texture/windows-cpu.h common/texture/windows-reference.c \
   common/texture/windows-simd.h common/texture/windows.h
 libtally_a_SOURCES += \
+  common/texture/directions.c \
   common/texture/by-label.c common/texture/by-label.h common/texture/feature-records.c \
   common/texture/feature-records.h common/texture/measurement.c common/texture/measurement.h \
   common/texture/objects.c common/texture/objects.h common/texture/scale.c common/texture/scale.h \

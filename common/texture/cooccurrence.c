@@ -55,6 +55,7 @@ static gboolean list_matrices(const TallyMeasurement *m, int channel, const uint
 static gboolean measure_whole(const TallyMeasurement *m, const TallyFeatureNames *names,
                               GError **error) {
   const int channels = m->setup->channel_count;
+  const gboolean lists_matrices = tally_options_int(m->job->options, &tally_param_matrices);
   g_autofree double *values = tally_allocate(names->count, sizeof *values, error);
   if (!values)
     return FALSE;
@@ -66,13 +67,14 @@ static gboolean measure_whole(const TallyMeasurement *m, const TallyFeatureNames
     g_autofree uint64_t *counts = tally_count_pairs(m, m->specimen, quantizer, NULL, 1, error);
     if (!counts ||
         !tally_describe_counts(m, channel, quantizer->levels, counts, &result, 1, error) ||
-        !list_matrices(m, channel, counts, &matrices, error))
+        (lists_matrices && !list_matrices(m, channel, counts, &matrices, error)))
       return FALSE;
   }
   TallyRecord *record = tally_measurement_add_record(m);
   tally_record_features(record, names, values);
   tally_texture_record_ranges(m->setup, record);
-  tally_record_add(record, "matrices", g_variant_builder_end(&matrices), TALLY_IN_JSON);
+  if (lists_matrices)
+    tally_record_add(record, "matrices", g_variant_builder_end(&matrices), TALLY_IN_JSON);
   return TRUE;
 }
 
@@ -211,7 +213,8 @@ static gboolean make_plan(TallyJob *job, void *own, GError **error) {
   tally_feature_names_init(&plan->names, setup);
   const int side = plan->side, bands = setup->channel_count * setup->directions.count;
   /* The counts are held as totals, in each page's record and in the picture. */
-  const gboolean pages_hold_counts = has_pages(job) && !tally_job_map(job, &tally_param_labels);
+  const gboolean pages_hold_counts = has_pages(job) && !tally_job_map(job, &tally_param_labels) &&
+                                     tally_options_int(job->options, &tally_param_matrices);
   const double copies = 2 + (pages_hold_counts ? tally_slice_count(job->source) : 1);
   if (!tally_check_memory(copies * sizeof(uint64_t) * side * side * bands, tally_job_memory(job),
                           error))
@@ -248,7 +251,7 @@ const TallyFilter tally_cooccurrence_filter = {
             &tally_param_channel, &tally_param_range, &tally_param_quantize, &tally_param_angles,
             &tally_param_offsets, &tally_param_combine, &tally_param_first_level, &tally_param_mask,
             &tally_param_nodata, &tally_param_labels, &tally_param_directed, &tally_param_stack,
-            &tally_param_range_of, &tally_param_bin_width, NULL},
+            &tally_param_range_of, &tally_param_bin_width, &tally_param_matrices, NULL},
     .check = tally_check_texture_options,
     .plan_size = sizeof(CooccurrencePlan),
     .plan = make_plan,

@@ -2,7 +2,11 @@
 
 #include "common/texture/quantizer.h"
 
-enum { TASK_PIXELS = 1 << 18, COPIES = 2 };
+enum {
+  TASK_PIXELS = 1 << 18,
+  COPIES = 4,              /* of a matrix: as many as there are levels in a word */
+  PAIRS_WORTH_A_CELL = 16, /* for each cell, from which all of the copies pay */
+};
 
 size_t tally_pair_counts(const TallyPairPlan *plan) {
   return (size_t)plan->regions * plan->offset_count * plan->quantizer.levels *
@@ -50,7 +54,7 @@ typedef struct {
   const TallyPairPlan *plan;
   const TallyTile *tile;
   Span *spans;
-  uint16_t *levels; /* an invalid pixel has the one after the last, so it needs no test */
+  uint16_t *levels; /* only in spans. An invalid pixel has one past the last, and needs no test */
   int task_rows;
 } Work;
 
@@ -71,11 +75,9 @@ static void quantize_band(void *context, int task, TallyWorker *worker G_GNUC_UN
       left++;
     while (pixels.mask && left < right && !pixels.mask[start + right - 1])
       right--;
-    uint16_t *row = work->levels + start;
-    tally_quantize(&work->plan->quantizer, &pixels, (TallyRect){band.x + left, y, right - left, 1},
-                   row + left);
-    for (int x = left; x < right; x++)
-      row[x] = MIN(row[x], invalid);
+    tally_quantize_run(
+        &work->plan->quantizer, &pixels,
+        &(TallyLevelRun){start + left, right - left, invalid, work->levels + start + left});
     work->spans[y - pixels.rect.y] = (Span){band.x + left, band.x + right};
   }
 }
@@ -100,35 +102,52 @@ TALLY_INLINE Pairs pairs_of_row(const Work *work, TallyRect starts, int y, int i
                  tally_rect_index(pixels, left + offset.dx, y + offset.dy), right - left};
 }
 
-static size_t copies_size(size_t levels) {
-  return (levels + 1) * (levels + 1) * COPIES * sizeof(uint32_t);
+static size_t copy_size(size_t levels) {
+  return (levels + 1) * (levels + 1) * sizeof(uint32_t);
 }
 
-/* Neighbouring pairs mostly hit the same cell, so they take turns at separate copies of the matrix.
- */
+TALLY_INLINE void count_row(const uint16_t *first, const uint16_t *second, size_t count,
+                            size_t side, uint32_t *const copies[COPIES]) {
+  size_t x = 0;
+  /* While a cell's number fits in 16 bits, one multiplication gives four of them. */
+  for (; side * side <= UINT16_MAX && x + COPIES <= count; x += COPIES) {
+    uint64_t firsts, seconds;
+    memcpy(&firsts, first + x, sizeof firsts);
+    memcpy(&seconds, second + x, sizeof seconds);
+    const uint64_t cells = firsts * side + seconds;
+    TALLY_UNROLL
+    for (int i = 0; i < COPIES; i++)
+      copies[i][(uint16_t)(cells >> 16 * i)]++;
+  }
+  for (; x < count; x++)
+    copies[x % COPIES][first[x] * side + second[x]]++;
+}
+
+/* Neighbouring pairs mostly hit the same cell, so they take turns at separate copies of the matrix:
+ * at half as many, where clearing and adding the others would cost more than it saves. */
 static void count_whole(const Work *work, TallyRect starts, int index, uint32_t *matrix,
                         TallyWorker *worker) {
-  const size_t levels = work->plan->quantizer.levels, side = levels + 1;
-  uint32_t *even = tally_worker_scratch(worker, copies_size(levels));
-  if (!even)
+  const size_t levels = work->plan->quantizer.levels, side = levels + 1, cells = side * side;
+  const size_t used = tally_rect_area(starts) > PAIRS_WORTH_A_CELL * cells ? COPIES : COPIES / 2;
+  uint32_t *sums = tally_worker_scratch(worker, COPIES * copy_size(levels)), *copies[COPIES];
+  if (!sums)
     return;
-  memset(even, 0, copies_size(levels));
-  uint32_t *odd = even + side * side;
+  memset(sums, 0, used * copy_size(levels));
+  for (size_t i = 0; i < COPIES; i++)
+    copies[i] = sums + i % used * cells;
   for (int y = starts.y; y < starts.y + starts.height; y++) {
     const Pairs pairs = pairs_of_row(work, starts, y, index);
-    const uint16_t *first = work->levels + pairs.first, *second = work->levels + pairs.second;
-    int x = 0;
-    for (; x + COPIES <= pairs.count; x += COPIES) {
-      even[first[x] * side + second[x]]++;
-      odd[first[x + 1] * side + second[x + 1]]++;
-    }
-    if (x < pairs.count)
-      even[first[x] * side + second[x]]++;
+    count_row(work->levels + pairs.first, work->levels + pairs.second, pairs.count, side, copies);
   }
+  for (size_t i = 0; used == COPIES && i < 2 * cells; i++)
+    sums[i] += copies[2][i];
+  const gboolean alone = worker->team->threads == 1;
   for (size_t i = 0; i < levels; i++)
     for (size_t j = 0; j < levels; j++) {
-      const uint32_t count = even[i * side + j] + odd[i * side + j];
-      if (count)
+      const uint32_t count = sums[i * side + j] + copies[1][i * side + j];
+      if (alone)
+        matrix[i * levels + j] += count;
+      else if (count)
         __atomic_fetch_add(&matrix[i * levels + j], count, __ATOMIC_RELAXED);
     }
 }
@@ -214,7 +233,7 @@ TallyStage tally_pair_stage(TallyPairCollector *collector) {
       .result = {tally_pair_counts(plan) * sizeof(uint32_t), 0, 0},
       .device_scratch = {0, 0, sizeof(uint16_t)},
       .cpu_scratch = {0, 0, sizeof(uint16_t)},
-      .worker_scratch = copies_size(plan->quantizer.levels),
+      .worker_scratch = COPIES * copy_size(plan->quantizer.levels),
       .cpu_nanoseconds_per_cell = 1 + plan->offset_count,
       .reference = count_plainly,
       .tuned = count_in_parallel,

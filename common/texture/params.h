@@ -9,7 +9,7 @@ extern const TallyParam tally_param_channel, tally_param_levels, tally_param_ran
     tally_param_combine, tally_param_window_features, tally_param_matrix_features,
     tally_param_first_level, tally_param_nodata, tally_param_window, tally_param_step,
     tally_param_raw, tally_param_labels, tally_param_directed, tally_param_stack,
-    tally_param_range_of, tally_param_bin_width;
+    tally_param_range_of, tally_param_bin_width, tally_param_matrices;
 
 typedef enum {
   TALLY_QUANTIZE_LINEAR,
@@ -48,6 +48,7 @@ typedef struct {
   char names[TALLY_MAX_OFFSETS][sizeof "-1024,-1024,-1024"]; /* the angle, or the offset */
 } TallyDirections;
 
+gboolean tally_check_directions(const TallyOptions *options, GError **error);
 void tally_read_directions(const TallyOptions *options, TallyDirections *directions);
 
 /* What both filters check before they read anything. */

@@ -5,13 +5,17 @@
 #include <float.h>
 #include <math.h>
 
-double tally_key_value(const TallyChannel *channel, uint64_t key) {
-  if (!tally_type_is_float(channel->type))
-    return (double)((int64_t)key + tally_type_lowest(channel->type));
+TALLY_INLINE double float_of_key(uint64_t key) {
   const uint64_t bits = key >> 63 ? key ^ UINT64_C(1) << 63 : ~key;
   double value;
   memcpy(&value, &bits, sizeof value);
   return value;
+}
+
+double tally_key_value(const TallyChannel *channel, uint64_t key) {
+  return tally_type_is_float(channel->type)
+             ? float_of_key(key)
+             : (double)((int64_t)key + tally_type_lowest(channel->type));
 }
 
 static double level_of(const TallySpacing *rule, double value) {
@@ -93,11 +97,40 @@ TallyPixels tally_tile_pixels(const TallyTile *tile) {
   return (TallyPixels){tile->pixels, tile->inputs[0], tile->inputs[1]};
 }
 
-TALLY_INLINE void quantize_run(const TallyQuantizer *quantizer, TallySampleType type,
-                               const TallyPixels *from, size_t first, int count,
-                               uint16_t *restrict levels) {
-  for (int i = 0; i < count; i++)
-    levels[i] = (uint16_t)tally_pixel_level(quantizer, type, from, first + i);
+/* Where floats' levels are evenly spaced, arithmetic nearly always names the right one. */
+typedef struct {
+  double second_level, levels_per_unit;
+} Guess;
+
+static Guess guess_for(const TallyQuantizer *quantizer) {
+  const double low = tally_key_value(&quantizer->channel, quantizer->thresholds[1]),
+               high = tally_key_value(&quantizer->channel,
+                                      quantizer->thresholds[quantizer->levels - 1]);
+  return (Guess){low, (quantizer->levels - 2) / (high - low)};
+}
+
+TALLY_INLINE int float_level(const TallyQuantizer *quantizer, Guess guess, uint64_t key) {
+  const uint64_t *thresholds = quantizer->thresholds;
+  const double place = (float_of_key(key) - guess.second_level) * guess.levels_per_unit + 1;
+  const int top = quantizer->levels - 1, level = place >= top ? top : place > 0 ? (int)place : 0;
+  return thresholds[level] <= key && (level == top || key < thresholds[level + 1])
+             ? level
+             : tally_search_level(thresholds, key);
+}
+
+TALLY_INLINE void quantize_run(TallyQuantizer quantizer, TallyChannel channel, TallyPixels from,
+                               const TallyLevelRun *run) {
+  const Guess guess = tally_type_is_float(channel.type) ? guess_for(&quantizer) : (Guess){0, 0};
+  const TallyLevelRun own = *run;
+  for (int i = 0; i < own.count; i++) {
+    uint64_t key;
+    own.levels[i] = !tally_pixel_key(&channel, channel.type, &from, own.first + i, &key)
+                        ? own.invalid
+                    : tally_type_size(channel.type) <= 2 ? quantizer.by_key[key]
+                    : tally_type_is_float(channel.type)
+                        ? (uint16_t)float_level(&quantizer, guess, key)
+                        : (uint16_t)tally_search_level(quantizer.thresholds, key);
+  }
 }
 
 static void look_up_bytes(const uint16_t *by_key, const uint8_t *bytes, int count,
@@ -107,21 +140,23 @@ static void look_up_bytes(const uint16_t *by_key, const uint8_t *bytes, int coun
     levels[i] = by_key[bytes[i]];
 }
 
-static void quantize_row(const TallyQuantizer *quantizer, const TallyPixels *from, size_t first,
-                         int count, uint16_t *levels) {
-  const TallySampleType type = quantizer->channel.type;
+void tally_quantize_run(const TallyQuantizer *quantizer, const TallyPixels *from,
+                        const TallyLevelRun *run) {
   const TallyChannel *channel = &quantizer->channel;
-  if (type == TALLY_U8 && channel->bands == 1 && !from->mask && !channel->positive_only &&
+  if (tally_channel_is_plain(channel, TALLY_U8) && !from->mask &&
       channel->integer_nodata == INT64_MAX)
-    look_up_bytes(quantizer->by_key, (const uint8_t *)from->pixels + first, count, levels);
-  else if (type == TALLY_U8)
-    quantize_run(quantizer, TALLY_U8, from, first, count, levels);
-  else if (type == TALLY_U16)
-    quantize_run(quantizer, TALLY_U16, from, first, count, levels);
-  else if (type == TALLY_I16)
-    quantize_run(quantizer, TALLY_I16, from, first, count, levels);
+    look_up_bytes(quantizer->by_key, (const uint8_t *)from->pixels + run->first, run->count,
+                  run->levels);
+  else if (channel->type == TALLY_U8)
+    quantize_run(*quantizer, tally_typed_channel(channel, TALLY_U8), *from, run);
+  else if (channel->type == TALLY_U16)
+    quantize_run(*quantizer, tally_typed_channel(channel, TALLY_U16), *from, run);
+  else if (tally_channel_is_plain(channel, TALLY_I16))
+    quantize_run(*quantizer, tally_plain_channel(channel, TALLY_I16), *from, run);
+  else if (tally_channel_is_plain(channel, TALLY_F32))
+    quantize_run(*quantizer, tally_plain_channel(channel, TALLY_F32), *from, run);
   else
-    quantize_run(quantizer, type, from, first, count, levels);
+    quantize_run(*quantizer, *channel, *from, run);
 }
 
 void tally_quantize(const TallyQuantizer *quantizer, const TallyPixels *from, TallyRect rect,
@@ -131,6 +166,8 @@ void tally_quantize(const TallyQuantizer *quantizer, const TallyPixels *from, Ta
     for (size_t i = 0; i < tally_rect_area(rect); i++)
       levels[i] = TALLY_NO_LEVEL;
   for (int y = inside.y; inside.width > 0 && y < inside.y + inside.height; y++)
-    quantize_row(quantizer, from, tally_rect_index(from->rect, inside.x, y), inside.width,
-                 levels + tally_rect_index(rect, inside.x, y));
+    tally_quantize_run(quantizer, from,
+                       &(TallyLevelRun){tally_rect_index(from->rect, inside.x, y), inside.width,
+                                        TALLY_NO_LEVEL,
+                                        levels + tally_rect_index(rect, inside.x, y)});
 }

@@ -13,22 +13,22 @@ static int count_alike(const uint8_t *pixels, size_t pixel_size, int count) {
   return (int)(at / pixel_size) + 1;
 }
 
-TALLY_INLINE void read_keys_as(TallyChannel channel, TallySampleType type, TallyPixels from,
-                               size_t first, TallyStretch *stretch) {
+TALLY_INLINE void read_keys_as(TallyChannel channel, TallyPixels from, TallyStretch *stretch) {
+  const size_t first = tally_rect_index(from.rect, stretch->x, stretch->y);
   for (int i = 0; i < stretch->length; i++) {
     uint64_t key;
-    stretch->keys[i] = tally_pixel_key(&channel, type, &from, first + i, &key) ? key : TALLY_NO_KEY;
+    stretch->keys[i] =
+        tally_pixel_key(&channel, channel.type, &from, first + i, &key) ? key : TALLY_NO_KEY;
   }
 }
 
 static void read_keys(const TallyChannel *channel, TallyPixels from, TallyStretch *stretch) {
-  const size_t first = tally_rect_index(from.rect, stretch->x, stretch->y);
-  if (channel->type == TALLY_U8)
-    read_keys_as(*channel, TALLY_U8, from, first, stretch);
-  else if (channel->type == TALLY_U16)
-    read_keys_as(*channel, TALLY_U16, from, first, stretch);
+  if (tally_channel_is_plain(channel, TALLY_U8))
+    read_keys_as(tally_plain_channel(channel, TALLY_U8), from, stretch);
+  else if (tally_channel_is_plain(channel, TALLY_U16))
+    read_keys_as(tally_plain_channel(channel, TALLY_U16), from, stretch);
   else
-    read_keys_as(*channel, channel->type, from, first, stretch);
+    read_keys_as(*channel, from, stretch);
 }
 
 gboolean tally_visit_stretches(const TallyTile *tile, const TallyChannel *channel,

@@ -29,6 +29,9 @@ static PyObject *list_from_counts(const TallyValue *list) {
     if (!count || PyList_SetItem(counts, i, count) < 0)
       Py_CLEAR(counts);
   }
+  /* Numbers make no cycles, and the collector would walk every row of every record that is kept. */
+  if (counts)
+    PyObject_GC_UnTrack(counts);
   return counts;
 }
 

@@ -17,7 +17,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import tally
 
-ROUNDS = 9
+ROUNDS = 15
 PATCH = 64
 
 # Tally's names, and IBSI's codes, with which pictologics' names end.
@@ -76,17 +76,22 @@ def objects(image: Any, labels: Any, levels: int) -> Workload:
     )
 
 
-def patches(image: Any) -> Workload:
+def patches(image: Any) -> Iterator[Workload]:
     starts = range(0, len(image), PATCH)
-    cut = [image[y : y + PATCH, x : x + PATCH].copy() for y in starts for x in starts]
+    cut = np.array([image[y : y + PATCH, x : x + PATCH] for y in starts for x in starts])
     everything = np.ones((1, PATCH, PATCH), np.uint8)
-    return Workload(
-        f"{PATCH}² patches, a call each",
-        3,
-        32,
-        lambda: [tally.cooccurrence(patch, **OPTIONS) for patch in cut],
-        [(grey_levels(patch, 32, 0, 256)[None], everything) for patch in cut],
-    )
+    regions = [(grey_levels(patch, 32, 0, 256)[None], everything) for patch in cut]
+    ways: dict[str, Callable[[], list[Any]]] = {
+        "a call each": lambda: [tally.cooccurrence(one, **OPTIONS) for one in cut],
+        "a call each, `matrices=False`": lambda: [
+            tally.cooccurrence(one, matrices=False, **OPTIONS) for one in cut
+        ],
+        'one call, `stack="pages", matrices=False`': lambda: tally.cooccurrence(
+            cut, stack="pages", matrices=False, **OPTIONS
+        ),
+    }
+    for name, ours in ways.items():
+        yield Workload(f"{PATCH}² patches, {name}", 3, 32, ours, regions)
 
 
 def synthetic_scan() -> tuple[Any, Any]:
@@ -118,7 +123,7 @@ def workloads(files: list[str] | None) -> Iterator[Workload]:
     image, labels = cells()
     yield objects(image, labels, 32)
     yield objects(image, labels, 256)
-    yield patches(image)
+    yield from patches(image)
     yield volume(files)
 
 

@@ -30,6 +30,12 @@ def test_haralick_counts_and_order():
     assert list(record["features"].values()) == pytest.approx([3.0221, 0.5833], abs=1e-4)
 
 
+@pytest.mark.checks("cooccurrence", "matrices")
+def test_the_matrices_can_be_left_out():
+    record = haralick(angles=0, features="contrast", matrices=False)
+    assert "matrices" not in record and record["features"] == pytest.approx({"contrast": 14 / 24})
+
+
 @pytest.mark.checks("cooccurrence", "angles distance")
 @pytest.mark.parametrize("distance, contrasts", [(1, [0.4444, 1.7778]), (2, [1.0, 6.5])])
 def test_haralick_diagonals(distance, contrasts):

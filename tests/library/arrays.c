@@ -266,6 +266,52 @@ static void test_many_labels(const void *unused G_GNUC_UNUSED) {
   tally_array_release(scene->inputs.named[0].array);
 }
 
+/* The contrast between each slice and the next. */
+static double contrast_along(const TallyArray *stack) {
+  g_autoptr(TallyPlan) plan = NULL;
+  TallyValue *report;
+  assert_ok(tally_plan_new(context, "cooccurrence", "stack=volume offsets=0,0,1 levels=256",
+                           &(TallyNamedArray){"image", stack}, 1, NULL, &plan));
+  assert_ok(tally_plan_run(plan, NULL, NULL, 0, NULL, &report));
+  const double contrast =
+      tally_value_field(tally_value_field(report->as.items, "features"), "contrast")->as.number;
+  tally_free(report);
+  return contrast;
+}
+
+static void test_stacks(const void *on_gpu) {
+  /* Three slices of one row, each with a byte to spare. */
+  uint8_t voxels[][3] = {{10, 20, 99}, {11, 23, 99}, {13, 23, 99}};
+  const TallyArray stack = {.size = sizeof stack,
+                            .data = voxels,
+                            .rows = 1,
+                            .columns = 2,
+                            .bands = 1,
+                            .column_stride = 1,
+                            .slices = 3,
+                            .slice_stride = 3};
+  const TallyArray *held;
+  assert_ok(
+      tally_array_hold(context, &stack, on_gpu ? TALLY_ON_GPU : TALLY_ON_HOST, 0, NULL, &held));
+  g_assert_cmpfloat(contrast_along(&stack), ==, (1 + 9 + 4 + 0) / 4.0);
+  g_assert_cmpfloat(contrast_along(held), ==, (1 + 9 + 4 + 0) / 4.0);
+  TallyArray patch = WITH(stack, columns, 1);
+  assert_ok(tally_array_update(held, 1, 0, &patch, NULL));
+  g_assert_cmpfloat(contrast_along(held), ==, (1 + 1 + 4 + 4) / 4.0);
+  patch.slices = 2;
+  assert_refused(tally_array_update(held, 1, 0, &patch, NULL), TALLY_BAD_INPUT, "number of slices");
+  tally_array_release(held);
+
+  assert_refused(plan_on("texture", "", stack), TALLY_BAD_INPUT, "no slices");
+  assert_refused(plan_on("cooccurrence", "", WITH(stack, slices, -1)), TALLY_BAD_INPUT, "empty");
+  assert_refused(plan_on("cooccurrence", "", WITH(stack, slices, INT64_MAX)), TALLY_TOO_LARGE,
+                 "slices");
+  assert_refused(plan_on("cooccurrence", "", WITH(stack, slice_stride, INT64_MIN)), TALLY_BAD_INPUT,
+                 "outside memory");
+  /* A caller from before there were slices. */
+  assert_ok(plan_on("texture", "", WITH(stack, size, offsetof(TallyArray, slices))));
+}
+
 int main(int argc, char **argv) {
   g_test_init(&argc, &argv, NULL);
   assert_ok(tally_context_open(&context));
@@ -276,7 +322,9 @@ int main(int argc, char **argv) {
     g_test_add_func("/arrays/encodings", test_encodings);
     g_test_add_func("/arrays/descriptions", test_descriptions);
     g_test_add_data_func("/arrays/holding", NULL, test_holding);
+    g_test_add_data_func("/arrays/stacks", NULL, test_stacks);
   }
+  test_add_gpu("stacks", "on the GPU", test_stacks);
   test_add_gpu("holding", "on the GPU", test_holding);
   test_add_gpu("wrong-places", NULL, test_wrong_places);
   test_add_gpu("pixels-stay", NULL, test_pixels_stay);
