@@ -12,12 +12,12 @@
 #define STRAIGHT 0.6   /* the median distance of a straight edge's points from their line */
 #define SMOOTH 0.4     /* how far a smooth edge's point is from between its neighbours */
 #define STRIDE 2.0     /* how far an edge may drift from one station to the next */
-#define LEAST_CURL 1.5 /* by which an end must leave the line to be taken as it is */
-#define MOST_CURL 16.0
+#define LEAST_CURL 1.0 /* by which an end must leave the line to be taken as it is */
+#define MOST_CURL 20.0
 
 enum {
   MOST_ZOOM = 16, /* over the search's picture */
-  LONGEST_PROFILE = 2 * (TALLY_EDGE_REACH + 1) * MOST_ZOOM + 1,
+  LONGEST_PROFILE = 2 * (2 * TALLY_EDGE_REACH + 1) * MOST_ZOOM + 1,
   STRANDS = 5, /* side by side, that are averaged into one profile */
   STATIONS = TALLY_SIDE_STATIONS,
   END_STATIONS = STATIONS / 9
@@ -80,41 +80,53 @@ static void measure_steps(const Strip *strip, TallyXY middle, int reach, double 
   }
 }
 
-/* The strongest step within `leeway` of the search's pixels from where it is expected, or NAN. */
-static double find_step(const Strip *strip, int station, double expected, double leeway) {
+typedef struct {
+  double right; /* of the strip's ray; NAN if there is no step */
+  double worth; /* its contrast, less for being far from where it was expected */
+} Step;
+
+/* The best within `leeway` of the search's pixels from where it is expected. */
+static Step find_step(const Strip *strip, int station, double expected, double leeway) {
   const int reach = (int)ceil(leeway * strip->zoom);
-  double steps[LONGEST_PROFILE], most = LEAST_CONTRAST, right = NAN;
+  double steps[LONGEST_PROFILE];
+  Step best = {NAN, LEAST_CONTRAST};
   measure_steps(strip, place_of(strip, station, expected), reach, steps);
   for (int i = 1; i < 2 * reach; i++) {
     const double rise = steps[i] - steps[i - 1], fall = steps[i] - steps[i + 1],
                  far = (double)(i - reach) / reach,
                  /* Writing near the edge may be as strong, so the nearer step is preferred. */
         worth = steps[i] * (1 - far * far / 2);
-    if (rise > 0 && fall >= 0 && worth > most) {
-      most = worth;
-      right = expected + i - reach + (rise - fall) / (2 * (rise + fall));
-    }
+    if (rise > 0 && fall >= 0 && worth > best.worth)
+      best = (Step){expected + i - reach + (rise - fall) / (2 * (rise + fall)), worth};
   }
-  const TallyXY at = place_of(strip, station, right);
-  return at.x > 0 && at.y > 0 && at.x < strip->pixels.width - 1 && at.y < strip->pixels.height - 1
-             ? right
-             : NAN;
+  const TallyXY at = place_of(strip, station, best.right);
+  if (!(at.x > 0 && at.y > 0 && at.x < strip->pixels.width - 1 && at.y < strip->pixels.height - 1))
+    return (Step){NAN, LEAST_CONTRAST};
+  return best;
 }
 
-/* Sets `ray` if at least `least` of `count` stations show an edge, and most of those lie on a line.
- */
-static gboolean fit_stations(const Strip *strip, const Course course, int first, int count,
-                             int least, double scatter, TallyRay *ray) {
+/* The line on which most of these stations' points lie, within `scatter`. It is `otherwise` if
+ * there is none, or they are fewer than `least`. */
+static TallyRay fit_stations(const Strip *strip, const Course course, int first, int count,
+                             int least, double scatter, TallyRay otherwise) {
   TallyXY points[STATIONS];
   int found = 0;
   for (int station = first; station < first + count; station++)
     if (!isnan(course[station]))
       points[found++] = place_of(strip, station, course[station]);
-  TallyRay fitted = *ray;
+  TallyRay fitted = otherwise;
   if (found < least || tally_fit_most_points(points, found, &fitted) > scatter * strip->zoom)
-    return FALSE;
-  *ray = fitted;
-  return TRUE;
+    return otherwise;
+  return fitted;
+}
+
+/* Where the edge fades at once, as after a clip or a tab, it is looked for farther off. */
+static Step step_after(const Strip *strip, int station, Step last) {
+  const Step near = find_step(strip, station, last.right, STRIDE);
+  if (near.worth > last.worth / 2)
+    return near;
+  const Step far = find_step(strip, station, last.right, 2 * TALLY_EDGE_REACH);
+  return far.worth > 2 * near.worth ? far : near;
 }
 
 /* Traces the edge again, to both ends from a station near the middle that is on the line. */
@@ -128,12 +140,15 @@ static void trace(const Strip *strip, const TallyRay *line, Course course) {
       start = station;
     }
   }
+  const double right = isnan(course[start]) ? 0 : course[start];
+  const Step first = {right, find_step(strip, start, right, STRIDE).worth};
   for (int way = -1; way <= 1; way += 2) {
-    double last = isnan(course[start]) ? 0 : course[start];
+    Step last = first;
     for (int station = start + way; station >= 0 && station < STATIONS; station += way) {
-      course[station] = find_step(strip, station, last, STRIDE);
-      if (fabs(course[station]) < MOST_CURL * strip->zoom)
-        last = course[station];
+      const Step next = step_after(strip, station, last);
+      course[station] = next.right;
+      if (fabs(next.right) < MOST_CURL * strip->zoom)
+        last = next;
     }
   }
 }
@@ -146,32 +161,30 @@ static double unbroken_share(const Strip *strip, const Course course) {
   return smooth / (STATIONS - 2.0);
 }
 
-/* Where the side's start (0) or its end (1) is: on the line, unless the edge has a course that
- * curls away from it. */
-static TallyXY end_of(const Strip *strip, const Course course, const TallyRay *line, int end) {
+/* Where a line is at the side's start (0) or its end (1). */
+static TallyXY end_of(const Strip *strip, const TallyRay *line, int end) {
   const TallyRay across = {tally_ray_point(&strip->ray, end * strip->length, 0),
                            {-strip->ray.way.y, strip->ray.way.x}};
-  TallyRay last = *line;
-  if (course)
-    fit_stations(strip, course, end * (STATIONS - END_STATIONS), END_STATIONS, END_STATIONS - 2,
-                 SMOOTH / 2, &last);
-  const TallyXY straight = tally_rays_meet(line, &across), curled = tally_rays_meet(&last, &across);
-  const double curl = tally_distance(straight, curled) / strip->zoom;
-  return curl > LEAST_CURL && curl < MOST_CURL ? curled : straight;
+  return tally_rays_meet(line, &across);
 }
 
 static TallySheetEdge follow(const Strip *strip) {
   Course course;
-  TallyRay line = strip->ray;
   for (int station = 0; station < STATIONS; station++)
-    course[station] = find_step(strip, station, 0, TALLY_EDGE_REACH);
-  fit_stations(strip, course, 0, STATIONS, STATIONS / 4, STRAIGHT, &line);
+    course[station] = find_step(strip, station, 0, TALLY_EDGE_REACH).right;
+  const TallyRay line =
+      fit_stations(strip, course, 0, STATIONS, STATIONS / 4, STRAIGHT, strip->ray);
   trace(strip, &line, course);
   const double unbroken = unbroken_share(strip, course);
   TallyXY ends[2];
-  for (int end = 0; end < 2; end++)
-    ends[end] = tally_from_reduced(
-        &strip->pixels, end_of(strip, unbroken >= TRACEABLE ? course : NULL, &line, end));
+  for (int end = 0; end < 2; end++) {
+    const TallyRay last = fit_stations(strip, course, end * (STATIONS - END_STATIONS), END_STATIONS,
+                                       END_STATIONS - 2, SMOOTH / 2, line);
+    const TallyXY straight = end_of(strip, &line, end), curled = end_of(strip, &last, end);
+    const double curl = tally_distance(straight, curled) / strip->zoom;
+    const gboolean curls = unbroken >= TRACEABLE && curl > LEAST_CURL && curl < MOST_CURL;
+    ends[end] = tally_from_reduced(&strip->pixels, curls ? curled : straight);
+  }
   return (TallySheetEdge){tally_ray_through(ends[0], ends[1]), unbroken};
 }
 

@@ -9,7 +9,11 @@
 /* The share of its height that the shadow must span. A rule stops at the margins. */
 #define LEAST_SPAN 0.93
 
-enum { PLACES = 32, /* tried to either side of the middle, for each end */ LEAST_DEPTH = 8 };
+enum {
+  PLACES = 32,     /* that each end is tried at, to either side of the middle */
+  LEAST_DEPTH = 8, /* in levels */
+  BREADTH_WEIGHT = 2
+};
 
 typedef struct {
   double top, bottom; /* from 0 at the book's left to 1 at its right */
@@ -25,10 +29,11 @@ static int shadow_of(const TallySheetPicture *picture, const TallyMatrix *book, 
                      right =
                          tally_blank_at(picture, tally_move_point(book, (TallyXY){x + SHADOW, y}));
     const int pixel = tally_sheet_pixel(picture, tally_move_point(book, (TallyXY){x, y})),
-              depth = MIN(tally_whiteness(left), tally_whiteness(right)) -
-                      tally_whiteness(picture->shades[pixel]);
-    sum += depth;
-    misses += depth < LEAST_DEPTH;
+              paper = MIN(tally_whiteness(left), tally_whiteness(right));
+    misses += paper - tally_whiteness(picture->shades[pixel]) < LEAST_DEPTH;
+    /* A broad shadow is still there without ink, and so outweighs a darker rule beside it. */
+    sum += (1 + BREADTH_WEIGHT) * paper - tally_whiteness(picture->shades[pixel]) -
+           BREADTH_WEIGHT * tally_whiteness(picture->blank[pixel]);
     if (misses > (1 - LEAST_SPAN) * TALLY_SIDE_STATIONS)
       return 0;
   }

@@ -124,12 +124,15 @@ def test_the_focal_length_decides_where_two_sides_look_parallel():
         assert width / height == pytest.approx(expected, rel=0.005)
 
 
-def test_the_corners_of_a_curled_sheet_are_its_own():
+@pytest.mark.parametrize("tab", [0, 12])
+def test_the_corners_of_a_curled_sheet_are_its_own(tab):
     size, box = (600, 800), (-200, -280, 200, 280)
     view = drawn.scanner(size, 5)
     u, v = drawn.coordinates(size, view)
     curl = 14 * np.clip(v / 140 - 1, 0, None) ** 2 * np.clip(u / 200, 0, None)
-    picture = drawn.exposed(70 + 150 * drawn.rectangle(u + curl, v, box), np.random.default_rng(7))
+    sticks_out = tab * np.clip((v - 20) / 60, 0, 1) * (v < 100) * (u > 0)
+    paper = drawn.rectangle(u + curl, v, box) + (sticks_out > 0) * (u < 200 + sticks_out)
+    picture = drawn.exposed(70 + 150 * np.minimum(paper, 1), np.random.default_rng(7))
     corners = drawn.corners(box) - [(0, 0), (0, 0), (13, 0), (0, 0)]
     assert_found(find(picture), [drawn.moved(view, corners)], within=3)
 

@@ -61,7 +61,7 @@
 {"straighten", "page8", "angle=-1.5 max-angle=2",
  {"22439bd5d9f5e4f7", "2c120840109ba81d"}},
 {"straighten", "sheet-rgb8", "perspective=sheet",
- {"13ea2e55b19eabe2", "bd27f39061f84c4a"}},
+ {"e3f0865efa17904a", "453e98fe9262f065"}},
 {"splat", "rgb8", "",
  {"5870c95d1607f364", "ce9e162644bb1ad5"}},
 {"splat", "grey8", "shape=gaussian radius=9.5 border=drop",
