@@ -32,6 +32,7 @@ class _TextureOptions(TypedDict, total=False):
     mask: Image | None
     nodata: Text | None
     region: Text | None
+    bin_width: Text | None
     preset: Text | None
 
 @overload
@@ -75,7 +76,8 @@ def texture(
         angles: The directions of pairs, in multiples of 45 degrees counter-clockwise from the
             right. Give one alone to measure along the grain or across it. Default: 0,45,90,135.
         offsets: Pairs as DX,DY;DX,DY with y down, in place of distance and angles. Use it for
-            other directions or mixed distances.
+            other directions or mixed distances. In a volume, a third number leads towards later
+            slices.
         combine: The mean ignores which way a texture runs, and the range brings out texture
             that has a direction. Keep them separate to see which it is. Values: mean, range,
             merge, separate. Default: mean.
@@ -88,6 +90,8 @@ def texture(
             leave out a black surround; none keeps every value.
         region: Make only the part of the result that lies on these input pixels. Parts join
             exactly.
+        bin_width: Makes levels this wide in the input's units, from the lower end of the range,
+            in place of a number of levels. Use it where values have a meaning, as in CT.
         preset: Start from one of Tally's presets, or one that you have saved.
         out: A float32 array of (maps, rows, columns) to hold the result.
 
@@ -124,16 +128,20 @@ class _CooccurrenceOptions(TypedDict, total=False):
     mask: Image | None
     nodata: Text | None
     directed: Switch | None
+    range_of: Literal["image", "label", "stack"] | None
+    bin_width: Text | None
+    matrices: Switch | None
     preset: Text | None
 
 @overload
 def cooccurrence(
-    image: Image, *, labels: None = None, **options: Unpack[_CooccurrenceOptions]
+    image: Image, *, labels: None = None, stack: Literal["slices", "volume"] | None = None, **options: Unpack[_CooccurrenceOptions]
 ) -> Record:
     """Measure the co-occurrence matrices and features of an image, a mask or each label.
 
     Args:
-        image: An array of (rows, columns) or (rows, columns, bands).
+        image: An array of (rows, columns) or (rows, columns, bands). If stack is given, slices
+            come before the rows.
         device: Where to compute; the result is the same. Automatic takes the faster way. Choose
             the CPU to leave the GPU to other programs, or CUDA to be told why it is not used.
             Default: auto.
@@ -165,7 +173,8 @@ def cooccurrence(
         angles: The directions of pairs, in multiples of 45 degrees counter-clockwise from the
             right. Give one alone to measure along the grain or across it. Default: 0,45,90,135.
         offsets: Pairs as DX,DY;DX,DY with y down, in place of distance and angles. Use it for
-            other directions or mixed distances.
+            other directions or mixed distances. In a volume, a third number leads towards later
+            slices.
         combine: The mean ignores which way a texture runs, and the range brings out texture
             that has a direction. Keep them separate to see which it is. Values: mean, range,
             merge, separate. Default: mean.
@@ -178,14 +187,29 @@ def cooccurrence(
             once: each value but 0 gets its own record.
         directed: Reports counts[pixel][neighbour] without adding the transpose, for comparing
             with programs that count so. Features stay symmetric. Default: off.
+        stack: What a file's pages, or an array's first axis, are. Pages are measured one by
+            one. Slices give one record, with pairs inside each. A volume gives one too, with
+            pairs in 13 directions. Values: pages, slices, volume. Default: pages.
+        range_of: Whose values an automatic range spans. With label, each object measures as it
+            would through a mask. With stack, the pages of a file can be compared. Values:
+            image, label, stack. Default: image.
+        bin_width: Makes levels this wide in the input's units, from the lower end of the range,
+            in place of a number of levels. Use it where values have a meaning, as in CT.
+        matrices: Puts each direction's counts in the record. Turn it off if only the features
+            are wanted, since the counts are most of a small picture's time and of its JSON.
+            Default: on.
         preset: Start from one of Tally's presets, or one that you have saved.
 
     Returns:
-        The report's fields as a dict, or with labels a list of those.
+        The report's fields as a dict, or with labels or pages a list of those.
     """
 @overload
 def cooccurrence(
-    image: Image, *, labels: Image, **options: Unpack[_CooccurrenceOptions]
+    image: Image, *, labels: Image, stack: Literal["slices", "volume"] | None = None, **options: Unpack[_CooccurrenceOptions]
+) -> list[Record]: ...
+@overload
+def cooccurrence(
+    image: Image, *, labels: Image | None = None, stack: Literal["pages"], **options: Unpack[_CooccurrenceOptions]
 ) -> list[Record]: ...
 
 class _LinesOptions(TypedDict, total=False):
@@ -275,13 +299,18 @@ class _StraightenOptions(TypedDict, total=False):
     background: Text | None
     min_confidence: Real | None
     mask: Image | None
+    perspective: Literal["off", "uprights", "facade", "sheet"] | None
+    strength: Real | None
+    corners: Text | None
+    focal_length: Real | Literal["auto"] | None
+    pixel_aspect: Real | Literal["auto"] | None
     preset: Text | None
 
 @overload
 def straighten(
-    image: NumPyArray, **options: Unpack[_StraightenOptions]
+    image: NumPyArray, *, max_sheets: None = None, **options: Unpack[_StraightenOptions]
 ) -> tuple[NumPyArray, Record]:
-    """Measure the tilt of a page or photograph, and rotate it away.
+    """Level a page or photograph, correct its perspective, or cut out its sheets.
 
     Args:
         image: An array of (rows, columns) or (rows, columns, bands).
@@ -303,22 +332,49 @@ def straighten(
             no empty corner. Values: keep, grow, crop. Default: keep.
         background: What fills the corners: white, black, transparent or #RRGGBB. Use white for
             scans; auto is the median of the border. Default: auto.
-        min_confidence: Below this confidence nothing is turned. Lower it to accept a doubtful
-            tilt, as in a scene with perspective. From 0 to 1. Default: 0.3.
+        min_confidence: Below this confidence the picture is left as it is. Lower it to accept a
+            doubtful tilt or outline. From 0 to 1. Default: 0.3.
         mask: Leaves out the pixels where it is zero. Use it to measure one part of the picture.
+        perspective: Choose uprights for a building that leans backwards, and facade to level
+            its main wall too. Sheet finds a page, print or whiteboard, and gives it flat and
+            cropped. Values: off, uprights, facade, sheet. Default: off.
+        strength: How much of the perspective is corrected. Try 0.8 if a building looks
+            top-heavy; at 0 it is only levelled. From 0 to 1. Default: 1.
+        corners: The sheet's four corners in pixels, clockwise from its top left. Give them if
+            the ones that were found are wrong.
+        max_sheets: Raise it for several prints on a scanner's glass, or to 2 for an open book.
+            Each sheet that is found becomes a picture of its own. From 1 to 64. Default: 1.
+        focal_length: The lens in 35 mm terms, which fixes the result's proportions. With auto
+            it comes from EXIF, or else from the picture's lines, or else is 28. From 5 to 2000.
+            Default: auto.
+        pixel_aspect: A pixel's height over its width on the paper, about 2 for a fax. With auto
+            it comes from the file's resolution; set 1 if that is wrong. From 0.125 to 8.
+            Default: auto.
         preset: Start from one of Tally's presets, or one that you have saved.
 
     Returns:
-        The moved image, and the report's fields as a dict.
+        The moved image, and the report's fields as a dict. With max_sheets, a list of such pairs.
     """
 @overload
 def straighten(
-    image: Array, **options: Unpack[_StraightenOptions]
+    image: Array, *, max_sheets: None = None, **options: Unpack[_StraightenOptions]
 ) -> tuple[Array, Record]: ...
 @overload
 def straighten(
-    image: HostImage, **options: Unpack[_StraightenOptions]
+    image: HostImage, *, max_sheets: None = None, **options: Unpack[_StraightenOptions]
 ) -> tuple[NumPyArray, Record]: ...
+@overload
+def straighten(
+    image: NumPyArray, *, max_sheets: int, **options: Unpack[_StraightenOptions]
+) -> list[tuple[NumPyArray, Record]]: ...
+@overload
+def straighten(
+    image: Array, *, max_sheets: int, **options: Unpack[_StraightenOptions]
+) -> list[tuple[Array, Record]]: ...
+@overload
+def straighten(
+    image: HostImage, *, max_sheets: int, **options: Unpack[_StraightenOptions]
+) -> list[tuple[NumPyArray, Record]]: ...
 
 class _SplatOptions(TypedDict, total=False):
     device: Text | None
@@ -707,4 +763,70 @@ def depth(
 @overload
 def depth(
     image: Image, *, out: Array, **options: Unpack[_DepthOptions]
+) -> Array: ...
+
+class _SelectTextureOptions(TypedDict, total=False):
+    device: Text | None
+    threads: Integer | Literal["auto"] | None
+    memory: Integer | Literal["auto"] | None
+    sample: Image | None
+    avoid: Image | None
+    tolerance: Real | None
+    window: Integer | Literal["auto"] | None
+    colour_weight: Real | None
+    strokes: Text | None
+    stretch_maps: Switch | None
+    region: Text | None
+    preset: Text | None
+
+@overload
+def select_texture(
+    image: NumPyArray, *, out: None = None, **options: Unpack[_SelectTextureOptions]
+) -> NumPyArray:
+    """Select all that has the texture of a sample, as a soft mask that follows the picture's edges.
+
+    Args:
+        image: An array of (rows, columns) or (rows, columns, bands).
+        device: Where to compute; the result is the same. Automatic takes the faster way. Choose
+            the CPU to leave the GPU to other programs, or CUDA to be told why it is not used.
+            Default: auto.
+        threads: How many CPU threads compute; auto is one per processor. From 1 to 256.
+            Default: auto.
+        memory: The most working memory to use, in megabytes; auto is half of the machine's.
+            From 1 to 100000000. Default: auto.
+        sample: A mask that is white on examples of the texture to select. Keep it clear of the
+            texture's edges, and take in its light and its dark parts.
+        avoid: A mask that is white on examples of what not to select. Separate patches may be
+            different textures.
+        tolerance: Raise it to select more of what only resembles the sample, and lower it to
+            select less. From 0 to 1. Default: 0.5.
+        window: The scale of the texture: the side of a square that holds enough of it to tell
+            it by. Lower it for fine grain or thin parts, and raise it for a coarse pattern.
+            Automatic follows the picture's size. From 10 to 1000. Default: auto.
+        colour_weight: How much colour and brightness count beside texture. At 0 only the
+            texture counts, which suits light and shade, and at 1 only the colour. From 0 to 1.
+            Default: 0.5.
+        strokes: Brush strokes that mark examples, in place of the masks or over them. Each is a
+            radius and the points of a path, in pixels. A negative radius marks what to avoid.
+        stretch_maps: Accepts a map whose shape differs from the image's by more than 2%. Use it
+            for a square map that a neural model made of the picture. Default: off.
+        region: Make only the part of the result that lies on these input pixels. Parts join
+            exactly.
+        preset: Start from one of Tally's presets, or one that you have saved.
+        out: A 2-D uint8 array to hold the result.
+
+    Returns:
+        A 2-D uint8 array.
+    """
+@overload
+def select_texture(
+    image: Array, *, out: None = None, **options: Unpack[_SelectTextureOptions]
+) -> Array: ...
+@overload
+def select_texture(
+    image: HostImage, *, out: None = None, **options: Unpack[_SelectTextureOptions]
+) -> NumPyArray: ...
+@overload
+def select_texture(
+    image: Image, *, out: Array, **options: Unpack[_SelectTextureOptions]
 ) -> Array: ...
