@@ -130,6 +130,7 @@ EXTRA_DIST += tests/bench/ceilings.cu tests/bench/npp.cu tests/bench/timer.cuh t
   tests/bench/chart.py tests/bench/findings.py tests/bench/in_gimp.py tests/bench/live_in_gimp.py \
   tests/bench/lens_quality.py tests/bench/on_cpu.py tests/bench/on_gpu.py
 EXTRA_DIST += tests/bench/real_pictures.py
+EXTRA_DIST += tests/bench/real_lines.csv tests/bench/real_lines.py
 EXTRA_DIST += tests/bench/leptonica.py tests/bench/page_speed.py tests/bench/real_scans.csv \
   tests/bench/real_scans.py
 EXTRA_DIST += tests/bench/real_sheets.py tests/bench/real_sheets.csv

@@ -2,7 +2,8 @@ libtally_a_SOURCES += \
   common/edges/cpu.c common/edges/cpu.h common/edges/edges-simd.h common/edges/edges.h \
   common/edges/found.c common/edges/found.h common/edges/levelled.c common/edges/levelled.h \
   common/edges/levelling.h common/edges/loops.h common/edges/plan.c common/edges/plan.h \
-  common/edges/range.c common/edges/range.h common/edges/reference.c common/edges/reference.h
+  common/edges/range.c common/edges/range.h common/edges/reference.c common/edges/reference.h \
+  common/edges/sites.h
 SIMD_FILES += common/edges/simd.c
 
 libtally_a_SOURCES += \

@@ -2,6 +2,7 @@
 
 #include "common/base/memory.h"
 #include "common/edges/loops.h"
+#include "common/edges/sites.h"
 #include "common/engine/cpu.h"
 
 /* Grows one word, and lists those of its neighbours up to `last` that may grow in turn. */

@@ -1,4 +1,4 @@
-/* Edge pixels: those beyond a threshold, or Canny's, with strokes reduced to their centre lines.
+/* Edge pixels: those beyond a threshold, or Canny's.
  * Shared by the CPU and the GPU. Planes are whole images, row by row. */
 #pragma once
 
@@ -14,8 +14,6 @@ enum {
   TALLY_BLUR_BITS = 14,
   TALLY_STRENGTH_SHIFT = 4, /* from a strength to its bin in the histogram */
   TALLY_STRENGTH_BINS = 1 << (16 - TALLY_STRENGTH_SHIFT),
-  TALLY_ORIENTATIONS = 256, /* in half a turn */
-  TALLY_SUBPIXEL_BITS = 6,
 };
 
 typedef struct {
@@ -29,7 +27,8 @@ typedef struct {
   int radius;
   uint16_t weights[TALLY_MAX_BLUR_RADIUS + 1]; /* from the middle out */
   int low, high;                               /* on strength; −1 for automatic */
-  int faintest;                                /* the least automatic `high` */
+  int faintest; /* by which an automatic `high` exceeds the quartile */
+  int crisp;    /* the least bend of an edge that is no band or block in a smooth gradient */
   float stroke_width;
 } TallyEdgePlan;
 
@@ -129,8 +128,12 @@ TALLY_INLINE TallyVector tally_gradient(const TallyEdgePlan *plan, const uint16_
       tally_min(x + 1, plan->width - 1));
 }
 
+TALLY_INLINE float tally_dot(TallyVector a, TallyVector b) {
+  return a.x * b.x + a.y * b.y;
+}
+
 TALLY_INLINE float tally_length(TallyVector vector) {
-  return sqrtf(vector.x * vector.x + vector.y * vector.y);
+  return sqrtf(tally_dot(vector, vector));
 }
 
 TALLY_INLINE uint16_t tally_strength(TallyVector gradient) {
@@ -143,7 +146,7 @@ typedef struct {
 } TallyHysteresis;
 
 typedef struct {
-  int median, upper, strongest; /* `upper` has an eighth of the picture above it */
+  int quartile, strongest; /* the lower quartile */
 } TallyStrengthRanks;
 
 /* From `count` bins, with `below` pixels before them. Over several runs, the highest of each holds.
@@ -152,24 +155,30 @@ TALLY_INLINE TallyStrengthRanks tally_rank_strengths(const TallyEdgePlan *plan,
                                                      const uint32_t *histogram, int first,
                                                      int count, uint64_t below) {
   const uint64_t pixels = (uint64_t)plan->width * plan->height;
-  TallyStrengthRanks ranks = {0, 0, 0};
+  TallyStrengthRanks ranks = {0, 0};
   TALLY_UNROLL_SOME
   for (int bin = first; bin < first + count; below += histogram[bin++]) {
     const int strength = bin << TALLY_STRENGTH_SHIFT;
     ranks.strongest = below < pixels ? strength : ranks.strongest;
-    ranks.median = 2 * below < pixels ? strength : ranks.median;
-    ranks.upper = 8 * below < 7 * pixels ? strength : ranks.upper;
+    ranks.quartile = 4 * below < pixels ? strength : ranks.quartile;
   }
   return ranks;
 }
 
-/* Automatic thresholds lie well above the noise, which the median measures, and keep about the
- * strongest eighth of the picture; but half of the strongest edge always counts. */
+enum {
+  TALLY_ABOVE_NOISE =
+      3, /* times the quartile, which 7% of pure noise exceeds; that makes no line */
+  TALLY_FAINTEST_SHARE = 20 /* of the strongest edge; less would be JPEG's blocks in a clear sky */
+};
+
+/* Automatic thresholds lie above the noise, which the calmest quarter of the picture shows.
+ * Half of the strongest edge always counts, and what is very faint beside it never does. */
 TALLY_INLINE TallyHysteresis tally_choose_thresholds(const TallyEdgePlan *plan,
                                                      TallyStrengthRanks ranks) {
-  const int automatic = tally_max(tally_clamp(tally_max(ranks.upper, 4 * ranks.median),
-                                              ranks.strongest / 12, ranks.strongest / 2),
-                                  plan->faintest);
+  const int automatic =
+      tally_max(tally_clamp(TALLY_ABOVE_NOISE * ranks.quartile,
+                            ranks.strongest / TALLY_FAINTEST_SHARE, ranks.strongest / 2),
+                ranks.quartile + plan->faintest);
   TallyHysteresis chosen = {plan->low,
                             plan->high >= 0 ? plan->high : tally_max(automatic, plan->low)};
   if (chosen.low < 0)
@@ -188,6 +197,7 @@ typedef struct {
   TallyVector gradient;
   int dx, dy; /* that axis */
   bool is_peak;
+  int bend;           /* of the parabola through three strengths */
   TallyVector offset; /* of the parabola's top from the pixel's centre */
 } TallyRidge;
 
@@ -201,7 +211,7 @@ TALLY_INLINE bool tally_is_peak(int rise, int fall) {
 }
 
 TALLY_INLINE TallyRidge tally_ridge(const TallyEdgePlan *plan, TallyGradients from, int x, int y) {
-  TallyRidge ridge = {tally_gradient(plan, from.blurred, x, y), 0, 0, false, {0, 0}};
+  TallyRidge ridge = {tally_gradient(plan, from.blurred, x, y), 0, 0, false, 0, {0, 0}};
   ridge.dx = tally_runs_across(ridge.gradient);
   ridge.dy = 1 - ridge.dx;
   if (x < ridge.dx || y < ridge.dy || x + ridge.dx >= plan->width || y + ridge.dy >= plan->height)
@@ -210,7 +220,8 @@ TALLY_INLINE TallyRidge tally_ridge(const TallyEdgePlan *plan, TallyGradients fr
   const int rise = here - from.strengths[tally_pixel_at(plan, x - ridge.dx, y - ridge.dy)];
   const int fall = here - from.strengths[tally_pixel_at(plan, x + ridge.dx, y + ridge.dy)];
   ridge.is_peak = tally_is_peak(rise, fall);
-  const float offset = ridge.is_peak ? 0.5F * (float)(rise - fall) / (float)(rise + fall) : 0;
+  ridge.bend = rise + fall;
+  const float offset = ridge.is_peak ? 0.5F * (float)(rise - fall) / (float)ridge.bend : 0;
   ridge.offset.x = offset * (float)ridge.dx;
   ridge.offset.y = offset * (float)ridge.dy;
   return ridge;
@@ -238,73 +249,4 @@ TALLY_INLINE uint32_t tally_grow_word(const TallyEdgePlan *plan, const uint32_t 
             (word + 1 < plan->mask_pitch ? at[1] << 31 : 0);
   }
   return tally_fill_runs(near, weak);
-}
-
-/* The direction of a normal, within a third of a degree. */
-TALLY_INLINE uint32_t tally_orientation(TallyVector normal) {
-  const float across = fabsf(normal.x), down = fabsf(normal.y);
-  const float slope = across > down ? down / across : across / down;
-  const float eighth = slope * (64 + 22.25F * (1 - slope));
-  const float quarter = across > down ? eighth : 128 - eighth;
-  return (uint32_t)(int)rintf((normal.x < 0) == (normal.y < 0) ? quarter : 256 - quarter) %
-         TALLY_ORIENTATIONS;
-}
-
-/* Where exactly an edge lies. Its word is never 0, and holds the orientation and the offset
- * from the pixel's centre. Of several sites in one pixel the highest word stays. */
-typedef struct {
-  int x, y;
-  uint32_t word;
-} TallySite;
-
-TALLY_INLINE int tally_site_orientation(uint32_t word) {
-  return (int)(word >> 16 & 0xFF);
-}
-
-TALLY_INLINE int tally_site_dx(uint32_t word) {
-  return (int8_t)(word & 0xFF);
-}
-
-TALLY_INLINE int tally_site_dy(uint32_t word) {
-  return (int8_t)(word >> 8 & 0xFF);
-}
-
-TALLY_INLINE TallySite tally_site_near(const TallyEdgePlan *plan, int x, int y, TallyVector offset,
-                                       TallyVector normal) {
-  const int unit = 1 << TALLY_SUBPIXEL_BITS;
-  const int fine_x = x * unit + (int)rintf(offset.x * (float)unit),
-            fine_y = y * unit + (int)rintf(offset.y * (float)unit);
-  TallySite site = {tally_clamp((fine_x + unit / 2) >> TALLY_SUBPIXEL_BITS, 0, plan->width - 1),
-                    tally_clamp((fine_y + unit / 2) >> TALLY_SUBPIXEL_BITS, 0, plan->height - 1),
-                    0};
-  site.word = 1U << 24 | tally_orientation(normal) << 16 | ((fine_y - site.y * unit) & 0xFF) << 8 |
-              ((fine_x - site.x * unit) & 0xFF);
-  return site;
-}
-
-/* The edge itself, or the middle of the stroke if the nearest edge across faces it. */
-TALLY_INLINE TallySite tally_site_of(const TallyEdgePlan *plan, TallyGradients from,
-                                     const uint32_t *edges, int x, int y) {
-  const TallyRidge own = tally_ridge(plan, from, x, y);
-  const float length = tally_length(own.gradient);
-  const int reach =
-      (int)(plan->stroke_width * length / fabsf(own.dx ? own.gradient.x : own.gradient.y) + 1);
-  for (int turn = 2; turn <= 2 * reach + 1; turn++) {
-    const int steps = turn & 1 ? turn / 2 : -turn / 2;
-    const int other_x = x + steps * own.dx, other_y = y + steps * own.dy;
-    if (!tally_mask_has(plan, edges, other_x, other_y))
-      continue;
-    const TallyRidge other = tally_ridge(plan, from, other_x, other_y);
-    const TallyVector gap = {(float)(other_x - x) + other.offset.x - own.offset.x,
-                             (float)(other_y - y) + other.offset.y - own.offset.y};
-    const float facing = own.gradient.x * other.gradient.x + own.gradient.y * other.gradient.y;
-    if (facing > -0.9F * length * tally_length(other.gradient) ||
-        fabsf(gap.x * own.gradient.x + gap.y * own.gradient.y) > plan->stroke_width * length)
-      continue;
-    const TallyVector middle = {own.offset.x + 0.5F * gap.x, own.offset.y + 0.5F * gap.y};
-    const TallyVector normal = {own.gradient.x - other.gradient.x,
-                                own.gradient.y - other.gradient.y};
-    return tally_site_near(plan, x, y, middle, normal);
-  }
-  return tally_site_near(plan, x, y, own.offset, own.gradient);
 }

@@ -17,28 +17,6 @@ static void expand(const TallyEdgePlan *plan, const uint32_t *mask, TallyRect re
   }
 }
 
-typedef struct {
-  TallySource source;
-  const TallyEdgePlan *plan;
-  const uint32_t *mask;
-} EdgeMap;
-
-static gboolean read_edge_map(TallySource *source, TallyRect rect, void *pixels,
-                              GError **error G_GNUC_UNUSED) {
-  const EdgeMap *map = (EdgeMap *)source;
-  expand(map->plan, map->mask, rect, pixels);
-  return TRUE;
-}
-
-TallySource *tally_edge_map_new(const TallyEdgePlan *plan, const uint32_t *mask) {
-  const EdgeMap map = {{.info = tally_picture_info(plan->width, plan->height, 1, TALLY_U8),
-                        .read = read_edge_map,
-                        .free = tally_source_free_plain},
-                       plan,
-                       mask};
-  return g_memdup2(&map, sizeof map);
-}
-
 gboolean tally_write_edge_map(const TallyEdgePlan *plan, const uint32_t *mask, TallySink *sink,
                               GError **error) {
   g_autofree uint8_t *pixels = tally_allocate(plan->width, MIN(plan->height, STRIP_ROWS), error);

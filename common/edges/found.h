@@ -12,9 +12,6 @@ typedef struct {
 void tally_edges_clear(TallyEdges *edges);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(TallyEdges, tally_edges_clear)
 
-/* A mask as a black and white picture. It borrows both arguments. */
-TallySource *tally_edge_map_new(const TallyEdgePlan *plan, const uint32_t *mask);
-
-/* Writes that picture to a sink on the host. */
+/* Writes a mask to a sink on the host, as a black and white picture. */
 gboolean tally_write_edge_map(const TallyEdgePlan *plan, const uint32_t *mask, TallySink *sink,
                               GError **error);

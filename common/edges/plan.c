@@ -2,6 +2,7 @@
 
 #define STROKE_WIDTH 5.6 /* what a stroke of 5 px measures once it is smoothed */
 #define FAINTEST_CONTRAST (1.5 / 255)
+#define CRISP_CONTRAST (4.0 / 255) /* above the steps that rounding and compression leave */
 
 static void plan_blur(TallyEdgePlan *plan, double sigma) {
   double bell[TALLY_MAX_BLUR_RADIUS + 1] = {1}, total = 1;
@@ -40,5 +41,7 @@ TallyEdgePlan tally_plan_edges(const TallyImageInfo *image, const TallyEdgeReque
   plan.low = strength_of(&plan, request->low);
   plan.high = strength_of(&plan, request->high);
   plan.faintest = strength_of(&plan, FAINTEST_CONTRAST);
+  plan.crisp =
+      (int)(strength_of(&plan, CRISP_CONTRAST) / (1 + request->smoothing * request->smoothing));
   return plan;
 }

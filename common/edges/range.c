@@ -1,5 +1,7 @@
 #include "common/edges/range.h"
 
+#include "common/base/error.h"
+#include "common/base/i18n.h"
 /* Shares of the type's white. */
 #define DIM (1.0 / 8)
 #define NARROW (1.0 / 32)
@@ -14,6 +16,16 @@ typedef struct {
   size_t count;
   TallyLumaExtent *found; /* one for each worker */
 } Survey;
+
+gboolean tally_check_luma_image(const TallyImageInfo *image, GError **error) {
+  if (image->red == TALLY_NO_BAND)
+    return tally_fail(error, TALLY_ERROR_INPUT, _("The %d bands are neither grey nor RGB"),
+                      image->bands);
+  return tally_rect_area(tally_image_bounds(image)) <= G_MAXINT ||
+         tally_fail(error, TALLY_ERROR_LIMIT,
+                    _("The image is %d×%d pixels, and this filter's limit is %d pixels"),
+                    image->width, image->height, G_MAXINT);
+}
 
 TallyLumaReader tally_luma_reader(const TallyImageInfo *image) {
   TallyLumaReader reader = {.type = image->type,

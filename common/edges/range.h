@@ -4,6 +4,9 @@
 #include "common/edges/levelling.h"
 #include "common/engine/job.h"
 
+/* Fails unless it is grey or RGB, and not too large. */
+gboolean tally_check_luma_image(const TallyImageInfo *image, GError **error);
+
 TallyLumaReader tally_luma_reader(const TallyImageInfo *image);
 
 /* Samples that fill little of their type's range are stretched only if `faint_too`. Its stage,

@@ -1,5 +1,7 @@
 #include "common/edges/reference.h"
 
+#include "common/edges/sites.h"
+
 typedef struct {
   int x, y;
 } Pixel;

@@ -4,11 +4,13 @@
 #include "common/engine/cpu.h"
 #include "common/lines/loops.h"
 #include "common/lines/picking.h"
+#include "common/lines/runs.h"
 
 enum {
   /* Points are listed stripe by stripe, so that the cells they vote for stay in the cache. */
   STRIPE_COLUMNS = 1024,
   LEAST_TASK_STEPS = 1 << 16, /* votes or cells; fewer are not worth waking a thread for */
+  RUN_TASK_ROWS = TALLY_SPARSE_SEED_SPACING,
 };
 
 /* One pass of a counting sort. It counts the points of each orientation in `next`, and with
@@ -49,14 +51,20 @@ static gboolean share_out_angles(TallyHoughWork *work, TallyTeam *team, size_t s
                             task, work);
 }
 
-static gboolean vote(TallyHoughWork *work, TallyVoters voters, TallyTeam *team) {
+static gboolean vote(TallyHoughWork *work, TallyTeam *team) {
   const TallyLinesLoops *loops = TALLY_LOOPS(tally_lines_baseline, tally_lines_avx2);
-  work->points = list_points(&work->hough->edges, voters, work->starts);
+  work->points = list_points(&work->hough->edges, work->voters, work->starts);
   const gboolean voted =
       tally_team_needs(team, work->points != NULL) &&
       share_out_angles(work, team, work->starts[TALLY_ORIENTATIONS], loops->vote_angles);
   g_clear_pointer(&work->points, g_free);
   return voted;
+}
+
+static void add_peak(TallyHoughWork *work, const TallyPeak *peak) {
+  g_mutex_lock(&work->peaks_lock);
+  tally_list_add(work->peaks, peak, 1);
+  g_mutex_unlock(&work->peaks_lock);
 }
 
 static void find_peaks_at(TallyHoughWork *work, int angle) {
@@ -66,11 +74,8 @@ static void find_peaks_at(TallyHoughWork *work, int angle) {
                  least = tally_least_votes(hough);
   for (int row = at->first_row; row < at->first_row + at->rows; row++) {
     TallyPeak peak;
-    if (column[row] < least || !tally_find_peak(hough, work->accumulator, angle, row, &peak))
-      continue;
-    g_mutex_lock(&work->peaks_lock);
-    tally_list_add(work->peaks, &peak, 1);
-    g_mutex_unlock(&work->peaks_lock);
+    if (column[row] >= least && tally_find_peak(hough, work->accumulator, angle, row, &peak))
+      add_peak(work, &peak);
   }
 }
 
@@ -81,9 +86,34 @@ static void search_angles(void *context, int task, TallyWorker *worker G_GNUC_UN
     find_peaks_at(work, angle);
 }
 
+/* The voters in a word of the mask that may be seeds. */
+static uint32_t seeds_among(uint32_t voters, int y) {
+  const uint32_t in_columns = UINT32_MAX / ((1U << TALLY_SEED_SPACING) - 1)
+                              << (TALLY_SEED_SPACING - 1);
+  return tally_is_seed_step(y, TALLY_SEED_SPACING) ? voters : voters & in_columns;
+}
+
+static void search_rows(void *context, int task, TallyWorker *worker G_GNUC_UNUSED) {
+  TallyHoughWork *work = context;
+  const TallyEdgePlan *plan = &work->hough->edges;
+  for (int y = task * RUN_TASK_ROWS; y < MIN((task + 1) * RUN_TASK_ROWS, plan->height); y++)
+    for (int x = 0; x < plan->width; x += 32)
+      for (uint32_t seeds = seeds_among(work->voters.mask[tally_word_at(plan, x, y)], y); seeds;
+           seeds &= seeds - 1) {
+        TallyPeak peak;
+        if (tally_find_run(work->hough, work->voters, (TallyPlace){x + __builtin_ctz(seeds), y},
+                           &peak))
+          add_peak(work, &peak);
+      }
+}
+
 static gboolean find_peaks(TallyHoughWork *work, TallyTeam *team) {
   g_mutex_init(&work->peaks_lock);
-  const gboolean searched = share_out_angles(work, team, work->hough->rows, search_angles);
+  const gboolean searched =
+      share_out_angles(work, team, work->hough->rows, search_angles) &&
+      (work->hough->least_run == 0 ||
+       tally_parallel_for(team, tally_divide_up(work->hough->edges.height, RUN_TASK_ROWS),
+                          search_rows, work));
   g_mutex_clear(&work->peaks_lock);
   return searched && tally_team_needs(team, !work->peaks->failed);
 }
@@ -97,9 +127,9 @@ void tally_hough_tuned(const void *plan, const TallyTile *tile, TallyTeam *team)
   g_autofree uint32_t *accumulator =
       tally_allocate_zeros(tally_accumulator_cells(hough), sizeof *accumulator, NULL);
   g_auto(TallyList) peaks = TALLY_LIST_OF(TallyPeak);
-  TallyHoughWork work = {hough, .accumulator = accumulator, .peaks = &peaks};
-  if (!tally_team_needs(team, accumulator != NULL) || !vote(&work, voters, team))
+  TallyHoughWork work = {hough, voters, .accumulator = accumulator, .peaks = &peaks};
+  if (!tally_team_needs(team, accumulator != NULL) || !vote(&work, team))
     return;
-  if (hough->max_lines == 0 || find_peaks(&work, team))
+  if (find_peaks(&work, team))
     tally_team_needs(team, tally_pick_lines(plan, voters, accumulator, &peaks, tile->result));
 }

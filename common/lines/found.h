@@ -1,7 +1,7 @@
 /* The lines that were found, as a record. */
 #pragma once
 
-#include "common/lines/hough.h"
+#include "common/lines/result.h"
 #include "common/report/record.h"
 
 /* What is reported of each line. */

@@ -1,21 +1,12 @@
-/* Votes, peaks and line fits, shared by the CPU and the GPU.
- *
- * Peaks are taken strongest first. Each is refitted, claims the pixels along it and takes their
- * votes back, so a later peak counts only if enough of its own votes are left. */
+/* Votes and their peaks, shared by the CPU and the GPU. */
 #pragma once
 
-#include "common/edges/edges.h"
+#include "common/edges/sites.h"
 
 enum {
   TALLY_RHO_BITS = 30,
-  TALLY_FITS = 4,
   TALLY_CHANCE_ROWS = 24, /* on each side of a peak, which show what chance gives there */
-  TALLY_DISTANCE_BITS = 12,
-  TALLY_FIT_REACH = 2 << TALLY_DISTANCE_BITS,
-  TALLY_CLAIM_REACH = 5 << (TALLY_DISTANCE_BITS - 1),
-  TALLY_SEGMENT_REACH = 5 << (TALLY_DISTANCE_BITS - 2),
-  TALLY_BAND = 5,          /* pixels to each side along an axis that hold all of those */
-  TALLY_THICK_STROKE = 12, /* without Canny, a line also claims this far through solid ink */
+  TALLY_NO_ANGLE = UINT16_MAX,
 };
 
 typedef struct {
@@ -23,7 +14,9 @@ typedef struct {
   double normal_x, normal_y;
   int first_row, rows; /* that the image can reach */
   int orientation;
-  float aliasing; /* how far above the mean the pixel grid can fill a row by itself */
+  float aliasing;  /* how far above the mean the pixel grid can fill a row by itself */
+  int rim_rows;    /* at each end, whose lines meet the rim that they run along */
+  float rim_votes; /* that noise may add to those */
 } TallyAngle;
 
 typedef struct {
@@ -35,8 +28,16 @@ typedef struct {
   float significance; /* −ln of the chance that an automatic threshold allows each cell */
   int max_lines;
   bool refine;
+  int least_run; /* the length that makes a straight run a peak; 0 if runs are not looked for */
+  int leeway;    /* how far an edge is followed from its line, in TALLY_DISTANCE_BITS */
+  uint16_t nearest_angles[TALLY_ORIENTATIONS]; /* to each orientation, or TALLY_NO_ANGLE */
   const TallyAngle *angles;
 } TallyHough;
+
+/* The voting pixels. `sites` is NULL without Canny. */
+typedef struct {
+  const uint32_t *mask, *sites;
+} TallyVoters;
 
 typedef struct {
   uint32_t x_and_orientation; /* the orientation is the top byte */
@@ -86,20 +87,32 @@ TALLY_INLINE size_t tally_cell_for(const TallyHough *hough, int angle, TallyPoin
                        tally_row_of(at->cosine, at->sine, tally_row_bias(hough->offset), point));
 }
 
+/* Where a line may be: a cell that stands out, or a straight run of edge pixels (runs.h). */
 typedef struct {
-  uint32_t votes, needed;
-  int angle, row;
+  uint32_t votes;
+  uint32_t needed; /* of a cell, once stronger lines have taken theirs back; 0 for a run */
+  int angle;
+  union {
+    int row;  /* of a cell */
+    int seed; /* of a run: the index of the pixel that it grew from */
+  };
 } TallyPeak;
 
-/* No two peaks are neighbours. */
+TALLY_INLINE bool tally_peak_is_run(const TallyPeak *peak) {
+  return peak->needed == 0;
+}
+
+/* No two cells that peak are neighbours. */
 TALLY_INLINE size_t tally_most_peaks(const TallyHough *hough) {
   return (size_t)tally_divide_up(hough->angle_count, 2) * tally_divide_up(hough->rows, 2);
 }
 
 TALLY_INLINE bool tally_peak_precedes(const TallyPeak *a, const TallyPeak *b) {
-  return a->votes != b->votes   ? a->votes > b->votes
-         : a->angle != b->angle ? a->angle < b->angle
-                                : a->row < b->row;
+  if (a->votes != b->votes)
+    return a->votes > b->votes;
+  if (tally_peak_is_run(a) != tally_peak_is_run(b))
+    return tally_peak_is_run(b);
+  return a->angle != b->angle ? a->angle < b->angle : a->row < b->row;
 }
 
 /* By Bernstein's inequality, chance seldom gives more than this where it gives `expected` on
@@ -129,7 +142,10 @@ TALLY_INLINE uint32_t tally_votes_needed(const TallyHough *hough, const uint32_t
   const TallyAngle *at = &hough->angles[angle];
   const float before = tally_mean_votes(column, at, row - 2 - TALLY_CHANCE_ROWS, row - 2);
   const float after = tally_mean_votes(column, at, row + 3, row + 3 + TALLY_CHANCE_ROWS);
-  return tally_votes_beyond_chance(hough, at->aliasing * (before > after ? before : after));
+  const bool in_rim =
+      tally_min(row - at->first_row, at->first_row + at->rows - 1 - row) < at->rim_rows;
+  return tally_votes_beyond_chance(hough, at->aliasing * (before > after ? before : after) +
+                                              (in_rim ? at->rim_votes : 0));
 }
 
 TALLY_INLINE uint32_t tally_least_votes(const TallyHough *hough) {
@@ -139,10 +155,10 @@ TALLY_INLINE uint32_t tally_least_votes(const TallyHough *hough) {
 /* For a cell with at least tally_least_votes(). Of equal neighbours, the first is the peak. */
 TALLY_INLINE bool tally_find_peak(const TallyHough *hough, const uint32_t *accumulator, int angle,
                                   int row, TallyPeak *peak) {
-  TallyPeak own = {accumulator[tally_cell_at(hough, angle, row)], 0, angle, row};
+  TallyPeak own = {accumulator[tally_cell_at(hough, angle, row)], 1, angle, {row}};
   for (int a = tally_max(angle - 1, 0); a <= tally_min(angle + 1, hough->angle_count - 1); a++)
     for (int r = tally_max(row - 1, 0); r <= tally_min(row + 1, hough->rows - 1); r++) {
-      const TallyPeak other = {accumulator[tally_cell_at(hough, a, r)], 0, a, r};
+      const TallyPeak other = {accumulator[tally_cell_at(hough, a, r)], 1, a, {r}};
       if (tally_peak_precedes(&other, &own))
         return false;
     }
@@ -150,181 +166,3 @@ TALLY_INLINE bool tally_find_peak(const TallyHough *hough, const uint32_t *accum
   *peak = own;
   return own.votes >= own.needed;
 }
-
-TALLY_INLINE bool tally_peak_survives(const TallyHough *hough, const uint32_t *accumulator,
-                                      const TallyPeak *peak) {
-  return accumulator[tally_cell_at(hough, peak->angle, peak->row)] >= peak->needed;
-}
-
-/* x·normal_x + y·normal_y = rho, with a unit normal. */
-typedef struct {
-  double normal_x, normal_y, rho;
-  TallyPeak peak;
-} TallyLine;
-
-TALLY_INLINE TallyLine tally_line_of(const TallyHough *hough, TallyPeak peak) {
-  const TallyAngle *angle = &hough->angles[peak.angle];
-  const TallyLine line = {angle->normal_x, angle->normal_y,
-                          (peak.row - hough->offset) * hough->rho_step, peak};
-  return line;
-}
-
-TALLY_INLINE bool tally_line_is_steep(const TallyLine *line) {
-  return fabs(line->normal_x) >= fabs(line->normal_y);
-}
-
-/* A line in fixed point, walked one row at a time if it is steep, else one column at a time. */
-typedef struct {
-  int64_t normal_x, normal_y, rho, middle;
-  int64_t start, slope; /* of the other coordinate */
-  int steps, orientation;
-  bool steep;
-} TallyWalk;
-
-TALLY_INLINE int64_t tally_fixed(double value) {
-  return (int64_t)rint(value * (1 << TALLY_RHO_BITS));
-}
-
-/* Positions along a line are taken from abreast of the image's centre, which keeps their squares
- * small. */
-TALLY_INLINE double tally_line_middle(const TallyEdgePlan *plan, const TallyLine *line) {
-  return 0.5 * (plan->height * line->normal_x - plan->width * line->normal_y);
-}
-
-TALLY_INLINE TallyWalk tally_walk_of(const TallyEdgePlan *plan, const TallyLine *line) {
-  const bool steep = tally_line_is_steep(line);
-  const double across = steep ? line->normal_x : line->normal_y,
-               along = steep ? line->normal_y : line->normal_x;
-  const TallyVector normal = {(float)line->normal_x, (float)line->normal_y};
-  const TallyWalk walk = {tally_fixed(line->normal_x),
-                          tally_fixed(line->normal_y),
-                          tally_fixed(line->rho),
-                          tally_fixed(tally_line_middle(plan, line)),
-                          tally_fixed(line->rho / across + 0.5),
-                          tally_fixed(-along / across),
-                          steep ? plan->height : plan->width,
-                          (int)tally_orientation(normal),
-                          steep};
-  return walk;
-}
-
-/* The voting pixels. `sites` is NULL without Canny. */
-typedef struct {
-  const uint32_t *mask, *sites;
-} TallyVoters;
-
-/* A pixel beside a line: `side` pixels across from the nearest at this step. */
-typedef struct {
-  int x, y;
-  bool agrees;             /* it votes, and lies the line's way */
-  int64_t along, distance; /* in whole pixels, and in TALLY_DISTANCE_BITS */
-} TallyNearbyPixel;
-
-TALLY_INLINE TallyNearbyPixel tally_pixel_beside(const TallyHough *hough, TallyVoters voters,
-                                                 const TallyWalk *walk, int step, int side) {
-  const int across = (int)((walk->start + step * walk->slope) >> TALLY_RHO_BITS) + side;
-  TallyNearbyPixel pixel = {walk->steep ? across : step, walk->steep ? step : across, false, 0, 0};
-  if (!tally_mask_has(&hough->edges, voters.mask, pixel.x, pixel.y))
-    return pixel;
-  const uint32_t site =
-      voters.sites ? voters.sites[tally_pixel_at(&hough->edges, pixel.x, pixel.y)] : 0;
-  const int64_t nudge =
-      (tally_site_dx(site) * walk->normal_x + tally_site_dy(site) * walk->normal_y) >>
-      TALLY_SUBPIXEL_BITS;
-  const int shift = TALLY_RHO_BITS - TALLY_DISTANCE_BITS;
-  pixel.agrees =
-      tally_orientations_agree(tally_site_orientation(site), walk->orientation, hough->fit_window);
-  pixel.distance = (pixel.x * walk->normal_x + pixel.y * walk->normal_y + nudge - walk->rho +
-                    (1 << (shift - 1))) >>
-                   shift;
-  pixel.along = (pixel.y * walk->normal_x - pixel.x * walk->normal_y - walk->middle +
-                 (1 << (TALLY_RHO_BITS - 1))) >>
-                TALLY_RHO_BITS;
-  return pixel;
-}
-
-TALLY_INLINE bool tally_is_within(TallyNearbyPixel pixel, int reach) {
-  return pixel.agrees && pixel.distance >= -reach && pixel.distance <= reach;
-}
-
-enum {
-  TALLY_FIT_N,
-  TALLY_FIT_U,
-  TALLY_FIT_V,
-  TALLY_FIT_UU,
-  TALLY_FIT_UV,
-  TALLY_FIT_VV,
-  TALLY_FIT_SUMS
-};
-
-TALLY_INLINE void tally_add_fit_step(const TallyHough *hough, TallyVoters voters,
-                                     const TallyWalk *walk, int step, int64_t *sums) {
-  for (int side = -TALLY_BAND; side <= TALLY_BAND; side++) {
-    const TallyNearbyPixel pixel = tally_pixel_beside(hough, voters, walk, step, side);
-    if (!tally_is_within(pixel, TALLY_FIT_REACH))
-      continue;
-    sums[TALLY_FIT_N]++;
-    sums[TALLY_FIT_U] += pixel.along;
-    sums[TALLY_FIT_V] += pixel.distance;
-    sums[TALLY_FIT_UU] += pixel.along * pixel.along;
-    sums[TALLY_FIT_UV] += pixel.along * pixel.distance;
-    sums[TALLY_FIT_VV] += pixel.distance * pixel.distance;
-  }
-}
-
-/* Total least squares: the line through the centroid along the scatter's longer axis. */
-TALLY_INLINE void tally_refit(const TallyEdgePlan *plan, const int64_t *sums, TallyLine *line) {
-  if (sums[TALLY_FIT_N] == 0)
-    return;
-  const double count = (double)sums[TALLY_FIT_N], unit = 1.0 / (1 << TALLY_DISTANCE_BITS);
-  const double u = (double)sums[TALLY_FIT_U] / count, v = (double)sums[TALLY_FIT_V] * unit / count;
-  const double covariance = (double)sums[TALLY_FIT_UV] * unit / count - u * v;
-  const double elongation = ((double)sums[TALLY_FIT_UU] / count - u * u) -
-                            ((double)sums[TALLY_FIT_VV] * unit * unit / count - v * v);
-  const double slope =
-      elongation > 0
-          ? 2 * covariance /
-                (elongation + sqrt(elongation * elongation + 4 * covariance * covariance))
-          : 0;
-  const double scale = 1 / sqrt(1 + slope * slope), normal_x = line->normal_x;
-  line->rho = (line->rho + v - slope * (u + tally_line_middle(plan, line))) * scale;
-  line->normal_x = (normal_x + slope * line->normal_y) * scale;
-  line->normal_y = (line->normal_y - slope * normal_x) * scale;
-}
-
-TALLY_INLINE bool tally_step_is_inked(const TallyHough *hough, TallyVoters voters,
-                                      const TallyWalk *walk, int step) {
-  bool inked = false;
-  for (int side = -TALLY_BAND; side <= TALLY_BAND; side++)
-    inked |=
-        tally_is_within(tally_pixel_beside(hough, voters, walk, step, side), TALLY_SEGMENT_REACH);
-  return inked;
-}
-
-/* Bit TALLY_THICK_STROKE + side is set for each pixel that the line claims at this step. */
-TALLY_INLINE uint32_t tally_claims_at(const TallyHough *hough, TallyVoters voters,
-                                      const TallyWalk *walk, int step) {
-  const int reach = voters.sites ? (int)TALLY_BAND : (int)TALLY_THICK_STROKE;
-  uint32_t near = 0, ink = 0;
-  for (int side = -reach; side <= reach; side++) {
-    const TallyNearbyPixel pixel = tally_pixel_beside(hough, voters, walk, step, side);
-    near |= (uint32_t)tally_is_within(pixel, TALLY_CLAIM_REACH) << (TALLY_THICK_STROKE + side);
-    ink |= (uint32_t)pixel.agrees << (TALLY_THICK_STROKE + side);
-  }
-  return voters.sites ? near : tally_fill_runs(near, ink);
-}
-
-/* The start of the stage's result. */
-typedef struct {
-  uint32_t lines;
-  uint32_t peaks, next_peak; /* where a GPU has got to */
-} TallyHoughCounts;
-
-/* The result's parts. Those that were not asked for are NULL. */
-typedef struct {
-  TallyHoughCounts *counts;
-  TallyLine *lines;
-  uint32_t *inked; /* for each line, `inked_pitch` words with a bit for each step */
-  int inked_pitch;
-  uint32_t *mask, *accumulator;
-} TallyHoughResult;

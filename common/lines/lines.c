@@ -48,6 +48,7 @@ static TallyHoughRequest request_without_angles(const TallyOptions *options) {
                 .low = tally_options_real(options, &tally_param_edge_low),
                 .high = tally_options_real(options, &tally_param_edge_high)},
       .gradient_window = tally_options_real(options, &tally_param_gradient_window),
+      .angle_step = tally_options_real(options, &tally_param_angle_step),
       .rho_step = tally_options_real(options, &tally_param_rho_step),
       .min_votes = tally_options_is_auto(options, &tally_param_min_votes)
                        ? 0
@@ -86,20 +87,20 @@ static void declare_outputs(TallyJob *job, const TallyHough *hough, TallyAxis th
 static gboolean make_plan(TallyJob *job, void *memory, GError **error) {
   Plan *plan = memory;
   const TallyOptions *options = job->options;
-  const double angle_step = tally_options_real(options, &tally_param_angle_step);
   TallyHoughRequest request = request_without_angles(options);
   plan->rules.longest_gap = tally_options_real(options, &tally_param_max_gap);
   plan->rules.shortest_segment = tally_options_real(options, &tally_param_min_length);
   tally_parse_numbers(tally_options_text(options, &tally_param_angle_range), 2,
                       plan->rules.angle_range);
-  plan->angles = list_angles(plan->rules.angle_range, angle_step, &request.angle_count, error);
+  plan->angles =
+      list_angles(plan->rules.angle_range, request.angle_step, &request.angle_count, error);
   request.angles = plan->rules.angles = plan->angles;
-  if (!plan->angles || !tally_check_hough_image(&job->source->info, error) ||
+  if (!plan->angles || !tally_check_luma_image(&job->source->info, error) ||
       !tally_level_samples(job, !has_thresholds(options), &plan->input, error) ||
       !tally_plan_hough(&plan->input.picture->info, &request, tally_job_memory(job), &plan->hough,
                         error))
     return FALSE;
-  declare_outputs(job, &plan->hough, (TallyAxis){plan->angles[0], angle_step});
+  declare_outputs(job, &plan->hough, (TallyAxis){plan->angles[0], request.angle_step});
   return TRUE;
 }
 
@@ -184,7 +185,7 @@ static gboolean run(TallyJob *job, const void *memory, GError **error) {
                                .edge_map_on_gpu = edge_map.on_gpu,
                                .accumulator_on_gpu = accumulator.on_gpu};
   Reader reader = {job, &plan->rules, accumulator.on_host, edge_map.on_host};
-  return tally_hough_run_on_region(job, &plan->input, &hough, read_result, &reader, error) &&
+  return tally_hough_run(job, &plan->input, &hough, read_result, &reader, error) &&
          finish_route(job, &accumulator, error) && finish_route(job, &edge_map, error);
 }
 

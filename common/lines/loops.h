@@ -11,6 +11,7 @@ enum { TALLY_ANGLES_AT_ONCE = 4 };
 
 typedef struct {
   const TallyHough *hough;
+  TallyVoters voters;
   int task_angles;    /* in each task of the present loop */
   TallyPoint *points; /* by orientation */
   size_t starts[TALLY_ORIENTATIONS + 1];

@@ -1,26 +1,34 @@
 #include "common/lines/picking.h"
 
-static void refine(const TallyHough *hough, TallyVoters unclaimed, TallyLine *line) {
-  for (int fit = 0; fit < TALLY_FITS; fit++) {
-    const TallyWalk walk = tally_walk_of(&hough->edges, line);
-    int64_t sums[TALLY_FIT_SUMS] = {0};
-    for (int step = 0; step < walk.steps; step++)
-      tally_add_fit_step(hough, unclaimed, &walk, step, sums);
-    tally_refit(&hough->edges, sums, line);
-  }
+#include "common/lines/claims.h"
+
+static int64_t total_of_one(int64_t part) {
+  return part;
 }
 
-static void claim(const TallyHough *hough, const TallyWalk *walk, uint32_t *unclaimed,
+/* Sets a bit for each step that has ink, and says whether the line is new. */
+static gboolean find_ink(const TallyHough *hough, TallyVoters voters, TallyVoters unclaimed,
+                         const TallyCourse *course, uint32_t *inked) {
+  int counts[TALLY_INK_COUNTS] = {0};
+  for (int step = 0; step < course->walk.steps; step++) {
+    if (!tally_step_is_inked(hough, voters, course, step))
+      continue;
+    inked[step >> 5] |= 1U << (step & 31);
+    tally_count_ink(hough, unclaimed, course, step, counts);
+  }
+  return tally_line_is_new(hough, counts);
+}
+
+static void claim(const TallyHough *hough, const TallyCourse *course, uint32_t *unclaimed,
                   const uint32_t *sites, TallyList *claimed) {
   const TallyVoters voters = {unclaimed, sites};
   claimed->count = 0;
-  for (int step = 0; step < walk->steps; step++)
-    for (uint32_t claims = tally_claims_at(hough, voters, walk, step); claims;
+  for (int step = 0; step < course->walk.steps; step++)
+    for (uint32_t claims = tally_claims_at(hough, voters, course, step); claims;
          claims &= claims - 1) {
-      const TallyNearbyPixel pixel =
-          tally_pixel_beside(hough, voters, walk, step, __builtin_ctz(claims) - TALLY_THICK_STROKE);
-      const TallyPoint point = tally_point(&hough->edges, sites, pixel.x, pixel.y);
-      unclaimed[tally_word_at(&hough->edges, pixel.x, pixel.y)] &= ~(1U << (pixel.x & 31));
+      const TallyPlace place = tally_claimed_place(hough, course, step, __builtin_ctz(claims));
+      const TallyPoint point = tally_point(&hough->edges, sites, place.x, place.y);
+      unclaimed[tally_word_at(&hough->edges, place.x, place.y)] &= ~(1U << (place.x & 31));
       tally_list_add(claimed, &point, 1);
     }
 }
@@ -55,24 +63,28 @@ gboolean tally_pick_lines(const TallyHoughRun *run, TallyVoters voters, uint32_t
     return TRUE;
 
   g_autofree uint32_t *unclaimed = tally_allocate(mask_size, 1, NULL);
-  if (!unclaimed)
+  g_autofree int *offsets = tally_allocate(tally_most_stretches(hough), sizeof *offsets, NULL);
+  if (!unclaimed || !offsets)
     return FALSE;
   memcpy(unclaimed, voters.mask, mask_size);
   g_auto(TallyList) claimed = TALLY_LIST_OF(TallyPoint);
   qsort(peaks->items, peaks->count, sizeof(TallyPeak), compare_peaks);
-  for (size_t i = 0; i < peaks->count && (int)result.counts->lines < hough->max_lines; i++) {
+  for (size_t i = 0; i < peaks->count && tally_wants_more_lines(hough->max_lines, result.counts);
+       i++) {
     const TallyPeak *peak = (const TallyPeak *)peaks->items + i;
-    if (!tally_peak_survives(hough, accumulator, peak))
+    if (!tally_peak_survives(hough, accumulator, unclaimed, peak))
       continue;
+    const TallyLine line =
+        tally_trace(hough, voters, (TallyLanes){0, 1, total_of_one}, *peak, offsets);
+    const TallyCourse course = {&line, tally_walk_of(&hough->edges, &line), offsets};
     uint32_t *inked = result.inked + (size_t)result.counts->lines * result.inked_pitch;
-    TallyLine *line = &result.lines[result.counts->lines++];
-    *line = tally_line_of(hough, *peak);
-    if (hough->refine)
-      refine(hough, (TallyVoters){unclaimed, voters.sites}, line);
-    const TallyWalk walk = tally_walk_of(&hough->edges, line);
-    for (int step = 0; step < walk.steps; step++)
-      inked[step >> 5] |= (uint32_t)tally_step_is_inked(hough, voters, &walk, step) << (step & 31);
-    claim(hough, &walk, unclaimed, voters.sites, &claimed);
+    if (!find_ink(hough, voters, (TallyVoters){unclaimed, voters.sites}, &course, inked)) {
+      memset(inked, 0, sizeof *inked * result.inked_pitch);
+      result.counts->turned_down++;
+      continue;
+    }
+    result.lines[result.counts->lines++] = line;
+    claim(hough, &course, unclaimed, voters.sites, &claimed);
     take_votes_back(hough, &claimed, accumulator);
   }
   return !claimed.failed;

@@ -1,5 +1,5 @@
-/* From sorted peaks to lines, on the CPU. It is sequential by nature and takes little time, so the
- * reference and the tuned path share it. */
+/* From sorted peaks to lines, on the CPU. Each peak is traced only if those before it have left
+ * it standing, so this is sequential, and the reference and the tuned path share it. */
 #pragma once
 
 #include "common/base/memory.h"

@@ -9,7 +9,18 @@
 #define FALSE_ALARMS 0.01
 /* Edges are curves, so their votes come several at a time. */
 #define EDGE_CLUMP 3.0
-#define LEAST_FIT_DEGREES 15.0
+/* The least angle within which a pixel lies a line's way. Edges turn as they near a corner. */
+#define LEAST_FIT_DEGREES 18.0
+/* The longest straight run in N pixels of noise has about ln N, at the usual smoothing, and each
+ * pixel more is under half as likely. Runs under the shortest are parts of letters and leaves. */
+#define RUN_MARGIN 10
+#define SHORTEST_RUN 24
+#define USUAL_SMOOTHING 1.4
+/* How far an edge may bow, as a share of the diagonal: 7 px at 8 MP, as a sheet of paper does. */
+#define LEEWAY (1.0 / 600)
+#define MOST_LEEWAY 32.0 /* pixels, which keeps a fit's sums within 64 bits */
+/* The most pixels that noise adds to the edges at the rim, as a share, if all directions voted. */
+#define RIM_SHARE 0.5
 
 static double radians(double degrees) {
   return degrees * (G_PI / 180);
@@ -29,6 +40,17 @@ static float aliasing_of(const TallyHough *hough, const TallyAngle *angle) {
   return (float)aliasing;
 }
 
+/* Smoothing repeats the picture's rim, which makes noise stronger there, and turns it that way. */
+static void plan_rim(const TallyHough *hough, TallyAngle *angle) {
+  const double across = fabs(angle->normal_x), down = fabs(angle->normal_y),
+               lean = fmin(across, down), depth = hough->edges.radius + 2,
+               side = across > down + 1e-9 ? hough->edges.height : hough->edges.width;
+  const double length_in_rim = side * lean > depth ? depth / lean : side,
+               directions = fmin(1, (2.0 * hough->vote_window + 1) / TALLY_ORIENTATIONS);
+  angle->rim_rows = (int)ceil((depth + side * lean) / hough->rho_step - 1e-9);
+  angle->rim_votes = (float)(RIM_SHARE * directions * length_in_rim);
+}
+
 static TallyAngle plan_angle(const TallyHough *hough, double degrees) {
   const gboolean on_axis = fmod(degrees, 90) == 0;
   const double theta = radians(degrees);
@@ -43,7 +65,9 @@ static TallyAngle plan_angle(const TallyHough *hough, double degrees) {
   angle.rows = tally_row_of(angle.cosine, angle.sine, tally_row_bias(hough->offset), farthest) -
                angle.first_row + 1;
   angle.orientation = (int)(lround(degrees / 180 * TALLY_ORIENTATIONS) & (TALLY_ORIENTATIONS - 1));
-  angle.aliasing = hough->max_lines > 0 ? aliasing_of(hough, &angle) : 1;
+  angle.aliasing = aliasing_of(hough, &angle);
+  if (hough->edges.kind == TALLY_EDGES_CANNY)
+    plan_rim(hough, &angle);
   return angle;
 }
 
@@ -51,6 +75,31 @@ static int window_of(const TallyHoughRequest *request, double least_degrees) {
   if (request->edges.kind != TALLY_EDGES_CANNY || request->gradient_window == 0)
     return TALLY_ORIENTATIONS / 2;
   return (int)ceil(fmax(request->gradient_window, least_degrees) / 180 * TALLY_ORIENTATIONS);
+}
+
+/* The more noise is smoothed, the longer and straighter its edges. */
+static double coarseness_of(const TallyHoughRequest *request) {
+  return fmax(1, request->edges.smoothing / USUAL_SMOOTHING);
+}
+
+static int least_run_of(const TallyImageInfo *image, const TallyHoughRequest *request) {
+  const double in_noise = G_LN2 * g_bit_storage(tally_rect_area(tally_image_bounds(image)));
+  return (int)(fmax(in_noise + RUN_MARGIN, SHORTEST_RUN) * coarseness_of(request));
+}
+
+static void find_nearest_angles(const TallyHoughRequest *request, TallyHough *hough) {
+  const double per_orientation = 180.0 / TALLY_ORIENTATIONS;
+  for (int orientation = 0; orientation < TALLY_ORIENTATIONS; orientation++) {
+    /* From half a step before the first angle. */
+    const double reach = fmax(request->angle_step, per_orientation) / 2,
+                 turn = orientation * per_orientation - request->angles[0] + reach;
+    const double beyond_first = turn - 180 * floor(turn / 180) - reach,
+                 last = request->angles[request->angle_count - 1] - request->angles[0];
+    hough->nearest_angles[orientation] =
+        beyond_first > last + reach ? TALLY_NO_ANGLE
+                                    : tally_clamp((int)round(beyond_first / request->angle_step), 0,
+                                                  request->angle_count - 1);
+  }
 }
 
 static TallyHough without_angles(const TallyImageInfo *image, const TallyHoughRequest *request) {
@@ -64,23 +113,21 @@ static TallyHough without_angles(const TallyImageInfo *image, const TallyHoughRe
                       .max_lines = request->max_lines,
                       .refine = request->refine};
   hough.rows = 2 * hough.offset + 1;
-  hough.significance = (float)(log((double)hough.offset * hough.angle_count / FALSE_ALARMS) *
-                               (request->edges.kind == TALLY_EDGES_CANNY ? EDGE_CLUMP : 1));
+  hough.significance =
+      (float)(log((double)hough.offset * hough.angle_count / FALSE_ALARMS) *
+              (request->edges.kind == TALLY_EDGES_CANNY ? EDGE_CLUMP * coarseness_of(request) : 1));
+  if (request->edges.kind == TALLY_EDGES_CANNY && request->refine) {
+    const double diagonal =
+        sqrt((double)image->width * image->width + (double)image->height * image->height);
+    hough.leeway = (int)(TALLY_ONE_PIXEL * fmin(diagonal * LEEWAY, MOST_LEEWAY));
+    hough.least_run = least_run_of(image, request);
+    find_nearest_angles(request, &hough);
+  }
   return hough;
 }
 
-gboolean tally_check_hough_image(const TallyImageInfo *image, GError **error) {
-  if (image->red == TALLY_NO_BAND)
-    return tally_fail(error, TALLY_ERROR_INPUT, _("The %d bands are neither grey nor RGB"),
-                      image->bands);
-  return tally_rect_area(tally_image_bounds(image)) <= G_MAXINT ||
-         tally_fail(error, TALLY_ERROR_LIMIT,
-                    _("The image is %d×%d pixels, and this filter's limit is %d pixels"),
-                    image->width, image->height, G_MAXINT);
-}
-
 size_t tally_voting_bytes(const TallyHough *hough) {
-  const size_t peaks = hough->max_lines > 0 ? 2 * tally_most_peaks(hough) : 0;
+  const size_t peaks = 2 * tally_most_peaks(hough);
   return sizeof(uint32_t) * tally_accumulator_cells(hough) + sizeof(TallyPeak) * peaks;
 }
 

@@ -3,7 +3,7 @@
 
 #include "common/edges/plan.h"
 #include "common/image/layout.h"
-#include "common/lines/hough.h"
+#include "common/lines/result.h"
 
 /* What a filter asks for. Angles are in degrees. */
 typedef struct {
@@ -11,13 +11,10 @@ typedef struct {
   double gradient_window;
   const double *angles;
   int angle_count;
-  double rho_step;
+  double angle_step, rho_step;
   int min_votes, max_lines;
   gboolean refine;
 } TallyHoughRequest;
-
-/* Fails unless it is grey or RGB, and not too large. */
-gboolean tally_check_hough_image(const TallyImageInfo *image, GError **error);
 
 /* Fails if the accumulator is beyond the `memory` budget. Clear the plan either way. */
 gboolean tally_plan_hough(const TallyImageInfo *image, const TallyHoughRequest *request,

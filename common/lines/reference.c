@@ -2,6 +2,7 @@
 
 #include "common/edges/reference.h"
 #include "common/lines/picking.h"
+#include "common/lines/runs.h"
 
 static void vote(const TallyHough *hough, TallyPoint point, uint32_t *accumulator) {
   for (int angle = 0; angle < hough->angle_count; angle++)
@@ -19,14 +20,21 @@ void tally_hough_reference(const void *plan, const TallyTile *tile) {
         vote(hough, tally_point(&hough->edges, edges.sites, x, y), accumulator);
 
   g_auto(TallyList) peaks = TALLY_LIST_OF(TallyPeak);
-  for (int angle = 0; hough->max_lines > 0 && angle < hough->angle_count; angle++)
+  for (int angle = 0; angle < hough->angle_count; angle++)
     for (int row = 0; row < hough->rows; row++) {
       TallyPeak peak;
       if (accumulator[tally_cell_at(hough, angle, row)] > 0 &&
           tally_find_peak(hough, accumulator, angle, row, &peak))
         tally_list_add(&peaks, &peak, 1);
     }
-  if (peaks.failed || !tally_pick_lines(plan, (TallyVoters){edges.mask, edges.sites}, accumulator,
-                                        &peaks, tile->result))
+  const TallyVoters voters = {edges.mask, edges.sites};
+  for (int y = 0; edges.sites && hough->least_run > 0 && y < hough->edges.height; y++)
+    for (int x = 0; x < hough->edges.width; x++) {
+      TallyPeak peak;
+      if (tally_mask_has(&hough->edges, edges.mask, x, y) &&
+          tally_find_run(hough, voters, (TallyPlace){x, y}, &peak))
+        tally_list_add(&peaks, &peak, 1);
+    }
+  if (peaks.failed || !tally_pick_lines(plan, voters, accumulator, &peaks, tile->result))
     g_error("The reference is out of memory");
 }

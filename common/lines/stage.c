@@ -21,17 +21,19 @@ static gboolean collect(void *context, const TallyTile *tile, GError **error) {
   return collector->read(collector->context, &collector->run->hough, &result, error);
 }
 
-gboolean tally_hough_run(TallyJob *job, TallySource *picture, TallySource *mask,
-                         const TallyHoughRun *run, TallyHoughReader read, void *context,
-                         GError **error) {
+gboolean tally_hough_run(TallyJob *job, const TallyLevelled *input, const TallyHoughRun *run,
+                         TallyHoughReader read, void *context, GError **error) {
   const TallyHough *hough = &run->hough;
+  const TallyRect image = tally_image_bounds(&input->picture->info);
+  const gboolean whole = tally_rect_area(job->region) == tally_rect_area(image);
+  g_autoptr(TallySource) part = whole ? NULL : tally_job_region_mask(job, input->mask);
   const double votes_per_edge =
       hough->angle_count * (2.0 * hough->vote_window + 1) / TALLY_ORIENTATIONS;
   TallyStage stage = {
       .name = "hough",
       .plan = run,
-      .inputs = {picture, mask},
-      .area = tally_image_bounds(&picture->info),
+      .inputs = {input->picture, whole ? input->mask : part},
+      .area = image,
       .step = 1,
       .whole = TRUE,
       .cpu_scratch = {.fixed = tally_voting_bytes(hough),
@@ -45,14 +47,4 @@ gboolean tally_hough_run(TallyJob *job, TallySource *picture, TallySource *mask,
   };
   tally_hough_result(run, NULL, &stage.result.fixed);
   return tally_job_run_stage(job, &stage, error);
-}
-
-gboolean tally_hough_run_on_region(TallyJob *job, const TallyLevelled *input,
-                                   const TallyHoughRun *run, TallyHoughReader read, void *context,
-                                   GError **error) {
-  const gboolean whole =
-      tally_rect_area(job->region) == tally_rect_area(tally_image_bounds(&job->source->info));
-  g_autoptr(TallySource) part = whole ? NULL : tally_job_region_mask(job, input->mask);
-  return tally_hough_run(job, input->picture, whole ? input->mask : part, run, read, context,
-                         error);
 }

@@ -1,7 +1,6 @@
 #include "common/straighten/view.h"
 
 #include "common/engine/mask.h"
-#include "common/lines/plan.h"
 #include "common/report/shapes.h"
 #include "common/straighten/params.h"
 
@@ -53,7 +52,7 @@ gboolean tally_learn_picture(TallyJob *job, TallyPictureFacts *facts, GError **e
   facts->bounds = tally_squared_rect(facts, facts->pixels);
   facts->centre = (TallyXY){(image->width - 1) / 2.0, (image->height - 1) / 2.0 * facts->aspect};
   facts->focal_length = tally_focal_length_in_pixels(facts, focal_length_of(job));
-  return tally_check_hough_image(image, error) && tally_job_open_mask(job, &facts->mask, error) &&
+  return tally_check_luma_image(image, error) && tally_job_open_mask(job, &facts->mask, error) &&
          tally_survey_range(job, job->source, TRUE, &facts->range, error);
 }
 

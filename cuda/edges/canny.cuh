@@ -3,6 +3,7 @@
 
 #include "cuda/edges/smoothing.cuh"
 
+#include "common/edges/sites.h"
 #include "cuda/patterns/histogram.cuh"
 
 // From pixels to the smoothed image and its gradient's strength, in one pass.
@@ -69,8 +70,8 @@ TALLY_KERNEL(WARP) choose_thresholds(TALLY_ARGUMENTS(TallyEdgeArguments) args) {
     own += histogram[lane_in_warp() * RUN + (i + lane_in_warp()) % RUN];
   const TallyStrengthRanks ranks = tally_rank_strengths(&args.plan, histogram, lane_in_warp() * RUN,
                                                         RUN, warp_prefix_sum(own) - own);
-  const TallyHysteresis chosen = tally_choose_thresholds(
-      &args.plan, {warp_max(ranks.median), warp_max(ranks.upper), warp_max(ranks.strongest)});
+  const TallyHysteresis chosen =
+      tally_choose_thresholds(&args.plan, {warp_max(ranks.quartile), warp_max(ranks.strongest)});
   if (lane_in_warp() == 0)
     args.state->thresholds = chosen;
 }

@@ -1,11 +1,14 @@
 /* What the launch code passes to the `hough` kernels. All pointers are to device memory. */
 #pragma once
 
-#include "common/lines/hough.h"
+#include "common/lines/claims.h"
+#include "common/lines/result.h"
 
 enum {
   TALLY_HOUGH_THREADS = 256,
   TALLY_LINE_THREADS = 512,
+  TALLY_TRACE_THREADS = 128,
+  TALLY_LINE_TRIES = 8, /* the traces that one launch may turn down */
   TALLY_VOTE_THREADS = 1024,
   TALLY_VOTE_ANGLES = 8, /* at most in one block, which share each point that is loaded */
   TALLY_SORT_RUN = TALLY_HOUGH_THREADS,
@@ -18,15 +21,17 @@ typedef struct {
   TallyPoint *points;
   uint32_t *accumulator;
   TallyPeak *peaks, *spare_peaks;
+  TallyLine *traces; /* of the peaks in the batch that survived until it began */
+  int *offsets;      /* tally_most_stretches() for each of those */
   uint32_t *unclaimed;
   TallyPoint *claimed; /* by the latest line */
   uint32_t *claimed_count;
   TallyHoughResult result;
 
-  int run_length;         /* of the sorted peaks being merged */
-  int first_angle;        /* of this launch */
-  int most_rows;          /* that any angle can reach */
-  uint32_t most_searched; /* peaks, in one launch */
+  int run_length;                  /* of the sorted peaks being merged */
+  int first_angle;                 /* of this launch */
+  int most_rows;                   /* that any angle can reach */
+  uint32_t batch_start, batch_end; /* the peaks that are traced together */
   int block_angles;
   int window_rows; /* of each angle, that a block holds in shared memory */
 } TallyHoughArguments;

@@ -8,10 +8,14 @@ TALLY_EMBED(tally_lines_module, "cuda/lines/kernels.fatbin");
 enum {
   /* Looking at the device's progress costs a round trip, so it is done only this often. */
   LINE_ROUNDS = 16,
+  /* A line has many peaks, and those after the last line are traced in vain. */
+  BATCH_PEAKS_PER_LINE = 32,
+  MOST_BATCH_PEAKS = 4096,
   MOST_COPIED_CELLS = 1 << 26, /* in one launch */
 };
 
-#define NANOSECONDS_PER_PEAK 5
+/* Of all the passes of a trace, where a multiprocessor has many at once. An estimate. */
+#define NANOSECONDS_PER_STRETCH 1000
 
 static TallyGrid grid_for(size_t threads) {
   return tally_grid_of(threads, TALLY_HOUGH_THREADS);
@@ -98,14 +102,22 @@ void tally_launch_votes(TallyQueue *queue, TallyHoughArguments *args) {
   }
 }
 
+static size_t peaks_size(const TallyHough *hough) {
+  return sizeof(TallyPeak) * (tally_most_peaks(hough) + tally_most_runs(hough));
+}
+
 /* Returns how many there are. */
 static int launch_peaks(TallyQueue *queue, TallyHoughArguments *args) {
-  args->peaks = tally_queue_scratch(queue, sizeof(TallyPeak) * tally_most_peaks(&args->hough));
-  args->spare_peaks =
-      tally_queue_scratch(queue, sizeof(TallyPeak) * tally_most_peaks(&args->hough));
+  args->peaks = tally_queue_scratch(queue, peaks_size(&args->hough));
+  /* The points have voted, so their memory is free. */
+  args->spare_peaks = (TallyPeak *)args->points;
   TallyGrid grid = grid_for(args->most_rows);
   grid.blocks_y = args->hough.angle_count;
   tally_queue_launch(queue, tally_lines_module, "find_peaks", grid, args);
+  if (args->hough.least_run > 0)
+    tally_queue_launch(queue, tally_lines_module, "find_runs",
+                       grid_for(tally_pixel_at(&args->hough.edges, 0, args->hough.edges.height)),
+                       args);
   TallyHoughCounts counts;
   tally_queue_read(queue, &counts, args->result.counts, sizeof counts);
   grid = grid_for(counts.peaks);
@@ -121,30 +133,48 @@ static int launch_peaks(TallyQueue *queue, TallyHoughArguments *args) {
   return (int)counts.peaks;
 }
 
-static void launch_picking(TallyQueue *queue, TallyHoughArguments *args, int peaks) {
-  const size_t mask_size = sizeof(uint32_t) * tally_mask_words(&args->hough.edges);
-  const int most = MIN(peaks, args->hough.max_lines);
-  args->unclaimed = tally_queue_scratch(queue, mask_size);
-  tally_queue_copy(queue, args->unclaimed, args->mask, mask_size);
-  /* The points have voted, so their memory is free. */
-  args->claimed = args->points;
-  args->claimed_count = tally_queue_zeros(queue, sizeof *args->claimed_count);
-  args->most_searched = tally_queue_series(queue, NANOSECONDS_PER_PEAK, peaks);
-  TallyHoughCounts counts = {.peaks = peaks};
-  for (int round = 0; (int)counts.lines < most && counts.next_peak < counts.peaks;) {
-    for (int left = MIN(LINE_ROUNDS, most - (int)counts.lines); left > 0; left--, round++) {
-      if (round > 0)
+/* Until the batch has run out or there are enough lines. */
+static void take_lines(TallyQueue *queue, const TallyHoughArguments *args,
+                       TallyHoughCounts *counts) {
+  const TallyGrid one_block = {1, 1, 1, TALLY_LINE_THREADS,
+                               sizeof(int) * TALLY_INK_COUNTS * TALLY_LINE_THREADS / WARP};
+  do {
+    const int wanted =
+        MIN(args->hough.max_lines - (int)counts->lines, (int)(args->batch_end - counts->next_peak));
+    for (int left = MIN(LINE_ROUNDS, wanted); left > 0; left--) {
+      tally_queue_launch(queue, tally_lines_module, "take_line", one_block, args);
+      if (args->hough.max_lines > 1) /* or no later peak looks at the votes */
         tally_queue_launch(queue, tally_lines_module, "take_votes_back",
                            grid_for((size_t)args->hough.angle_count * TALLY_HOUGH_THREADS), args);
-      tally_queue_launch(queue, tally_lines_module, "take_line",
-                         (TallyGrid){1, 1, 1, TALLY_LINE_THREADS,
-                                     sizeof(int64_t) * TALLY_FIT_SUMS * TALLY_LINE_THREADS / WARP},
-                         args);
     }
-    /* If no search can stop short, each round took a line or there is none left. */
-    if (round == most && (int)args->most_searched == peaks)
-      break;
-    tally_queue_read(queue, &counts, args->result.counts, sizeof counts);
+    tally_queue_read(queue, counts, args->result.counts, sizeof *counts);
+  } while (counts->next_peak < MIN(args->batch_end, counts->peaks) &&
+           tally_wants_more_lines(args->hough.max_lines, counts));
+}
+
+static void launch_picking(TallyQueue *queue, TallyHoughArguments *args, int peaks) {
+  const TallyHough *hough = &args->hough;
+  const size_t mask_size = sizeof(uint32_t) * tally_mask_words(&hough->edges);
+  const int stretches = tally_most_stretches(hough);
+  const int batch =
+      tally_queue_share(queue, NANOSECONDS_PER_STRETCH * (double)stretches,
+                        MIN(BATCH_PEAKS_PER_LINE * hough->max_lines, MOST_BATCH_PEAKS));
+  args->traces = tally_queue_scratch(queue, sizeof(TallyLine) * batch);
+  args->offsets = tally_queue_scratch(queue, sizeof(int) * batch * stretches);
+  args->unclaimed = tally_queue_scratch(queue, mask_size);
+  tally_queue_copy(queue, args->unclaimed, args->mask, mask_size);
+  args->claimed = tally_queue_scratch(queue, sizeof(TallyPoint) * (2 * TALLY_THICK_STROKE + 1) *
+                                                 TALLY_STRETCH * stretches);
+  args->claimed_count = tally_queue_zeros(queue, sizeof *args->claimed_count);
+  TallyHoughCounts counts = {.peaks = peaks};
+  while (counts.next_peak < counts.peaks && tally_wants_more_lines(hough->max_lines, &counts)) {
+    args->batch_start = counts.next_peak;
+    args->batch_end = MIN(counts.next_peak + batch, counts.peaks);
+    tally_queue_launch(
+        queue, tally_lines_module, "trace_peaks",
+        tally_grid_of((size_t)WARP * (args->batch_end - args->batch_start), TALLY_TRACE_THREADS),
+        args);
+    take_lines(queue, args, &counts);
   }
 }
 
@@ -165,7 +195,8 @@ TallyHoughArguments tally_begin_hough(TallyQueue *queue, const TallyHoughRun *ru
                   : tally_queue_scratch(queue, sizeof(uint32_t) * tally_mask_words(edges));
   args.row_starts = tally_queue_zeros(queue, sizeof(uint32_t) * (edges->height + 1));
   args.accumulator = tally_queue_zeros(queue, sizeof(uint32_t) * tally_accumulator_cells(hough));
-  args.points = tally_queue_scratch(queue, MAX(points_size, tally_canny_workspace_size(edges)));
+  args.points = tally_queue_scratch(
+      queue, MAX(points_size, MAX(tally_canny_workspace_size(edges), peaks_size(hough))));
   tally_queue_zero(queue, tile->result, result_size);
   return args;
 }
@@ -195,8 +226,7 @@ void tally_finish_hough(TallyQueue *queue, const TallyHoughRun *run, TallyHoughA
   if (run->keep_accumulator)
     tally_queue_copy(queue, args->result.accumulator, args->accumulator,
                      sizeof(uint32_t) * tally_accumulator_cells(hough));
-  if (hough->max_lines > 0)
-    launch_picking(queue, args, launch_peaks(queue, args));
+  launch_picking(queue, args, launch_peaks(queue, args));
 }
 
 static void launch(TallyQueue *queue, const void *plan, const TallyTile *tile) {

@@ -1,11 +1,37 @@
-// From sorted peaks to lines, one line to a pair of launches.
+// From sorted peaks to lines, a batch at a time. All its peaks are traced at once, which is the
+// long work. Then a pair of short launches takes each line.
 #pragma once
 
 #include "cuda/lines/arguments.h"
 #include "cuda/patterns/bit-mask.cuh"
 #include "cuda/patterns/sums.cuh"
 
-// The first peak from `start` on that still has enough votes, or `end`.
+TALLY_INLINE bool survives(const TallyHoughArguments &args, uint32_t peak) {
+  return tally_peak_survives(&args.hough, args.accumulator, args.unclaimed, &args.peaks[peak]);
+}
+
+TALLY_INLINE int *offsets_of(const TallyHoughArguments &args, uint32_t peak) {
+  return args.offsets +
+         static_cast<size_t>(peak - args.batch_start) * tally_most_stretches(&args.hough);
+}
+
+static __device__ int64_t total_of_warp(int64_t part) {
+  return warp_read(warp_prefix_sum(part), WARP - 1);
+}
+
+// A warp for each peak.
+TALLY_KERNEL(TALLY_TRACE_THREADS) trace_peaks(TALLY_ARGUMENTS(TallyHoughArguments) args) {
+  const uint32_t peak = args.batch_start + thread_in_grid() / WARP;
+  if (peak >= args.batch_end || !survives(args, peak))
+    return;
+  const TallyLine line =
+      tally_trace(&args.hough, {args.mask, args.sites}, {lane_in_warp(), WARP, total_of_warp},
+                  args.peaks[peak], offsets_of(args, peak));
+  if (lane_in_warp() == 0)
+    args.traces[peak - args.batch_start] = line;
+}
+
+// The first peak from `start` on that survives, or `end`.
 TALLY_INLINE uint32_t next_peak(const TallyHoughArguments &args, uint32_t start, uint32_t end) {
   auto *first = shared_memory<uint32_t>();
   if (thread_in_block() == 0)
@@ -14,7 +40,7 @@ TALLY_INLINE uint32_t next_peak(const TallyHoughArguments &args, uint32_t start,
   uint32_t found = end;
   for (; start < end && found == end; start += block_threads()) {
     const uint32_t at = start + thread_in_block();
-    if (at < end && tally_peak_survives(&args.hough, args.accumulator, &args.peaks[at]))
+    if (at < end && survives(args, at))
       atomicMin(first, at);
     __syncthreads();
     found = *first;
@@ -23,59 +49,69 @@ TALLY_INLINE uint32_t next_peak(const TallyHoughArguments &args, uint32_t start,
   return found;
 }
 
-// Every thread makes the same fit from the block's sums.
-TALLY_INLINE void refine_line(const TallyHoughArguments &args, TallyLine &line) {
-  for (int fit = 0; fit < TALLY_FITS; fit++) {
-    const TallyWalk walk = tally_walk_of(&args.hough.edges, &line);
-    int64_t sums[TALLY_FIT_SUMS] = {};
-    for (int step = thread_in_block(); step < walk.steps; step += block_threads())
-      tally_add_fit_step(&args.hough, {args.unclaimed, args.sites}, &walk, step, sums);
-    block_sums(sums, shared_memory<int64_t>());
-    tally_refit(&args.hough.edges, sums, &line);
-  }
+TALLY_INLINE bool is_new(const TallyHoughArguments &args, const TallyCourse &course) {
+  int counts[TALLY_INK_COUNTS] = {};
+  for (int step = thread_in_block(); step < course.walk.steps; step += block_threads())
+    if (tally_step_is_inked(&args.hough, {args.mask, args.sites}, &course, step))
+      tally_count_ink(&args.hough, {args.unclaimed, args.sites}, &course, step, counts);
+  block_sums(counts, shared_memory<int>());
+  return tally_line_is_new(&args.hough, counts);
 }
 
 // Steps share words of the mask but never pixels, so each reads only bits that no other clears.
-TALLY_INLINE void claim_pixels(const TallyHoughArguments &args, const TallyWalk &walk, int step) {
-  const TallyVoters voters = {args.unclaimed, args.sites};
-  uint32_t claims = tally_claims_at(&args.hough, voters, &walk, step);
-  for (uint32_t place =
-           claims ? atomicAdd(args.claimed_count, static_cast<uint32_t>(__popc(claims))) : 0;
+TALLY_INLINE void claim_pixels(const TallyHoughArguments &args, const TallyCourse &course,
+                               int step) {
+  uint32_t claims = tally_claims_at(&args.hough, {args.unclaimed, args.sites}, &course, step);
+  for (uint32_t at = claims ? atomicAdd(args.claimed_count, static_cast<uint32_t>(__popc(claims)))
+                            : 0;
        claims; claims &= claims - 1) {
-    const TallyNearbyPixel pixel = tally_pixel_beside(&args.hough, voters, &walk, step,
-                                                      lowest_bit(claims) - TALLY_THICK_STROKE);
-    args.claimed[place++] = tally_point(&args.hough.edges, args.sites, pixel.x, pixel.y);
-    atomicAnd(&args.unclaimed[tally_word_at(&args.hough.edges, pixel.x, pixel.y)],
-              ~(1U << pixel.x % WARP));
+    const TallyPlace place = tally_claimed_place(&args.hough, &course, step, lowest_bit(claims));
+    args.claimed[at++] = tally_point(&args.hough.edges, args.sites, place.x, place.y);
+    atomicAnd(&args.unclaimed[tally_word_at(&args.hough.edges, place.x, place.y)],
+              ~(1U << place.x % WARP));
   }
 }
 
-// One block. It takes no line if none of the peaks that it may search has survived.
+TALLY_INLINE void ink_and_claim(const TallyHoughArguments &args, const TallyCourse &course,
+                                uint32_t line) {
+  const int steps = course.walk.steps;
+  uint32_t *inked = args.result.inked + static_cast<size_t>(line) * args.result.inked_pitch;
+  for (int step = thread_in_block(); step - lane_in_warp() < steps; step += block_threads()) {
+    pack_bits(step < steps &&
+                  tally_step_is_inked(&args.hough, {args.mask, args.sites}, &course, step),
+              inked + step / WARP);
+    if (step < steps)
+      claim_pixels(args, course, step);
+  }
+}
+
+// One block. It takes no line if the batch has run out, or the traces that it tries are not new.
 TALLY_KERNEL(TALLY_LINE_THREADS) take_line(TALLY_ARGUMENTS(TallyHoughArguments) args) {
-  const TallyHoughCounts counts = *args.result.counts;
+  TallyHoughCounts counts = *args.result.counts;
   if (thread_in_block() == 0)
     *args.claimed_count = 0;
-  const uint32_t left = counts.peaks - counts.next_peak,
-                 end = counts.next_peak + (left < args.most_searched ? left : args.most_searched),
-                 peak = next_peak(args, counts.next_peak, end);
-  if (thread_in_block() == 0)
-    args.result.counts->next_peak = peak + (peak < end);
-  if (peak == end)
-    return;
-  TallyLine line = tally_line_of(&args.hough, args.peaks[peak]);
-  if (args.hough.refine)
-    refine_line(args, line);
-  const TallyWalk walk = tally_walk_of(&args.hough.edges, &line);
-  uint32_t *inked = args.result.inked + static_cast<size_t>(counts.lines) * args.result.inked_pitch;
-  for (int step = thread_in_block(); step - lane_in_warp() < walk.steps; step += block_threads()) {
-    pack_bits(step < walk.steps &&
-                  tally_step_is_inked(&args.hough, {args.mask, args.sites}, &walk, step),
-              inked + step / WARP);
-    if (step < walk.steps)
-      claim_pixels(args, walk, step);
+  __syncthreads(); // every thread has read the counts before they are written
+  for (int tries = 0;
+       tries < TALLY_LINE_TRIES && tally_wants_more_lines(args.hough.max_lines, &counts); tries++) {
+    const uint32_t peak = next_peak(args, counts.next_peak, args.batch_end);
+    counts.next_peak = peak + (peak < args.batch_end);
+    if (peak == args.batch_end)
+      break;
+    const TallyLine &line = args.traces[peak - args.batch_start];
+    const TallyCourse course = {&line, tally_walk_of(&args.hough.edges, &line),
+                                offsets_of(args, peak)};
+    if (!is_new(args, course)) {
+      counts.turned_down++;
+      continue;
+    }
+    ink_and_claim(args, course, counts.lines);
+    if (thread_in_block() == 0)
+      args.result.lines[counts.lines] = line;
+    counts.lines++;
+    break;
   }
   if (thread_in_block() == 0)
-    args.result.lines[args.result.counts->lines++] = line;
+    *args.result.counts = counts;
 }
 
 // A block for each angle.

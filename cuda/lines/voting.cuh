@@ -94,6 +94,16 @@ TALLY_KERNEL(TALLY_HOUGH_THREADS) find_peaks(TALLY_ARGUMENTS(TallyHoughArguments
     args.spare_peaks[atomicAdd(&args.result.counts->peaks, 1U)] = peak;
 }
 
+// A thread for each pixel, so that none grows several runs one after another.
+TALLY_KERNEL(TALLY_HOUGH_THREADS) find_runs(TALLY_ARGUMENTS(TallyHoughArguments) args) {
+  const TallyEdgePlan &plan = args.hough.edges;
+  const TallyPlace seed = {thread_in_grid() % plan.width, thread_in_grid() / plan.width};
+  TallyPeak peak;
+  if (tally_mask_has(&plan, args.mask, seed.x, seed.y) &&
+      tally_find_run(&args.hough, {args.mask, args.sites}, seed, &peak))
+    args.spare_peaks[atomicAdd(&args.result.counts->peaks, 1U)] = peak;
+}
+
 // No two peaks are equal, so a peak's place in its run is the number that precede it.
 TALLY_KERNEL(TALLY_SORT_RUN) sort_peak_runs(TALLY_ARGUMENTS(TallyHoughArguments) args) {
   auto *run = shared_memory<TallyPeak>();

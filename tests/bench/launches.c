@@ -34,6 +34,7 @@ static const struct {
     {"most matrices", "cooccurrence", LARGEST_MATRIX MOST_OFFSETS "labels=patches"},
     {"every pixel votes", "lines", "edges=bright threshold=0 min-votes=1 max-lines=10000"},
     {"finest steps", "lines", FINEST_STEPS "edges=bright"},
+    {"every edge is traced", "lines", "edge-high=0 min-votes=1 max-lines=10000"},
     {"finest steps, Canny", "lines", FINEST_STEPS "smoothing=10 edge-low=0"},
     {"widest search, page", "straighten", "mode=page max-angle=45"},
     {"widest search, photo", "straighten", "mode=photo max-angle=45"},

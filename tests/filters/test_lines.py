@@ -5,10 +5,12 @@ import io
 import xml.etree.ElementTree as xml
 from pathlib import Path
 
+import drawn
 import numpy as np
 import pytest
 from PIL import Image
 from programs import PHOTOS, flags, read_bands, reports, run, text_page, write_png, write_tiff
+from scipy.ndimage import gaussian_filter
 from scipy.special import ndtr
 from skimage.transform import hough_line
 
@@ -136,6 +138,135 @@ def test_a_stroke_is_one_line(width, edges, theta):
 def test_a_step_is_placed_between_its_pixels():
     (line,) = lines(np.tile(np.arange(90) > 40, (120, 1)) * 100 + 50)
     assert (line["theta"], line["rho"]) == pytest.approx((0, 40.5), abs=0.02)
+
+
+def test_the_halo_of_sharpening_is_no_line_and_moves_none():
+    step = np.tile(np.arange(90) > 40, (120, 1)) * 120.0 + 70
+    (line,) = lines(step + 0.8 * (step - gaussian_filter(step, 2)))
+    assert (line["theta"], line["rho"]) == pytest.approx((0, 40.5), abs=0.02)
+
+
+@pytest.mark.parametrize(
+    "shape, options",
+    [
+        ((1700, 2400), {}),
+        ((40, 12000), {}),
+        ((9000, 12), {"angle_step": 0.1, "angle_range": "-3,3"}),
+        ((40, 6000), {"gradient_window": 0}),
+        ((700, 900), {"smoothing": 4}),
+    ],
+)
+def test_grain_has_no_lines_along_the_rim_or_elsewhere(shape, options):
+    assert lines(drawn.exposed(np.full(shape, 128), np.random.default_rng(6), 20), **options) == []
+
+
+@pytest.mark.parametrize("slope, ends", [(0.3, 0), (0.93, 0), (0.93, 100), (1.4, 120)])
+def test_short_bands_in_a_smooth_gradient_are_no_lines(slope, ends):
+    """Between flat ends, the gradient is the strongest thing in the picture."""
+    across = np.clip(np.arange(180 + 2 * ends) - ends, 0, 180)
+    assert lines(np.tile(slope * across, (30, 1))) == []
+
+
+def lines_near(found, ends, reach):
+    """Those that pass this near to both ends."""
+    thetas = np.radians([line["theta"] for line in found])
+    misses = np.abs(ends @ [np.cos(thetas), np.sin(thetas)] - [line["rho"] for line in found])
+    return [line for line, miss in zip(found, misses.max(axis=0), strict=True) if miss <= reach]
+
+
+def segment_lengths(line):
+    return [np.hypot(x2 - x1, y2 - y1) for x1, y1, x2, y2 in line["segments"]]
+
+
+@pytest.mark.parametrize(
+    "seed, tilt, cell, darkness, noise",
+    [(1, 2.5, 48, 0.3, 1), (2, -7, 63, 0.2, 2), (3, 0.4, 37, 0.3, 1)],
+)
+def test_faint_rules_are_found_among_bold_ones_and_print(seed, tilt, cell, darkness, noise):
+    random, half, size = np.random.default_rng(seed), 4.5 * cell, (9 * cell + 150,) * 2
+    view = drawn.scanner(size, tilt)
+    u, v = drawn.coordinates(size, view)
+    grid = drawn.rectangle(u, v, np.array([-1, -1, 1, 1]) * (half + 2))
+    ink = 0.8 * drawn.text(u, v, random, np.array([-1, -1, 1, 1]) * (half + 70), 18)
+    ink *= np.maximum(np.abs(u), np.abs(v)) > half + 16
+    for across in u + half, v + half:
+        thin, bold = drawn.band(across, -0.5, 0.5, cell), drawn.band(across, -2, 2, 3 * cell)
+        ink = np.maximum(ink, grid * np.maximum(darkness * thin, 0.8 * bold))
+    found = lines(drawn.exposed((150 + 0.1 * v) * (1 - ink), random, noise))
+    for place in np.linspace(-half, half, 10):
+        for ends in [(place, -half), (place, half)], [(-half, place), (half, place)]:
+            (line,) = lines_near(found, drawn.moved(view, ends), 1.5)
+            assert sum(segment_lengths(line)) >= 0.85 * 2 * half
+
+
+def test_a_segment_goes_on_through_junctions():
+    pixels = np.full((200, 200), 200)
+    pixels[100, 10:190] = pixels[10:190, 40:180:30] = 80
+    (line,) = lines(pixels, angle_range="80,100")
+    assert segment_lengths(line) == pytest.approx([180], abs=6), "smoothing rounds its ends"
+
+
+@pytest.mark.parametrize(
+    "seed, tilt, pitch, length, size, contrast",
+    [
+        (1, 12.5, 7, 120, (640, 480), -120),
+        (2, 44.5, 6, 150, (400, 400), -120),
+        (3, 90, 9, 50, (400, 300), 50),
+        (4, -31.3, 7, 900, (2000, 1500), -60),
+    ],
+)
+def test_close_parallels_are_each_found_once(seed, tilt, pitch, length, size, contrast):
+    view, count = drawn.scanner(size, tilt), 30
+    u, v = drawn.coordinates(size, view)
+    places = (np.arange(count) - count // 2) * pitch
+    box = (-length / 2, places[0] - pitch / 2, length / 2, places[-1] + pitch / 2)
+    ink = drawn.band(v, -1, 1, pitch) * drawn.rectangle(u, v, box)
+    found = lines(drawn.exposed(160 + contrast * ink, np.random.default_rng(seed)))
+    assert len(found) == count
+    for place in places:
+        (line,) = lines_near(found, drawn.moved(view, [(box[0], place), (box[2], place)]), 1)
+        assert segment_lengths(line) == pytest.approx([length], abs=10)
+
+
+@pytest.mark.parametrize(
+    "seed, tilt, bow, size",
+    [(1, 7.4, 7, (2400, 3200)), (2, -2.5, -4, (1600, 1200)), (3, 0, 2.5, (800, 600))],
+)
+def test_each_bowed_edge_of_a_sheet_is_one_line(seed, tilt, bow, size):
+    view, (half_width, half_height) = drawn.scanner(size, tilt), 0.34 * np.array(size)
+    u, v = drawn.coordinates(size, view)
+    depth = np.minimum(
+        half_width - np.abs(u) - bow * (v / half_height) ** 2,
+        half_height - np.abs(v) - bow * (u / half_width) ** 2,
+    )
+    found = lines(drawn.exposed(150 + 30 * np.clip(depth, -1.5, 1.5), np.random.default_rng(seed)))
+    # The line that best fits a parabola lies a third of the way from its middle to its ends.
+    x, y = half_width - bow / 3, half_height - bow / 3
+    corners = drawn.moved(view, drawn.corners((-x, -y, x, y)))
+    assert len(found) == 4
+    for ends in zip(corners, np.roll(corners, 1, axis=0), strict=True):
+        (line,) = lines_near(found, np.array(ends), 0.5)
+        assert segment_lengths(line) == pytest.approx([np.hypot(*(ends[1] - ends[0]))], rel=0.04)
+
+
+@pytest.mark.checks("lines", "angle-range min-votes")
+@pytest.mark.parametrize(
+    "options, thetas",
+    [
+        ({}, [-60, 30]),
+        ({"angle_range": "100,130"}, [120]),
+        ({"angle_range": "-155,-145", "angle_step": 4}, [-150]),
+        ({"angle_range": "35,115"}, []),
+        ({"min_votes": 40}, []),
+    ],
+)
+def test_short_edges_are_found_in_clutter(options, thetas):
+    """Two strokes of 40 px, which have too few votes to stand out from the grain around them."""
+    random, size = np.random.default_rng(7), (500, 400)
+    u, v = drawn.coordinates(size, drawn.scanner(size, -30))
+    ink = drawn.rectangle(u, v, (-60, -1, -20, 1)) + drawn.rectangle(u, v, (29, -20, 31, 20))
+    found = lines(drawn.exposed(170 - 100 * ink, random, 12), **options)
+    assert sorted(line["theta"] for line in found) == pytest.approx(thetas, abs=1)
 
 
 def test_rules_are_not_buried_by_text():
