@@ -95,6 +95,7 @@ PYTHON_TESTS += \
   tests/cli/test_driver.py tests/cli/test_files.py tests/cli/test_damage.py \
   tests/cli/test_places.py tests/cli/test_presets.py tests/cli/test_reference.py \
   tests/cli/test_sheets.py tests/filters/test_straighten_frames.py \
+  tests/filters/test_straighten_pages.py \
   tests/cli/test_docs.py tests/cli/test_calls.py tests/cli/test_safety.py tests/cli/test_light.py \
   tests/cli/test_samples.py tests/cli/test_round_trip.py tests/cli/test_formats.py \
   tests/cli/test_metadata.py tests/cli/test_nodata.py tests/released/test_released.py

@@ -11,10 +11,18 @@ enum { TALLEST_PLAIN_BOX = 256, ROWS_PER_TASK = 16 };
 typedef uint8_t Bytes __attribute__((vector_size(16)));
 typedef uint16_t Sums __attribute__((vector_size(32)));
 
-static TallyRect pixels_of(const void *plan, TallyRect cells) {
-  const TallyBoxes *boxes = plan;
+static TallyRect pixels_of(const TallyBoxes *boxes, TallyRect cells) {
   return (TallyRect){boxes->x + cells.x * boxes->width, boxes->y + cells.y * boxes->height,
                      cells.width * boxes->width, cells.height * boxes->height};
+}
+
+/* With the pixels that the last box leaves over, since whole rows are read in place. */
+static TallyRect pixels_read(const void *plan, TallyRect cells) {
+  const TallyBoxes *boxes = plan;
+  TallyRect pixels = pixels_of(boxes, cells);
+  if (cells.width == boxes->across)
+    pixels.width += boxes->width - 1;
+  return pixels;
 }
 
 /* Whether each band's bytes need only be averaged. */
@@ -125,7 +133,7 @@ gboolean tally_average_boxes(TallyJob *job, TallySource *mask, const TallyBoxes 
       .inputs = {job->source, mask},
       .area = {0, 0, boxes->across, boxes->down},
       .step = 1,
-      .reads = pixels_of,
+      .reads = pixels_read,
       .result = {.per_cell = size},
       .cpu_nanoseconds_per_cell =
           (is_plain(boxes) ? NANOSECONDS_PER_BYTE : NANOSECONDS_PER_SAMPLE) * boxes->width *

@@ -11,11 +11,20 @@
 #define SIDEWAYS_LEAD 2.0
 /* Blocks count for nothing beyond so many times their usual distance from the common slope, or
  * beyond the least scatter, of 0.15°, if that is more. */
-#define OUTLIER 4.0
+#define OUTLIER 8.0
 #define LEAST_SCATTER 0.0026
+/* Shares of print that make a page. Real buildings and landscapes have less. */
+#define PRINT_IN_CLEAR_ROWS 0.6
+#define PRINT_IN_UNCLEAR_ROWS 0.9
+#define PRINT_ALL_OVER 0.55
+#define CLEAR_ROWS 0.3   /* a confidence */
 #define LIMIT_SLACK 0.05 /* degrees; a tilt at the very limit is measured to either side of it */
 
-enum { LONGEST_SIDE = 4096, SMALLEST_SIDE = 8, ROUNDS = 12 };
+enum {
+  LONGEST_SIDE = 4096, /* of a long receipt, which bounds the margins that columns need */
+  SMALLEST_SIDE = 16,  /* a row of text */
+  ROUNDS = 12,         /* for the consensus to settle */
+};
 
 gboolean tally_reduce_page(const TallyPictureView *view, TallyReduced *picture, GError **error) {
   const int step = (int)ceil(sqrt((double)tally_rect_area(view->part) / MOST_PIXELS));
@@ -59,23 +68,41 @@ static TallyXY upright(TallyXY at, gboolean sideways) {
   return sideways ? (TallyXY){at.y, at.x} : at;
 }
 
-/* Judges and shows blocks at even steps through their summed say. */
-static void describe(const TallyReduced *picture, gboolean sideways, const TallyList *list,
-                     Consensus consensus, TallyPage *page) {
-  const TallyRowBlock *blocks = list->items;
-  double total = 0, passed = 0;
-  for (size_t i = 0; i < list->count; i++)
+/* Gives the blocks their places in the picture, and weights that are their shares of the say. */
+static void settle_blocks(TallyRowBlock *blocks, size_t count, gboolean sideways,
+                          Consensus consensus) {
+  double total = 0;
+  for (size_t i = 0; i < count; i++)
     total += say_of(&blocks[i], consensus);
-  for (size_t i = 0; i < list->count && total > 0; i++) {
-    const double share = say_of(&blocks[i], consensus) / total;
-    const TallyXY from = upright(blocks[i].from, sideways), to = upright(blocks[i].to, sideways);
-    page->print += share * tally_print_along(picture, from, to);
-    passed += share;
-    if (passed * TALLY_MOST_SHOWN_ROWS > page->shown_count + 0.5) {
-      page->shown[page->shown_count][0] = tally_from_reduced(picture, from);
-      page->shown[page->shown_count++][1] = tally_from_reduced(picture, to);
+  for (size_t i = 0; i < count; i++) {
+    TallyRowBlock *block = &blocks[i];
+    block->weight = total > 0 ? say_of(block, consensus) / total : 0;
+    block->from = upright(block->from, sideways);
+    block->to = upright(block->to, sideways);
+  }
+}
+
+/* Takes blocks at even steps through their summed weights. */
+static void show_rows(const TallyReduced *picture, const TallyRowBlock *blocks, size_t count,
+                      TallyPage *page) {
+  double passed = 0;
+  for (size_t i = 0; i < count; i++) {
+    passed += blocks[i].weight;
+    if (blocks[i].weight > 0 && passed * TALLY_MOST_SHOWN_ROWS > page->shown_count + 0.5) {
+      page->shown[page->shown_count][0] = tally_from_reduced(picture, blocks[i].from);
+      page->shown[page->shown_count++][1] = tally_from_reduced(picture, blocks[i].to);
     }
   }
+}
+
+/* The rows are judged alone too, since the page may lie on a desk. */
+static gboolean is_print(const TallyReduced *picture, const TallyRowBlock *blocks, size_t count,
+                         double confidence) {
+  double in_rows = 0;
+  for (size_t i = 0; i < count; i++)
+    in_rows += blocks[i].weight * tally_print_along(picture, blocks[i].from, blocks[i].to);
+  return in_rows >= (confidence >= CLEAR_ROWS ? PRINT_IN_CLEAR_ROWS : PRINT_IN_UNCLEAR_ROWS) ||
+         tally_print_all_over(picture) >= PRINT_ALL_OVER;
 }
 
 /* A search along the picture's rows or its columns. */
@@ -109,7 +136,9 @@ static gboolean refine(const TallyReduced *picture, const Search *search, double
   const double degrees = tally_direction(search->sideways ? -consensus.slope : consensus.slope, 1);
   const gboolean found = blocks.count > 0 && fabs(degrees) <= limit + LIMIT_SLACK;
   page->tilt = (TallyTilt){CLAMP(degrees, -limit, limit), found ? rough.confidence : 0};
-  describe(picture, search->sideways, &blocks, consensus, page);
+  settle_blocks(blocks.items, blocks.count, search->sideways, consensus);
+  show_rows(picture, blocks.items, blocks.count, page);
+  page->is_print = is_print(picture, blocks.items, blocks.count, page->tilt.confidence);
   return TRUE;
 }
 

@@ -7,7 +7,7 @@ enum { TALLY_MOST_SHOWN_ROWS = 12 };
 
 typedef struct {
   TallyTilt tilt;
-  double print; /* how much of what it went by looks like ink on paper, from 0 to 1 */
+  gboolean is_print; /* it is ink on paper, and no view of things */
   int shown_count;
   TallyXY shown[TALLY_MOST_SHOWN_ROWS][2]; /* the ends of a few rows, in square coordinates */
 } TallyPage;

@@ -2,14 +2,17 @@
  * text would pull the tilt towards lining their rows up. */
 #include "common/straighten/row-blocks.h"
 
-#define REACH 0.03     /* of slope to each side, or 1.7°, for the rows of a bent page */
-#define END_STEP 0.75  /* pixels that a block's ends move from one slope to the next */
-#define GUTTER_INK 0.2 /* the share of a band's usual ink below which a strip is blank */
+#define REACH 0.045     /* of slope to each side, or 2.6°, for the rows of a bent page */
+#define END_STEP 0.75   /* pixels that a block's ends move from one slope to the next */
+#define GUTTER_INK 0.12 /* the share of a band's usual ink below which a strip is blank */
 /* Scores count from this share of the way up a peak. Its middle is steadier than its summit. */
-#define SHOULDER 0.5
+#define SHOULDER 0.3
+/* The strips of a picture line up by chance, and score up to so many times their own energy. */
+#define CHANCE 3.5
 
 enum {
-  STRIP_COLUMNS = 4,
+  BAND_ROWS = 64,    /* a few rows of text, whose spaces seldom line up as a gutter does */
+  STRIP_COLUMNS = 4, /* less than a gutter */
   STRIP_WIDTH = STRIP_COLUMNS * TALLY_ROW_EDGE_WIDTH,
   /* In strips. Narrower runs, as a table's, are too short to have slopes of their own. */
   NARROWEST_COLUMN = 14,
@@ -19,7 +22,7 @@ enum {
   SPARE = 24,
   MOST_STEPS = 26,
   FEWEST_STEPS = 5,
-  STRIP_ROWS = TALLY_BLOCK_HEIGHT + 2 * SPARE,
+  STRIP_ROWS = BAND_ROWS + 2 * SPARE,
   SUBPIXELS = 32,
 };
 
@@ -29,7 +32,7 @@ enum { FLOAT_LANES = sizeof(Floats) / sizeof(float) };
 /* A few columns of a band, summed along the rough slope. */
 typedef struct {
   float rows[STRIP_ROWS];
-  int ink;
+  double ink, energy; /* the sum of the band's own rows' sizes, and of their squares */
 } Strip;
 
 typedef struct {
@@ -78,9 +81,13 @@ static void fill_strips(const Band *band) {
     }
     for (int y = 0; y < STRIP_ROWS; y++)
       strip->rows[y] = sums[y];
-    strip->ink = 0;
-    for (int y = SPARE; y < SPARE + TALLY_BLOCK_HEIGHT; y++)
-      strip->ink += abs(sums[y]);
+    int64_t ink = 0, energy = 0;
+    for (int y = SPARE; y < SPARE + BAND_ROWS; y++) {
+      ink += abs(sums[y]);
+      energy += (int64_t)sums[y] * sums[y];
+    }
+    strip->ink = (double)ink;
+    strip->energy = (double)energy;
   }
 }
 
@@ -92,7 +99,7 @@ typedef struct {
 /* Sums the run's rows along a further `slope`, and returns the sum of their squares. */
 static double sum_rows(const Band *band, Run run, double slope, float *sums) {
   const double middle = (run.first + run.end - 1) / 2.0;
-  Floats totals[TALLY_BLOCK_HEIGHT / FLOAT_LANES] = {0};
+  Floats totals[BAND_ROWS / FLOAT_LANES] = {0};
   for (int i = run.first; i < run.end; i++) {
     const double place = SPARE - slope * STRIP_WIDTH * (i - middle) - phase_of(i);
     const float *rows = band->strips[i].rows + (int)place, lower = (float)(place - (int)place);
@@ -112,10 +119,10 @@ static double sum_rows(const Band *band, Run run, double slope, float *sums) {
 }
 
 static TallyRowBlock block_along(const Band *band, Run run, double slope, double weight) {
-  float sums[TALLY_BLOCK_HEIGHT];
+  float sums[BAND_ROWS];
   sum_rows(band, run, slope, sums);
   int clearest = 0;
-  for (int y = 0; y < TALLY_BLOCK_HEIGHT; y++)
+  for (int y = 0; y < BAND_ROWS; y++)
     if (fabsf(sums[y]) > fabsf(sums[clearest]))
       clearest = y;
   const double left = run.first * STRIP_WIDTH, right = run.end * STRIP_WIDTH - 1,
@@ -130,14 +137,17 @@ static void measure_block(const Band *band, Run run, TallyList *blocks) {
   const double step = 2 * END_STEP / (STRIP_WIDTH * (run.end - run.first));
   const int reach = CLAMP((int)ceil(REACH / step), FEWEST_STEPS, MOST_STEPS);
   double scores[2 * MOST_STEPS + 1], lowest = INFINITY;
-  float sums[TALLY_BLOCK_HEIGHT];
+  float sums[BAND_ROWS];
   int best = 0;
   for (int i = 0; i <= 2 * reach; i++) {
     scores[i] = sum_rows(band, run, (i - reach) * step, sums);
     lowest = fmin(lowest, scores[i]);
     best = scores[i] > scores[best] ? i : best;
   }
-  if (best == 0 || best == 2 * reach)
+  double by_chance = 0;
+  for (int i = run.first; i < run.end; i++)
+    by_chance += CHANCE * band->strips[i].energy;
+  if (best == 0 || best == 2 * reach || scores[best] <= by_chance)
     return;
   const double height = scores[best] - lowest;
   double total = 0, moment = 0;
@@ -146,7 +156,8 @@ static void measure_block(const Band *band, Run run, TallyList *blocks) {
     total += excess * excess;
     moment += excess * excess * (i - reach);
   }
-  const TallyRowBlock block = block_along(band, run, step * moment / total, sqrt(height));
+  const TallyRowBlock block =
+      block_along(band, run, step * moment / total, sqrt(fmin(height, scores[best] - by_chance)));
   tally_list_add(blocks, &block, 1);
 }
 
@@ -171,7 +182,7 @@ static void measure_band(const Band *band, TallyList *blocks) {
   double total = 0, squares = 0;
   for (int i = 0; i < band->count; i++) {
     total += band->strips[i].ink;
-    squares += (double)band->strips[i].ink * band->strips[i].ink;
+    squares += band->strips[i].ink * band->strips[i].ink;
   }
   const double blank = GUTTER_INK * squares / fmax(total, 1);
   Run block = next_run(band, 0, blank), last = block;
@@ -195,7 +206,8 @@ gboolean tally_find_row_blocks(const TallyRowEdges *edges, double slope, TallyLi
   g_autofree Strip *strips = tally_allocate(count, sizeof *strips, error);
   if (!strips)
     return FALSE;
-  for (int top = MIN(rise, 0); top < edges->rows + MAX(rise, 0); top += TALLY_BLOCK_HEIGHT) {
+  /* The bands overlap by half, so that it matters little where they begin. */
+  for (int top = MIN(rise, 0); top < edges->rows + MAX(rise, 0); top += BAND_ROWS / 2) {
     const Band band = {edges, slope, top, count, strips};
     fill_strips(&band);
     measure_band(&band, blocks);

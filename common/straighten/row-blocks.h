@@ -3,8 +3,6 @@
 
 #include "common/straighten/row-edges.h"
 
-enum { TALLY_BLOCK_HEIGHT = 64 };
-
 typedef struct {
   TallyXY from, to; /* the ends of its clearest edge, in the pixels that the edges are of */
   double slope;     /* the tangent of its tilt */

@@ -4,7 +4,7 @@
 #define RIM 0.02
 #define WIDEST_STRIP 0.12
 /* An edge with this share of the usual contrast counts half. */
-#define HALF_CONTRAST 0.5
+#define HALF_CONTRAST 0.3
 
 enum {
   /* A difference is of two boxes, each of two rows of a column. */
@@ -14,6 +14,7 @@ enum {
   LEAST_CONTRAST = BOX * 8,
   /* The contrast is judged from one column in so many. */
   SAMPLING = 5,
+  TALLEST_LETTER = 24,
 };
 
 void tally_row_edges_clear(TallyRowEdges *edges) {
@@ -49,8 +50,16 @@ static void drop_unkept(const uint8_t *kept, Steps steps, int rows, int16_t *col
       column[y - 2] = column[y - 1] = column[y] = column[y + 1] = 0;
 }
 
-/* A scanner's black strip is square to the frame and not to the page, and would outweigh sparse
- * text. So the outermost strong edge near each end goes, which text can spare. */
+/* Whether an opposite edge of at least half the size soon follows. */
+static gboolean begins_mark(const int16_t *edge, ptrdiff_t inwards) {
+  for (int y = 1; y <= TALLEST_LETTER; y++)
+    if (-2 * edge[0] * edge[y * inwards] >= edge[0] * edge[0])
+      return TRUE;
+  return FALSE;
+}
+
+/* A scanner's strip is square to the frame and not to the page, and would outweigh sparse text. So
+ * the outermost strong edge near each end goes, unless it is a letter's. */
 static void drop_rim(int16_t *end, ptrdiff_t inwards, int rows) {
   const int rim = (int)(RIM * rows), widest = (int)(WIDEST_STRIP * rows);
   int strongest = 0, depth = rim;
@@ -59,8 +68,11 @@ static void drop_rim(int16_t *end, ptrdiff_t inwards, int rows) {
   while (2 * abs(end[depth * inwards]) < strongest)
     depth++;
   const int first = end[depth * inwards];
-  while (depth < 2 * widest && end[depth * inwards] * first > 0)
-    depth++;
+  if (begins_mark(end + depth * inwards, inwards))
+    depth = rim;
+  else
+    while (depth < 2 * widest && end[depth * inwards] * first > 0)
+      depth++;
   for (int y = 0; y < depth; y++)
     end[y * inwards] = 0;
 }
@@ -82,11 +94,11 @@ static double usual_contrast(const TallyRowEdges *edges) {
 /* Grain fades, and bold edges count little more than ordinary ones. */
 static void even_out(const TallyRowEdges *edges) {
   const double half = HALF_CONTRAST * usual_contrast(edges);
-  int8_t table[2 * LARGEST_DIFFERENCE + 1], *response = table + LARGEST_DIFFERENCE;
+  int16_t table[2 * LARGEST_DIFFERENCE + 1], *response = table + LARGEST_DIFFERENCE;
   for (int size = 0; size <= LARGEST_DIFFERENCE; size++) {
     const double square = size * size;
-    response[size] = (int8_t)(TALLY_FULL_ROW_EDGE * square / (square + half * half));
-    response[-size] = (int8_t)-response[size];
+    response[size] = (int16_t)(TALLY_FULL_ROW_EDGE * square / (square + half * half));
+    response[-size] = (int16_t)-response[size];
   }
   const int rows = edges->rows;
   for (int x = 0; x < edges->columns; x++) {

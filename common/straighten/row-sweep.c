@@ -89,8 +89,13 @@ TallyRowSweep tally_sweep_rows(const TallyRowEdges *edges, double limit) {
     slopes[i] = tally_sine(degrees_at(i)) / tally_cosine(degrees_at(i));
   for (int part = 0; part < parts; part++) {
     const int first = edges->columns * part / parts, end = edges->columns * (part + 1) / parts;
-    for (int i = 0; i < COUNT; i++)
-      scores[i] += (double)score_of(edges, first, end - first, slopes[i]);
+    double score = 0;
+    for (int i = 0; i < COUNT; i++) {
+      /* Far beyond the limit, every second slope is enough to notice a rival. */
+      if (i % 2 == 0 || fabs(degrees_at(i)) < limit + SKIRT)
+        score = (double)score_of(edges, first, end - first, slopes[i]);
+      scores[i] += score;
+    }
   }
   int best = REACH;
   for (int i = 0; i < COUNT; i++) {

@@ -42,11 +42,10 @@ def search(bilevel: ctypes.c_void_p, limit: float = 20) -> tuple[float, float]:
     return angle.value, confidence.value
 
 
-def tilt_of(path: Path) -> float | None:
-    """None if pixDeskew would decline. The threshold is adaptive, or dark paper would be all ink."""
+def search_file(path: Path) -> tuple[float, float]:
+    """The threshold is adaptive, or dark paper would be all ink."""
     with (
         picture_from("pixRead", bytes(path)) as picture,
         picture_from("pixConvertTo1Adaptive", picture) as bilevel,
     ):
-        angle, confidence = search(bilevel)
-    return angle if confidence >= LEAST_CONFIDENCE else None
+        return search(bilevel)

@@ -10,7 +10,7 @@ import json
 import math
 import os
 import subprocess
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -73,8 +73,8 @@ def cached(cache: Path, name: str, make: Callable[[], Image.Image]) -> Path:
 
 def straighten(tally: str, files: Iterable[Path], *options: str) -> list[dict[str, Any]]:
     """The records, in the files' order."""
-    command = [tally, "straighten", "--format=json", "--threads=1", *options, "--batch", *files]
-    done = subprocess.run(command, capture_output=True, text=True, check=True)
+    command = [tally, "straighten", "--format=json", "--threads=1", *options, "--batch"]
+    done = subprocess.run([*command, *files], capture_output=True, text=True, check=True)
     return [json.loads(line) for line in done.stdout.splitlines()]
 
 
@@ -83,7 +83,9 @@ def accepted_tilt(record: dict[str, Any]) -> float | None:
     return None if record["status"] == "unchanged" and record["warnings"] else record["angle"]
 
 
-def print_table(runs: dict[str, Sequence[Trial]], within: float, far: float, unit="°") -> None:
+def print_table(
+    runs: Mapping[str, Sequence[Trial]], within: float, far: float, unit: str = "°"
+) -> None:
     """A Markdown table, with each run's whole set and held-out third. Refusals count as misses."""
     print(f"| | Pictures | Trials | Within {within}{unit} | Declined | Over {far}{unit} wrong |")
     print("|---|---|---|---|---|---|")

@@ -8,30 +8,27 @@ the median of the same program's readings at the other four turns, without the s
 import statistics
 from collections.abc import Iterator
 from functools import cache, partial
+from itertools import chain
 from pathlib import Path
 
 import real_pictures as real
-from PIL import Image, ImageStat
+from PIL import Image
+
+Box = tuple[float, float, float, float]
+Readings = list[float | None]
 
 WITHIN, FAR = 0.1, 1
 # For each turn: the strips' boxes, as shares of the picture.
-STRIPS = [
+STRIPS: list[list[Box]] = [
     [(0, 0, 0.02, 1), (0, 0.985, 1, 1)],
     [(0, 0, 1, 0.03)],
     [(0.96, 0, 1, 1), (0, 0.95, 1, 1)],
     [(0, 0, 1, 0.01), (0, 0.92, 1, 1)],
     [(0, 0, 0.03, 1), (0.97, 0, 1, 1), (0, 0, 1, 0.025), (0, 0.975, 1, 1)],
 ]
-Readings = list[float | None]
 
 
-def turned_whole(image: Image.Image, degrees: float) -> Image.Image:
-    """On more paper of its own median grey."""
-    paper = ImageStat.Stat(image).median[0]
-    return image.rotate(degrees, Image.Resampling.BICUBIC, expand=True, fillcolor=paper)
-
-
-def prepare(scan: Path, folder: Path, whole: bool) -> list[Path]:
+def prepare(scan: Path, folder: Path) -> list[Path]:
     """The plain trials, and then those with strips. A scan of black and white stays so."""
 
     @cache
@@ -39,11 +36,11 @@ def prepare(scan: Path, folder: Path, whole: bool) -> list[Path]:
         return Image.open(scan).convert("L")
 
     def plain(turn: float) -> Image.Image:
-        image = (turned_whole if whole else real.turned)(original(), turn)
+        image = real.turned(original(), turn)
         is_bilevel = original().getcolors(2) is not None
         return image.convert("1", dither=Image.Dither.NONE) if is_bilevel else image
 
-    def with_strips(path: Path, boxes: list) -> Image.Image:
+    def with_strips(path: Path, boxes: list[Box]) -> Image.Image:
         image = Image.open(path).copy()
         for box in boxes:
             image.paste(
@@ -84,6 +81,26 @@ def runs_of(
     }
 
 
+def runs_of_leptonica(
+    pictures: list[real.Picture], files: list[list[Path]], ours: list[Readings]
+) -> dict[str, list[real.Trial]]:
+    import leptonica
+
+    found = [[leptonica.search_file(path) for path in own] for own in files]
+    every: list[Readings] = [[angle for angle, _ in own] for own in found]
+    trusted = [
+        [angle if confidence >= leptonica.LEAST_CONFIDENCE else None for angle, confidence in own]
+        for own in found
+    ]
+    # A steady bias would not show as an error, but it would here.
+    pairs = zip(chain(*ours), chain(*trusted), strict=True)
+    differences = [
+        abs(one - other) for one, other in pairs if one is not None and other is not None
+    ]
+    print(f"The two differ by a median of {statistics.median(differences):.3f}°")
+    return runs_of("Leptonica", pictures, trusted) | runs_of("Leptonica, forced", pictures, every)
+
+
 def levelled(path: Path, tilt: float | None) -> tuple[str, Image.Image]:
     image = Image.open(path).convert("L")
     small = image.reduce(max(1, max(image.size) // 500))
@@ -94,11 +111,9 @@ def levelled(path: Path, tilt: float | None) -> tuple[str, Image.Image]:
 def main() -> None:
     parser = real.make_parser(__doc__)
     parser.add_argument("--leptonica", action="store_true", help="try it too; needs its library")
-    parser.add_argument("--whole", action="store_true", help="crop nothing off the turned scans")
     arguments = parser.parse_args()
     pictures = real.read_list(Path(__file__).with_suffix(".csv"), arguments.tuning)
-    folder = arguments.cache / "whole" if arguments.whole else arguments.cache
-    files = [prepare(arguments.folder / each.name, folder, arguments.whole) for each in pictures]
+    files = [prepare(arguments.folder / each.name, arguments.cache) for each in pictures]
     records = iter(real.straighten(arguments.tally, [path for own in files for path in own]))
     readings = [[real.accepted_tilt(next(records)) for _ in own] for own in files]
     runs = runs_of("Tally", pictures, readings)
@@ -106,18 +121,7 @@ def main() -> None:
         print(f"Misses of {title}:")
         real.print_misses(trials, WITHIN)
     if arguments.leptonica:
-        import leptonica
-
-        theirs = [[leptonica.tilt_of(path) for path in own] for own in files]
-        runs |= runs_of("Leptonica", pictures, theirs)
-        # A steady bias would not show as an error, but it would here.
-        differences = [
-            abs(one - other)
-            for ours, its in zip(readings, theirs, strict=True)
-            for one, other in zip(ours, its, strict=True)
-            if one is not None and other is not None
-        ]
-        print(f"The two differ by a median of {statistics.median(differences):.3f}°")
+        runs |= runs_of_leptonica(pictures, files, readings)
     real.print_table(runs, WITHIN, FAR)
     if arguments.sheet:
         results = (levelled(own[-1], tilts[-1]) for own, tilts in zip(files, readings, strict=True))

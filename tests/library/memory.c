@@ -1,5 +1,5 @@
 /* Each large allocation fails in turn, and the call reports it, leaks nothing and can be repeated.
- */
+ * And what must not grow with the picture does not. */
 #include "common/filters.h"
 #include "tests/library/scene.h"
 
@@ -8,8 +8,8 @@
 
 enum { LARGE = 32 << 10, COPIES = 4 };
 
-static int countdown; /* the large allocation that brings it to 0 fails */
-static gssize large_bytes;
+static int countdown;                        /* the large allocation that brings it to 0 fails */
+static gssize large_bytes, most_large_bytes; /* the second is exact only on one thread */
 
 /* The sanitizers have an allocator of their own. */
 #if !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)
@@ -30,8 +30,11 @@ static gboolean fails(size_t size) {
 
 static void *counted(void *memory, gssize sign) {
   const gssize size = (gssize)malloc_usable_size(memory);
-  if (size >= LARGE)
-    g_atomic_pointer_add(&large_bytes, sign * size);
+  if (size < LARGE)
+    return memory;
+  const gssize held = g_atomic_pointer_add(&large_bytes, sign * size) + sign * size;
+  if (held > g_atomic_pointer_get(&most_large_bytes))
+    g_atomic_pointer_set(&most_large_bytes, held);
   return memory;
 }
 
@@ -129,11 +132,46 @@ static void test_filter(const void *data) {
   g_assert_cmpint(failures, >, 10);
 }
 
+/* Of a black picture with a few thin rules, most of whose pages are never written. */
+static gssize bytes_to_measure_tilt(int64_t columns, int64_t rows, const char *mode) {
+  enum { RULES = 20, RULE_SHARE = 500 };
+  g_auto(Arrays) inputs = {0};
+  const TallyArray *image = arrays_add(&inputs, "image", TALLY_UINT8, rows, columns, 1, FALSE);
+  for (int rule = 0; rule < RULES; rule++)
+    memset(array_sample(image, 0, rows * rule / RULES, 0), UINT8_MAX, rows / RULE_SHARE * columns);
+  /* A canvas that grows is measured for in planning. The budget keeps the tiles that the picture is
+   * read in from hiding the rest. */
+  g_autofree char *options =
+      g_strconcat("device=cpu threads=1 memory=1 canvas=grow mode=", mode, NULL);
+  g_autoptr(TallyContext) context = NULL;
+  g_autoptr(TallyPlan) plan = NULL;
+  assert_ok(tally_context_open(&context));
+  const gssize before = most_large_bytes = large_bytes;
+  assert_ok(tally_plan_new(context, "straighten", options, inputs.named, 1, NULL, &plan));
+  return most_large_bytes - before;
+}
+
+static void test_measuring_does_not_grow(const void *mode) {
+  if (!interposes) {
+    g_test_skip("allocations are not counted under the sanitizers");
+    return;
+  }
+  const gssize small = bytes_to_measure_tilt(6000, 4000, mode),
+               large = bytes_to_measure_tilt(19200, 12500, mode);
+  g_test_message("%" G_GSSIZE_FORMAT " bytes for 24 MP, %" G_GSSIZE_FORMAT " for 240", small,
+                 large);
+  g_assert_cmpint(small, >, 0);
+  /* Boxes are whole pixels wide, so the reduced pictures differ a little in size. */
+  g_assert_cmpint(large, <=, small + small / 4);
+}
+
 int main(int argc, char **argv) {
   g_test_init(&argc, &argv, NULL);
   for (const TallyFilter *const *filter = tally_filters; *filter; filter++) {
     g_autofree char *path = g_strconcat("/memory/", (*filter)->name, NULL);
     g_test_add_data_func(path, *filter, test_filter);
   }
+  g_test_add_data_func("/memory/measuring-a-page", "page", test_measuring_does_not_grow);
+  g_test_add_data_func("/memory/measuring-a-photo", "photo", test_measuring_does_not_grow);
   return g_test_run();
 }

@@ -173,8 +173,9 @@ static void assert_needs_suffice(const Scene *scene, const Part *part) {
 static void check_regions_on(const char *device, Scene *scene) {
   const TallyFilter *filter = tally_filter_find(scene->filter, NULL);
   const gboolean windowed = (filter->flags & TALLY_FILTER_WINDOWED) != 0;
-  /* A mask would also change a range that is taken from the data. */
-  if (strstr(scene->options, "region=") ||
+  /* Perspective is decided in planning. A mask would also change a range that is taken from the
+   * data. */
+  if (strstr(scene->options, "region=") || strstr(scene->options, "perspective=") ||
       (!windowed && (scene->inputs.count > 1 || scene->inputs.arrays->type != TALLY_UINT8)))
     return;
   g_auto(Result) whole = {0};
