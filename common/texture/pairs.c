@@ -45,7 +45,7 @@ static void count_plainly(const void *context, const TallyTile *tile) {
       }
 }
 
-/* Of a row, from its first valid pixel to after its last. */
+/* The part of a row that the mask may keep. A word of invalid levels follows, if there is room. */
 typedef struct {
   int left, right;
 } Span;
@@ -78,28 +78,38 @@ static void quantize_band(void *context, int task, TallyWorker *worker G_GNUC_UN
     tally_quantize_run(
         &work->plan->quantizer, &pixels,
         &(TallyLevelRun){start + left, right - left, invalid, work->levels + start + left});
+    for (int x = right; x < MIN(right + COPIES, band.width); x++)
+      work->levels[start + x] = invalid;
     work->spans[y - pixels.rect.y] = (Span){band.x + left, band.x + right};
   }
 }
 
-/* The pairs of one row at one offset. */
+/* One offset's pairs in a band. It is passed by value, since counts could alias what it copies. */
+typedef struct {
+  TallyRect starts, pixels;
+  TallyOffset offset;
+  int dy_in_slice, slice_rows;
+  const Span *spans;
+} Walk;
+
+/* The pairs of one row. */
 typedef struct {
   size_t first, second; /* where their pixels begin in the tile */
   int count;
 } Pairs;
 
-TALLY_INLINE Pairs pairs_of_row(const Work *work, TallyRect starts, int y, int index) {
-  const TallyOffset offset = work->plan->offsets[index];
-  const TallyRect pixels = work->tile->pixels;
-  const Span own = work->spans[y - pixels.y], other = work->spans[y + offset.dy - pixels.y];
-  const int left = tally_max(starts.x, tally_max(own.left, other.left - offset.dx)),
-            right =
-                tally_min(starts.x + starts.width, tally_min(own.right, other.right - offset.dx));
-  if (left >= right ||
-      !tally_stays_in_slice(y, work->plan->dy_in_slice[index], work->plan->slice_rows))
+TALLY_INLINE Pairs pairs_of_row(Walk walk, int y) {
+  const TallyOffset offset = walk.offset;
+  const Span own = walk.spans[y - walk.pixels.y], other = walk.spans[y + offset.dy - walk.pixels.y];
+  const int left = tally_max(walk.starts.x, tally_max(own.left, other.left - offset.dx));
+  const int count = tally_min(own.right, other.right - offset.dx) - left,
+            room = walk.starts.x + walk.starts.width - left;
+  if (tally_min(count, room) <= 0 || !tally_stays_in_slice(y, walk.dy_in_slice, walk.slice_rows))
     return (Pairs){0, 0, 0};
-  return (Pairs){tally_rect_index(pixels, left, y),
-                 tally_rect_index(pixels, left + offset.dx, y + offset.dy), right - left};
+  /* Whole words are the quickest to count. */
+  return (Pairs){tally_rect_index(walk.pixels, left, y),
+                 tally_rect_index(walk.pixels, left + offset.dx, y + offset.dy),
+                 tally_min((int)tally_round_up(count, COPIES), room)};
 }
 
 static size_t copy_size(size_t levels) {
@@ -125,18 +135,18 @@ TALLY_INLINE void count_row(const uint16_t *first, const uint16_t *second, size_
 
 /* Neighbouring pairs mostly hit the same cell, so they take turns at separate copies of the matrix:
  * at half as many, where clearing and adding the others would cost more than it saves. */
-static void count_whole(const Work *work, TallyRect starts, int index, uint32_t *matrix,
-                        TallyWorker *worker) {
+static void count_whole(const Work *work, Walk walk, uint32_t *matrix, TallyWorker *worker) {
   const size_t levels = work->plan->quantizer.levels, side = levels + 1, cells = side * side;
-  const size_t used = tally_rect_area(starts) > PAIRS_WORTH_A_CELL * cells ? COPIES : COPIES / 2;
+  const size_t used =
+      tally_rect_area(walk.starts) > PAIRS_WORTH_A_CELL * cells ? COPIES : COPIES / 2;
   uint32_t *sums = tally_worker_scratch(worker, COPIES * copy_size(levels)), *copies[COPIES];
   if (!sums)
     return;
   memset(sums, 0, used * copy_size(levels));
   for (size_t i = 0; i < COPIES; i++)
     copies[i] = sums + i % used * cells;
-  for (int y = starts.y; y < starts.y + starts.height; y++) {
-    const Pairs pairs = pairs_of_row(work, starts, y, index);
+  for (int y = walk.starts.y; y < walk.starts.y + walk.starts.height; y++) {
+    const Pairs pairs = pairs_of_row(walk, y);
     count_row(work->levels + pairs.first, work->levels + pairs.second, pairs.count, side, copies);
   }
   for (size_t i = 0; used == COPIES && i < 2 * cells; i++)
@@ -152,12 +162,12 @@ static void count_whole(const Work *work, TallyRect starts, int index, uint32_t 
     }
 }
 
-static void count_regions(const Work *work, TallyRect starts, int index, uint32_t *matrix) {
+static void count_regions(const Work *work, Walk walk, uint32_t *matrix) {
   const size_t region_stride = matrix_start(work->plan, 1, 0),
                levels = work->plan->quantizer.levels;
   const uint16_t *regions = work->tile->inputs[2];
-  for (int y = starts.y; y < starts.y + starts.height; y++) {
-    const Pairs pairs = pairs_of_row(work, starts, y, index);
+  for (int y = walk.starts.y; y < walk.starts.y + walk.starts.height; y++) {
+    const Pairs pairs = pairs_of_row(walk, y);
     for (int x = 0; x < pairs.count; x++) {
       const size_t region = regions[pairs.first + x], first = work->levels[pairs.first + x],
                    second = work->levels[pairs.second + x];
@@ -178,10 +188,14 @@ static void count_band(void *context, int task, TallyWorker *worker) {
   uint32_t *matrix = (uint32_t *)work->tile->result + matrix_start(work->plan, 0, index);
   if (tally_rect_area(starts) == 0)
     return;
+  const TallyPairPlan *plan = work->plan;
+  const Walk walk = {
+      starts,           work->tile->pixels, plan->offsets[index], plan->dy_in_slice[index],
+      plan->slice_rows, work->spans};
   if (work->tile->inputs[2])
-    count_regions(work, starts, index, matrix);
+    count_regions(work, walk, matrix);
   else
-    count_whole(work, starts, index, matrix, worker);
+    count_whole(work, walk, matrix, worker);
 }
 
 static void count_in_parallel(const void *context, const TallyTile *tile, TallyTeam *team) {

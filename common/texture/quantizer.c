@@ -147,6 +147,8 @@ void tally_quantize_run(const TallyQuantizer *quantizer, const TallyPixels *from
       channel->integer_nodata == INT64_MAX)
     look_up_bytes(quantizer->by_key, (const uint8_t *)from->pixels + run->first, run->count,
                   run->levels);
+  else if (tally_channel_is_plain(channel, TALLY_U8))
+    quantize_run(*quantizer, tally_plain_channel(channel, TALLY_U8), *from, run);
   else if (channel->type == TALLY_U8)
     quantize_run(*quantizer, tally_typed_channel(channel, TALLY_U8), *from, run);
   else if (channel->type == TALLY_U16)

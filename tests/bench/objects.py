@@ -2,7 +2,8 @@
 
 It needs the module, scikit-image and pictologics, which needs Python 3.12 or later. Both sides
 compute IBSI's 25 features from one merged matrix, and their values are compared first. Tally gets
-the raw image and its labels or mask. pictologics gets grey levels, and each object cut out, which
+the raw image and its labels or mask, unless a row says otherwise.
+pictologics gets grey levels, and each object cut out, which
 are made before the clock starts.
 """
 
@@ -102,21 +103,27 @@ def synthetic_scan() -> tuple[Any, Any]:
     return np.int16(noise + 150 * np.sin(x / 9) * np.cos(y / 7 + z / 5) - 100), tumour
 
 
-def volume(files: list[str] | None) -> Workload:
+def volumes(files: list[str] | None) -> Iterator[Workload]:
     if files:
         load = importlib.import_module("nibabel").load
         scan, mask = (np.ascontiguousarray(np.asarray(load(name).dataobj).T) for name in files)
     else:
         scan, mask = synthetic_scan()
     mask = np.uint8(mask > 0)
-    options = {"stack": "volume", "range": (-1000, 400), **OPTIONS}
-    return Workload(
-        f"A tumour of {np.count_nonzero(mask):,} voxels in a {'CT' if files else 'synthetic'} volume",
-        2,
-        32,
-        lambda: [tally.cooccurrence(scan, mask=mask, **options)],
-        [(grey_levels(scan, 32, -1000, 400), mask)],
-    )
+    grey = grey_levels(scan, 32, -1000, 400)
+    as_bytes = np.uint8(grey)
+    options = {"mask": mask, "stack": "volume", **OPTIONS}
+    kind = "CT" if files else "synthetic"
+    ways: dict[str, Callable[[], list[Any]]] = {
+        f"A tumour of {np.count_nonzero(mask):,} voxels in a {kind} volume": lambda: [
+            tally.cooccurrence(scan, range=(-1000, 400), **options)
+        ],
+        "The same from grey levels, `matrices=False`": lambda: [
+            tally.cooccurrence(as_bytes, range=(1, 33), matrices=False, **options)
+        ],
+    }
+    for name, ours in ways.items():
+        yield Workload(name, 2, 32, ours, [(grey, mask)])
 
 
 def workloads(files: list[str] | None) -> Iterator[Workload]:
@@ -124,7 +131,7 @@ def workloads(files: list[str] | None) -> Iterator[Workload]:
     yield objects(image, labels, 32)
     yield objects(image, labels, 256)
     yield from patches(image)
-    yield volume(files)
+    yield from volumes(files)
 
 
 def check(workload: Workload, theirs: list[dict[str, float]]) -> None:
