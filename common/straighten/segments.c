@@ -144,7 +144,7 @@ gboolean tally_trace_segments(const TallyReduced *picture, TallyCourse course, T
   if (!edges)
     return FALSE;
   g_autofree double *chain = g_new(double, rows);
-  g_autofree int *smooth = g_new(int, columns), *gradient = g_new0(int, columns);
+  g_autofree int *smooth = g_new0(int, columns), *gradient = g_new0(int, columns);
   const Tracer tracer = {.picture = picture,
                          .course = course,
                          .columns = columns,
