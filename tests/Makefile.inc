@@ -90,6 +90,7 @@ PYTHON_TESTS += \
   tests/filters/test_splat.py tests/filters/test_lens_blur.py tests/filters/test_warp.py \
   tests/filters/test_lens_focus.py tests/filters/test_lights.py tests/filters/test_depth.py \
   tests/filters/test_select_texture.py \
+  tests/filters/test_straighten_photos.py \
   tests/filters/test_shared_options.py tests/filters/test_every_option.py
 PYTHON_TESTS += \
   tests/cli/test_driver.py tests/cli/test_files.py tests/cli/test_damage.py \
@@ -130,6 +131,7 @@ EXTRA_DIST += tests/bench/ceilings.cu tests/bench/npp.cu tests/bench/timer.cuh t
   tests/bench/at_scale.py \
   tests/bench/chart.py tests/bench/findings.py tests/bench/in_gimp.py tests/bench/live_in_gimp.py \
   tests/bench/lens_quality.py tests/bench/on_cpu.py tests/bench/on_gpu.py
+EXTRA_DIST += tests/bench/real_scenes.csv tests/bench/real_scenes.py
 EXTRA_DIST += tests/bench/real_pictures.py
 EXTRA_DIST += tests/bench/real_lines.csv tests/bench/real_lines.py
 EXTRA_DIST += tests/bench/leptonica.py tests/bench/page_speed.py tests/bench/real_scans.csv \
