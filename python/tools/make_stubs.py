@@ -24,6 +24,8 @@ def devices() -> list[dict[str, Any]]:
     """A dict for the CPU and for each GPU. This loads NVIDIA's driver, if there is one."""
 '''
 
+LONGEST_PARAMETERS = 120  # on one line of the stub
+
 PLAIN_TYPES = {
     "integer": "Integer",
     "real": "Real",
@@ -95,7 +97,9 @@ def declare(name: str, filter: Filter) -> str:
     for image, keywords, result in forms:
         parameters = [f"image: {image}", *(["*", *keywords] if keywords else [])]
         lines += ["@overload"] if len(forms) > 1 else []
-        lines.append(f"def {name}(\n    {', '.join(parameters)}, **options: Unpack[{options}]")
+        named, rest = ", ".join(parameters), f"**options: Unpack[{options}]"
+        gap = " " if len(named + rest) <= LONGEST_PARAMETERS else "\n    "
+        lines.append(f"def {name}(\n    {named},{gap}{rest}")
         lines.append(f") -> {result}:{body}")
         body = " ..."
     return "\n".join(lines) + "\n"

@@ -65,7 +65,7 @@ def objects(image: Any, labels: Any, levels: int) -> Workload:
     boxes = importlib.import_module("scipy.ndimage").find_objects(labels)
     grey = grey_levels(image, levels, 0, 256)
     regions = [
-        (grey[box][None].copy(), np.uint8(labels[box] == label)[None])
+        (grey[box][None].copy(), (labels[box] == label)[None].astype(np.uint8))
         for label, box in enumerate(boxes, 1)
     ]
     return Workload(
@@ -109,9 +109,9 @@ def volumes(files: list[str] | None) -> Iterator[Workload]:
         scan, mask = (np.ascontiguousarray(np.asarray(load(name).dataobj).T) for name in files)
     else:
         scan, mask = synthetic_scan()
-    mask = np.uint8(mask > 0)
+    mask = (mask > 0).astype(np.uint8)
     grey = grey_levels(scan, 32, -1000, 400)
-    as_bytes = np.uint8(grey)
+    as_bytes = grey.astype(np.uint8)
     options = {"mask": mask, "stack": "volume", **OPTIONS}
     kind = "CT" if files else "synthetic"
     ways: dict[str, Callable[[], list[Any]]] = {
@@ -164,7 +164,7 @@ def compare(workload: Workload, peer: Callable[..., dict[str, float]]) -> bool:
     ours_ms, theirs_ms = (
         statistics.median(side) * 1e3 / len(workload.regions) for side in zip(*rounds, strict=True)
     )
-    ratio = theirs_ms / ours_ms
+    ratio: float = theirs_ms / ours_ms
     shown = f"{ratio:.1f}" if ratio >= workload.target else f"**{ratio:.1f}**"
     print(f"| {workload.name} | {ours_ms:.3f} | {theirs_ms:.3f} | {shown} | {workload.target} |")
     return ratio >= workload.target
