@@ -32,6 +32,8 @@ SUPPORT_FILES += \
   plugins/dialog/screen-colours.h plugins/dialog/table.c plugins/dialog/table.h \
   plugins/dialog/turn-preview.c plugins/dialog/turn-preview.h \
   plugins/dialog/view.c plugins/dialog/view.h
+SUPPORT_FILES += \
+  plugins/dialog/brush.c plugins/dialog/brush.h plugins/gimp/selecting.c plugins/gimp/selecting.h
 HELP_OBJECTS = plugins/dialog/libgimp2_support_a-help.$(OBJEXT) plugins/dialog/libgimp3_support_a-help.$(OBJEXT)
 $(HELP_OBJECTS): AM_CPPFLAGS += -DDOCDIR='"$(docdir)"'
 $(HELP_OBJECTS): config.status

@@ -20,7 +20,7 @@ static void place(const TallyResults *results, gboolean deep, TallyPlacement *pl
   const TallyRaster *maps = results->rasters->pdata[0];
   const TallyImageInfo *source = &results->job->source->info;
   placement->measured = tally_options_int(results->job->options, &tally_param_raw);
-  placement->grouped = TRUE;
+  placement->grouped = placement->by_band = TRUE;
   placement->aligned = !placement->measured || maps->info.step == 1;
   GVariantBuilder limits;
   g_variant_builder_init(&limits, G_VARIANT_TYPE_VARDICT);

@@ -83,7 +83,8 @@ check_SCRIPTS = $(EMULATED_TESTS)
 
 # The slowest come first, so that a parallel run ends evenly.
 PYTHON_TESTS = tests/gimp/test_dialogs.py tests/gimp/test_gimp.py tests/gimp/test_scripts.py \
-  tests/gimp/test_controls.py tests/gimp/test_lens_blur.py
+  tests/gimp/test_controls.py tests/gimp/test_select_texture.py \
+  tests/gimp/test_lens_blur.py
 PYTHON_TESTS += \
   tests/filters/test_stacks.py \
   tests/filters/test_texture.py tests/filters/test_lines.py tests/filters/test_straighten.py \

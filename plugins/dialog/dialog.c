@@ -1,6 +1,7 @@
 #include "plugins/dialog/dialog.h"
 
 #include "common/base/i18n.h"
+#include "plugins/dialog/brush.h"
 #include "plugins/dialog/form.h"
 #include "plugins/dialog/help.h"
 #include "plugins/dialog/preset-bar.h"
@@ -10,6 +11,7 @@
 #include "plugins/dialog/view-bar.h"
 #include "plugins/gimp/maps.h"
 #include "plugins/gimp/output.h"
+#include "plugins/gimp/selecting.h"
 
 #include <gdk/gdkkeysyms.h>
 
@@ -23,6 +25,7 @@ typedef struct {
   TallyView view;
   TallyPreviewer *previewer; /* NULL if the source is too large to hold */
   TallyViewBar *view_bar;    /* NULL under a chart */
+  TallyBrush *brush;         /* or NULL */
   gboolean has_selection, has_own_map, offers_gpus;
 } Dialog;
 
@@ -74,8 +77,9 @@ static void update(void *context) {
   } else if (dialog->previewer) {
     show_status(dialog, _("Computing…"));
     request_preview(dialog);
-    gtk_widget_queue_draw(dialog->canvas); /* handles follow at once */
   }
+  if (dialog->canvas)
+    gtk_widget_queue_draw(dialog->canvas); /* handles and strokes follow at once */
 }
 
 static void show_measurements(const Dialog *dialog, const TallyResults *results) {
@@ -108,7 +112,10 @@ static void show_outcome(void *context, const TallyPreviewOutcome *outcome) {
 }
 
 static void draw(void *context, cairo_t *cr) {
-  tally_view_draw(&((Dialog *)context)->view, cr);
+  Dialog *dialog = context;
+  tally_view_draw(&dialog->view, cr);
+  if (dialog->brush)
+    tally_brush_draw(dialog->brush, cr);
 }
 
 static void resize(GtkWidget *canvas G_GNUC_UNUSED, const GtkAllocation *size, Dialog *dialog) {
@@ -126,7 +133,7 @@ static gboolean press(GtkWidget *canvas G_GNUC_UNUSED, const GdkEventButton *eve
 }
 
 static gboolean move(GtkWidget *canvas, const GdkEventMotion *event, Dialog *dialog) {
-  const gboolean drags = (event->state & GDK_BUTTON1_MASK) != 0;
+  const gboolean drags = (event->state & (GDK_BUTTON1_MASK | GDK_BUTTON2_MASK)) != 0;
   const TallyMoved moved = drags ? tally_view_drag(&dialog->view, event->x, event->y,
                                                    (event->state & GDK_SHIFT_MASK) != 0)
                                  : TALLY_MOVED_NOTHING;
@@ -211,6 +218,8 @@ static void suggest(const TallyCall *call, const TallyImageInfo *image) {
 
 static void reset(const Dialog *dialog, const TallyImageInfo *image) {
   tally_form_reset(dialog->form);
+  tally_forget_strokes(dialog->call->plug_in, dialog->call->options);
+  tally_start_from_selection(dialog->call);
   suggest(dialog->call, image);
   tally_form_refresh(dialog->form);
 }
@@ -244,6 +253,8 @@ static void add_preview(Dialog *dialog, GtkWidget *column, TallySource *cached) 
   dialog->previewer = tally_previewer_new(call, cached, show_outcome, dialog);
   dialog->canvas = tally_pack(column, tally_canvas_new(draw, dialog), TRUE);
   gtk_widget_set_size_request(dialog->canvas, LEAST_PREVIEW, LEAST_PREVIEW);
+  if (call->plug_in->brushed)
+    dialog->brush = tally_brush_new(column, dialog->canvas, &dialog->view, update, dialog);
   g_signal_connect(dialog->canvas, "size-allocate", G_CALLBACK(resize), dialog);
   g_signal_connect(dialog->canvas, "button-press-event", G_CALLBACK(press), dialog);
   g_signal_connect(dialog->canvas, "motion-notify-event", G_CALLBACK(move), dialog);
@@ -306,6 +317,7 @@ gboolean tally_dialog_run(TallyCall *call, TallySource *source) {
   GtkWidget *focused = gtk_window_get_focus(GTK_WINDOW(dialog.window));
   if (focused && GTK_IS_SPIN_BUTTON(focused))
     gtk_spin_button_update(GTK_SPIN_BUTTON(focused));
+  call->previewed_band = MAX(dialog.view.band, 0);
   dialog.presets = dialog.advice = NULL;
   gtk_widget_destroy(dialog.window);
   gdk_display_flush(gdk_display_get_default());

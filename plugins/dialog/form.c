@@ -94,9 +94,10 @@ static void add_section(TallyForm *form, GtkWidget *box, const TallySection *sec
 /* The filter's own come first. TRUE if an advanced one is in use. */
 static gboolean add_other_rows(TallyForm *form, GtkWidget *usual, GtkWidget *advanced) {
   const TallyOptions *options = form->shared.options;
-  /* A transform makes no layer, so its filter has an option for what it moves. */
+  /* A transform or a mask makes no layer, so its filter has an option for what it changes. */
+  const TallyOutputKind result = tally_options_filter(options)->result;
   const gboolean chooses_own_target =
-      tally_options_filter(options)->result == TALLY_OUTPUT_TRANSFORM;
+      result == TALLY_OUTPUT_TRANSFORM || result == TALLY_OUTPUT_MASK;
   gboolean advanced_in_use = FALSE;
   for (int shared = 0; shared < 2; shared++)
     for (const TallyParam *const *param = tally_options_params(options); *param; param++) {

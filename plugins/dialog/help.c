@@ -21,7 +21,11 @@ static GtkWidget *text_new(const TallyPlugIn *plug_in, const GPtrArray *params) 
   g_autofree char *purpose = g_strconcat(_(plug_in->filter->help), ".", NULL);
   gtk_text_buffer_create_tag(buffer, "title", "weight", PANGO_WEIGHT_BOLD, NULL);
   add_topic(buffer, _(plug_in->filter->label), purpose);
-  if (!plug_in->draw_chart)
+  if (plug_in->brushed)
+    add_topic(buffer, _("Preview"),
+              _("Paint on it to give examples; Ctrl or the right button swaps the brush. Turn the "
+                "mouse wheel to zoom, and drag with Shift or the middle button to move about."));
+  else if (!plug_in->draw_chart)
     add_topic(buffer, _("Preview"),
               _("Turn the mouse wheel over it to zoom, and drag it to move about. Judge fine "
                 "detail at 100%. Split view compares the result with the original."));

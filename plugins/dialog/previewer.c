@@ -30,6 +30,7 @@ struct TallyPreviewer {
   GHashTable *small_sources, *small_selections; /* by the factor that they are shrunk by */
   GHashTable *maps; /* copies in memory by name, since only the main thread may ask GIMP */
   GThreadPool *worker;
+  TallyKept kept; /* by the last job on `source`; only the worker touches it */
   GQueue pending; /* oldest first */
   Request *shown;
   void (*done)(void *context, const TallyPreviewOutcome *outcome);
@@ -83,13 +84,28 @@ static char *describe_run(const TallyJob *job, double milliseconds) {
   return g_string_free(message, FALSE);
 }
 
+/* What a job has made of the picture alone is handed on, so that the next need not make it. */
+static TallyResults *compute_results(Request *request) {
+  TallyPreviewer *previewer = request->previewer;
+  const gboolean whole = request->job->source == previewer->source;
+  if (whole)
+    tally_job_keep(request->job, previewer->kept);
+  TallyResults *results =
+      tally_results_compute(g_steal_pointer(&request->job), request->also_taken, &request->error);
+  if (results && whole && results->job->kept.of_image_alone) {
+    g_bytes_unref(previewer->kept.made);
+    previewer->kept = results->job->kept;
+    results->job->kept.made = NULL;
+  }
+  return results;
+}
+
 static void compute(void *data, void *unused G_GNUC_UNUSED) {
   Request *request = data;
   const gint64 start = g_get_monotonic_time();
   TallyPreviewOutcome *outcome = &request->outcome;
   if (!request->error && tally_job_check_cancelled(request->job, &request->error))
-    outcome->results =
-        tally_results_compute(g_steal_pointer(&request->job), request->also_taken, &request->error);
+    outcome->results = compute_results(request);
   outcome->message = outcome->results ? describe_run(outcome->results->job,
                                                      (double)(g_get_monotonic_time() - start) / 1e3)
                                       : g_strdup(request->error->message);
@@ -135,6 +151,7 @@ void tally_previewer_free(TallyPreviewer *previewer) {
     free_request(request);
   }
   free_request(previewer->shown);
+  g_bytes_unref(previewer->kept.made);
   g_hash_table_unref(previewer->maps);
   g_hash_table_unref(previewer->small_sources);
   g_hash_table_unref(previewer->small_selections);

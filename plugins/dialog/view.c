@@ -4,6 +4,7 @@
 #include "plugins/dialog/composite.h"
 #include "plugins/dialog/sampled.h"
 #include "plugins/dialog/turn-preview.h"
+#include "plugins/gimp/selecting.h"
 #include "plugins/gimp/turn-layout.h"
 
 #include <math.h>
@@ -109,8 +110,7 @@ static TallyViewport viewport_of(const TallyView *view) {
   return (TallyViewport){tally_view_visible(view), screen_rect(view)};
 }
 
-/* Where the picture's top left corner is in the drawing area. */
-static TallyPoint origin_on_screen(const TallyView *view) {
+TallyPoint tally_view_origin(const TallyView *view) {
   const TallyRect screen = screen_rect(view), visible = tally_view_visible(view);
   const double scale = tally_view_scale(view);
   return (TallyPoint){screen.x - visible.x * scale, screen.y - visible.y * scale};
@@ -125,7 +125,7 @@ double tally_view_next_zoom(const TallyView *view, gboolean inwards) {
 }
 
 gboolean tally_view_zoom(TallyView *view, double zoom, TallyPoint fixed) {
-  const TallyPoint origin = origin_on_screen(view);
+  const TallyPoint origin = tally_view_origin(view);
   const double before = tally_view_scale(view);
   if (zoom == view->zoom)
     return FALSE;
@@ -138,7 +138,7 @@ gboolean tally_view_zoom(TallyView *view, double zoom, TallyPoint fixed) {
 
 /* On the screen. FALSE if there is none. */
 static gboolean get_figure(const TallyView *view, TallyFigure *figure) {
-  const TallyPoint origin = origin_on_screen(view);
+  const TallyPoint origin = tally_view_origin(view);
   const double scale = tally_view_scale(view);
   const TallyPoint pointer = {(view->pointer.x - origin.x) / scale,
                               (view->pointer.y - origin.y) / scale};
@@ -151,7 +151,7 @@ static gboolean get_figure(const TallyView *view, TallyFigure *figure) {
 }
 
 static void set_figure(const TallyView *view, TallyFigure on_screen, TallyGrip moved) {
-  const TallyPoint origin = origin_on_screen(view);
+  const TallyPoint origin = tally_view_origin(view);
   const double scale = tally_view_scale(view);
   const TallyFigure figure =
       tally_figure_mapped(on_screen, 1 / scale, (TallyPoint){-origin.x / scale, -origin.y / scale});
@@ -211,6 +211,22 @@ static void paint_picture(TallyView *view, cairo_t *cr, TallyRect screen) {
   }
 }
 
+/* As GIMP's Quick Mask does, it tints what is not selected. */
+static void paint_mask(TallyView *view, cairo_t *cr, TallyRect screen) {
+  if (!tally_options_check(view->options, NULL)) /* the sample that it came from is gone */
+    return;
+  if (!view->tint)
+    view->tint = tally_tint_surface(view->source, view->outcome, view->original_rect, screen);
+  clip_to_result(view, cr, screen);
+  cairo_push_group(cr);
+  cairo_set_source_rgba(cr, 0.7, 0, 0.55, 0.6);
+  cairo_paint(cr);
+  cairo_set_operator(cr, CAIRO_OPERATOR_CLEAR);
+  cairo_mask_surface(cr, view->tint, screen.x, screen.y);
+  cairo_pop_group_to_source(cr);
+  cairo_paint(cr);
+}
+
 static void paint_moved(TallyView *view, cairo_t *cr) {
   const TallyViewport port = viewport_of(view);
   if (!view->picture)
@@ -228,6 +244,8 @@ static void draw_result(TallyView *view, cairo_t *cr, TallyRect screen, double l
     paint_moved(view, cr);
   else if (shows_outlines(view))
     tally_mark_sheets(cr, view->results, viewport_of(view));
+  else if (tally_makes_mask(view->plug_in))
+    paint_mask(view, cr, screen);
   else if (!view->plug_in->draw_over)
     paint_picture(view, cr, screen);
   cairo_translate(cr, screen.x, screen.y);
@@ -294,7 +312,7 @@ void tally_view_draw(TallyView *view, cairo_t *cr) {
     tally_draw_dragged_line(cr, view->pressed_at, view->pointer);
 }
 
-static gboolean is_on_divider(const TallyView *view, double x) {
+gboolean tally_view_is_on_divider(const TallyView *view, double x) {
   return view->split && fabs(x - view->split_at * view->width) < GRAB_REACH;
 }
 
@@ -316,7 +334,7 @@ void tally_view_press(TallyView *view, double x, double y) {
   view->grip = grip_at(view, view->pointer);
   if (view->grip != TALLY_GRIP_NONE && get_figure(view, &view->held))
     view->dragging = TALLY_DRAG_FIGURE;
-  else if (is_on_divider(view, x) || (view->split && fits(view)))
+  else if (tally_view_is_on_divider(view, x) || (view->split && fits(view)))
     view->dragging = TALLY_DRAG_SPLIT;
   else if (!fits(view))
     view->dragging = TALLY_DRAG_PICTURE;
@@ -369,7 +387,7 @@ gboolean tally_view_release(TallyView *view, double x, double y, int spot[2]) {
 }
 
 gboolean tally_view_centre_figure(TallyView *view, const int spot[2]) {
-  const TallyPoint origin = origin_on_screen(view);
+  const TallyPoint origin = tally_view_origin(view);
   const double scale = tally_view_scale(view);
   TallyFigure figure;
   if (!get_figure(view, &figure))

@@ -60,6 +60,9 @@ double tally_view_next_zoom(const TallyView *view, gboolean inwards);
 gboolean tally_view_zoom(TallyView *view, double zoom, TallyPoint fixed);
 double tally_view_scale(const TallyView *view);
 TallyRect tally_view_visible(const TallyView *view);
+/* Where the picture's top left corner is in the drawing area. */
+TallyPoint tally_view_origin(const TallyView *view);
+gboolean tally_view_is_on_divider(const TallyView *view, double x);
 void tally_view_draw(TallyView *view, cairo_t *cr);
 
 void tally_view_press(TallyView *view, double x, double y);

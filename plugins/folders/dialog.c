@@ -46,9 +46,17 @@ static void offer_presets(const Dialog *dialog) {
   }
 }
 
+/* NULL after the last. A selection would not be saved, so a filter that selects is left out. */
+static const TallyFilter *listed_filter(int index) {
+  const TallyFilter *const *filter = tally_filters;
+  while (*filter && ((*filter)->result == TALLY_OUTPUT_MASK || index-- > 0))
+    filter++;
+  return *filter;
+}
+
 /* One filter's options mean nothing to another. */
 static void choose_filter(GtkComboBox *list, Dialog *dialog) {
-  dialog->filter = tally_filters[gtk_combo_box_get_active(list)];
+  dialog->filter = listed_filter(gtk_combo_box_get_active(list));
   offer_presets(dialog);
   gtk_entry_set_text(GTK_ENTRY(gtk_bin_get_child(GTK_BIN(dialog->options))), "");
   check_answers(dialog);
@@ -58,9 +66,9 @@ static GtkWidget *filter_list_new(Dialog *dialog, const char *name) {
   GtkWidget *list = gtk_combo_box_text_new();
   const TallyFilter *named = tally_filter_find(name, NULL);
   dialog->filter = named ? named : &tally_lens_blur_filter;
-  for (int i = 0; tally_filters[i]; i++) {
-    gtk_combo_box_text_append_text(GTK_COMBO_BOX_TEXT(list), _(tally_filters[i]->label));
-    if (tally_filters[i] == dialog->filter)
+  for (int i = 0; listed_filter(i); i++) {
+    gtk_combo_box_text_append_text(GTK_COMBO_BOX_TEXT(list), _(listed_filter(i)->label));
+    if (listed_filter(i) == dialog->filter)
       gtk_combo_box_set_active(GTK_COMBO_BOX(list), i);
   }
   g_signal_connect(list, "changed", G_CALLBACK(choose_filter), dialog);

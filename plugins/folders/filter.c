@@ -205,6 +205,10 @@ static gboolean run(const char *const *arguments, GError **error) {
   const TallyFilter *filter = tally_filter_find(arguments[0], NULL);
   if (!filter)
     return tally_fail(error, TALLY_ERROR_OPTION, _("Tally has no filter named %s"), arguments[0]);
+  if (filter->result == TALLY_OUTPUT_MASK)
+    return tally_fail(
+        error, TALLY_ERROR_OPTION,
+        _("A selection is not saved with a picture. Use the tally command to write masks"));
   const gboolean replaces = (filter->flags & (TALLY_FILTER_PAINTS | TALLY_FILTER_RASTERS)) != 0;
   g_autofree char *string = g_strconcat(replaces ? "output=replace " : "", arguments[3], NULL);
   g_autoptr(TallyOptions) options = tally_checked_options(filter, string, error);

@@ -14,6 +14,7 @@ typedef struct {
   TallyOptions *options;
   gboolean names_output; /* the caller or the last values did, if only as the default */
   TallyEngine *engine;
+  int previewed_band; /* the one that the dialog showed last, or 0 */
 
   TallyItem result; /* or TALLY_NONE */
   char *report;

@@ -89,6 +89,14 @@ static GArray *make_layers(const Delivery *delivery, TallyImage image, int x, in
   return layers;
 }
 
+static void show_previewed(const Delivery *delivery, const GArray *layers) {
+  /* OK may come before the preview has caught up with a shorter list. */
+  const int shown = MIN(delivery->call->previewed_band, (int)layers->len - 1);
+  for (int above = 0; above < shown; above++)
+    gimp_item_set_visible(g_array_index(layers, TallyItem, above), FALSE);
+  tally_activate_layer(g_array_index(layers, TallyItem, shown));
+}
+
 /* Above `sibling`, or at the top if there is none. Returns the group, or else the first layer. */
 static TallyItem insert_layers(const Delivery *delivery, TallyImage image, const GArray *layers,
                                TallyItem sibling) {
@@ -104,6 +112,8 @@ static TallyItem insert_layers(const Delivery *delivery, TallyImage image, const
   for (guint i = 0; i < layers->len; i++)
     gimp_image_insert_layer(image, AS_LAYER(g_array_index(layers, TallyItem, i)), AS_LAYER(parent),
                             position++);
+  if (delivery->placement.by_band)
+    show_previewed(delivery, layers);
   return first;
 }
 

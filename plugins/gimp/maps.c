@@ -4,17 +4,23 @@
 #include "common/base/i18n.h"
 #include "common/base/text.h"
 #include "common/options/shared-params.h"
+#include "common/select/params.h"
 #include "common/splat/params.h"
 #include "plugins/gimp/drawable.h"
 #include "plugins/gimp/embedded.h"
+#include "plugins/gimp/plug-in.h"
 #include "plugins/gimp/shown.h"
 
 #define SUBJECT "subject"
-#define SELECTION "selection"
 #define LAYER_MASK "layer-mask"
 
-static gboolean is_subject(const TallyParam *param) {
-  return g_str_equal(param->name, SUBJECT);
+static gboolean marks_examples(const TallyParam *param) {
+  return param == &tally_param_sample || param == &tally_param_avoid;
+}
+
+/* Whether it may name the selection or the layer's mask. */
+static gboolean takes_words(const TallyParam *param) {
+  return g_str_equal(param->name, SUBJECT) || marks_examples(param);
 }
 
 static TallyItem find_named(TallyImage image, const char *name) {
@@ -36,9 +42,9 @@ static TallyItem find_map(TallyItem drawable, const TallyParam *param, const cha
   TallyItem named = find_named(gimp_item_get_image(drawable), name);
   if (named)
     return named;
-  if (is_subject(param) && g_str_equal(name, SELECTION))
+  if (takes_words(param) && g_str_equal(name, TALLY_SELECTION))
     return selection_over(drawable);
-  if (is_subject(param) && g_str_equal(name, LAYER_MASK))
+  if (takes_words(param) && g_str_equal(name, LAYER_MASK))
     return tally_mask_of(drawable);
   /* "id:" tells an ID from a layer that is named with a number. */
   int id;
@@ -48,9 +54,9 @@ static TallyItem find_map(TallyItem drawable, const TallyParam *param, const cha
 }
 
 static void explain_missing(const TallyParam *param, const char *name, GError **error) {
-  if (is_subject(param) && g_str_equal(name, SELECTION))
+  if (takes_words(param) && g_str_equal(name, TALLY_SELECTION))
     tally_set_error(error, TALLY_ERROR_INPUT, _("Nothing is selected"));
-  else if (is_subject(param) && g_str_equal(name, LAYER_MASK))
+  else if (takes_words(param) && g_str_equal(name, LAYER_MASK))
     tally_set_error(error, TALLY_ERROR_INPUT, _("The layer has no mask"));
   else
     tally_set_error(error, TALLY_ERROR_INPUT,
@@ -71,8 +77,9 @@ TallySource *tally_map_source_new(TallyItem drawable, const TallyParam *param, c
   const TallyRect own = tally_drawable_place(map), under = tally_drawable_place(drawable);
   const gboolean covers =
       tally_rect_area(tally_rect_intersect(own, under)) == tally_rect_area(under);
-  const gboolean in_place = param == &tally_param_mask || (param->flags & TALLY_PARAM_INDICES) ||
-                            gimp_item_is_selection(map) || (covers && param != &tally_param_kernel);
+  const gboolean in_place = param == &tally_param_mask || marks_examples(param) ||
+                            (param->flags & TALLY_PARAM_INDICES) || gimp_item_is_selection(map) ||
+                            (covers && param != &tally_param_kernel);
   const gboolean same_image = gimp_item_get_image(map) == gimp_item_get_image(drawable);
   return tally_shown_source_new(map, in_place && same_image ? under : own, error);
 }
@@ -107,20 +114,30 @@ static void offer(GArray *choices, const char *value, const char *label) {
   g_array_append_vals(choices, &(TallyMapChoice){g_strdup(value), g_strdup(label)}, 1);
 }
 
-/* By its ID if a layer has taken the word. */
-static void offer_by_word(GArray *choices, TallyItem map, const char *word, const char *label) {
+/* Its ID if a layer has taken the word. NULL for no map. */
+static char *value_by_word(TallyItem map, const char *word) {
   if (!map)
-    return;
-  g_autofree char *id = g_strdup_printf("id:%d", tally_item_id(map));
-  offer(choices, find_named(gimp_item_get_image(map), word) ? id : word, label);
+    return NULL;
+  return find_named(gimp_item_get_image(map), word) ? g_strdup_printf("id:%d", tally_item_id(map))
+                                                    : g_strdup(word);
+}
+
+char *tally_selection_value(TallyItem drawable) {
+  return value_by_word(selection_over(drawable), TALLY_SELECTION);
+}
+
+static void offer_by_word(GArray *choices, TallyItem map, const char *word, const char *label) {
+  g_autofree char *value = value_by_word(map, word);
+  if (value)
+    offer(choices, value, label);
 }
 
 GArray *tally_map_choices(TallyItem drawable, const TallyParam *param) {
   GArray *choices = g_array_new(FALSE, FALSE, sizeof(TallyMapChoice));
   g_array_set_clear_func(choices, clear_choice);
   offer(choices, "", _("None"));
-  if (is_subject(param)) {
-    offer_by_word(choices, selection_over(drawable), SELECTION, _("The selection"));
+  if (takes_words(param)) {
+    offer_by_word(choices, selection_over(drawable), TALLY_SELECTION, _("The selection"));
     offer_by_word(choices, tally_mask_of(drawable), LAYER_MASK, _("The layer's mask"));
   }
   const char *own = tally_own_map_value(drawable, param);

@@ -15,6 +15,9 @@ GArray *tally_map_choices(TallyItem drawable, const TallyParam *param);
 /* The value that asks for the photograph's own map, or NULL if that is not to be had. */
 const char *tally_own_map_value(TallyItem drawable, const TallyParam *param);
 
+/* The value that names the selection, or NULL if nothing is selected. */
+char *tally_selection_value(TallyItem drawable);
+
 /* The map that an option names: a drawable by its name or ID, or else `selection`, `layer-mask` or
  * `embedded`. */
 TallySource *tally_map_source_new(TallyItem drawable, const TallyParam *param, const char *name,

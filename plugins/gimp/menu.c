@@ -3,6 +3,7 @@
 #include "common/base/i18n.h"
 
 #define MENU "<Image>/Filters/Tally"
+#define SELECT_MENU "<Image>/Select"
 
 static const char *const submenu_labels[] = {[TALLY_MENU_TOP] = NULL,
                                              [TALLY_MENU_MEASURE] = N_("_Measure"),
@@ -17,6 +18,10 @@ void tally_add_to_menu(GimpProcedure *procedure, TallySubmenu submenu, const cha
   gimp_procedure_add_menu_path(procedure, path);
 }
 
+void tally_add_to_select_menu(GimpProcedure *procedure) {
+  gimp_procedure_add_menu_path(procedure, SELECT_MENU);
+}
+
 #else
 
 /* GIMP translates a registered branch itself, and knows it by its label without the mnemonic. */
@@ -27,6 +32,10 @@ void tally_add_to_menu(const char *procedure, TallySubmenu submenu) {
   if (branch)
     gimp_plugin_menu_branch_register(MENU, branch);
   gimp_plugin_menu_register(procedure, path);
+}
+
+void tally_add_to_select_menu(const char *procedure) {
+  gimp_plugin_menu_register(procedure, SELECT_MENU);
 }
 
 #endif

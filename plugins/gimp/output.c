@@ -46,10 +46,16 @@ void tally_forget_corrections(const TallyPlugIn *plug_in, TallyOptions *options)
     tally_options_reset(options, *param);
 }
 
+void tally_forget_strokes(const TallyPlugIn *plug_in, TallyOptions *options) {
+  if (plug_in->brushed)
+    tally_options_reset(options, plug_in->brushed);
+}
+
 char *tally_last_values(const TallyCall *call) {
   g_autoptr(TallyOptions) others = tally_options_copy(call->options);
   tally_options_reset(others, &tally_param_output);
   tally_forget_corrections(call->plug_in, others);
+  tally_forget_strokes(call->plug_in, others);
   g_autofree char *string = tally_options_to_string(others);
   if (tally_options_int(call->options, &tally_param_output) == (int)tally_first_output(call))
     return g_steal_pointer(&string);

@@ -16,6 +16,7 @@ void tally_drop_idle_options(TallyOptions *options);
 /* Of the plug-in's `corrections`. */
 gboolean tally_has_corrections(const TallyPlugIn *plug_in, const TallyOptions *options);
 void tally_forget_corrections(const TallyPlugIn *plug_in, TallyOptions *options);
+void tally_forget_strokes(const TallyPlugIn *plug_in, TallyOptions *options);
 
 /* The options to remember, which name the output only if it is not the first choice. */
 char *tally_last_values(const TallyCall *call);

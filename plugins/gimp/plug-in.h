@@ -6,6 +6,9 @@
 #include "common/report/turn.h"
 #include "draw/figure.h"
 
+/* The value of a map option that names the selection. */
+#define TALLY_SELECTION "selection"
+
 /* A finished job and the outputs that it opened. */
 typedef struct {
   TallyJob *job;
@@ -22,6 +25,7 @@ typedef struct {
 typedef struct {
   GArray *layers;        /* of TallyLayer, topmost first; they are freed with the placement */
   gboolean grouped;      /* in a group named after the filter */
+  gboolean by_band;      /* a layer for each band, of which the one that was previewed is to show */
   gboolean aligned;      /* pixel for pixel with the source, so that a selection limits it */
   gboolean measured;     /* as numbers, in a new 32-bit float image */
   gboolean apart;        /* in a new image, since it does not suit this one */
@@ -72,6 +76,7 @@ typedef struct {
 
   /* Optional. Adjusts a job before it runs; a preview that is zoomed out has a scale below 1. */
   void (*prepare)(TallyJob *job, TallyOptions *options, double scale);
+  /* Not for a mask. */
   void (*place)(const TallyResults *results, gboolean deep, TallyPlacement *placement);
   /* Optional. Whether the picture is light alone, for a layer in Addition mode. */
   gboolean (*adds_light)(const TallyOptions *options);
@@ -105,6 +110,8 @@ typedef struct {
   /* Optional. A mask among the outputs by which a switch tints the preview, and that switch's
    * translatable label. */
   const char *tinted_output, *tint_label;
+  /* Optional. The option that holds the strokes of a brush on the preview. */
+  const TallyParam *brushed;
   /* Optional. Further options for previews. */
   const char *preview_options;
 

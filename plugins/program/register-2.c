@@ -3,6 +3,7 @@
 #include "common/base/installed.h"
 #include "plugins/gimp/call.h"
 #include "plugins/gimp/menu.h"
+#include "plugins/gimp/selecting.h"
 #include "plugins/program/run.h"
 
 static const TallyPlugIn *served;
@@ -31,6 +32,8 @@ static void query(void) {
                          GIMP_PLUGIN, G_N_ELEMENTS(arguments), G_N_ELEMENTS(results), arguments,
                          results);
   tally_add_to_menu(tally_procedure_name(served), served->submenu);
+  if (tally_makes_mask(served))
+    tally_add_to_select_menu(tally_procedure_name(served));
 }
 
 static void run(const char *name, int count, const GimpParam *arguments, int *result_count,

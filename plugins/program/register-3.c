@@ -3,6 +3,7 @@
 #include "common/base/text.h"
 #include "plugins/gimp/call.h"
 #include "plugins/gimp/menu.h"
+#include "plugins/gimp/selecting.h"
 #include "plugins/program/run.h"
 
 static const TallyPlugIn *served;
@@ -142,6 +143,8 @@ static GimpProcedure *create_procedure(GimpPlugIn *owner, const char *name) {
   gimp_procedure_set_sensitivity_mask(procedure, GIMP_PROCEDURE_SENSITIVE_DRAWABLE);
   tally_add_to_menu(procedure, served->submenu,
                     served->live.plug_in_label ? served->live.plug_in_label : served->menu_label);
+  if (tally_makes_mask(served))
+    tally_add_to_select_menu(procedure);
   gimp_procedure_set_documentation(procedure, _(served->filter->help), _(served->filter->help),
                                    name);
   gimp_procedure_set_attribution(procedure, TALLY_AUTHORS, TALLY_AUTHORS, TALLY_YEAR);

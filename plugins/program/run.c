@@ -11,6 +11,7 @@
 #include "plugins/gimp/maps.h"
 #include "plugins/gimp/output.h"
 #include "plugins/gimp/results.h"
+#include "plugins/gimp/selecting.h"
 #include "plugins/gimp/shown.h"
 
 static void show_progress(void *context G_GNUC_UNUSED, double fraction) {
@@ -49,7 +50,8 @@ static gboolean attach_live_filter(TallyCall *call, TallyJob *job) {
 
 static gboolean compute_and_place(TallyCall *call, TallySource *source, TallyRect selected,
                                   GError **error) {
-  const gboolean unlimited = tally_selection_is_subject(call->drawable, call->options);
+  const gboolean unlimited =
+      tally_makes_mask(call->plug_in) || tally_selection_is_subject(call->drawable, call->options);
   g_autoptr(TallySource) selection = unlimited ? NULL : tally_selection_source_new(call->drawable);
   if (unlimited)
     selected = tally_image_bounds(&source->info);
@@ -87,7 +89,10 @@ static gboolean compute_and_place(TallyCall *call, TallySource *source, TallyRec
     }
   }
   g_autoptr(TallyResults) results = tally_results_compute(g_steal_pointer(&job), NULL, error);
-  const gboolean ok = results && tally_place_results(call, results, selected, selection, error);
+  const gboolean ok =
+      results && (tally_makes_mask(call->plug_in)
+                      ? tally_place_mask(call, results->rasters->pdata[0], error)
+                      : tally_place_results(call, results, selected, selection, error));
   gimp_progress_update(1);
   /* Otherwise nothing at all would seem to have happened. */
   for (guint i = 0; ok && !call->result && call->mode != GIMP_RUN_NONINTERACTIVE &&
@@ -154,6 +159,10 @@ static gboolean settle_output(TallyCall *call, GError **error) {
       !call->plug_in->live.operation)
     return tally_fail(error, TALLY_ERROR_OPTION, _("output: %s has no live filter"),
                       _(call->plug_in->filter->label));
+  if (tally_makes_mask(call->plug_in) &&
+      !tally_options_is_default(call->options, &tally_param_output))
+    return tally_fail(error, TALLY_ERROR_OPTION, _("output: %s makes no layer or image. Use mode"),
+                      _(call->plug_in->filter->label));
   call->names_output |= !tally_options_is_default(call->options, &tally_param_output);
   if (call->mode != GIMP_RUN_NONINTERACTIVE && !call->names_output)
     tally_set_output(call->options, tally_first_output(call));
@@ -174,7 +183,8 @@ gboolean tally_call_run(TallyCall *call, GError **error) {
       AS_DRAWABLE(call->drawable), &selected.x, &selected.y, &selected.width, &selected.height);
   if (!meets && gimp_selection_is_empty(gimp_item_get_image(call->drawable)))
     return tally_fail(error, TALLY_ERROR_INPUT, _("“%s” has not been added to an image"), name);
-  if (!meets)
+  tally_start_from_selection(call);
+  if (!meets && !tally_makes_mask(call->plug_in))
     leave_unchanged(call);
   else if ((call->mode == GIMP_RUN_INTERACTIVE && !ask(call, &source, error)) ||
            !compute_and_place(call, source, selected, error))
