@@ -1,4 +1,4 @@
-"""The photographs of docs/guide/lens-blur.md, and what a user would draw on them."""
+"""The photographs of the guide, and what a user would draw on them."""
 
 from pathlib import Path
 
@@ -7,6 +7,7 @@ from PIL import Image, ImageDraw
 
 SKIMAGE = Path(skimage.__file__).parent / "data"
 ASTRONAUT = SKIMAGE / "astronaut.png"
+TISSUE = SKIMAGE / "ihc.png"
 COFFEE = SKIMAGE / "coffee.png"
 ROCKET = SKIMAGE / "rocket.jpg"
 # Debian's python3-sklearn lies beside scikit-image.
@@ -36,6 +37,9 @@ COFFEE_STROKES = [
     (200, [(205, 270), (260, 240), (350, 290)]),
     (180, [(200, 70), (290, 35), (380, 70)]),
 ]
+
+# Whether each is of what to select, and its path: the stained glands, and not what lies between.
+TISSUE_STROKES = [(True, [(90, 70), (200, 150)]), (False, [(210, 280), (400, 295)])]
 
 
 def lasso_mask() -> Image.Image:

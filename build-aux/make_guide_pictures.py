@@ -1,4 +1,4 @@
-"""Usage: make_guide_pictures.py TALLY FOLDER. The before and after of docs/guide/lens-blur.md."""
+"""Usage: make_guide_pictures.py TALLY FOLDER. The before and after of the guide's pages."""
 
 import contextlib
 import subprocess
@@ -6,7 +6,17 @@ import sys
 import tempfile
 from pathlib import Path
 
-from guide_photos import ASTRONAUT, COFFEE, LASSO, PALACE, ROCKET, coffee_strokes, lasso_mask
+from guide_photos import (
+    ASTRONAUT,
+    COFFEE,
+    LASSO,
+    PALACE,
+    ROCKET,
+    TISSUE,
+    TISSUE_STROKES,
+    coffee_strokes,
+    lasso_mask,
+)
 from PIL import Image, ImageDraw, ImageFont
 
 WIDTH, CAPTION, GAP = 900, 26, 6
@@ -63,6 +73,22 @@ class Darkroom:
             ),
         }
 
+    def selection(self) -> Panels:
+        radius, strokes = 8, []
+        photo = Image.open(TISSUE).convert("RGB")
+        painted = photo.copy()
+        for wanted, path in TISSUE_STROKES:
+            ImageDraw.Draw(painted).line(path, "lime" if wanted else "red", 2 * radius)
+            points = ",".join(f"{x},{y}" for x, y in path)
+            strokes.append(f"{radius if wanted else -radius},{points}")
+        mask = self.run(f"select-texture --strokes={';'.join(strokes)}", TISSUE)
+        tinted = Image.blend(photo, Image.new("RGB", photo.size, (178, 0, 140)), 0.6)
+        return {
+            "This, and not this": painted,
+            "What is left out is tinted": Image.composite(photo, tinted, mask),
+            "The mask": mask,
+        }
+
 
 def sheet_of(panels: Panels) -> Image.Image:
     columns = 2 if len(panels) == 4 else len(panels)
@@ -80,7 +106,13 @@ def sheet_of(panels: Panels) -> Image.Image:
 
 def main(tally: Path, folder: Path) -> None:
     darkroom = Darkroom(tally)
-    for job in [darkroom.portrait, darkroom.miniature, darkroom.refocus, darkroom.stars]:
+    for job in [
+        darkroom.portrait,
+        darkroom.miniature,
+        darkroom.refocus,
+        darkroom.stars,
+        darkroom.selection,
+    ]:
         with tempfile.TemporaryDirectory() as scratch, contextlib.chdir(scratch):
             sheet_of(job()).save(folder / f"{job.__name__}.jpg", quality=75, optimize=True)
 

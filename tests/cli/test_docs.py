@@ -41,6 +41,8 @@ def sample_files(tmp_path):
     write_tiff("scan.tif", np.int16(photo(120, 160)) * 4)
     write_png("depth.png", photo(120, 160))
     write_png("cells.png", photo(120, 160) // 64)
+    for name, column in [("this.png", 0), ("not-this.png", 3)]:
+        write_png(name, np.uint8(np.indices((120, 160))[1] // 40 == column) * 255)
     (tmp_path / "samples").mkdir()
     for name in "ab":
         shutil.copy("photo.png", f"samples/{name}.png")

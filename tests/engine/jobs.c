@@ -126,6 +126,45 @@ static void test_small_jobs_stay_on_the_cpu(const void *unused G_GNUC_UNUSED) {
   g_assert_false(tally_engine_gpu_ready(engine));
 }
 
+static gboolean ran_stage(const TallyJob *job, const char *stage) {
+  for (guint i = 0; i < job->timings->len; i++)
+    if (g_str_equal(g_array_index(job->timings, TallyTiming, i).stage, stage))
+      return TRUE;
+  return FALSE;
+}
+
+/* Other strokes leave the features as they are, and another window does not. */
+static void test_kept_features(void) {
+  static const struct {
+    const char *options;
+    gboolean sums;
+  } steps[] = {{"strokes=5,9,9", TRUE},
+               {"strokes=5,50,30;-5,9,9 colour-weight=0.2", FALSE},
+               {"strokes=5,9,9 window=10", TRUE}};
+  const TallyImageInfo info = tally_picture_info(70, 50, 3, TALLY_U8);
+  g_autoptr(TallySource) source = test_picture_new(&info, TEST_PHOTO, 1);
+  g_autoptr(TallyEngine) engine = tally_engine_new(tally_cuda_new());
+  g_autoptr(TallyJob) earlier = NULL;
+  for (size_t i = 0; i < G_N_ELEMENTS(steps); i++) {
+    g_autoptr(TallyOptions) options =
+        test_options_new("select-texture", "device=cpu %s", steps[i].options);
+    g_autoptr(TallyJob) fresh = tally_job_new(engine, options, source);
+    g_autoptr(TallyJob) heir = tally_job_new(engine, options, source);
+    g_auto(TestOutcome) expected = {0};
+    g_auto(TestOutcome) actual = {0};
+    if (earlier)
+      tally_job_keep(heir, earlier->kept);
+    g_clear_pointer(&earlier, tally_job_free);
+    test_outcome_run(&expected, fresh);
+    test_outcome_run(&actual, heir);
+    g_assert_no_error(actual.error);
+    g_autofree char *difference = test_outcome_compare(&expected, &actual);
+    g_assert_cmpstr(difference, ==, NULL);
+    g_assert_cmpint(ran_stage(heir, "select-sums"), ==, steps[i].sums);
+    earlier = g_steal_pointer(&heir);
+  }
+}
+
 int main(int argc, char **argv) {
   g_test_init(&argc, &argv, NULL);
   test_add_gpu("tiny-tiles", "cuda", test_tiny_tiles);
@@ -136,6 +175,7 @@ int main(int argc, char **argv) {
     g_test_add_func("/engine/memory-budget", test_memory_budget);
     g_test_add_func("/engine/oversized-image", test_oversized_image);
     g_test_add_func("/engine/cancelling", test_cancelling);
+    g_test_add_func("/engine/kept-features", test_kept_features);
   }
   return g_test_run();
 }

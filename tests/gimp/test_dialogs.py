@@ -132,7 +132,11 @@ def test_linear_images_are_not_dark_and_the_emulated_gpu_previews(gimp, screen):
 
 def test_every_dialog_fits_in_german_and_runs_on_the_emulated_gpu(gimp, screen, tmp_path):
     catalogue = gettext.translation("gimp-tally", BUILD / "tally-locale", ["de"])
-    dialogs = {**DIALOGS, "depth": ("Make Depth Map", "coffee.png", "depth=photo")}
+    dialogs = {
+        **DIALOGS,
+        "depth": ("Make Depth Map", "coffee.png", "depth=photo"),
+        "select-texture": ("Select by Texture", "coffee.png", "strokes=4,9,9"),
+    }
     Image.open(PHOTOS / "coffee.png").resize((96, 64)).save("photo.png")
     # Each opens the picture afresh, since a live filter stays on its layer.
     script = "".join(
