@@ -20,7 +20,7 @@ void tally_start_from_selection(const TallyCall *call) {
     tally_options_set(call->options, &tally_param_sample, selection, NULL);
 }
 
-/* The mask's top left corner goes at x,y, and all else is black. */
+/* The mask's top left corner goes at x,y. */
 static void fill(TallyItem channel, const TallyRaster *mask, int x, int y) {
   GeglBuffer *buffer = gimp_drawable_get_buffer(AS_DRAWABLE(channel));
   TallyImageInfo info = mask->info.image;
@@ -30,7 +30,6 @@ static void fill(TallyItem channel, const TallyRaster *mask, int x, int y) {
                   inside =
                       tally_rect_intersect(place, (TallyRect){0, 0, gegl_buffer_get_width(buffer),
                                                               gegl_buffer_get_height(buffer)});
-  gegl_buffer_clear(buffer, NULL);
   for (int top = inside.y; inside.width > 0 && top < inside.y + inside.height; top += STRIP_ROWS)
     gegl_buffer_set(buffer,
                     GEGL_RECTANGLE(inside.x, top, inside.width,
@@ -94,6 +93,9 @@ gboolean tally_place_mask(TallyCall *call, const TallyRaster *mask, GError **err
             channel = AS_ITEM(gimp_channel_copy(AS_CHANNEL(selection)));
   const TallyRect place = tally_drawable_place(call->drawable),
                   canvas = tally_drawable_place(channel);
+  /* The copy is emptied in GIMP, which never hears of the tiles that a plug-in clears. */
+  gimp_channel_combine_masks(AS_CHANNEL(channel), AS_CHANNEL(selection), GIMP_CHANNEL_OP_SUBTRACT,
+                             0, 0);
   fill(channel, mask, place.x, place.y);
   gimp_drawable_update(AS_DRAWABLE(channel), 0, 0, canvas.width, canvas.height);
   gimp_image_undo_group_start(image);
