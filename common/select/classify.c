@@ -53,7 +53,7 @@ static void learn_both(const Classifier *classifier, const uint8_t *labels, Clou
 static void obey_marks(const Classifier *classifier) {
   for (size_t at = 0; at < classifier->features->count; at++)
     if (classifier->marks[at] != TALLY_UNMARKED)
-      classifier->shares[at] = classifier->marks[at] == TALLY_WANTED;
+      classifier->shares[at] = classifier->marks[at] == TALLY_WANTED ? 1.0F : 0.0F;
 }
 
 /* Each patch judges by its own costs, and then takes its neighbours' mean. */

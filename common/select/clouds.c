@@ -172,5 +172,6 @@ int tally_fit_clouds(const TallyPatchFeatures *features, const uint8_t *labels, 
 void tally_lower_costs(const TallyPatchFeatures *features, const TallyCloud *clouds, int count,
                        float *costs, TallyTeam *team) {
   tally_parallel_for(team, tally_divide_up((int)features->count, TALLY_PATCH_RUN),
-                     tally_select_loops()->cost, &(TallyCosting){features, clouds, count, costs});
+                     tally_select_loops()->cost,
+                     &(TallyCosting){features->planes, features->count, clouds, count, costs});
 }

@@ -2,8 +2,6 @@
 
 #include "common/base/memory.h"
 #include "common/depth/average.h"
-#include "common/select/loops.h"
-#include "common/select/outline.h"
 #include "common/select/sums.h"
 
 #define KEPT_KIND "patch-features"
@@ -170,10 +168,9 @@ static gboolean compute(TallyPatchFeatures *features, TallyJob *job, GError **er
   if (!tally_check_memory((double)(features->count * per_patch), tally_job_memory(job), error) ||
       !average(&cells, job, cell_size, error) || !measure(features, job, cells, error))
     return FALSE;
-  features->guide_cell_size = tally_guide_cell_size(&job->source->info, &features->patches);
   features->guide = g_steal_pointer(&cells);
-  return features->guide_cell_size == cell_size ||
-         average(&features->guide, job, features->guide_cell_size, error);
+  return features->patches.guide_cell_size == cell_size ||
+         average(&features->guide, job, features->patches.guide_cell_size, error);
 }
 
 static void free_features(void *data) {

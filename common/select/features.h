@@ -5,14 +5,6 @@
 #include "common/depth/grid.h"
 #include "common/select/neighbours.h"
 #include "common/select/patches.h"
-#include "common/select/summing.h"
-
-enum {
-  TALLY_FEATURES_IN_SCALE = 5,
-  TALLY_TEXTURE_FEATURES = TALLY_SCALES * TALLY_FEATURES_IN_SCALE,
-  TALLY_COLOUR_FEATURES = 3,
-  TALLY_PATCH_FEATURES = TALLY_TEXTURE_FEATURES + TALLY_COLOUR_FEATURES,
-};
 
 typedef struct {
   TallyPatches patches;
@@ -21,7 +13,6 @@ typedef struct {
   TallyDepthCell *colours;    /* each patch's own mean, with no value */
   TallyNeighbours near, wide; /* over a window, and over about two */
   TallyCellGrid *guide;       /* the picture, for its edges */
-  int guide_cell_size;
 } TallyPatchFeatures;
 
 /* Those that the job has inherited, if they are of these patches, and else new ones. The job keeps

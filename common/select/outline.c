@@ -4,20 +4,9 @@
 #include "common/depth/recipes.h"
 #include "common/depth/refine.h"
 
-/* A patch beside an edge has that edge in its texture, so an outline may be a few patches astray.
- */
-#define REACH_IN_PATCHES 3
 /* Refining hardens a mask too, but would leave a haze over wide areas that are only fairly sure. */
 #define GAIN 2
 #define CPU_NANOSECONDS_PER_CELL 40
-
-static double reach_of(const TallyPatches *patches) {
-  return REACH_IN_PATCHES * patches->patch_size;
-}
-
-int tally_guide_cell_size(const TallyImageInfo *image, const TallyPatches *patches) {
-  return tally_cell_size_for(TALLY_ROUGH_MASK, image, reach_of(patches));
-}
 
 TallyOutliningWork tally_outlining_work(const TallyOutlining *plan, const TallyTile *tile) {
   return (TallyOutliningWork){*plan, tile->cells, tile->inputs[0], tile->result};
@@ -43,7 +32,7 @@ static void tuned(const void *plan, const TallyTile *tile, TallyTeam *team) {
 TallySource *tally_outline_patches(TallyJob *job, const TallyPatchFeatures *features,
                                    const TallyDepthCell *verdicts, GError **error) {
   const TallyPatches *patches = &features->patches;
-  const int cell_size = features->guide_cell_size;
+  const int cell_size = patches->guide_cell_size;
   const TallyOutlining plan = {
       {.cell_size = patches->patch_size, .held = patches->bounds, .cells = verdicts},
       cell_size,
@@ -56,7 +45,8 @@ TallySource *tally_outline_patches(TallyJob *job, const TallyPatchFeatures *feat
                             .cpu_nanoseconds_per_cell = CPU_NANOSECONDS_PER_CELL,
                             .reference = reference,
                             .tuned = tuned};
-  const TallyRefining rounds = tally_rounds_for(TALLY_ROUGH_MASK, reach_of(patches) / cell_size);
+  const TallyRefining rounds =
+      tally_rounds_for(TALLY_ROUGH_MASK, (double)patches->reach / cell_size);
   g_autoptr(TallyCellGrid) grid = NULL;
   if (!tally_cell_grid_compute(&grid, job, stage, error) ||
       !tally_refine_cells(&grid, job, &rounds, error))

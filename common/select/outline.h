@@ -4,9 +4,6 @@
 #include "common/select/features.h"
 #include "common/select/outlining.h"
 
-/* Of the cells in which edges are followed, in pixels. */
-int tally_guide_cell_size(const TallyImageInfo *image, const TallyPatches *patches);
-
 /* An enlarged map, which borrows the job's image and nothing else. */
 TallySource *tally_outline_patches(TallyJob *job, const TallyPatchFeatures *features,
                                    const TallyDepthCell *verdicts, GError **error);

@@ -9,6 +9,8 @@ typedef struct {
   int cells;      /* along a patch's side */
   int patch_size; /* in pixels */
   TallyRect bounds;
+  int reach;           /* how far an outline may have to move to an edge, in pixels */
+  int guide_cell_size; /* of the cells in which it does so */
 } TallyPatches;
 
 /* In pixels. */

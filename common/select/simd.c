@@ -190,11 +190,10 @@ static void add_costs(const TallySpread *spread, const float (*values)[RUN],
 
 static void cost(void *context, int run, TallyWorker *worker G_GNUC_UNUSED) {
   const TallyCosting *work = context;
-  const size_t plane = work->features->count, first = (size_t)run * RUN,
-               count = MIN(RUN, plane - first);
+  const size_t plane = work->patches, first = (size_t)run * RUN, count = MIN(RUN, plane - first);
   float values[TALLY_PATCH_FEATURES][RUN] = {0};
   for (int i = 0; i < TALLY_PATCH_FEATURES; i++)
-    memcpy(values[i], work->features->planes + i * plane + first, count * sizeof(float));
+    memcpy(values[i], work->features + i * plane + first, count * sizeof(float));
   float *least = work->costs + first;
   for (const TallyCloud *cloud = work->clouds; cloud < work->clouds + work->count; cloud++) {
     float costs[RUN] = {0};

@@ -37,7 +37,7 @@ typedef struct {
   int side; /* of a patch, in cells */
   TallyRect patches, cells;
   const TallyDepthCell *given;
-  uint16_t *lumas[TALLY_SCALES];
+  uint16_t *lumas; /* a plane over `cells` for each scale */
   int32_t *result;
 } TallySummingWork;
 
@@ -45,21 +45,26 @@ TALLY_INLINE int tally_cell_luma(TallyDepthCell cell) {
   return cell.red + 2 * cell.green + cell.blue;
 }
 
+TALLY_INLINE uint16_t *tally_luma_plane(const TallySummingWork *work, int scale) {
+  return work->lumas + scale * tally_rect_area(work->cells);
+}
+
 /* Each scale's luma is the mean of four of the last one's: over 1, 2 and then 4 cells a side. */
 TALLY_INLINE void tally_blur_luma_at(const TallySummingWork *work, int scale, int x, int y) {
   const TallyRect cells = work->cells;
   const size_t at = tally_rect_index(cells, x, y);
+  uint16_t *luma = tally_luma_plane(work, scale);
   if (scale == 0) {
-    work->lumas[0][at] = (uint16_t)(tally_cell_luma(work->given[at]) * (TALLY_LUMA_STEPS / 4));
+    luma[at] = (uint16_t)(tally_cell_luma(work->given[at]) * (TALLY_LUMA_STEPS / 4));
     return;
   }
-  const uint16_t *finer = work->lumas[scale - 1];
+  const uint16_t *finer = tally_luma_plane(work, scale - 1);
   const int back = scale - 1;
-  work->lumas[scale][at] = (uint16_t)((finer[tally_nearest_index(cells, x - back, y - back)] +
-                                       finer[tally_nearest_index(cells, x + 1, y - back)] +
-                                       finer[tally_nearest_index(cells, x - back, y + 1)] +
-                                       finer[tally_nearest_index(cells, x + 1, y + 1)]) /
-                                      4);
+  luma[at] = (uint16_t)((finer[tally_nearest_index(cells, x - back, y - back)] +
+                         finer[tally_nearest_index(cells, x + 1, y - back)] +
+                         finer[tally_nearest_index(cells, x - back, y + 1)] +
+                         finer[tally_nearest_index(cells, x + 1, y + 1)]) /
+                        4);
 }
 
 /* The rows of one scale that a cell is compared in. */
@@ -68,7 +73,7 @@ typedef struct {
 } TallyLumaRows;
 
 TALLY_INLINE TallyLumaRows tally_luma_rows(const TallySummingWork *work, int scale, int y) {
-  const uint16_t *luma = work->lumas[scale];
+  const uint16_t *luma = tally_luma_plane(work, scale);
   const int left = work->cells.x, distance = 1 << scale;
   const TallyLumaRows rows = {luma + tally_nearest_index(work->cells, left, y - distance),
                               luma + tally_rect_index(work->cells, left, y),

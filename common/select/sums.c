@@ -12,15 +12,12 @@ size_t tally_summing_scratch(const TallyTile *tile) {
 
 TallySummingWork tally_summing_work(const TallyPatches *patches, const TallyTile *tile,
                                     void *scratch) {
-  TallySummingWork work = {patches->cells, tile->cells, tile->pixels, tile->inputs[0],
-                           .result = tile->result};
-  for (int scale = 0; scratch && scale < TALLY_SCALES; scale++)
-    work.lumas[scale] = (uint16_t *)scratch + scale * tally_rect_area(tile->pixels);
-  return work;
+  return (TallySummingWork){patches->cells,  tile->cells, tile->pixels,
+                            tile->inputs[0], scratch,     tile->result};
 }
 
 static void reference(const void *patches, const TallyTile *tile) {
-  g_autofree void *scratch = g_malloc(tally_summing_scratch(tile));
+  g_autofree void *scratch = g_malloc0(tally_summing_scratch(tile));
   const TallySummingWork work = tally_summing_work(patches, tile, scratch);
   for (int scale = 0; scale < TALLY_SCALES; scale++)
     for (int y = work.cells.y; y < work.cells.y + work.cells.height; y++)
