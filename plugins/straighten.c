@@ -233,9 +233,8 @@ static const TallyReturn returns[] = {
 
 static const TallySection sections[] = {
     {NULL, TALLY_PARAMS(&tally_param_perspective, &tally_param_angle,
-                        &tally_param_perspective_strength, &tally_param_corners)},
-    {N_("What to look for"),
-     TALLY_PARAMS(&tally_param_mode, &tally_param_max_angle, &tally_param_max_sheets)},
+                        &tally_param_perspective_strength, &tally_param_corners, &tally_param_mode,
+                        &tally_param_max_angle, &tally_param_max_sheets)},
     {N_("Result"), TALLY_PARAMS(&tally_param_canvas, &tally_param_turn)},
     {NULL, NULL},
 };

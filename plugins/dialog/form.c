@@ -41,11 +41,20 @@ static void forget_unreachable(const TallyForm *form) {
   }
 }
 
+/* If it shrank when its widest row is hidden, the preview would move under a dragging pointer. */
+static void keep_width(const TallyForm *form) {
+  GtkAllocation size;
+  gtk_widget_get_allocation(form->widget, &size);
+  if (form->hides && gtk_widget_get_mapped(form->widget))
+    gtk_widget_set_size_request(form->widget, size.width, -1);
+}
+
 /* Text that is being typed is left as it is. */
 static void show_values(TallyForm *form, const TallyRow *edited) {
   forget_unreachable(form);
   if (form->picks_output)
     tally_set_output(form->shared.options, tally_first_output(form->shared.call));
+  keep_width(form);
   form->showing = TRUE;
   for (guint i = 0; i < form->rows->len; i++) {
     const TallyRow *row = form->rows->pdata[i];

@@ -27,6 +27,11 @@ TallyRect tally_turn_place(const TallyTurn *turn, TallyRect input) {
     const TallyQuad box = tally_quad_bounds(&turn->corners);
     x = start_around((box.corners[0].x + box.corners[2].x) / 2, turn->width, input.width);
     y = start_around((box.corners[0].y + box.corners[2].y) / 2, turn->height, input.height);
+  } else if (!turn->only_turns) {
+    const TallyXY middle = {(input.width - 1) / 2.0, (input.height - 1) / 2.0},
+                  moved = tally_move_point(&turn->matrix, middle);
+    x = (int)round(middle.x - moved.x);
+    y = (int)round(middle.y - moved.y);
   }
   return (TallyRect){input.x + x, input.y + y, turn->width, turn->height};
 }

@@ -7,7 +7,7 @@
 /* An array of TallyTurn, one for each record. */
 GArray *tally_turns_of(const GPtrArray *records);
 
-/* The result's place, given the input's. It keeps its middle, and a sheet stays where it lay. */
+/* The result's place, given the input's. The picture's middle, or a sheet, stays where it was. */
 TallyRect tally_turn_place(const TallyTurn *turn, TallyRect input);
 
 /* Whether empty corners get the turn's background. Otherwise they are transparent. */

@@ -5,6 +5,7 @@ import json
 import os
 from pathlib import Path
 
+import drawn
 import numpy as np
 import pytest
 from PIL import Image, ImageSequence
@@ -24,6 +25,11 @@ def waves():
     y, x = np.mgrid[: SIZE[1], : SIZE[0]]
     bands = [np.sin(x / 4), np.sin(y / 4), np.sin((x + y) / 9)]
     return Image.fromarray(np.uint8(150 + 70 * np.dstack(bands)))
+
+
+def leaning_posts():
+    u, _ = drawn.coordinates((480, 360), drawn.camera((480, 360), 28, roll=2, pitch=12))
+    return Image.fromarray(np.uint8(60 + 140 * drawn.band(u, 0, 40, period=80)))
 
 
 def with_focal_length(millimetres):
@@ -80,11 +86,13 @@ def test_pictures_are_the_drivers(gimp):
     waves().save("a.png")
     waves().save("fax.png", dpi=(204, 98))
     waves().save("long.jpg", quality=98, subsampling=0, exif=with_focal_length(90))
+    leaning_posts().save("posts.png")
     cases = [
         ("a.png", SHEET),
         ("a.png", "perspective=sheet corners=-30,20,200,-25,215,160,25,140 background=#ff8000"),
         ("long.jpg", SHEET),
         *[("fax.png", f"angle=8 canvas={canvas}") for canvas in ["keep", "grow", "crop"]],
+        *[("posts.png", f"perspective=uprights canvas={canvas}") for canvas in ["grow", "crop"]],
     ]
     script = "".join(
         f"""(let* ((image (open "{source}")) (result (straighten (top image) "{options}")))
@@ -99,6 +107,7 @@ def test_pictures_are_the_drivers(gimp):
         assert json.loads(notes[f"report{index}"])["transform"] == pytest.approx(
             record["transform"]
         )
+        assert record["status"] == "ok"
         assert notes[f"canvas{index}"] == notes[f"place{index}"]
         if gimp.version == 3:
             corners = np.ravel(record.get("corners", []))

@@ -17,7 +17,7 @@ SCRIPT = """(define image (open "plain.png")) (define layer (top image)) (gimp-i
   (define (fresh name) (top (open name)))
   (note "levelled" (ask RUN-INTERACTIVE (fresh "plain.png") "background=#ff00ff"))
   (note "level-again" (ask RUN-WITH-LAST-VALS (fresh "plain.png") ""))
-  (note "dragged" (ask RUN-INTERACTIVE layer "perspective=sheet"))
+  (note "dragged" (ask RUN-INTERACTIVE layer ""))
   (note "width" (width layer))
   (define shown (car (gimp-display-new image)))
   (pause "dragged")
@@ -55,10 +55,12 @@ def level_by_lines(screen):
 
 def drag_waiting_handles(screen):
     preview = Preview(screen, "^Straighten$", SIZE)
+    screen.xdotool("key", "alt+e", "key", "End")  # Perspective
     waiting = SIZE * [[0.1, 0.1], [0.9, 0.1], [0.9, 0.9], [0.1, 0.9]]
     wait_for(lambda: has_ring_at(preview, waiting[0]), "the handles")
     for start, end in zip(waiting, SHEET, strict=True):
         preview.drag(start, end)
+    screen.keep("straighten-handles")
     wait_for(lambda: has_ring_at(preview, SHEET[3]), "the last corner")
     preview.drag(SHEET[0], (590, 390))  # which would cross the sides
     screen.xdotool("key", "alt+o")
