@@ -34,7 +34,7 @@ def test_every_stock_preset_runs(name):
     assert len(presets) >= 2
     for preset in presets:
         depth = ["--depth=a.png"] if name == "warp" else []
-        assert reports(name, "--preset", preset, *depth, "a.png", "b.png")[0]["status"] != "failed"
+        assert reports(name, "--preset", preset, *depth, "a.png", "b.tif")[0]["status"] != "failed"
 
 
 def test_flags_win_wherever_they_stand():
