@@ -258,10 +258,13 @@ static void test_rare(const void *on_gpu) {
       {"texture", "levels=256 window=21 step=4 features=entropy,maximum", 1, TALLY_U8},
       {"texture", "levels=8 window=61 step=5 features=maximum combine=merge", 1, TALLY_U8},
       {"splat", "weights=1,2,1;2,4,2;1,2,1", 4, TALLY_F32},
-      {"splat", "shape=gaussian radius=20", 1, TALLY_U8},
-      {"splat", "shape=gaussian radius=20 threshold=0.95", 2, TALLY_U16},
-      {"splat", "shape=gaussian radius=20 border=drop", 3, TALLY_F32},
-      {"splat", "shape=gaussian radius=20", 4, TALLY_U8},
+      {"splat", "shape=star points=32 radius=20", 1, TALLY_U8},
+      {"splat", "shape=star points=32 radius=20 threshold=0.95", 2, TALLY_U16},
+      {"splat", "shape=star points=32 radius=20 border=drop", 3, TALLY_F32},
+      {"splat", "shape=star points=32 radius=20", 4, TALLY_U8},
+      {"splat", "shape=gaussian radius=37", 3, TALLY_F32},
+      {"splat", "shape=gaussian radius=4 normalize=off border=drop", 2, TALLY_U16},
+      {"splat", "shape=gaussian radius=9 threshold=0.9 blend=add light-size=3", 4, TALLY_U8},
   };
   for (guint32 i = 0; i < G_N_ELEMENTS(cases); i++) {
     g_autoptr(GRand) random = g_rand_new_with_seed(i);

@@ -4,12 +4,12 @@ libtally_a_SOURCES += \
   common/splat/loops.h common/splat/params.c common/splat/params.h common/splat/plan.c \
   common/splat/plan.h common/splat/reference.c common/splat/reference.h \
   common/splat/scatter-simd.h common/splat/splat.c
-libtally_a_SOURCES += common/splat/splat.h
+libtally_a_SOURCES += common/splat/gaussian-simd.h common/splat/gaussian.h common/splat/splat.h
 SIMD_FILES += common/splat/simd.c
 
 libtally_a_SOURCES += \
   cuda/splat/arguments.h cuda/splat/gather.cuh cuda/splat/launch.c cuda/splat/launch.h
 
-libtally_a_SOURCES += cuda/splat/launchers.c
+libtally_a_SOURCES += cuda/splat/gaussian.cuh cuda/splat/launchers.c
 KERNELS += cuda/splat/kernels.cu
 cuda/splat/launch.$(OBJEXT): $(call fatbin,cuda/splat)

@@ -38,3 +38,22 @@ void tally_splat_by_gathering(const void *context, const TallyTile *tile, TallyT
       team, tally_block_count(tile->cells, TALLY_GATHER_COLUMNS, plan->gather.block_height),
       loops()->gather_block, &work);
 }
+
+void tally_splat_in_two_passes(const void *context, const TallyTile *tile, TallyTeam *team) {
+  const TallySplatPlan *plan = context;
+  const int rows = tile->cells.height + 2 * plan->gaussian.reach;
+  const size_t count =
+      tally_strip_count(tile->cells.width, tally_coding_bands(&plan->splat.coding)) *
+      TALLY_STRIP_SAMPLES * rows;
+  TallyGaussianWork work = {
+      plan, tally_splat_frame(tile),
+      tally_team_scratch(team, sizeof(int64_t) * count + lights_size(plan, tile))};
+  if (!work.strips)
+    return;
+  work.frame.light_shares = tally_find_light_shares(tally_splat_light_count(&plan->splat, tile),
+                                                    work.strips + count, team);
+  if (tally_parallel_for(team, rows, loops()->sum_gaussian_row, &work))
+    tally_parallel_for(team,
+                       tally_block_count(tile->cells, TALLY_GAUSSIAN_BLOCK, TALLY_GAUSSIAN_BLOCK),
+                       loops()->sum_gaussian_columns, &work);
+}

@@ -72,11 +72,16 @@ TALLY_INLINE TallyLight tally_splat_light(const TallySplat *plan, const TallySpl
   return light;
 }
 
-/* A bare convolution of linear float RGBA, which is bound by memory once it asks no questions. */
-TALLY_INLINE bool tally_splat_is_plain(const TallySplat *plan) {
+/* A convolution of linear floats, and nothing more. */
+TALLY_INLINE bool tally_splat_is_bare(const TallySplat *plan) {
   return plan->coding.type == TALLY_F32 && !plan->coding.curved && !plan->coding.premultiplied &&
-         tally_coding_bands(&plan->coding) == 4 && plan->planes == 1 && plan->threshold == 0 &&
-         plan->gain == 1 && !plan->adds && !plan->drops && plan->light_size.reach == 0;
+         plan->planes == 1 && plan->threshold == 0 && plan->gain == 1 && !plan->adds &&
+         !plan->drops && plan->light_size.reach == 0;
+}
+
+/* That on RGBA, which is bound by memory once it asks no questions. */
+TALLY_INLINE bool tally_splat_is_plain(const TallySplat *plan) {
+  return tally_splat_is_bare(plan) && tally_coding_bands(&plan->coding) == 4;
 }
 
 TALLY_INLINE TallyEmitter tally_splat_emitter(const TallySplat *plan, const TallySplatFrame *frame,

@@ -2,6 +2,7 @@
 
 #include "common/base/error.h"
 #include "common/base/i18n.h"
+#include "common/base/real.h"
 #include "common/engine/transfer.h"
 #include "common/light/maps.h"
 #include "common/splat/params.h"
@@ -31,11 +32,16 @@ static void draw_rays(const TallyKernel *kernel, double radius, double degrees, 
     }
 }
 
+static float bell_at(double radius, int dx, int dy) {
+  const double sigma = fmax(radius / 3, 1e-3), fall = 0.5 * (dx * dx + dy * dy) / (sigma * sigma);
+  /* That is as far as tally_exp_negative() goes, and any weight beyond it would round to 0. */
+  return fall <= 16 ? (float)tally_exp_negative(fall) : 0;
+}
+
 static void draw_bell(const TallyKernel *kernel, double radius) {
-  const double sigma = fmax(radius / 3, 1e-3);
   for (int dy = -kernel->reach; dy <= kernel->reach; dy++)
     for (int dx = -kernel->reach; dx <= kernel->reach; dx++)
-      *tally_kernel_at(kernel, dx, dy) = (float)exp(-0.5 * (dx * dx + dy * dy) / (sigma * sigma));
+      *tally_kernel_at(kernel, dx, dy) = bell_at(radius, dx, dy);
 }
 
 static gboolean shape_kernel(TallyKernel *kernel, const TallyOptions *options, GError **error) {
@@ -116,6 +122,43 @@ int tally_read_kernels(TallyJob *job, TallyKernel kernels[3], GError **error) {
   const gboolean made =
       *weights ? typed_kernel(kernels, weights, error) : shape_kernel(kernels, job->options, error);
   return made ? 1 : 0;
+}
+
+gboolean tally_kernel_is_gaussian(TallyJob *job) {
+  const TallyOptions *options = job->options;
+  return !tally_job_map(job, &tally_param_kernel) &&
+         !*tally_options_text(options, &tally_param_weights) &&
+         tally_options_int(options, &tally_param_shape) == TALLY_SHAPE_GAUSSIAN &&
+         tally_options_real(options, &tally_param_stamp_radius) > 0;
+}
+
+gboolean tally_read_gaussian(TallyGaussian *gaussian, const TallyOptions *options, double brightest,
+                             GError **error) {
+  enum { TOTAL = 1 << TALLY_GAUSSIAN_BITS, SUM_BITS = 62 /* which leaves one to spare */ };
+  const double radius = tally_options_real(options, &tally_param_stamp_radius);
+  const int reach = (int)ceil(radius), bits = SUM_BITS - 1 - ilogb(brightest);
+  int32_t *weights =
+      tally_allocate_zeros(tally_gaussian_runs(reach), TALLY_GAUSSIAN_RUN * sizeof *weights, error);
+  if (!weights)
+    return FALSE;
+  double sum = 0, tail = 0;
+  for (int dx = -reach; dx <= reach; dx++)
+    sum += bell_at(radius, dx, 0);
+  /* Rounding the running sum, and not each weight, keeps the total exact. */
+  int32_t given = 0;
+  for (int dx = reach; dx > 0; dx--) {
+    tail += bell_at(radius, dx, 0);
+    weights[reach - dx] = weights[reach + dx] = (int32_t)rint(tail / sum * TOTAL) - given;
+    given += weights[reach + dx];
+  }
+  weights[reach] = TOTAL - 2 * given;
+  *gaussian = (TallyGaussian){
+      .reach = reach,
+      .scale = ldexpf(1, bits - TALLY_GAUSSIAN_BITS),
+      .unit = ldexpf(1, -bits),
+      .brightness = tally_options_int(options, &tally_param_normalize) ? 1 : (float)(sum * sum),
+      .weights = weights};
+  return TRUE;
 }
 
 gboolean tally_transform_kernel(TallyKernel *result, const TallyKernel *kernel, double scale,

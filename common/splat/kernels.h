@@ -2,11 +2,19 @@
 #pragma once
 
 #include "common/engine/job.h"
+#include "common/splat/gaussian.h"
 #include "common/stamps/kernel.h"
 
 /* Fills one kernel, or three of one reach for a colour picture, and returns how many; 0 on failure.
  */
 int tally_read_kernels(TallyJob *job, TallyKernel kernels[3], GError **error);
+
+/* Whether the options ask for a Gaussian that is more than a point. */
+gboolean tally_kernel_is_gaussian(TallyJob *job);
+
+/* For light up to `brightest`. The caller frees its weights. */
+gboolean tally_read_gaussian(TallyGaussian *gaussian, const TallyOptions *options, double brightest,
+                             GError **error);
 
 /* Scaled about its centre and turned counter-clockwise, with the same sum. */
 gboolean tally_transform_kernel(TallyKernel *result, const TallyKernel *kernel, double scale,

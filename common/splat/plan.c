@@ -71,6 +71,10 @@ static int add_alpha_plane(Kernels *kernels, int count, const TallyCoding *codin
   return count + 1;
 }
 
+static double brightest_light(const TallySplat *splat) {
+  return tally_type_is_float(splat->coding.type) ? TALLY_BRIGHTEST : fmaxf(1, splat->gain);
+}
+
 static gboolean add_stamps(TallySplatPlan *plan, const Kernels *kernels, int reach,
                            GError **error) {
   const TallySplat *splat = &plan->splat;
@@ -94,10 +98,9 @@ static gboolean add_stamps(TallySplatPlan *plan, const Kernels *kernels, int rea
         *tally_kernel_at(&envelope, dx, dy) =
             fmaxf(*tally_kernel_at(&envelope, dx, dy), fabsf(*tally_kernel_at(&kernel, dx, dy)));
   }
-  const double brightest =
-      tally_type_is_float(splat->coding.type) ? TALLY_BRIGHTEST : fmaxf(1, splat->gain);
   /* With a bit to spare, for rounding and for the CPU's conversions. */
-  return tally_finish_stamps(&plan->table, 2 * brightest * tally_kernel_sum(&envelope), error);
+  return tally_finish_stamps(&plan->table, 2 * brightest_light(splat) * tally_kernel_sum(&envelope),
+                             error);
 }
 
 static gboolean plan_stamps(TallySplatPlan *plan, TallyJob *job, GError **error) {
@@ -144,6 +147,16 @@ static gboolean plan_methods(TallySplatPlan *plan, const TallyJob *job, GError *
                            : tally_ready_taps_for_cpu(&plan->table, error);
 }
 
+static gboolean plan_kernel(TallySplatPlan *plan, TallyJob *job, GError **error) {
+  TallySplat *splat = &plan->splat;
+  if (!plan->sizes && !plan->angles && tally_kernel_is_gaussian(job)) {
+    splat->planes = 1;
+    return tally_read_gaussian(&plan->gaussian, job->options, brightest_light(splat), error);
+  }
+  tally_stamp_table_init(&plan->table, &splat->coding, FALSE);
+  return plan_stamps(plan, job, error) && plan_methods(plan, job, error);
+}
+
 gboolean tally_plan_splat(TallyJob *job, void *own, GError **error) {
   const TallyOptions *options = job->options;
   TallySplatPlan *plan = own;
@@ -167,10 +180,9 @@ gboolean tally_plan_splat(TallyJob *job, void *own, GError **error) {
     splat->size_scale = tally_scale_of(tally_job_map(job, &tally_param_size_map));
   if (plan->angles)
     splat->angle_scale = tally_scale_of(tally_job_map(job, &tally_param_angle_map));
-  tally_stamp_table_init(&plan->table, &splat->coding, FALSE);
-  if (!plan_stamps(plan, job, error) || !plan_methods(plan, job, error))
+  if (!plan_kernel(plan, job, error))
     return FALSE;
-  job->plan->halo = plan->table.stamping.reach + splat->light_size.reach;
+  job->plan->halo = MAX(plan->gaussian.reach, plan->table.stamping.reach) + splat->light_size.reach;
   tally_declare_picture(job, &splat->coding, 1);
   return TRUE;
 }
@@ -180,6 +192,7 @@ void tally_clear_splat_plan(void *own) {
   tally_stamp_table_clear(&plan->table);
   tally_gather_clear(&plan->gather);
   g_free(plan->weights);
+  g_free((void *)plan->gaussian.weights);
   tally_source_free(plan->sizes);
   tally_source_free(plan->angles);
 }

@@ -4,10 +4,12 @@
 #include "common/engine/job.h"
 #include "common/splat/emission.h"
 #include "common/splat/gather.h"
+#include "common/splat/gaussian.h"
 #include "common/stamps/table.h"
 
 typedef struct {
   TallySplat splat;
+  TallyGaussian gaussian; /* if it has weights, there are no stamps */
   TallyStampTable table;
   gboolean cpu_gathers;
   TallyGather gather;

@@ -1,7 +1,7 @@
 /* What the launch code passes to the splat's kernels. All pointers are to device memory. */
 #pragma once
 
-#include "common/splat/emission.h"
+#include "common/splat/gaussian.h"
 #include "cuda/stamps/arguments.h"
 
 enum {
@@ -11,6 +11,9 @@ enum {
   TALLY_GATHER_HEIGHT = TALLY_GATHER_ROWS * TALLY_GATHER_THREADS / TALLY_GATHER_WIDTH,
   TALLY_SMALL_GATHER_WIDTH = 30, /* a warp, less a lane of halo on each side */
   TALLY_SMALL_GATHER_ROWS = 8,   /* for each warp */
+  TALLY_GAUSSIAN_THREADS = 256,
+  TALLY_GAUSSIAN_WIDTH = 32, /* of a block of the second pass */
+  TALLY_GAUSSIAN_HEIGHT = TALLY_GAUSSIAN_RUN * TALLY_GAUSSIAN_THREADS / TALLY_GAUSSIAN_WIDTH,
 };
 
 typedef struct {
@@ -32,3 +35,14 @@ typedef struct {
   float scale, unit;
   int32_t weights[3][3];
 } TallySmallGatherArguments;
+
+typedef struct {
+  TallySplat plan;
+  TallySplatFrame frame;
+  TallyGaussian gaussian;
+  TallyRect around;  /* the cells and their halo, in whole runs both ways */
+  int runs_across;   /* the cells */
+  int64_t *values;   /* a plane of `around` for each channel */
+  int64_t *row_sums; /* likewise, but only `runs_across` runs wide */
+  int first_block;   /* of this launch */
+} TallyGaussianArguments;

@@ -1,5 +1,6 @@
-// The splat's kernels: gathering, and the steps before and after stamping.
+// The splat's kernels: gathering, the Gaussian, and the steps before and after stamping.
 #include "cuda/splat/gather.cuh"
+#include "cuda/splat/gaussian.cuh"
 #include "cuda/stamps/emitting.cuh"
 #include "cuda/stamps/exposing.cuh"
 

@@ -8,6 +8,9 @@
 
 TALLY_EMBED(tally_splat_module, "cuda/splat/kernels.fatbin");
 
+/* A 64-bit product and sum on one multiprocessor, estimated from its three instructions. */
+#define NANOSECONDS_PER_PRODUCT 0.03
+
 static void launch_plain_3x3(TallyQueue *queue, const TallySplatPlan *plan, const TallyTile *tile) {
   const TallyStamping *stamping = &plan->table.stamping;
   TallySmallGatherArguments args = {
@@ -59,9 +62,49 @@ static void launch_scatter(TallyQueue *queue, const TallySplatPlan *plan, const 
                      tally_exposing_grid(&args.stamping), &args);
 }
 
+/* Each thread sums this many runs of cells. */
+static void launch_gaussian_pass(TallyQueue *queue, const char *kernel, int blocks, int runs,
+                                 TallyGaussianArguments args) {
+  const double products = (double)TALLY_GAUSSIAN_THREADS * runs * TALLY_GAUSSIAN_RUN *
+                          TALLY_GAUSSIAN_RUN * tally_gaussian_runs(args.gaussian.reach);
+  const int most = tally_queue_share(queue, products * NANOSECONDS_PER_PRODUCT, blocks);
+  for (args.first_block = 0; args.first_block < blocks; args.first_block += most)
+    tally_queue_launch(
+        queue, tally_splat_module, kernel,
+        (TallyGrid){MIN(most, blocks - args.first_block), 1, 1, TALLY_GAUSSIAN_THREADS, 0}, &args);
+}
+
+static void launch_gaussian(TallyQueue *queue, const TallySplatPlan *plan, const TallyTile *tile) {
+  enum { RUN = TALLY_GAUSSIAN_RUN };
+  const TallyRect cells = tile->cells;
+  const int reach = plan->gaussian.reach, runs = tally_gaussian_runs(reach),
+            channels = tally_coding_bands(&plan->splat.coding),
+            across = tally_divide_up(cells.width, RUN), down = tally_divide_up(cells.height, RUN);
+  const TallyRect around = {cells.x - reach, cells.y - reach, RUN * (across + runs - 1),
+                            RUN * (down + runs - 1)};
+  const int row_runs = channels * around.height * across;
+  TallyGaussianArguments args = {plan->splat, tally_splat_frame(tile), plan->gaussian, around,
+                                 .runs_across = across};
+  args.gaussian.weights =
+      tally_queue_table(queue, plan->gaussian.weights, sizeof(int32_t) * RUN * runs);
+  args.values = tally_queue_scratch(queue, sizeof(int64_t) * channels * tally_rect_area(around));
+  args.row_sums = tally_queue_scratch(queue, sizeof(int64_t) * RUN * row_runs);
+  tally_upload_coding(queue, &args.plan.coding);
+  args.frame.light_shares =
+      tally_launch_light_shares(queue, tally_splat_light_count(&args.plan, tile));
+  tally_queue_launch(queue, tally_splat_module, "emit_gaussian", tally_grid_over(around), &args);
+  launch_gaussian_pass(queue, "sum_gaussian_rows",
+                       tally_divide_up(row_runs, TALLY_GAUSSIAN_THREADS), 1, args);
+  launch_gaussian_pass(queue, "sum_gaussian_columns",
+                       tally_block_count(cells, TALLY_GAUSSIAN_WIDTH, TALLY_GAUSSIAN_HEIGHT),
+                       channels, args);
+}
+
 void tally_launch_splat(TallyQueue *queue, const void *context, const TallyTile *tile) {
   const TallySplatPlan *plan = context;
-  if (plan->weights && plan->table.stamping.reach == 1 && tally_splat_is_plain(&plan->splat))
+  if (plan->gaussian.weights)
+    launch_gaussian(queue, plan, tile);
+  else if (plan->weights && plan->table.stamping.reach == 1 && tally_splat_is_plain(&plan->splat))
     launch_plain_3x3(queue, plan, tile);
   else if (!plan->weights || !launch_gather(queue, plan, tile))
     launch_scatter(queue, plan, tile);

@@ -43,6 +43,7 @@ static const struct {
     {"largest Gaussian", "splat", "radius=500 shape=gaussian"},
     {"largest Gaussian, mixed sizes", "splat", "radius=500 shape=gaussian size-map=noise"},
     {"largest Gaussian, few lights", "splat", "radius=500 shape=gaussian threshold=0.95"},
+    {"densest star", "splat", "radius=500 shape=star points=32"},
     {"largest disc, few lights", "splat", "radius=500 threshold=0.95"},
     {"largest star", "splat", "radius=500 shape=star points=32 size-map=ramp"},
     {"largest blur", "lens-blur", "radius=500"},

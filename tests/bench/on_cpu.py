@@ -80,6 +80,17 @@ def filter_2d(bench: Bench, workload: str) -> float:
     return cpu_seconds(lambda: cv2.filter2D(image, -1, kernel, result, borderType=edge)) / side**2
 
 
+def gaussian_blur(bench: Bench, workload: str) -> float:
+    cv2, radius, side = module("cv2"), int(workload[1:]), 2048
+    cv2.setNumThreads(1)
+    image = samples_of(bench, workload, side, "float32")
+    result, size, edge = image.copy(), (2 * radius + 1,) * 2, cv2.BORDER_REPLICATE
+    seconds = cpu_seconds(
+        lambda: cv2.GaussianBlur(image, size, radius / 3, result, borderType=edge)
+    )
+    return seconds / side**2
+
+
 def gegl_lens_blur(bench: Bench, workload: str) -> float:
     library, numpy, side = ctypes.util.find_library("gegl-0.4"), module("numpy"), 2048
     if not library:
@@ -136,6 +147,7 @@ PEERS: list[tuple[str, Callable[[Bench, str], float], dict[str, float]]] = [
     ("OpenCV HoughLines", hough_lines, {"H180": 2, "H1800": 7}),
     ("gegl:lens-blur", gegl_lens_blur, {"L32": 1, "L100": 1}),
     ("OpenCV filter2D", filter_2d, {"S": 1, "S65": 1}),
+    ("OpenCV GaussianBlur", gaussian_blur, {"G9": 0.5, "G30": 0.5, "G90": 0.5}),
 ]
 
 

@@ -204,6 +204,31 @@ def test_a_gaussian_reaches_three_sigmas(radius):
     assert_stamps(np.pad(bell, 3), 0.002, shape="gaussian", radius=radius)
 
 
+@pytest.mark.parametrize("radius", [0.4, 9, 90, 500])
+def test_a_gaussian_blurs_as_scipy_does_up_to_the_brightest_light(radius):
+    pixels = np.float32(np.random.default_rng(5).uniform(-0.5, 1, (70, 75, 3)))
+    pixels[..., 1] *= 65504
+    pixels[..., 2] = 65504
+    reach = int(np.ceil(radius))
+    expected = ndimage.gaussian_filter(
+        np.float64(pixels), (radius / 3, radius / 3, 0), mode="nearest", truncate=3 * reach / radius
+    )
+    actual = paint("splat", pixels, shape="gaussian", radius=radius)
+    assert (np.abs(actual - expected).max((0, 1)) <= [2e-5, 2e-5 * 65504, 1e-9]).all()
+    assert (
+        paint("splat", pixels, shape="gaussian", radius=radius, method="scatter") == actual
+    ).all()
+
+
+@pytest.mark.checks("splat", "normalize")
+def test_a_gaussian_that_is_not_normalized_brightens_colours_but_not_alpha():
+    bell = shapes.gaussian(6, 2)
+    pixels = np.full((9, 9, 4), 0.5, np.float32)
+    actual = paint("splat", pixels, shape="gaussian", radius=6, normalize=False)
+    assert actual[..., :3] == pytest.approx(0.5 * bell.sum() / bell.max(), rel=1e-5)
+    assert (actual[..., 3] == 0.5).all()
+
+
 @pytest.mark.checks("splat", "shape=star radius points rotation")
 @pytest.mark.parametrize("points, rotation", [(3, 0), (5, 20)])
 def test_a_star(points, rotation):

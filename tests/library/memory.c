@@ -66,7 +66,7 @@ static const TestGolden heavy_rows[] = {
     {"cooccurrence", "grey8", "labels=grey8 features=mean", {"", ""}},
     {"lines", "grey-float", "angle-step=0.1 min-votes=5 max-lines=500", {"", ""}},
     {"straighten", "grey-float", "mode=page", {"", ""}},
-    {"splat", "rgba8", "shape=gaussian radius=70 region=0,0,8,8", {"", ""}},
+    {"splat", "rgba8", "shape=star points=32 radius=70 region=0,0,8,8", {"", ""}},
     {"lens-blur", "rgb16", "depth=depth8 radius=150 blades=5 region=0,0,8,8", {"", ""}},
     {NULL, NULL, NULL, {"", ""}}};
 
