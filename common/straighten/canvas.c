@@ -121,12 +121,13 @@ gboolean tally_frame_projection(const TallyPictureFacts *facts, TallyMatrix matr
   const TallyMatrix moved = in_pixels(facts, matrix);
   const TallyQuad outline =
       tally_move_quad(&moved, tally_quad_around(pixels.x, pixels.y, pixels.width, pixels.height));
-  if (!stays_clear_of_horizon(&moved, pixels) ||
-      !(tally_quad_area(&outline) <= MOST_GROWTH * (double)tally_rect_area(pixels)))
+  const double most_area = MOST_GROWTH * (double)tally_rect_area(pixels);
+  if (!stays_clear_of_horizon(&moved, pixels) || !(tally_quad_area(&outline) <= most_area))
     return FALSE;
   frame_by_canvas(pixels, moved, turn);
+  const TallyRect canvas = {0, 0, turn->width, turn->height};
   const TallyMatrix back = tally_matrix_inverse(turn->matrix);
-  return stays_clear_of_horizon(&back, (TallyRect){0, 0, turn->width, turn->height});
+  return (double)tally_rect_area(canvas) <= most_area && stays_clear_of_horizon(&back, canvas);
 }
 
 void tally_frame_sheet(const TallyPictureFacts *facts, TallyMatrix matrix, TallyXY size,

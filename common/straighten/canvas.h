@@ -8,8 +8,8 @@
 /* By the turn's degrees and canvas, about the centre of some of the input's pixels. */
 void tally_frame_rotation(const TallyPictureFacts *facts, TallyRect pixels, TallyTurn *turn);
 
-/* The matrix takes the picture's centre to 0,0. FALSE if it makes the picture over four times as
- * large. */
+/* The matrix takes the picture's centre to 0,0. FALSE if it makes the picture or its canvas over
+ * four times as large. */
 gboolean tally_frame_projection(const TallyPictureFacts *facts, TallyMatrix matrix,
                                 TallyTurn *turn);
 

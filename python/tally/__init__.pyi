@@ -135,7 +135,8 @@ class _CooccurrenceOptions(TypedDict, total=False):
 
 @overload
 def cooccurrence(
-    image: Image, *, labels: None = None, stack: Literal["slices", "volume"] | None = None, **options: Unpack[_CooccurrenceOptions]
+    image: Image, *, labels: None = None, stack: Literal["slices", "volume"] | None = None,
+    **options: Unpack[_CooccurrenceOptions]
 ) -> Record:
     """Measure the co-occurrence matrices and features of an image, a mask or each label.
 

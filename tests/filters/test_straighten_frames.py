@@ -136,3 +136,14 @@ def test_a_corrected_building_fills_its_canvas_as_a_turned_one_does(canvas):
     else:
         assert alpha.min() == 255 and alpha.shape[1] > 480
         assert alpha.shape[1] / alpha.shape[0] == pytest.approx(4 / 3, abs=0.01)
+
+
+def test_a_canvas_of_over_four_times_the_picture_is_declined():
+    size = (600, 450)
+    u, v = drawn.coordinates(size, drawn.camera(size, 30, pitch=15, yaw=42))
+    grey = 200 - 120 * drawn.band(u, 0, 40, 70) * drawn.band(v, 0, 70, 100)
+    write_png("a.png", drawn.exposed(grey, np.random.default_rng(0)))
+    record = straighten("a.png", perspective="facade", canvas="grow", focal_length=30)
+    assert record["status"] == "unchanged" and "four times" in record["warnings"][0]
+    gentler = straighten("a.png", "out.png", perspective="facade", canvas="grow", strength=0.5)
+    assert gentler["status"] == "ok" and np.prod(Image.open("out.png").size) <= 4 * np.prod(size)

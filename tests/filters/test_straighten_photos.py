@@ -60,11 +60,13 @@ def proportions(record, corners):
     return np.linalg.norm(top_right - top_left) / np.linalg.norm(bottom_left - top_left)
 
 
-@pytest.mark.checks("straighten", "mode=photo mode=auto")
+@pytest.mark.checks("straighten", "mode=photo mode=auto perspective=off")
 @pytest.mark.parametrize("mode", ["photo", "auto"])
 def test_the_roll_comes_from_where_the_verticals_meet(facades, mode):
     rolls, pictures, _ = facades
-    assert angles(straighten(*pictures, mode=mode)) == pytest.approx(rolls, abs=0.1)
+    records = straighten(*pictures, mode=mode, perspective="off")
+    assert angles(records) == pytest.approx(rolls, abs=0.1)
+    assert all(record["transform"][6:] == [0, 0, 1] for record in records)
 
 
 def test_a_tower_that_leans_at_the_side_does_not_roll_the_camera():

@@ -193,11 +193,10 @@ def test_the_profiler_sees_tallys_copies():
 def test_no_pixel_crosses_the_link_and_all_work_is_on_the_callers_stream(kind, case):
     arrays = inputs_of(case, kind.upload)
     most_bytes = SCENE["grey"].size // 8  # an image of one bit to a pixel
-    if CASES[case][0] == "straighten":
-        # Its votes and edges are judged on the host, and outweigh an 8-bit image.
-        wide = SCENE["light"].astype(np.float64)
-        arrays, most_bytes = {"grey": kind.upload(wide)}, wide[..., 0].nbytes // 2
-        most_bytes += 2 * (wide[0].nbytes + wide[:, 0].nbytes)  # the border, for its median
+    if CASES[case][0] in ("straighten", "select_texture"):
+        # These judge a reduced picture on the host. Its size is bounded, so a large one shows that.
+        arrays = inputs_of(case, lambda array: kind.upload(array.repeat(5, 0).repeat(5, 1)))
+        most_bytes *= 25
     kind.synchronize()
     with kind.own_stream():
         events = gpu_activity(lambda: (kind.spin(), call(case, arrays)))
