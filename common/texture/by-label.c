@@ -13,6 +13,8 @@ enum {
   COUNT_BYTES = 16 << 20,     /* of the matrices that are counted together */
   GATHERED_PIXELS = 4 << 20,  /* of the objects that are gathered together */
   LARGEST_OBJECT = 1 << 20,   /* pixels; one thread measures it, in some 10 ms */
+  SHORT_STRETCH = 8,          /* pixels; gathering one costs as much as counting these */
+  PIXELS_WORTH_A_CELL = 2,    /* from which a compact label is as quick to count in place */
   RECORD_BYTES = 2500,        /* what a label's record takes, roughly, */
   RECORD_BYTES_PER_VALUE = 80 /* and then for each of its numbers, on its way to the caller */
 };
@@ -20,6 +22,7 @@ enum {
 typedef struct {
   const TallyMeasurement *measurement;
   int count;
+  size_t stretches;         /* of all labels together */
   const TallyLabel *labels; /* in ascending order, as the rest is */
   uint64_t *pairs;          /* in the first channel */
   double *values;           /* by label and channel */
@@ -30,16 +33,33 @@ static size_t most_gathered(const TallyMeasurement *m) {
   return MIN(GATHERED_PIXELS, tally_job_memory(m->job) / 2 / TALLY_OBJECT_BYTES_PER_PIXEL);
 }
 
+/* Gathering pays for every stretch, and counting in place for every cell and for a pass over all
+ * pixels. So the labels that are worth it must cover half of those, as a map's classes do. */
+static size_t least_worth_a_pass(const Table *table, size_t cells) {
+  const TallyMeasurement *m = table->measurement;
+  const size_t area = tally_rect_area(m->specimen->area);
+  const gboolean scattered = table->stretches > area / SHORT_STRETCH;
+  const size_t least = scattered ? cells : PIXELS_WORTH_A_CELL * cells * m->setup->directions.count;
+  size_t covered = 0;
+  for (int i = 0; i < table->count; i++)
+    covered += table->labels[i].pixels >= least ? table->labels[i].pixels : 0;
+  return covered >= area / 2 ? least : SIZE_MAX;
+}
+
 /* The fewest pixels of a label that is counted into whole matrices. */
-static size_t least_large(const TallyMeasurement *m) {
+static size_t least_large(const Table *table) {
+  const TallyMeasurement *m = table->measurement;
   const TallyJob *job = m->job;
-  const size_t on_cpu = MIN(LARGEST_OBJECT, most_gathered(m));
+  const size_t too_large = MIN(LARGEST_OBJECT, most_gathered(m)), cells = (size_t)m->side * m->side;
   if (job->overrides.reference)
     return 0;
-  /* A GPU is worth it for a label that outweighs its matrix, unless each needs its own passes. */
+  if (m->labels_have_scales) /* each would need its own passes */
+    return too_large;
+  /* A GPU is worth it for a label that outweighs its matrix. */
   const gboolean on_gpu =
       job->arrays.has_stream || tally_device_chosen(job->options).kind == TALLY_DEVICE_CUDA;
-  return on_gpu && !m->labels_have_scales ? MIN(on_cpu, (size_t)m->side * m->side) : on_cpu;
+  const size_t worthwhile = on_gpu ? cells : least_worth_a_pass(table, cells);
+  return MIN(too_large, worthwhile);
 }
 
 static gboolean count_together(const TallyMeasurement *m, int channel, const TallyLabelBatch *batch,
@@ -143,7 +163,7 @@ static gboolean fill_table(const Table *table, GError **error) {
   g_autofree const TallyLabel **order = tally_allocate(table->count, sizeof(void *), error);
   if (!order)
     return FALSE;
-  const size_t least = least_large(m);
+  const size_t least = least_large(table);
   int done = 0;
   for (gboolean large = FALSE; large <= TRUE; large++) {
     int end = done;
@@ -198,9 +218,10 @@ gboolean tally_measure_labels(const TallyMeasurement *m, const TallyFeatureNames
                               GError **error) {
   const size_t channels = m->setup->channel_count;
   int count;
+  size_t stretches;
   tally_measurement_set_progress(m, 0, 0);
   g_autofree TallyLabel *labels = tally_labels_survey(
-      m->job, &m->setup->channels[0].quantizer.channel, m->specimen, &count, error);
+      m->job, &m->setup->channels[0].quantizer.channel, m->specimen, &count, &stretches, error);
   if (!labels)
     return FALSE;
   const size_t report_size =
@@ -212,7 +233,7 @@ gboolean tally_measure_labels(const TallyMeasurement *m, const TallyFeatureNames
   g_autofree TallyScale *scales = tally_allocate(count * channels, sizeof *scales, NULL);
   if (!pairs || !values || !scales)
     return tally_out_of_memory(error);
-  const Table table = {m, count, labels, pairs, values, scales};
+  const Table table = {m, count, stretches, labels, pairs, values, scales};
   if (!fill_table(&table, error) || !check_scales(&table, error) ||
       !tally_try_memory(report_size, error))
     return FALSE;

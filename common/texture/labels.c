@@ -14,6 +14,7 @@ typedef struct {
   const TallySpecimen *specimen;
   TallyLabel *table; /* at most half full */
   uint32_t slots, count;
+  size_t stretches;
   gboolean overflowed; /* a GPU's table */
   TallyRect wrong;     /* the pixel in which a GPU found no whole number, or nothing */
 } Census;
@@ -80,6 +81,7 @@ static gboolean count_stretch(void *context, const TallyStretch *stretch, GError
   if (!tally_is_label(stretch->label))
     return refuse_value(census, stretch->label, stretch->x, stretch->y, error);
   TallyLabel *label = find_or_add(census, (int64_t)stretch->label, error);
+  census->stretches++;
   uint64_t valid = 0;
   for (int i = 0; i < stretch->length; i++)
     valid += stretch->keys[i] != TALLY_NO_KEY;
@@ -146,7 +148,8 @@ static int compare_values(const void *a, const void *b) {
 }
 
 TallyLabel *tally_labels_survey(TallyJob *job, const TallyChannel *channel,
-                                const TallySpecimen *specimen, int *count, GError **error) {
+                                const TallySpecimen *specimen, int *count, size_t *stretches,
+                                GError **error) {
   TallySource *labels = specimen->labels;
   Census census = {.plan = {tally_gap_rule(&labels->info), *channel, 0}, .specimen = specimen};
   const TallyStage stage = {
@@ -164,6 +167,7 @@ TallyLabel *tally_labels_survey(TallyJob *job, const TallyChannel *channel,
     g_free(census.table);
     return NULL;
   }
+  *stretches = census.stretches;
   *count = 0;
   for (uint32_t i = 0; i < census.slots; i++)
     if (census.table[i].value != 0)

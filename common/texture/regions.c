@@ -2,22 +2,42 @@
 
 #include "common/base/memory.h"
 
-static gboolean read_regions(TallySource *source, TallyRect rect, void *pixels, GError **error) {
-  const TallyRegionSource *regions = (TallyRegionSource *)source;
-  const TallyImageInfo *info = &regions->labels->info;
-  const TallyGapRule rule = tally_gap_rule(info);
-  g_autofree void *labels = tally_allocate(tally_rect_area(rect), tally_pixel_size(info), error);
-  if (!labels || !regions->labels->read(regions->labels, rect, labels, error))
-    return FALSE;
+static void find_regions(const TallyRegionSource *source, const void *labels, size_t count,
+                         uint16_t *regions) {
+  const TallyGapRule rule = tally_gap_rule(&source->labels->info);
   double previous = 0;
   int region = TALLY_NO_REGION;
-  for (size_t i = 0; i < tally_rect_area(rect); i++) {
+  for (size_t i = 0; i < count; i++) {
     const double value = tally_label_at(&rule, labels, i);
     if (value != previous)
-      region = tally_region_of(regions->values, regions->count, value);
+      region = tally_region_of(source->values, source->count, value);
     previous = value;
-    ((uint16_t *)pixels)[i] = (uint16_t)region;
+    regions[i] = (uint16_t)region;
   }
+}
+
+/* A map's classes may change at every pixel, but they are mostly bytes, which a table covers. */
+static void look_up_regions(const TallyRegionSource *source, const uint8_t *labels, size_t count,
+                            uint16_t *regions) {
+  uint8_t bytes[UINT8_MAX + 1];
+  uint16_t by_byte[sizeof bytes];
+  for (size_t byte = 0; byte < sizeof bytes; byte++)
+    bytes[byte] = (uint8_t)byte;
+  find_regions(source, bytes, sizeof bytes, by_byte);
+  for (size_t i = 0; i < count; i++)
+    regions[i] = by_byte[labels[i]];
+}
+
+static gboolean read_regions(TallySource *source, TallyRect rect, void *pixels, GError **error) {
+  const TallyRegionSource *regions = (TallyRegionSource *)source;
+  const size_t count = tally_rect_area(rect), size = tally_pixel_size(&regions->labels->info);
+  g_autofree void *labels = tally_allocate(count, size, error);
+  if (!labels || !regions->labels->read(regions->labels, rect, labels, error))
+    return FALSE;
+  if (size == 1)
+    look_up_regions(regions, labels, count, pixels);
+  else
+    find_regions(regions, labels, count, pixels);
   return TRUE;
 }
 
