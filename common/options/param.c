@@ -84,11 +84,15 @@ gboolean tally_check_no_empty_item(const char *list, const char *separators, gbo
                                    GError **error) {
   g_auto(GStrv) lines = g_strsplit_set(list, "\r\n", -1);
   for (char **line = lines; *line; line++) {
-    g_auto(GStrv) items = g_strsplit_set(*line, separators, -1);
-    const int count = (int)g_strv_length(items);
-    for (int i = 0; count > 1 && i < count - (may_trail ? 1 : 0); i++)
-      if (!*g_strstrip(items[i]))
-        return tally_fail(error, TALLY_ERROR_OPTION, _("item %d of “%s” is empty"), i + 1, *line);
+    const char *item = *line;
+    for (int number = 1; item; number++) {
+      const char *end = strpbrk(item, separators);
+      while (item != end && g_ascii_isspace(*item))
+        item++;
+      if (end ? item == end : !*item && number > 1 && !may_trail)
+        return tally_fail(error, TALLY_ERROR_OPTION, _("item %d of “%s” is empty"), number, *line);
+      item = end ? end + 1 : NULL;
+    }
   }
   return TRUE;
 }

@@ -23,9 +23,12 @@ static uint64_t *shown_matrix(const TallyJob *job, const uint64_t *matrix, size_
                               GError **error) {
   const gboolean directed = tally_options_int(job->options, &tally_param_directed);
   uint64_t *shown = tally_allocate(levels * levels, sizeof *shown, error);
+  if (shown && directed)
+    return memcpy(shown, matrix, levels * levels * sizeof *shown);
   for (size_t i = 0; shown && i < levels; i++)
-    for (size_t j = 0; j < levels; j++)
-      shown[i * levels + j] = matrix[i * levels + j] + (directed ? 0 : matrix[j * levels + i]);
+    for (size_t j = 0; j <= i; j++)
+      shown[i * levels + j] = shown[j * levels + i] =
+          matrix[i * levels + j] + matrix[j * levels + i];
   return shown;
 }
 

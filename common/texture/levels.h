@@ -29,6 +29,7 @@ typedef struct {
   int levels;
   const uint16_t *by_key;     /* the level of every key, for samples of up to 16 bits; else NULL */
   const uint64_t *thresholds; /* TALLY_MAX_LEVELS lowest keys, one for each level */
+  const double *bounds; /* for floats, on the host: each level's lowest value, then infinity */
 } TallyQuantizer;
 
 /* A tile's pixels and their mask. */

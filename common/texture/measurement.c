@@ -93,13 +93,17 @@ static void add_counts(void *context, int direction, TallyMatrix *matrix) {
   const uint64_t *counts =
       region->regions->counts +
       ((size_t)region->index * m->setup->directions.count + direction) * levels * levels;
-  for (size_t first = 0; first < levels; first++, counts += levels)
+  static const uint64_t empty_row[TALLY_MAX_LEVELS];
+  for (size_t first = 0; first < levels; first++, counts += levels) {
+    if (memcmp(counts, empty_row, levels * sizeof *counts) == 0)
+      continue;
     for (size_t second = 0; second < levels; second++)
       if (counts[second]) {
         tally_matrix_add(matrix, first, second, (double)counts[second]);
         tally_add_to_totals(m, describers->channel, direction, first, second, counts[second]);
         region->pairs += counts[second];
       }
+  }
 }
 
 static void describe_region(void *context, int index, TallyWorker *worker) {

@@ -48,6 +48,7 @@ static void count_plainly(const void *context, const TallyTile *tile) {
 /* The part of a row that the mask may keep. A word of invalid levels follows, if there is room. */
 typedef struct {
   int left, right;
+  int row_in_slice; /* which would cost a division for every offset */
 } Span;
 
 typedef struct {
@@ -63,6 +64,21 @@ static TallyRect task_band(const Work *work, TallyRect rect, int band) {
       rect, (TallyRect){rect.x, rect.y + band * work->task_rows, rect.width, work->task_rows});
 }
 
+static Span kept_span(const uint8_t *mask, int width) {
+  static const uint8_t blank[sizeof(uint64_t)];
+  const int word = sizeof blank;
+  int left = 0, right = width;
+  while (left + word <= right && memcmp(mask + left, blank, word) == 0)
+    left += word;
+  while (left < right && !mask[left])
+    left++;
+  while (left + word <= right && memcmp(mask + right - word, blank, word) == 0)
+    right -= word;
+  while (left < right && !mask[right - 1])
+    right--;
+  return (Span){.left = left, .right = right};
+}
+
 static void quantize_band(void *context, int task, TallyWorker *worker G_GNUC_UNUSED) {
   const Work *work = context;
   const TallyPixels pixels = tally_tile_pixels(work->tile);
@@ -70,17 +86,20 @@ static void quantize_band(void *context, int task, TallyWorker *worker G_GNUC_UN
   const uint16_t invalid = (uint16_t)work->plan->quantizer.levels;
   for (int y = band.y; y < band.y + band.height; y++) {
     const size_t start = tally_rect_index(pixels.rect, band.x, y);
-    int left = 0, right = band.width;
-    while (pixels.mask && left < right && !pixels.mask[start + left])
-      left++;
-    while (pixels.mask && left < right && !pixels.mask[start + right - 1])
-      right--;
+    const Span kept =
+        pixels.mask ? kept_span(pixels.mask + start, band.width) : (Span){.right = band.width};
+    const int left = kept.left, right = kept.right;
+    /* A row without holes needs no mask, and so takes the quickest loop. */
+    TallyPixels from = pixels;
+    if (from.mask && !memchr(from.mask + start + left, 0, right - left))
+      from.mask = NULL;
     tally_quantize_run(
-        &work->plan->quantizer, &pixels,
+        &work->plan->quantizer, &from,
         &(TallyLevelRun){start + left, right - left, invalid, work->levels + start + left});
     for (int x = right; x < MIN(right + COPIES, band.width); x++)
       work->levels[start + x] = invalid;
-    work->spans[y - pixels.rect.y] = (Span){band.x + left, band.x + right};
+    work->spans[y - pixels.rect.y] =
+        (Span){band.x + left, band.x + right, y % work->plan->slice_rows};
   }
 }
 
@@ -104,7 +123,8 @@ TALLY_INLINE Pairs pairs_of_row(Walk walk, int y) {
   const int left = tally_max(walk.starts.x, tally_max(own.left, other.left - offset.dx));
   const int count = tally_min(own.right, other.right - offset.dx) - left,
             room = walk.starts.x + walk.starts.width - left;
-  if (tally_min(count, room) <= 0 || !tally_stays_in_slice(y, walk.dy_in_slice, walk.slice_rows))
+  const int other_row = own.row_in_slice + walk.dy_in_slice;
+  if (tally_min(count, room) <= 0 || other_row < 0 || other_row >= walk.slice_rows)
     return (Pairs){0, 0, 0};
   /* Whole words are the quickest to count. */
   return (Pairs){tally_rect_index(walk.pixels, left, y),
@@ -133,6 +153,23 @@ TALLY_INLINE void count_row(const uint16_t *first, const uint16_t *second, size_
     copies[x % COPIES][first[x] * side + second[x]]++;
 }
 
+/* In blocks, which the compiler makes vectors of. */
+static void add_cells(uint32_t *restrict sums, const uint32_t *restrict counts, size_t cells) {
+  enum { BLOCK = 4 };
+  size_t at = 0;
+  for (; at + BLOCK <= cells; at += BLOCK)
+    for (size_t i = 0; i < BLOCK; i++)
+      sums[at + i] += counts[at + i];
+  for (; at < cells; at++)
+    sums[at] += counts[at];
+}
+
+static void add_cells_atomically(uint32_t *sums, const uint32_t *counts, size_t cells) {
+  for (size_t i = 0; i < cells; i++)
+    if (counts[i])
+      __atomic_fetch_add(&sums[i], counts[i], __ATOMIC_RELAXED);
+}
+
 /* Neighbouring pairs mostly hit the same cell, so they take turns at separate copies of the matrix:
  * at half as many, where clearing and adding the others would cost more than it saves. */
 static void count_whole(const Work *work, Walk walk, uint32_t *matrix, TallyWorker *worker) {
@@ -149,20 +186,16 @@ static void count_whole(const Work *work, Walk walk, uint32_t *matrix, TallyWork
     const Pairs pairs = pairs_of_row(walk, y);
     count_row(work->levels + pairs.first, work->levels + pairs.second, pairs.count, side, copies);
   }
-  for (size_t i = 0; used == COPIES && i < 2 * cells; i++)
-    sums[i] += copies[2][i];
-  const gboolean alone = worker->team->threads == 1;
+  for (size_t i = 1; i < used; i++)
+    add_cells(sums, copies[i], cells);
   for (size_t i = 0; i < levels; i++)
-    for (size_t j = 0; j < levels; j++) {
-      const uint32_t count = sums[i * side + j] + copies[1][i * side + j];
-      if (alone)
-        matrix[i * levels + j] += count;
-      else if (count)
-        __atomic_fetch_add(&matrix[i * levels + j], count, __ATOMIC_RELAXED);
-    }
+    if (worker->team->threads == 1)
+      add_cells(matrix + i * levels, sums + i * side, levels);
+    else
+      add_cells_atomically(matrix + i * levels, sums + i * side, levels);
 }
 
-static void count_regions(const Work *work, Walk walk, uint32_t *matrix) {
+TALLY_INLINE void count_regions(const Work *work, Walk walk, uint32_t *matrix, bool alone) {
   const size_t region_stride = matrix_start(work->plan, 1, 0),
                levels = work->plan->quantizer.levels;
   const uint16_t *regions = work->tile->inputs[2];
@@ -171,10 +204,14 @@ static void count_regions(const Work *work, Walk walk, uint32_t *matrix) {
     for (int x = 0; x < pairs.count; x++) {
       const size_t region = regions[pairs.first + x], first = work->levels[pairs.first + x],
                    second = work->levels[pairs.second + x];
-      if (region != TALLY_NO_REGION && region == regions[pairs.second + x] && first < levels &&
-          second < levels)
-        __atomic_fetch_add(&matrix[region * region_stride + first * levels + second], 1,
-                           __ATOMIC_RELAXED);
+      if (region == TALLY_NO_REGION || region != regions[pairs.second + x] || first >= levels ||
+          second >= levels)
+        continue;
+      const size_t cell = region * region_stride + first * levels + second;
+      if (alone)
+        matrix[cell]++;
+      else
+        __atomic_fetch_add(&matrix[cell], 1, __ATOMIC_RELAXED);
     }
   }
 }
@@ -193,7 +230,7 @@ static void count_band(void *context, int task, TallyWorker *worker) {
       starts,           work->tile->pixels, plan->offsets[index], plan->dy_in_slice[index],
       plan->slice_rows, work->spans};
   if (work->tile->inputs[2])
-    count_regions(work, walk, matrix);
+    count_regions(work, walk, matrix, worker->team->threads == 1);
   else
     count_whole(work, walk, matrix, worker);
 }

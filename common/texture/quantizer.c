@@ -64,6 +64,16 @@ void tally_spacing_thresholds(const TallySpacing *spacing, const TallyChannel *c
     thresholds[level] = lowest_key_at(channel, spacing, level);
 }
 
+static double *bounds_of(const uint64_t *thresholds, int levels) {
+  double *bounds = g_new(double, levels + 1);
+  bounds[0] = -DBL_MAX;
+  for (int level = 1; level <= levels; level++)
+    bounds[level] = level < levels && thresholds[level] != TALLY_NO_KEY
+                        ? float_of_key(thresholds[level])
+                        : INFINITY;
+  return bounds;
+}
+
 gboolean tally_quantizer_init(TallyQuantizer *quantizer, const TallyChannel *channel, int levels,
                               const uint64_t *thresholds, GError **error) {
   uint64_t *padded = g_new(uint64_t, TALLY_MAX_LEVELS);
@@ -76,13 +86,16 @@ gboolean tally_quantizer_init(TallyQuantizer *quantizer, const TallyChannel *cha
     for (const size_t end = level + 1 < (size_t)levels ? MIN(padded[level + 1], keys) : keys;
          key < end; key++)
       by_key[key] = (uint16_t)level;
-  *quantizer = (TallyQuantizer){*channel, levels, by_key, padded};
+  *quantizer =
+      (TallyQuantizer){*channel, levels, by_key, padded,
+                       tally_type_is_float(channel->type) ? bounds_of(thresholds, levels) : NULL};
   return by_key || keys == 0;
 }
 
 void tally_quantizer_clear(TallyQuantizer *quantizer) {
   g_free((void *)quantizer->by_key);
   g_free((void *)quantizer->thresholds);
+  g_free((void *)quantizer->bounds);
   *quantizer = (TallyQuantizer){0};
 }
 
@@ -99,28 +112,34 @@ TallyPixels tally_tile_pixels(const TallyTile *tile) {
 
 /* Where floats' levels are evenly spaced, arithmetic nearly always names the right one. */
 typedef struct {
-  double second_level, levels_per_unit;
+  const double *bounds;
+  double origin, levels_per_unit, top;
 } Guess;
 
 static Guess guess_for(const TallyQuantizer *quantizer) {
-  const double low = tally_key_value(&quantizer->channel, quantizer->thresholds[1]),
-               high = tally_key_value(&quantizer->channel,
-                                      quantizer->thresholds[quantizer->levels - 1]);
-  return (Guess){low, (quantizer->levels - 2) / (high - low)};
+  const int top = quantizer->levels - 1;
+  const double *bounds = quantizer->bounds;
+  return (Guess){bounds, bounds[1], top > 1 ? (top - 1) / (bounds[top] - bounds[1]) : 1, top};
+}
+
+/* False if the guess is wrong, as it is for whatever is not finite. */
+TALLY_INLINE bool guess_level(Guess guess, double value, int *level) {
+  const double place = (value - guess.origin) * guess.levels_per_unit + 1;
+  const double capped = place < guess.top ? place : guess.top;
+  *level = capped > 0 ? (int)capped : 0;
+  return value >= guess.bounds[*level] && value < guess.bounds[*level + 1];
 }
 
 TALLY_INLINE int float_level(const TallyQuantizer *quantizer, Guess guess, uint64_t key) {
-  const uint64_t *thresholds = quantizer->thresholds;
-  const double place = (float_of_key(key) - guess.second_level) * guess.levels_per_unit + 1;
-  const int top = quantizer->levels - 1, level = place >= top ? top : place > 0 ? (int)place : 0;
-  return thresholds[level] <= key && (level == top || key < thresholds[level + 1])
+  int level;
+  return guess_level(guess, float_of_key(key), &level)
              ? level
-             : tally_search_level(thresholds, key);
+             : tally_search_level(quantizer->thresholds, key);
 }
 
 TALLY_INLINE void quantize_run(TallyQuantizer quantizer, TallyChannel channel, TallyPixels from,
                                const TallyLevelRun *run) {
-  const Guess guess = tally_type_is_float(channel.type) ? guess_for(&quantizer) : (Guess){0, 0};
+  const Guess guess = tally_type_is_float(channel.type) ? guess_for(&quantizer) : (Guess){0};
   const TallyLevelRun own = *run;
   for (int i = 0; i < own.count; i++) {
     uint64_t key;
@@ -140,9 +159,26 @@ static void look_up_bytes(const uint16_t *by_key, const uint8_t *bytes, int coun
     levels[i] = by_key[bytes[i]];
 }
 
+/* With no mask and no nodata, a right guess also shows that the pixel is valid. */
+static void guess_floats(const TallyQuantizer *quantizer, const TallyPixels *from,
+                         TallyLevelRun run) {
+  const Guess guess = guess_for(quantizer);
+  const float *values = (const float *)from->pixels + run.first;
+  for (int i = 0; i < run.count; i++) {
+    int level;
+    if (G_UNLIKELY(!guess_level(guess, values[i], &level)))
+      level = isfinite(values[i])
+                  ? tally_search_level(quantizer->thresholds, tally_key_of_double(values[i]))
+                  : run.invalid;
+    run.levels[i] = (uint16_t)level;
+  }
+}
+
 void tally_quantize_run(const TallyQuantizer *quantizer, const TallyPixels *from,
                         const TallyLevelRun *run) {
   const TallyChannel *channel = &quantizer->channel;
+  if (run->count == 0)
+    return;
   if (tally_channel_is_plain(channel, TALLY_U8) && !from->mask &&
       channel->integer_nodata == INT64_MAX)
     look_up_bytes(quantizer->by_key, (const uint8_t *)from->pixels + run->first, run->count,
@@ -155,6 +191,9 @@ void tally_quantize_run(const TallyQuantizer *quantizer, const TallyPixels *from
     quantize_run(*quantizer, tally_typed_channel(channel, TALLY_U16), *from, run);
   else if (tally_channel_is_plain(channel, TALLY_I16))
     quantize_run(*quantizer, tally_plain_channel(channel, TALLY_I16), *from, run);
+  else if (tally_channel_is_plain(channel, TALLY_F32) && !from->mask &&
+           isnan(channel->nodata.lowest))
+    guess_floats(quantizer, from, *run);
   else if (tally_channel_is_plain(channel, TALLY_F32))
     quantize_run(*quantizer, tally_plain_channel(channel, TALLY_F32), *from, run);
   else

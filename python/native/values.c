@@ -22,11 +22,13 @@ static PyObject *list_from_counts(const TallyValue *list) {
   if (!one_zero && !(one_zero = Py_BuildValue("[i]", 0)))
     return NULL;
   PyObject *counts = PySequence_Repeat(one_zero, list->count);
-  for (uint32_t i = 0; counts && i < list->count; i++) {
-    if (is_zero(&list->as.items[i]))
+  const TallyValue *items = list->as.items;
+  for (size_t i = 0, end = list->count; counts && i < end; i++) {
+    if (is_zero(&items[i]))
       continue;
-    PyObject *count = object_from_value(&list->as.items[i]);
-    if (!count || PyList_SetItem(counts, i, count) < 0)
+    PyObject *count = items[i].kind == TALLY_INTEGER ? PyLong_FromLongLong(items[i].as.integer)
+                                                     : object_from_value(&items[i]);
+    if (!count || PyList_SetItem(counts, (Py_ssize_t)i, count) < 0)
       Py_CLEAR(counts);
   }
   /* Numbers make no cycles, and the collector would walk every row of every record that is kept. */

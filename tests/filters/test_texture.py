@@ -260,6 +260,36 @@ def test_labels(memory):
         assert record["features"]["entropy"] == pytest.approx(combined(levels, 32)["entropy"])
 
 
+@pytest.mark.parametrize("threads", [1, 3])
+@pytest.mark.parametrize("scrap", [1, 16], ids=["scattered", "in blocks"])
+def test_the_classes_of_a_map_and_a_small_object_among_them(scrap, threads):
+    pixels = photo()
+    rows, columns = np.indices(pixels.shape) // scrap
+    labels = np.random.default_rng(2).integers(0, 4, pixels.shape, np.uint8)[rows, columns]
+    labels[5:7, 5:8] = 9
+    path, options = write_png("a.png", pixels), ["--levels=4", f"--threads={threads}"]
+    records = reports("cooccurrence", f"--labels={write_png('map.png', labels)}", *options, path)
+    assert [record["label"] for record in records] == [1, 2, 3, 9]
+    for record in records:
+        levels = np.where(labels == record["label"], np.int64(pixels // 64), -1)
+        assert record["pairs"] == sum(directed_counts(levels, 4, *step).sum() for step in ANGLES)
+        assert record["features"]["entropy"] == pytest.approx(combined(levels, 4)["entropy"])
+
+
+@pytest.mark.parametrize("levels", [2, 3, 256])
+def test_floats_at_and_beside_the_edges_of_levels(levels):
+    edges = np.float32(np.arange(-1, levels + 2) - 1)
+    beside = [np.nextafter(edges, np.float32(side)) for side in (-np.inf, np.inf)]
+    odd = np.float32([-0.0, np.nan, np.inf, 3e38, -np.inf, -3e38])
+    values = np.concatenate([edges, *(side[edges != 0] for side in beside), odd])[None]
+    options = {"levels": levels, "range": f"-1,{levels - 1}", "angles": 0, "directed": True}
+    record = cooccurrence(write_tiff("a.tif", values), **options)
+    expected = np.int64(
+        np.where(np.isfinite(values), np.floor(values.clip(-1, levels - 2)) + 1, -1)
+    )
+    assert record["matrices"][0]["counts"] == directed_counts(expected, levels, 1, 0).tolist()
+
+
 def test_one_hot_pixel_is_pointed_out():
     pixels = np.uint16(photo())
     pixels[3, 3] = 65535
