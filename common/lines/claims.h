@@ -38,6 +38,10 @@ TALLY_INLINE TallyCrossing tally_ink_at(const TallyHough *hough, TallyVoters vot
                            TALLY_INK_REACH);
 }
 
+TALLY_INLINE bool tally_ink_resumes_with(int inked_steps) {
+  return 2 * inked_steps >= TALLY_JUNCTION;
+}
+
 TALLY_INLINE bool tally_ink_resumes(const TallyHough *hough, TallyVoters voters,
                                     const TallyCourse *course, int step, int way) {
   int inked = 0;
@@ -46,7 +50,7 @@ TALLY_INLINE bool tally_ink_resumes(const TallyHough *hough, TallyVoters voters,
     inked +=
         step >= 0 && step < course->walk.steps && tally_ink_at(hough, voters, course, step).count;
   }
-  return 2 * inked >= TALLY_JUNCTION;
+  return tally_ink_resumes_with(inked);
 }
 
 /* Smoothing wipes out an edge around a junction. The edge that crosses there stands in for it. */
@@ -60,10 +64,9 @@ TALLY_INLINE bool tally_step_is_inked(const TallyHough *hough, TallyVoters voter
 /* Counts of a line's inked steps: all, and those beside the run that it came from. */
 enum { TALLY_INKED, TALLY_UNCLAIMED, TALLY_INKED_IN_RUN, TALLY_UNCLAIMED_IN_RUN, TALLY_INK_COUNTS };
 
-TALLY_INLINE void tally_count_ink(const TallyHough *hough, TallyVoters unclaimed,
-                                  const TallyCourse *course, int step, int *counts) {
+TALLY_INLINE void tally_count_ink(const TallyHough *hough, const TallyCourse *course, int step,
+                                  bool is_free, int *counts) {
   const TallyPeak *peak = &course->line->peak;
-  const bool is_free = tally_ink_at(hough, unclaimed, course, step).count > 0;
   counts[TALLY_INKED]++;
   counts[TALLY_UNCLAIMED] += is_free;
   if (!tally_peak_is_run(peak))
@@ -81,19 +84,16 @@ TALLY_INLINE bool tally_line_is_new(const TallyHough *hough, const int *counts) 
                             2 * counts[TALLY_UNCLAIMED_IN_RUN] >= counts[TALLY_INKED_IN_RUN]);
 }
 
-/* What the line claims at this step, as a TallyCrossing's sides. */
+/* What the line claims at a step where `near` is its unclaimed ink. Both are a TallyCrossing's
+ * sides. */
 TALLY_INLINE uint32_t tally_claims_at(const TallyHough *hough, TallyVoters unclaimed,
-                                      const TallyCourse *course, int step) {
-  const uint32_t near = tally_ink_at(hough, unclaimed, course, step).sides;
+                                      const TallyCourse *course, int step, uint32_t near) {
   if (unclaimed.sites || !near)
     return near;
-  uint32_t ink = 0;
-  for (int side = -TALLY_THICK_STROKE; side <= TALLY_THICK_STROKE; side++) {
-    const TallyPlace place = tally_place_beside(&course->walk, step, side);
-    ink |= (uint32_t)tally_mask_has(&hough->edges, unclaimed.mask, place.x, place.y)
-           << (TALLY_MIDDLE_SIDE + side);
-  }
-  return tally_fill_runs(near, ink);
+  const uint32_t ink = tally_mask_across(
+      &hough->edges, unclaimed.mask, &course->walk,
+      tally_place_beside(&course->walk, step, -TALLY_THICK_STROKE), 2 * TALLY_THICK_STROKE + 1);
+  return tally_fill_runs(near, ink << (TALLY_MIDDLE_SIDE - TALLY_THICK_STROKE));
 }
 
 /* The pixel of one of those bits. */

@@ -6,6 +6,10 @@ static int64_t total_of_one(int64_t part) {
   return part;
 }
 
+static int small_total_of_one(int part) {
+  return part;
+}
+
 /* Sets a bit for each step that has ink, and says whether the line is new. */
 static gboolean find_ink(const TallyHough *hough, TallyVoters voters, TallyVoters unclaimed,
                          const TallyCourse *course, uint32_t *inked) {
@@ -14,23 +18,28 @@ static gboolean find_ink(const TallyHough *hough, TallyVoters voters, TallyVoter
     if (!tally_step_is_inked(hough, voters, course, step))
       continue;
     inked[step >> 5] |= 1U << (step & 31);
-    tally_count_ink(hough, unclaimed, course, step, counts);
+    tally_count_ink(hough, course, step, tally_ink_at(hough, unclaimed, course, step).count > 0,
+                    counts);
   }
   return tally_line_is_new(hough, counts);
 }
 
-static void claim(const TallyHough *hough, const TallyCourse *course, uint32_t *unclaimed,
-                  const uint32_t *sites, TallyList *claimed) {
+static void claim(const TallyHough *hough, const TallyCourse *course, const uint32_t *inked,
+                  uint32_t *unclaimed, const uint32_t *sites, TallyList *claimed) {
   const TallyVoters voters = {unclaimed, sites};
   claimed->count = 0;
-  for (int step = 0; step < course->walk.steps; step++)
-    for (uint32_t claims = tally_claims_at(hough, voters, course, step); claims;
+  for (int step = 0; step < course->walk.steps; step++) {
+    if (!(inked[step >> 5] >> (step & 31) & 1))
+      continue;
+    const uint32_t near = tally_ink_at(hough, voters, course, step).sides;
+    for (uint32_t claims = tally_claims_at(hough, voters, course, step, near); claims;
          claims &= claims - 1) {
       const TallyPlace place = tally_claimed_place(hough, course, step, __builtin_ctz(claims));
       const TallyPoint point = tally_point(&hough->edges, sites, place.x, place.y);
       unclaimed[tally_word_at(&hough->edges, place.x, place.y)] &= ~(1U << (place.x & 31));
       tally_list_add(claimed, &point, 1);
     }
+  }
 }
 
 static void take_votes_back(const TallyHough *hough, const TallyList *claimed,
@@ -74,8 +83,8 @@ gboolean tally_pick_lines(const TallyHoughRun *run, TallyVoters voters, uint32_t
     const TallyPeak *peak = (const TallyPeak *)peaks->items + i;
     if (!tally_peak_survives(hough, accumulator, unclaimed, peak))
       continue;
-    const TallyLine line =
-        tally_trace(hough, voters, (TallyLanes){0, 1, total_of_one}, *peak, offsets);
+    const TallyLine line = tally_trace(
+        hough, voters, (TallyLanes){0, 1, total_of_one, small_total_of_one}, *peak, offsets);
     const TallyCourse course = {&line, tally_walk_of(&hough->edges, &line), offsets};
     uint32_t *inked = result.inked + (size_t)result.counts->lines * result.inked_pitch;
     if (!find_ink(hough, voters, (TallyVoters){unclaimed, voters.sites}, &course, inked)) {
@@ -84,7 +93,7 @@ gboolean tally_pick_lines(const TallyHoughRun *run, TallyVoters voters, uint32_t
       continue;
     }
     result.lines[result.counts->lines++] = line;
-    claim(hough, &course, unclaimed, voters.sites, &claimed);
+    claim(hough, &course, inked, unclaimed, voters.sites, &claimed);
     take_votes_back(hough, &claimed, accumulator);
   }
   return !claimed.failed;

@@ -10,7 +10,7 @@ enum {
   TALLY_PASSES = 4,         /* along a line, with a fit between each two */
   TALLY_STRETCH = 32,       /* steps: a warp, and a word of a line's ink */
   TALLY_SOLID_STRETCH = 20, /* the steps with a pixel that show where the edge goes */
-  TALLY_FIT_REACH = 2 * TALLY_ONE_PIXEL,
+  TALLY_FIT_REACH = TALLY_MOST_REACH,
   TALLY_MOST_DRIFT = TALLY_ONE_PIXEL,    /* in a stretch; a tighter curve is no line */
   TALLY_GAP_DRIFT = TALLY_ONE_PIXEL / 4, /* back to the line, in a stretch that is not solid */
 };
@@ -19,6 +19,7 @@ enum {
 typedef struct {
   int own, count;
   int64_t (*total)(int64_t own_part);
+  int (*small_total)(int own_part);
 } TallyLanes;
 
 TALLY_INLINE int tally_most_stretches(const TallyHough *hough) {
@@ -73,10 +74,11 @@ TALLY_INLINE int tally_follow_stretch(const TallyHough *hough, TallyVoters voter
     own.uu += u * u;
     own.uv += u * v;
   }
-  /* One total carries both, since each costs a warp ten shuffles. */
+  /* One total carries both, since each costs a warp five shuffles. The leeway's limit keeps it
+   * within 30 bits. */
   const int hit_bits = 6;
-  const int64_t both = lanes.total(own.v * (1 << hit_bits) + own.n);
-  const int hits = (int)(both & ((1 << hit_bits) - 1)), total_distance = (int)(both >> hit_bits);
+  const int both = lanes.small_total((int)(own.v * (1 << hit_bits) + own.n));
+  const int hits = both & ((1 << hit_bits) - 1), total_distance = both >> hit_bits;
 
   /* A pixel weighs as many as share its stretch, so that clutter hardly moves a short edge. */
   pass->sums.n += hits * own.n;

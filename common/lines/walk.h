@@ -17,7 +17,8 @@ TALLY_INLINE bool tally_line_is_steep(const TallyLine *line) {
 
 /* A line in fixed point, walked one row at a time if it is steep, else one column at a time. */
 typedef struct {
-  int64_t normal_x, normal_y, rho, middle;
+  int32_t normal_x, normal_y; /* narrow, since a GPU multiplies those several times as fast */
+  int64_t rho, middle;
   int64_t start, slope; /* of the other coordinate */
   int steps, orientation;
   bool steep;
@@ -38,8 +39,8 @@ TALLY_INLINE TallyWalk tally_walk_of(const TallyEdgePlan *plan, const TallyLine 
   const double across = steep ? line->normal_x : line->normal_y,
                along = steep ? line->normal_y : line->normal_x;
   const TallyVector normal = {(float)line->normal_x, (float)line->normal_y};
-  const TallyWalk walk = {tally_fixed(line->normal_x),
-                          tally_fixed(line->normal_y),
+  const TallyWalk walk = {(int32_t)tally_fixed(line->normal_x),
+                          (int32_t)tally_fixed(line->normal_y),
                           tally_fixed(line->rho),
                           tally_fixed(tally_line_middle(plan, line)),
                           tally_fixed(line->rho / across + 0.5),
@@ -67,22 +68,24 @@ TALLY_INLINE int tally_side_at(const TallyWalk *walk, int distance) {
   return (int)rintf((float)distance * (1 << (TALLY_RHO_BITS - TALLY_DISTANCE_BITS)) / normal);
 }
 
+TALLY_INLINE int64_t tally_along_normal(const TallyWalk *walk, int x, int y) {
+  return (int64_t)x * walk->normal_x + (int64_t)y * walk->normal_y;
+}
+
 /* Of a pixel's site, or of its centre if that is 0. In TALLY_DISTANCE_BITS. */
 TALLY_INLINE int64_t tally_distance_from(const TallyWalk *walk, TallyPlace place, uint32_t site) {
   const int shift = TALLY_RHO_BITS - TALLY_DISTANCE_BITS;
   const int64_t nudge =
-      (tally_site_dx(site) * walk->normal_x + tally_site_dy(site) * walk->normal_y) >>
-      TALLY_SUBPIXEL_BITS;
-  return (place.x * walk->normal_x + place.y * walk->normal_y + nudge - walk->rho +
-          (1 << (shift - 1))) >>
+      tally_along_normal(walk, tally_site_dx(site), tally_site_dy(site)) >> TALLY_SUBPIXEL_BITS;
+  return (tally_along_normal(walk, place.x, place.y) + nudge - walk->rho + (1 << (shift - 1))) >>
          shift;
 }
 
 /* In whole pixels from the line's middle. */
-TALLY_INLINE int64_t tally_position_along(const TallyWalk *walk, TallyPlace place) {
-  return (place.y * walk->normal_x - place.x * walk->normal_y - walk->middle +
-          (1 << (TALLY_RHO_BITS - 1))) >>
-         TALLY_RHO_BITS;
+TALLY_INLINE int tally_position_along(const TallyWalk *walk, TallyPlace place) {
+  return (int)((tally_along_normal(walk, place.y, -place.x) - walk->middle +
+                (1 << (TALLY_RHO_BITS - 1))) >>
+               TALLY_RHO_BITS);
 }
 
 /* Some pixels across a line at one step. */
@@ -94,30 +97,66 @@ typedef struct {
 
 enum { TALLY_MIDDLE_SIDE = 15 };
 
+/* A bit for each of `count` pixels across the line, from `first` on. No load waits for another. */
+TALLY_INLINE uint32_t tally_mask_across(const TallyEdgePlan *plan, const uint32_t *mask,
+                                        const TallyWalk *walk, TallyPlace first, int count) {
+  if (walk->steep) {
+    const uint32_t *row = mask + tally_word_at(plan, 0, first.y);
+    const unsigned left = first.x >> 5, right = left + 1, pitch = plan->mask_pitch;
+    const uint64_t low = left < pitch ? row[left] : 0, high = right < pitch ? row[right] : 0;
+    return (uint32_t)((high << 32 | low) >> (first.x & 31)) & ((1U << count) - 1);
+  }
+  const uint32_t *column = mask + tally_word_at(plan, first.x, 0);
+  uint32_t bits = 0;
+  TALLY_UNROLL
+  for (int i = 0; i < count; i++) {
+    const unsigned y = first.y + i;
+    const uint32_t word = y < (unsigned)plan->height ? column[y * plan->mask_pitch] : 0;
+    bits |= (word >> (first.x & 31) & 1) << i;
+  }
+  return bits;
+}
+
+/* The pixels on each side that can be within a reach. A diagonal is √2 as wide along an axis, and
+ * rounding to pixels adds to that. */
+#define TALLY_BAND(reach) (3 * (reach) / (2 * TALLY_ONE_PIXEL) + 1)
+
+enum { TALLY_MOST_REACH = 2 * TALLY_ONE_PIXEL };
+
 /* The voters that lie the line's way, within `reach` of being `offset` from it. */
 TALLY_INLINE TallyCrossing tally_crossing_at(const TallyHough *hough, TallyVoters voters,
                                              const TallyWalk *walk, int step, int offset,
                                              int reach) {
-  /* A diagonal is √2 as wide along an axis, and rounding to pixels adds to that. */
-  const int band = 3 * reach / (2 * TALLY_ONE_PIXEL) + 1, middle = tally_side_at(walk, offset);
+  const TallyEdgePlan *plan = &hough->edges;
+  const int band = TALLY_BAND(reach), count = 2 * band + 1,
+            first_side = tally_side_at(walk, offset) - band;
+  const TallyPlace first = tally_place_beside(walk, step, first_side);
+  const uint32_t present = tally_mask_across(plan, voters.mask, walk, first, count);
   TallyCrossing crossing = {0, 0, 0, false};
-  for (int side = -band; side <= band; side++) {
-    const TallyPlace place = tally_place_beside(walk, step, middle + side);
-    if (!tally_mask_has(&hough->edges, voters.mask, place.x, place.y))
+  if (!present)
+    return crossing;
+  /* All are loaded before any is used, so that a GPU waits for its memory once. The first pixel
+   * may be outside the picture, where the index wraps around. */
+  uint32_t sites[2 * TALLY_BAND(TALLY_MOST_REACH) + 1];
+  const uint32_t first_index = (uint32_t)tally_pixel_at(plan, first.x, first.y),
+                 stride = walk->steep ? 1 : plan->width;
+  TALLY_UNROLL
+  for (int i = 0; i < count; i++)
+    sites[i] = voters.sites && (present >> i & 1) ? voters.sites[first_index + i * stride] : 0;
+  TALLY_UNROLL
+  for (int i = 0; i < count; i++) {
+    if (!(present >> i & 1))
       continue;
-    const uint32_t site =
-        voters.sites ? voters.sites[tally_pixel_at(&hough->edges, place.x, place.y)] : 0;
-    const int distance = (int)tally_distance_from(walk, place, site);
+    const int distance =
+        (int)tally_distance_from(walk, tally_place_beside(walk, step, first_side + i), sites[i]);
     if (abs(distance - offset) > reach)
       continue;
-    if (!tally_orientations_agree(tally_site_orientation(site), walk->orientation,
-                                  hough->fit_window)) {
-      crossing.crossed = true;
-      continue;
-    }
-    crossing.sides |= 1U << (TALLY_MIDDLE_SIDE + side);
-    crossing.count++;
-    crossing.total_distance += distance;
+    const bool agrees = tally_orientations_agree(tally_site_orientation(sites[i]),
+                                                 walk->orientation, hough->fit_window);
+    crossing.crossed |= !agrees;
+    crossing.sides |= (uint32_t)agrees << (TALLY_MIDDLE_SIDE - band + i);
+    crossing.count += agrees;
+    crossing.total_distance += agrees ? distance : 0;
   }
   return crossing;
 }

@@ -176,14 +176,23 @@ TALLY_KERNEL(TALLY_EDGE_THREADS) link_edges(TALLY_ARGUMENTS(TallyEdgeArguments) 
     args.state->last_growth = args.growths[index] = args.round;
 }
 
-// A thread for each word, since edges are sparse.
+// A thread for each word, since edges are sparse. But one word may be full, so a warp lists its
+// pixels and shares them out evenly.
 TALLY_KERNEL(TALLY_EDGE_THREADS) place_sites(TALLY_ARGUMENTS(TallyEdgeArguments) args) {
   const TallyEdgePlan &plan = args.plan;
-  for (int word = thread_in_grid(); word < plan.mask_pitch * plan.height; word += grid_threads())
-    for (uint32_t bits = args.strong[word]; bits; bits &= bits - 1) {
-      const TallySite site =
-          tally_site_of(&plan, {args.blurred, args.strengths}, args.strong,
-                        word % plan.mask_pitch * WARP + lowest_bit(bits), word / plan.mask_pitch);
-      atomicMax(&args.sites[tally_pixel_at(&plan, site.x, site.y)], site.word);
-    }
+  const int lane = lane_in_warp();
+  uint16_t *pixels = shared_memory<uint16_t>() + (thread_in_block() - lane) * WARP;
+  uint32_t bits =
+      thread_in_grid() < plan.mask_pitch * plan.height ? args.strong[thread_in_grid()] : 0;
+  const int through = warp_prefix_sum(__popc(bits)), count = warp_read(through, WARP - 1);
+  for (int at = through - __popc(bits); bits; bits &= bits - 1)
+    pixels[at++] = static_cast<uint16_t>(lane * WARP + lowest_bit(bits));
+  warp_sync();
+  for (int at = lane; at < count; at += WARP) {
+    const int word = thread_in_grid() - lane + pixels[at] / WARP;
+    const TallySite site =
+        tally_site_of(&plan, {args.blurred, args.strengths}, args.strong,
+                      word % plan.mask_pitch * WARP + pixels[at] % WARP, word / plan.mask_pitch);
+    atomicMax(&args.sites[tally_pixel_at(&plan, site.x, site.y)], site.word);
+  }
 }

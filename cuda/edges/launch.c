@@ -84,7 +84,9 @@ void tally_launch_edge_mask(TallyQueue *queue, TallyEdgeArguments *args) {
   if (args->strong) {
     args->sites =
         tally_queue_zeros(queue, sizeof(uint32_t) * tally_pixel_at(plan, 0, plan->height));
-    tally_queue_launch(queue, tally_edges_module, "place_sites", grid_for(words), args);
+    TallyGrid grid = grid_for(words);
+    grid.shared_bytes = sizeof(uint16_t) * WARP * TALLY_EDGE_THREADS;
+    tally_queue_launch(queue, tally_edges_module, "place_sites", grid, args);
   }
   tally_queue_launch(queue, tally_edges_module, "mark_edges",
                      grid_for(MIN(words * WARP, resident_threads)), args);

@@ -6,13 +6,32 @@
 
 enum {
   TALLY_HOUGH_THREADS = 256,
-  TALLY_LINE_THREADS = 512,
+  TALLY_LINE_THREADS = 1024,
   TALLY_TRACE_THREADS = 128,
-  TALLY_LINE_TRIES = 8, /* the traces that one launch may turn down */
+  TALLY_INK_STRETCHES = 8, /* for each warp, which also looks at one more on each side */
+  TALLY_LINE_TRIES = 48,   /* the traces that one launch may look at */
+  /* It also ends once so many pixels are claimed, since each cell that it tries reads them all. */
+  TALLY_ENOUGH_CLAIMS = 1 << 14,
   TALLY_VOTE_THREADS = 1024,
   TALLY_VOTE_ANGLES = 8, /* at most in one block, which share each point that is loaded */
   TALLY_SORT_RUN = TALLY_HOUGH_THREADS,
 };
+
+/* The walk is kept so that the later kernels need no doubles. */
+typedef struct {
+  TallyLine line;
+  TallyWalk walk;
+  uint32_t inked_steps;
+} TallyTrace;
+
+/* What the threads that take lines share. */
+typedef struct {
+  uint32_t claimed;
+  struct {
+    uint32_t peak, lost_votes;
+    int ink[TALLY_INK_COUNTS];
+  } trial;
+} TallyLineTaking;
 
 /* One struct serves every kernel, since each step reads what earlier ones wrote. */
 typedef struct {
@@ -21,11 +40,11 @@ typedef struct {
   TallyPoint *points;
   uint32_t *accumulator;
   TallyPeak *peaks, *spare_peaks;
-  TallyLine *traces; /* of the peaks in the batch that survived until it began */
-  int *offsets;      /* tally_most_stretches() for each of those */
+  TallyTrace *traces; /* of the peaks in the batch that survived until it began */
+  int *offsets;       /* tally_most_stretches() for each of those */
+  uint32_t *ink;      /* and room for all their steps, to list the inked ones in any order */
   uint32_t *unclaimed;
-  TallyPoint *claimed; /* by the latest line */
-  uint32_t *claimed_count;
+  TallyPoint *claimed; /* by the lines of the latest launch */
   TallyHoughResult result;
 
   int run_length;                  /* of the sorted peaks being merged */

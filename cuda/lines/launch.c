@@ -6,16 +6,16 @@
 TALLY_EMBED(tally_lines_module, "cuda/lines/kernels.fatbin");
 
 enum {
-  /* Looking at the device's progress costs a round trip, so it is done only this often. */
-  LINE_ROUNDS = 16,
   /* A line has many peaks, and those after the last line are traced in vain. */
-  BATCH_PEAKS_PER_LINE = 32,
+  BATCH_PEAKS_PER_LINE = 16,
+  MOST_BATCH_STRETCHES = 1 << 19, /* whose ink takes 64 MB */
   MOST_BATCH_PEAKS = 4096,
-  MOST_COPIED_CELLS = 1 << 26, /* in one launch */
+  CLAIMS_PER_BLOCK = 8 * TALLY_HOUGH_THREADS, /* whose votes it takes back */
+  MOST_COPIED_CELLS = 1 << 26,                /* in one launch */
 };
 
-/* Of all the passes of a trace, where a multiprocessor has many at once. An estimate. */
-#define NANOSECONDS_PER_STRETCH 1000
+/* Of all the passes of a trace, where a multiprocessor has many at once. Measured on an H200. */
+#define NANOSECONDS_PER_STRETCH 930
 
 static TallyGrid grid_for(size_t threads) {
   return tally_grid_of(threads, TALLY_HOUGH_THREADS);
@@ -133,47 +133,55 @@ static int launch_peaks(TallyQueue *queue, TallyHoughArguments *args) {
   return (int)counts.peaks;
 }
 
+static void trace_batch(TallyQueue *queue, const TallyHoughArguments *args) {
+  const int peaks = (int)(args->batch_end - args->batch_start),
+            warps = tally_divide_up(tally_most_stretches(&args->hough), TALLY_INK_STRETCHES);
+  tally_queue_launch(queue, tally_lines_module, "trace_peaks",
+                     tally_grid_of((size_t)WARP * peaks, TALLY_TRACE_THREADS), args);
+  TallyGrid grid = tally_grid_of((size_t)WARP * warps, TALLY_TRACE_THREADS);
+  grid.blocks_y = peaks;
+  tally_queue_launch(queue, tally_lines_module, "list_ink", grid, args);
+}
+
+static gboolean goes_on(const TallyHough *hough, const TallyHoughCounts *counts) {
+  return counts->next_peak < counts->peaks && tally_wants_more_lines(hough->max_lines, counts);
+}
+
 /* Until the batch has run out or there are enough lines. */
 static void take_lines(TallyQueue *queue, const TallyHoughArguments *args,
                        TallyHoughCounts *counts) {
-  const TallyGrid one_block = {1, 1, 1, TALLY_LINE_THREADS,
-                               sizeof(int) * TALLY_INK_COUNTS * TALLY_LINE_THREADS / WARP};
+  const TallyGrid one_block = {1, 1, 1, TALLY_LINE_THREADS, sizeof(TallyLineTaking)};
   do {
-    const int wanted =
-        MIN(args->hough.max_lines - (int)counts->lines, (int)(args->batch_end - counts->next_peak));
-    for (int left = MIN(LINE_ROUNDS, wanted); left > 0; left--) {
-      tally_queue_launch(queue, tally_lines_module, "take_line", one_block, args);
-      if (args->hough.max_lines > 1) /* or no later peak looks at the votes */
-        tally_queue_launch(queue, tally_lines_module, "take_votes_back",
-                           grid_for((size_t)args->hough.angle_count * TALLY_HOUGH_THREADS), args);
-    }
+    tally_queue_launch(queue, tally_lines_module, "take_lines", one_block, args);
     tally_queue_read(queue, counts, args->result.counts, sizeof *counts);
-  } while (counts->next_peak < MIN(args->batch_end, counts->peaks) &&
-           tally_wants_more_lines(args->hough.max_lines, counts));
+    if (!goes_on(&args->hough, counts))
+      return;
+    TallyGrid grid = grid_for((size_t)args->hough.angle_count * TALLY_HOUGH_THREADS);
+    grid.blocks_y = tally_divide_up((int)counts->claimed, CLAIMS_PER_BLOCK);
+    tally_queue_launch(queue, tally_lines_module, "take_votes_back", grid, args);
+  } while (counts->next_peak < args->batch_end);
 }
 
 static void launch_picking(TallyQueue *queue, TallyHoughArguments *args, int peaks) {
   const TallyHough *hough = &args->hough;
   const size_t mask_size = sizeof(uint32_t) * tally_mask_words(&hough->edges);
   const int stretches = tally_most_stretches(hough);
-  const int batch =
-      tally_queue_share(queue, NANOSECONDS_PER_STRETCH * (double)stretches,
-                        MIN(BATCH_PEAKS_PER_LINE * hough->max_lines, MOST_BATCH_PEAKS));
-  args->traces = tally_queue_scratch(queue, sizeof(TallyLine) * batch);
+  const size_t steps = (size_t)TALLY_STRETCH * stretches;
+  const int batch = tally_queue_share(queue, NANOSECONDS_PER_STRETCH * (double)stretches,
+                                      MIN(BATCH_PEAKS_PER_LINE * hough->max_lines,
+                                          MIN(MOST_BATCH_PEAKS, MOST_BATCH_STRETCHES / stretches)));
+  args->traces = tally_queue_scratch(queue, sizeof(TallyTrace) * batch);
+  args->ink = tally_queue_scratch(queue, sizeof(uint32_t) * batch * steps);
   args->offsets = tally_queue_scratch(queue, sizeof(int) * batch * stretches);
   args->unclaimed = tally_queue_scratch(queue, mask_size);
   tally_queue_copy(queue, args->unclaimed, args->mask, mask_size);
-  args->claimed = tally_queue_scratch(queue, sizeof(TallyPoint) * (2 * TALLY_THICK_STROKE + 1) *
-                                                 TALLY_STRETCH * stretches);
-  args->claimed_count = tally_queue_zeros(queue, sizeof *args->claimed_count);
+  args->claimed = tally_queue_scratch(
+      queue, sizeof(TallyPoint) * (TALLY_ENOUGH_CLAIMS + (2 * TALLY_THICK_STROKE + 1) * steps));
   TallyHoughCounts counts = {.peaks = peaks};
-  while (counts.next_peak < counts.peaks && tally_wants_more_lines(hough->max_lines, &counts)) {
+  while (goes_on(hough, &counts)) {
     args->batch_start = counts.next_peak;
     args->batch_end = MIN(counts.next_peak + batch, counts.peaks);
-    tally_queue_launch(
-        queue, tally_lines_module, "trace_peaks",
-        tally_grid_of((size_t)WARP * (args->batch_end - args->batch_start), TALLY_TRACE_THREADS),
-        args);
+    trace_batch(queue, args);
     take_lines(queue, args, &counts);
   }
 }

@@ -4,6 +4,7 @@
 #include "cuda/backend.h"
 #include "tests/support/gpu-test.h"
 #include "tests/support/on-gpu.h"
+#include "tests/support/pictures.h"
 
 /* Several of the patches in which a GPU fills gaps, each way. */
 enum { WIDTH = 203, HEIGHT = 109, GAPS = 14 };
@@ -135,6 +136,26 @@ static void test_gaps(const void *unused G_GNUC_UNUSED) {
   }
 }
 
+/* A GPU lists a long line's ink in parts, and takes lines until it has tried enough of them, or
+ * they have claimed enough pixels. Solid ink reaches the second limit first. */
+static void test_many_long_lines(const void *unused G_GNUC_UNUSED) {
+  const TallyImageInfo info = tally_picture_info(600, 120, 1, TALLY_U8);
+  const char *const cases[] = {"max-lines=60",
+                               "edges=bright threshold=0.3 max-lines=8 angle-range=80,100"};
+  g_autoptr(TallySource) source = test_picture_new(&info, TEST_PHOTO, 1);
+  for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+    g_autoptr(TallyOptions) options =
+        test_options_new("lines", "device=cpu angle-step=2 %s %s", cases[i], all_outputs);
+    g_autoptr(TallyJob) on_host = tally_job_new(engine, options, source);
+    g_autoptr(TallyJob) on_gpu = tally_job_new(engine, options, source);
+    g_auto(TestOutcome) expected = {0};
+    g_auto(TestOutcome) actual = {0};
+    test_outcome_run(&expected, on_host);
+    test_outcome_run_on_gpu(&actual, on_gpu, FALSE);
+    assert_same(&expected, &actual);
+  }
+}
+
 typedef struct {
   TallyLayout layouts[2];
   TallySink sinks[2];
@@ -186,6 +207,7 @@ int main(int argc, char **argv) {
   }
   test_add_gpu("lines/range-of-a-region", "on the GPU", test_range_of_a_region);
   test_add_gpu("lines/gaps", NULL, test_gaps);
+  test_add_gpu("lines/many-long-lines", NULL, test_many_long_lines);
   test_add_gpu("lines/host-picture-to-gpu-outputs", NULL, test_host_picture_to_gpu_outputs);
   const int status = g_test_run();
   tally_engine_free(engine);
