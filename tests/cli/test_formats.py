@@ -204,7 +204,7 @@ def test_every_filter_reads_what_gdal_reads():
     for call in [
         SAME,
         ["straighten", "--angle=0.0001", "--canvas=keep"],
-        ["lines", "--threshold=1"],
+        ["lines", "--min-votes=100000"],
     ]:
         run(*call, "--batch", *names, "--output=out/{stem}.tif")
         for name, white in names.items():

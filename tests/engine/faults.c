@@ -2,7 +2,6 @@
 #include "common/base/error.h"
 #include "common/filters.h"
 #include "common/lines/lines.h"
-#include "common/straighten/straighten.h"
 #include "common/texture/texture.h"
 #include "cuda/backend.h"
 #include "cuda/driver.h"
@@ -124,7 +123,7 @@ static void test_little_memory(const void *filter) {
   g_setenv("TALLY_EMULATE_MEMORY_KB", "600", TRUE);
   g_autofree char *message = check_cuda(&scene);
   g_unsetenv("TALLY_EMULATE_MEMORY_KB");
-  if (filter == &tally_lines_filter || filter == &tally_straighten_filter)
+  if (filter == &tally_lines_filter)
     g_assert_nonnull(strstr(message, "out of memory"));
   else
     g_assert_cmpstr(message, ==, NULL);

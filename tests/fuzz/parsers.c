@@ -64,7 +64,8 @@ static void check_options(const TallyFilter *filter, TallyHost host, const char 
 static void check_presets(const TallyFilter *filter, const char *text) {
   g_autoptr(TallyOptions) options = tally_options_new(filter, TALLY_IN_GIMP);
   g_autoptr(GArray) presets = tally_presets_of(filter, NULL);
-  tally_preset_apply(options, g_array_index(presets, TallyPreset, presets->len - 1).name, NULL);
+  if (presets->len > 0)
+    tally_preset_apply(options, g_array_index(presets, TallyPreset, presets->len - 1).name, NULL);
   if (tally_preset_store(filter, text, options, NULL))
     g_assert_true(tally_preset_apply(options, text, NULL));
 }
