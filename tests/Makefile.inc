@@ -17,8 +17,9 @@ tests_write_conflicts_SOURCES = \
   tests/patterns/write-conflicts.c
 tests_bench_bench_SOURCES = \
   tests/bench/arguments.h tests/bench/baselines.c tests/bench/baselines.h tests/bench/bench.c \
+  tests/bench/inputs.c tests/bench/inputs.h tests/bench/timing.c tests/bench/timing.h \
   tests/bench/timer.cuh tests/bench/workloads.c tests/bench/workloads.h
-tests_bench_launches_SOURCES = tests/bench/launches.c tests/bench/workloads.c
+tests_bench_launches_SOURCES = tests/bench/inputs.c tests/bench/launches.c
 
 KERNELS += tests/patterns/kernels.cu tests/bench/kernels.cu
 tests/patterns/repeat.$(OBJEXT): $(call fatbin,tests/patterns)

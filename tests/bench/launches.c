@@ -3,7 +3,7 @@
 #include "common/report/json.h"
 #include "cuda/backend.h"
 #include "cuda/driver.h"
-#include "tests/bench/workloads.h"
+#include "tests/bench/inputs.h"
 #include "tests/support/outcome.h"
 #include "tests/support/pictures.h"
 
