@@ -106,6 +106,8 @@ TALLY_INLINE TallyLight tally_highlighted(const TallyLens *plan, TallyLight ligh
                                           float light_share) {
   const float above = tally_brightest_colour(light) - plan->highlight_threshold;
   /* Only what is nearly clipped, and only once it is out of focus. */
+  if (above <= 0)
+    return light;
   const float clipped = tally_clampf(above * plan->highlight_slope, 0, 1),
               blurred = tally_clampf(fabsf((float)blur) / (4 * TALLY_BLUR_UNIT), 0, 1);
   const float gain = 1 + plan->highlights * clipped * clipped * blurred * light_share;
@@ -151,16 +153,18 @@ TALLY_INLINE TallyEmitter tally_lens_emitter(const TallyLens *plan, const TallyL
 
 /* Coverage adds up to 1. Compositing with "over" would let the background through a slanted
  * surface. */
-TALLY_INLINE void tally_lens_expose(const TallyStamping *plan, const int64_t *sums,
-                                    TallyExposure *exposure) {
-  const float coverage = tally_coverage_of(&plan->coding, sums, plan->unit),
-              room = 1 - exposure->covered;
+TALLY_INLINE void tally_expose_to(TallyExposure *exposure, TallyLight light, float coverage) {
+  const float room = 1 - exposure->covered;
   if (coverage <= 0 || room <= 0)
     return;
-  exposure->light =
-      tally_mix(exposure->light, 1, tally_light_of(&plan->coding, sums, plan->unit, coverage),
-                coverage > room ? room / coverage : 1);
+  exposure->light = tally_mix(exposure->light, 1, light, coverage > room ? room / coverage : 1);
   exposure->covered = coverage > room ? 1 : exposure->covered + coverage;
+}
+
+TALLY_INLINE void tally_lens_expose(const TallyStamping *plan, const int64_t *sums,
+                                    TallyExposure *exposure) {
+  const float coverage = tally_coverage_of(&plan->coding, sums, plan->unit);
+  tally_expose_to(exposure, tally_light_of(&plan->coding, sums, plan->unit, coverage), coverage);
 }
 
 /* The share of the picture's noise that makes up for what a pixel has lost. What a disc keeps is a
@@ -171,16 +175,24 @@ TALLY_INLINE float tally_noise_lost(int blur, float subject) {
   return sqrtf(tally_clampf(1 - kept * kept, 0, 1));
 }
 
-TALLY_INLINE void tally_lens_develop(const TallyLens *plan, const TallyLensFrame *frame,
-                                     const TallyBlurs *blurs, int x, int y,
-                                     TallyExposure exposure) {
+/* `blurs` is NULL if every pixel has the lowest. */
+TALLY_INLINE TallyLight tally_developed_light(const TallyLens *plan, const TallyLensFrame *frame,
+                                              const int16_t *blurs, int x, int y,
+                                              TallyExposure exposure) {
   const size_t at = tally_rect_index(frame->pixels, x, y);
   TallyLight light = exposure.light;
   const float subject = exposure.covered <= 0 ? 1 : tally_subject_at(plan, frame, at);
   light = tally_mix(light, exposure.covered > 0 ? (1 - subject) / exposure.covered : 0,
                     subject > 0 ? tally_decode(&plan->coding, frame->image, at) : light, subject);
-  if (plan->grain)
-    light =
-        tally_with_grain(plan->grain, light, tally_noise_lost(blurs->snapped[at], subject), x, y);
-  tally_encode(&plan->coding, frame->result, tally_rect_index(frame->cells, x, y), light);
+  if (!plan->grain)
+    return light;
+  const int blur = blurs ? blurs[at] : plan->lowest_blur;
+  return tally_with_grain(plan->grain, light, tally_noise_lost(blur, subject), x, y);
+}
+
+TALLY_INLINE void tally_lens_develop(const TallyLens *plan, const TallyLensFrame *frame,
+                                     const TallyBlurs *blurs, int x, int y,
+                                     TallyExposure exposure) {
+  tally_encode(&plan->coding, frame->result, tally_rect_index(frame->cells, x, y),
+               tally_developed_light(plan, frame, blurs->snapped, x, y, exposure));
 }
