@@ -25,7 +25,7 @@ const TallyTone *tally_straight_tone(void);
 TALLY_INLINE float tally_from_tone(const TallyToneCurve *curve, float value) {
   const float size = fabsf(value);
   if (size > 1)
-    return copysignf((float)tally_power(size, curve->power), value);
+    return copysignf(tally_float_power(size, curve->power), value);
   const float place = size * TALLY_TONE_STEPS;
   const int step = tally_min((int)place, TALLY_TONE_STEPS - 1);
   const float below = curve->lights[step], above = curve->lights[step + 1];
@@ -35,7 +35,7 @@ TALLY_INLINE float tally_from_tone(const TallyToneCurve *curve, float value) {
 TALLY_INLINE float tally_to_tone(const TallyToneCurve *curve, float light) {
   const float size = fabsf(light);
   if (size > 1)
-    return copysignf((float)tally_power(size, 1.0 / curve->power), light);
+    return copysignf(tally_float_power(size, 1 / curve->power), light);
   int step = 0;
   for (int stride = TALLY_TONE_STEPS / 2; stride > 0; stride /= 2)
     step += stride & -(int)(curve->lights[step + stride] <= size); /* no branch */

@@ -15,6 +15,24 @@ TALLY_INLINE float tally_channel_of(const TallyCoding *coding, TallyLight light,
                                     : light.part[2];
 }
 
+/* From and to one pixel of a row of channels. */
+TALLY_INLINE TallyLight tally_get_light(const TallyCoding *coding, const float *row, size_t index) {
+  const float *own = row + index * tally_coding_bands(coding);
+  const bool grey = coding->colours == 1;
+  const TallyLight light = {
+      {own[0], own[grey ? 0 : 1], own[grey ? 0 : 2], coding->alpha ? own[coding->colours] : 1}};
+  return light;
+}
+
+TALLY_INLINE void tally_put_light(const TallyCoding *coding, float *row, size_t index,
+                                  TallyLight light) {
+  const int bands = tally_coding_bands(coding);
+  TALLY_UNROLL
+  for (int i = 0; i < 4; i++)
+    if (i < bands)
+      row[index * bands + i] = tally_channel_of(coding, light, i);
+}
+
 /* `sums` has TALLY_MAX_CHANNELS entries. */
 TALLY_INLINE float tally_coverage_of(const TallyCoding *coding, const int64_t *sums, float unit) {
   const int bands = tally_coding_bands(coding);

@@ -105,9 +105,8 @@ TallySource *tally_float_map_new(TallySource *stored, TallyMapKind kind,
                  .height = image->height,
                  .stored = {info->width, info->height, info->bands, info->type, info->red,
                             info->green, info->blue, info->alpha,
-                            info->has_nodata ? tally_nodata_around(info->nodata, info->type)
-                                             : (TallyNodata){NAN, NAN},
-                            info->premultiplied},
+                            tally_nodata_around(info->nodata, info->type),
+                            info->has_nodata && !isnan(info->nodata), info->premultiplied},
                  .tone = tone,
                  .reading = reading},
       .threads = threads};

@@ -21,8 +21,8 @@ typedef struct {
   TallyCoding coding;
   TallyRect rect;
   const void *image;
-  uint16_t *columns; /* the bright pixels within reach above and below each */
-  uint8_t *shares;   /* first whether each is bright, and then its share of a whole light */
+  uint16_t *counts; /* of bright pixels along one axis, on the way to the window's */
+  uint8_t *shares;  /* each pixel's, of a whole light */
 } TallyLightCount;
 
 TALLY_INLINE float tally_brightest_colour(TallyLight light) {
@@ -30,9 +30,12 @@ TALLY_INLINE float tally_brightest_colour(TallyLight light) {
   return light.part[2] > brighter ? light.part[2] : brighter;
 }
 
+TALLY_INLINE bool tally_is_bright_light(TallyLightSize size, TallyLight light) {
+  return tally_brightest_colour(light) > size.level * light.part[TALLY_ALPHA];
+}
+
 TALLY_INLINE bool tally_is_bright(const TallyLightCount *work, size_t at) {
-  const TallyLight light = tally_decode(&work->coding, work->image, at);
-  return tally_brightest_colour(light) > work->size.level * light.part[TALLY_ALPHA];
+  return tally_is_bright_light(work->size, tally_decode(&work->coding, work->image, at));
 }
 
 TALLY_INLINE uint8_t tally_share_for_count(TallyLightSize size, int bright_pixels) {

@@ -19,7 +19,7 @@ typedef struct {
   TallySampleType type;
   int red, green, blue, alpha;
   TallyNodata nodata;
-  bool premultiplied;
+  bool has_nodata, premultiplied;
 } TallyStoredMap;
 
 /* Nothing smaller counts as above 0, so that reciprocals and their sums stay finite. */
@@ -53,13 +53,9 @@ TALLY_INLINE bool tally_map_is_stretched(const TallyMapFormat *format) {
   return format->width != format->stored.width || format->height != format->stored.height;
 }
 
-TALLY_INLINE bool tally_map_has_nodata(const TallyMapFormat *format) {
-  return format->stored.nodata.lowest <= format->stored.nodata.highest;
-}
-
 TALLY_INLINE bool tally_map_keeps_samples(const TallyMapFormat *format) {
   const TallyMapReading *reading = &format->reading;
-  return !tally_map_has_nodata(format) && !reading->painted && !reading->positive &&
+  return !format->stored.has_nodata && !reading->painted && !reading->positive &&
          reading->ceiling == 0 && !reading->reciprocal;
 }
 
@@ -71,10 +67,10 @@ TALLY_INLINE bool tally_map_needs_no_conversion(const TallyMapFormat *format) {
 
 TALLY_INLINE float tally_valid_sample(const TallyMapConversion *work, size_t index) {
   const TallyStoredMap *stored = &work->format.stored;
-  const double value = tally_load_sample(work->samples, stored->type, index);
   const TallyMapReading *reading = &work->format.reading;
-  const float sample = (float)value;
-  if (tally_is_nodata(stored->nodata, value) ||
+  const float sample = tally_load_float(work->samples, stored->type, index);
+  if ((stored->has_nodata &&
+       tally_is_nodata(stored->nodata, tally_load_sample(work->samples, stored->type, index))) ||
       ((reading->positive || reading->reciprocal) && sample < TALLY_LEAST_POSITIVE) ||
       (reading->ceiling != 0 && sample >= reading->ceiling))
     return NAN;
@@ -87,7 +83,7 @@ TALLY_INLINE float tally_map_grey(const TallyMapConversion *work, size_t first) 
   const TallyStoredMap *stored = &work->format.stored;
   if (stored->red == stored->green)
     return tally_valid_sample(work, first);
-  return (float)tally_luma_of(tally_valid_sample(work, first + stored->red),
+  return tally_luma_of_floats(tally_valid_sample(work, first + stored->red),
                               tally_valid_sample(work, first + stored->green),
                               tally_valid_sample(work, first + stored->blue));
 }
@@ -108,10 +104,9 @@ TALLY_INLINE float tally_map_value(const TallyMapConversion *work, size_t pixel,
                     : band == 1 ? stored->green
                     : band == 2 ? stored->blue
                                 : stored->alpha;
-    return own == TALLY_NO_BAND
-               ? 1
-               : (float)tally_load_sample(work->samples, stored->type, first + own) /
-                     tally_full_scale(stored->type);
+    return own == TALLY_NO_BAND ? 1
+                                : tally_load_float(work->samples, stored->type, first + own) /
+                                      tally_full_scale(stored->type);
   }
   if (work->format.kind == TALLY_MAP_OF_VECTORS)
     return tally_valid_sample(work, first + band);
@@ -127,9 +122,13 @@ typedef struct {
 } TallyMapPlace;
 
 TALLY_INLINE TallyMapPlace tally_map_place(int place, int size, int stored_size) {
-  const double exact =
-      tally_smaller(tally_larger((place + 0.5) * stored_size / size - 0.5, 0), stored_size - 1);
-  const TallyMapPlace found = {(int)exact, (float)(exact - (int)exact)};
+  const int64_t parts = 2 * (int64_t)size, /* of a stored pixel */
+      centre = (2 * (int64_t)place + 1) * stored_size - size, last = parts * (stored_size - 1),
+                within = centre < 0      ? 0
+                         : centre > last ? last
+                                         : centre;
+  const TallyMapPlace found = {(int)(within / parts),
+                               (float)(int)(within % parts) / (float)(int)parts};
   return found;
 }
 

@@ -44,38 +44,52 @@ TALLY_KERNEL(TALLY_PIXEL_THREADS) find_extremes(TALLY_ARGUMENTS(TallyExtremesArg
   }
 }
 
-TALLY_KERNEL(TALLY_PIXEL_THREADS) mark_bright(TALLY_ARGUMENTS(TallyLightCount) work) {
-  for_own_pixel(work.rect, [&](int at, int, int) { work.shares[at] = tally_is_bright(&work, at); });
+// A warp runs along a segment of a row, and gives each pixel the count of bright ones up to it.
+TALLY_KERNEL(TALLY_PIXEL_THREADS) count_bright_pixels(TALLY_ARGUMENTS(TallyLightCount) work) {
+  constexpr int BATCH = 4; // loaded together
+  const TallyRect segment = tally_block_of({0, 0, work.rect.width, work.rect.height},
+                                           TALLY_COUNTED_SEGMENT, 1, thread_in_grid() / WARP);
+  const int first = segment.y * work.rect.width + segment.x,
+            length = segment.width * segment.height;
+  for (int left = 0, count = 0; left < length; left += BATCH * WARP) {
+    bool bright[BATCH];
+    TALLY_UNROLL
+    for (int i = 0; i < BATCH; i++)
+      bright[i] =
+          tally_is_bright(&work, first + tally_min(left + i * WARP + lane_in_warp(), length - 1));
+    TALLY_UNROLL
+    for (int i = 0; i < BATCH; i++) {
+      const uint32_t bits = warp_ballot(bright[i]);
+      if (const int x = left + i * WARP + lane_in_warp(); x < length)
+        work.counts[first + x] =
+            static_cast<uint16_t>(count + __popc(bits << (WARP - 1 - lane_in_warp())));
+      count += __popc(bits);
+    }
+  }
 }
 
-// Each thread slides the window down a part of one column.
-TALLY_KERNEL(TALLY_PIXEL_THREADS) count_bright_columns(TALLY_ARGUMENTS(TallyLightCount) work) {
-  const int width = work.rect.width, height = work.rect.height, reach = work.size.reach;
-  for_own_pixel({0, 0, width, tally_divide_up(height, TALLY_COUNTED_ROWS)},
-                [&](int, int x, int part) {
-                  const auto bright = [&](int y) {
-                    return y >= 0 && y < height ? work.shares[y * width + x] : 0;
-                  };
-                  const int top = part * TALLY_COUNTED_ROWS;
-                  int count = 0;
-                  for (int y = top - reach; y < top + reach; y++)
-                    count += bright(y);
-                  for (int y = top; y < tally_min(top + TALLY_COUNTED_ROWS, height); y++) {
-                    count += bright(y + reach);
-                    work.columns[y * width + x] = static_cast<uint16_t>(count);
-                    count -= bright(y - reach);
-                  }
-                });
-}
-
+// Each thread slides the window down a part of one column. It spans two segments at most.
 TALLY_KERNEL(TALLY_PIXEL_THREADS) find_light_shares(TALLY_ARGUMENTS(TallyLightCount) work) {
-  for_own_pixel(work.rect, [&](int at, int x, int) {
-    const int first = at - tally_min(work.size.reach, x - work.rect.x),
-              last = at + tally_min(work.size.reach, work.rect.x + work.rect.width - 1 - x);
+  const int width = work.rect.width, height = work.rect.height, reach = work.size.reach;
+  for_own_pixel(tally_counted_parts(&work), [&](int, int x, int part) {
+    const int before = x - reach - 1, last = tally_min(x + reach, width - 1),
+              border = last / TALLY_COUNTED_SEGMENT * TALLY_COUNTED_SEGMENT;
+    const auto bright_in_row = [&](int y) {
+      if (y < 0 || y >= height)
+        return 0;
+      const uint16_t *counts = work.counts + static_cast<size_t>(y) * width;
+      return __ldg(counts + last) - (before >= 0 ? __ldg(counts + before) : 0) +
+             (before < border && border > 0 ? __ldg(counts + border - 1) : 0);
+    };
+    const int top = part * tally_counted_rows(&work);
     int count = 0;
     TALLY_UNROLL_SOME
-    for (int i = first; i <= last; i++)
-      count += work.columns[i];
-    work.shares[at] = tally_share_for_count(work.size, count);
+    for (int y = top - reach - 1; y < top + reach; y++)
+      count += bright_in_row(y);
+    TALLY_UNROLL_SOME
+    for (int y = top; y < tally_min(top + tally_counted_rows(&work), height); y++) {
+      count += bright_in_row(y + reach) - bright_in_row(y - reach - 1);
+      work.shares[y * width + x] = tally_share_for_count(work.size, count);
+    }
   });
 }

@@ -1,33 +1,36 @@
 #include "cuda/light/launch.h"
 
 #include "common/light/float-map.h"
+#include "common/light/params.h"
 #include "cuda/embed.h"
 
 TALLY_EMBED(tally_light_module, "cuda/light/kernels.fatbin");
 
 enum { SURVEY_BLOCKS_PER_MULTIPROCESSOR = 8 };
 
+G_STATIC_ASSERT(3 * TALLY_MAX_LIGHT_SIZE + 2 < TALLY_COUNTED_SEGMENT);
+
 void tally_upload_coding(TallyQueue *queue, TallyCoding *coding) {
   TallyCurve *curve = &coding->curve;
-  const size_t size = sizeof(float) * curve->length * curve->count;
+  const size_t size = sizeof(float) * curve->length * curve->count,
+               steps = (size_t)TALLY_CURVE_STEPS * curve->count;
   coding->tone = tally_queue_table(queue, coding->tone, sizeof *coding->tone);
   curve->lights = tally_queue_table(queue, curve->lights, size);
   curve->thresholds = tally_queue_table(queue, curve->thresholds, size);
-  curve->first_codes = tally_queue_table(queue, curve->first_codes,
-                                         sizeof(uint16_t) * TALLY_CURVE_STEPS * curve->count);
+  curve->offsets = tally_queue_table(queue, curve->offsets, sizeof(uint32_t) * steps);
+  curve->slopes = tally_queue_table(queue, curve->slopes, sizeof(uint16_t) * steps);
 }
 
 const uint8_t *tally_launch_light_shares(TallyQueue *queue, TallyLightCount work) {
   if (work.size.reach == 0)
     return NULL;
-  const TallyRect rect = work.rect,
-                  parts = {0, 0, rect.width, tally_divide_up(rect.height, TALLY_COUNTED_ROWS)};
-  work.columns = tally_queue_scratch(queue, sizeof *work.columns * tally_rect_area(rect));
-  work.shares = tally_queue_scratch(queue, tally_rect_area(rect));
-  tally_queue_launch(queue, tally_light_module, "mark_bright", tally_grid_over(rect), &work);
-  tally_queue_launch(queue, tally_light_module, "count_bright_columns", tally_grid_over(parts),
-                     &work);
-  tally_queue_launch(queue, tally_light_module, "find_light_shares", tally_grid_over(rect), &work);
+  const size_t segments = tally_block_count(work.rect, TALLY_COUNTED_SEGMENT, 1);
+  work.counts = tally_queue_scratch(queue, sizeof *work.counts * tally_rect_area(work.rect));
+  work.shares = tally_queue_scratch(queue, tally_rect_area(work.rect));
+  tally_queue_launch(queue, tally_light_module, "count_bright_pixels",
+                     tally_grid_of(WARP * segments, TALLY_PIXEL_THREADS), &work);
+  tally_queue_launch(queue, tally_light_module, "find_light_shares",
+                     tally_grid_over(tally_counted_parts(&work)), &work);
   return work.shares;
 }
 

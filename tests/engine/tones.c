@@ -1,8 +1,13 @@
 /* Tone curves and premultiplied light, against their formulas. */
+#include "tests/support/tones.h"
 #include "colour/tone.h"
+#include "common/engine/cpu.h"
 #include "common/filters.h"
 #include "common/image/light.h"
 #include "common/lens/params.h"
+#include "common/light/channels.h"
+#include "common/light/loops.h"
+#include "common/light/pictures.h"
 #include "common/report/report.h"
 #include "common/splat/params.h"
 #include "cuda/backend.h"
@@ -100,6 +105,83 @@ static void test_useless_profiles(void) {
   TallyImageInfo info = tally_picture_info(1, 1, 3, TALLY_F32);
   tally_set_tone(&info, "not a profile", 13);
   g_assert_true(info.linear && !info.tone);
+}
+
+static void test_float_curves(void) {
+  for (int i = 0; i < 100000; i++) {
+    const float value = (float)exp2(i * 24e-5 - 8);
+    const double light = value <= 0.04045F ? value / 12.92 : pow((value + 0.055) / 1.055, 2.4);
+    g_assert_cmpfloat_with_epsilon(tally_float_from_srgb(value) / light, 1, 1e-6);
+    g_assert_cmpfloat_with_epsilon(tally_float_to_srgb((float)light) / value, 1, 1e-6);
+    const float exponent = 0.25F + (float)(i % 101) * 0.0375F;
+    g_assert_cmpfloat_with_epsilon(tally_float_power(value, exponent) / pow(value, exponent), 1,
+                                   4e-7);
+  }
+  g_assert_true(tally_float_from_srgb(1) == 1 && tally_float_to_srgb(1) == 1);
+}
+
+static void check_thresholds(const TallyCurve *curve, int top) {
+  for (int own = 0; own < curve->count; own++) {
+    for (int code = 1; code <= top; code++) {
+      const float threshold = curve->thresholds[own * curve->length + code];
+      g_assert_cmpint(tally_search_code(curve, own, threshold), ==, code);
+      g_assert_cmpint(tally_search_code(curve, own, nextafterf(threshold, 0)), ==, code - 1);
+    }
+    g_assert_cmpint(tally_search_code(curve, own, -1), ==, 0);
+    g_assert_cmpint(tally_search_code(curve, own, INFINITY), ==, top);
+  }
+}
+
+enum { ROW_PIXELS = TALLY_ROW_PIECE + 45 };
+
+static void check_rows(const TallyLightLoops *loops, const TallyCoding *coding,
+                       const TallyImageInfo *info) {
+  const size_t size = ROW_PIXELS * tally_pixel_size(info);
+  g_autofree void *pixels = test_pixels_new(info, TEST_HOLES, 1);
+  g_autofree void *by_row = g_malloc0(size);
+  g_autofree void *by_pixel = g_malloc0(size);
+  float row[4 * ROW_PIXELS] = {0}, expected[4 * ROW_PIXELS] = {0};
+  loops->decode_row(coding, pixels, 2, ROW_PIXELS - 2, row);
+  for (int i = 2; i < ROW_PIXELS; i++)
+    tally_put_light(coding, expected, i - 2, tally_decode(coding, pixels, i));
+  g_assert_cmpmem(row, sizeof row, expected, sizeof expected);
+  for (size_t i = 0; i < G_N_ELEMENTS(row); i++)
+    row[i] = 3 * row[i] - 0.1F;
+  loops->encode_row(coding, by_row, 2, ROW_PIXELS - 2, row);
+  for (int i = 2; i < ROW_PIXELS; i++)
+    tally_encode(coding, by_pixel, i, tally_get_light(coding, row, i - 2));
+  g_assert_cmpmem(by_row, size, by_pixel, size);
+}
+
+static void check_coding(TallyImageInfo info) {
+  g_autoptr(TallySource) source = test_picture_new(&info, TEST_CONSTANT, 1);
+  g_autoptr(TallyOptions) options = test_options_new("splat", "radius=0 device=cpu");
+  g_autoptr(TallyJob) job = tally_job_new(engine, options, source);
+  g_assert_true(tally_job_plan(job, NULL));
+  TallyCoding coding;
+  g_assert_true(tally_coding_init(&coding, job, NULL));
+  if (coding.curve.lights)
+    check_thresholds(&coding.curve, (int)tally_full_scale(info.type));
+  for (int bands = 1; bands <= 4; bands++)
+    for (int premultiplied = 0; premultiplied <= (bands % 2 == 0); premultiplied++) {
+      coding.colours = bands < 3 ? 1 : 3;
+      coding.alpha = bands % 2 == 0;
+      coding.premultiplied = premultiplied;
+      info = tally_picture_info(ROW_PIXELS, 1, bands, info.type);
+      check_rows(&tally_light_baseline, &coding, &info);
+      check_rows(TALLY_LOOPS(tally_light_baseline, tally_light_avx2), &coding, &info);
+    }
+}
+
+static void test_codings(void) {
+  const TallyTone *tones[] = {NULL, NULL, test_tone(TEST_SQUARE_TONE), test_tone(TEST_MIXED_TONE)};
+  for (size_t type = 0; type < G_N_ELEMENTS(types); type++)
+    for (size_t tone = 0; tone < G_N_ELEMENTS(tones); tone++) {
+      TallyImageInfo info = tally_picture_info(1, 1, 3, types[type]);
+      info.linear = tone == 0;
+      info.tone = tones[tone];
+      check_coding(info);
+    }
 }
 
 /* Takes the source and the map, which may be NULL. */
@@ -271,6 +353,8 @@ int main(int count, char **arguments) {
   engine = tally_engine_new(tally_cuda_new());
   g_test_add_func("/profiles/read", test_profiles);
   g_test_add_func("/profiles/useless", test_useless_profiles);
+  g_test_add_func("/curves/floats", test_float_curves);
+  g_test_add_func("/curves/tables-and-rows", test_codings);
   g_test_add_func("/cpu/kernel", test_kernel_has_its_own_tone);
   g_test_add_func("/cpu/no-output", test_no_output_tells_the_same);
   add_for_both("mixtures", test_mixtures);
