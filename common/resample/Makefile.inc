@@ -1,7 +1,8 @@
 libtally_a_SOURCES += \
   common/resample/cpu.c common/resample/cpu.h common/resample/footprint.h \
   common/resample/loops.h common/resample/mixing.h common/resample/plan.c common/resample/plan.h \
-  common/resample/resample.c common/resample/resample.h common/resample/rows-simd.h
+  common/resample/resample.c common/resample/resample.h common/resample/rows-simd.h \
+  common/resample/stretched-simd.h common/resample/taps-simd.h
 SIMD_FILES += common/resample/simd.c
 
 libtally_a_SOURCES += cuda/resample/arguments.h cuda/resample/launch.c

@@ -39,6 +39,7 @@ typedef struct {
 typedef struct {
   TallyPosition centre;
   TallyRect taps;
+  TallyRect support; /* those of them that can have any weight */
   bool stretched;
   TallyStretch to_kernel; /* if so: from an offset in the input to one under the kernel */
 } TallyFootprint;
@@ -129,9 +130,22 @@ TALLY_INLINE TallyRect tally_taps_around(TallyPosition centre, int across, int d
   return taps;
 }
 
+/* The pixels no farther than this from a position. */
+TALLY_INLINE TallyRect tally_pixels_within(TallyPosition centre, float across, float down) {
+  const int reach_x = (int)(across * TALLY_POSITION_UNIT),
+            reach_y = (int)(down * TALLY_POSITION_UNIT);
+  const int left = (centre.x - reach_x + TALLY_POSITION_UNIT - 1) >> TALLY_POSITION_BITS,
+            top = (centre.y - reach_y + TALLY_POSITION_UNIT - 1) >> TALLY_POSITION_BITS,
+            right = (centre.x + reach_x) >> TALLY_POSITION_BITS,
+            bottom = (centre.y + reach_y) >> TALLY_POSITION_BITS;
+  const TallyRect pixels = {left, top, right + 1 - left, bottom + 1 - top};
+  return pixels;
+}
+
 TALLY_INLINE TallyFootprint tally_footprint_of(const TallyProjection *projection, int x, int y) {
   const TallyPosition centre = tally_project(projection, x, y);
-  TallyFootprint footprint = {centre, tally_taps_around(centre, 1, 1), false, {1, 0, 1}};
+  const TallyRect usual = tally_taps_around(centre, 1, 1);
+  TallyFootprint footprint = {centre, usual, usual, false, {1, 0, 1}};
   if (projection->most_stretch == 1)
     return footprint;
   const TallyStretch squared = tally_squared_stretch(projection, x, y, centre);
@@ -141,8 +155,10 @@ TALLY_INLINE TallyFootprint tally_footprint_of(const TallyProjection *projection
   if (longer < TALLY_LEAST_STRETCH)
     return footprint;
   const TallyStretch stretch = tally_with_eigenvalues(squared, longer, shorter);
-  footprint.taps = tally_taps_around(centre, (int)(2 * (stretch.xx + fabsf(stretch.xy))),
-                                     (int)(2 * (stretch.yy + fabsf(stretch.xy))));
+  const float across = 2 * (stretch.xx + fabsf(stretch.xy)),
+              down = 2 * (stretch.yy + fabsf(stretch.xy));
+  footprint.taps = tally_taps_around(centre, (int)across, (int)down);
+  footprint.support = tally_pixels_within(centre, across, down);
   footprint.stretched = true;
   footprint.to_kernel = tally_with_eigenvalues(squared, 1 / longer, 1 / shorter);
   return footprint;
@@ -153,16 +169,19 @@ TALLY_INLINE int tally_footprint_reach(const TallyProjection *projection) {
   return (int)(3 * projection->most_stretch) + 1;
 }
 
+TALLY_INLINE float tally_stretched_weight(const TallyFootprint *footprint, int x, int y) {
+  const float dx = tally_offset_to(x, footprint->centre.x),
+              dy = tally_offset_to(y, footprint->centre.y);
+  const TallyStretch *to = &footprint->to_kernel;
+  return tally_cubic(to->xx * dx + to->xy * dy) * tally_cubic(to->xy * dx + to->yy * dy);
+}
+
 /* A tap weighs the product of these two. */
 TALLY_INLINE float tally_column_weight(const TallyFootprint *footprint, int x) {
   return footprint->stretched ? 1 : tally_cubic(tally_offset_to(x, footprint->centre.x));
 }
 
 TALLY_INLINE float tally_weight_in_column(const TallyFootprint *footprint, int x, int y) {
-  const float dy = tally_offset_to(y, footprint->centre.y);
-  if (!footprint->stretched)
-    return tally_cubic(dy);
-  const float dx = tally_offset_to(x, footprint->centre.x);
-  const TallyStretch *to = &footprint->to_kernel;
-  return tally_cubic(to->xx * dx + to->xy * dy) * tally_cubic(to->xy * dx + to->yy * dy);
+  return footprint->stretched ? tally_stretched_weight(footprint, x, y)
+                              : tally_cubic(tally_offset_to(y, footprint->centre.y));
 }

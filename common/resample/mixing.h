@@ -82,8 +82,11 @@ TALLY_INLINE void tally_put_sample(void *samples, TallySampleType type, size_t i
     ((uint32_t *)samples)[index] = (uint32_t)sample.whole;
 }
 
+/* Narrow samples keep to 32 bits, since a GeForce converts 64 as slowly as it adds doubles. */
 TALLY_INLINE float tally_above_anchor(TallySampleType type, TallySample sample,
                                       TallySample anchor) {
+  if (!tally_is_anchored(type))
+    return (float)(int32_t)sample.whole;
   return type == TALLY_F32   ? sample.single - anchor.single
          : type == TALLY_F64 ? (float)(sample.real - anchor.real)
                              : (float)(sample.whole - anchor.whole);
@@ -94,9 +97,21 @@ TALLY_INLINE int64_t tally_type_highest(TallySampleType type) {
          tally_type_lowest(type);
 }
 
+/* For a type that has no anchor. */
+TALLY_INLINE TallySample tally_rounded_sample(TallySampleType type, float value) {
+  const float rounder = 0x1.8p23F; /* adding it leaves no fraction */
+  const float lowest = (float)(int32_t)tally_type_lowest(type),
+              highest = (float)(int32_t)tally_type_highest(type);
+  const float raised = value > lowest ? value : lowest;
+  const TallySample sample = {(int32_t)((raised < highest ? raised : highest) + rounder - rounder)};
+  return sample;
+}
+
 /* Integers are rounded and clipped. Devices differ in the NaNs that they make, so one is chosen. */
 TALLY_INLINE TallySample tally_moved_from_anchor(TallySampleType type, TallySample anchor,
                                                  float by) {
+  if (!tally_is_anchored(type))
+    return tally_rounded_sample(type, by);
   if (type == TALLY_F32) {
     const uint32_t quiet_nan = 0x7FC00000;
     anchor.single += by;
@@ -145,10 +160,11 @@ TALLY_INLINE bool tally_weighs_by_alpha(const TallyResampling *plan, TallyRect t
 /* The nearest pixel; but a transparent one may hold anything, and then the heaviest is taken. */
 TALLY_INLINE void tally_find_anchor(const TallyResampledTile *tile, TallySampleType type,
                                     const TallyFootprint *footprint, int *at_x, int *at_y) {
-  const TallyRect taps = footprint->taps;
+  const TallyRect taps = footprint->support;
   *at_x = tally_nearest_pixel(footprint->centre.x);
   *at_y = tally_nearest_pixel(footprint->centre.y);
-  if (!tally_weighs_by_alpha(&tile->plan, taps) || tally_opacity_at(tile, type, *at_x, *at_y) > 0)
+  if (!tally_weighs_by_alpha(&tile->plan, footprint->taps) ||
+      tally_opacity_at(tile, type, *at_x, *at_y) > 0)
     return;
   float heaviest = 0;
   for (int y = taps.y; y < taps.y + taps.height; y++)
@@ -176,7 +192,7 @@ TALLY_INLINE TallyTapSums tally_sum_column(const TallyResampledTile *tile, Tally
   const TallyResampling *plan = &tile->plan;
   const bool weighs = tally_weighs_by_alpha(plan, footprint->taps);
   TallyTapSums sums = {{0, 0, 0, 0}, 0, 0};
-  for (int y = footprint->taps.y; y < footprint->taps.y + footprint->taps.height; y++) {
+  for (int y = footprint->support.y; y < footprint->support.y + footprint->support.height; y++) {
     const float weight = tally_weight_in_column(footprint, x, y),
                 seen = weighs ? weight * tally_opacity_at(tile, type, x, y) : weight;
     sums.weight += weight;
@@ -207,7 +223,7 @@ TALLY_INLINE void tally_mix_bands(const TallyResampledTile *tile, TallySampleTyp
                                        : tally_zero_sample();
 
   TallyTapSums sums = {{0, 0, 0, 0}, 0, 0};
-  for (int x = footprint->taps.x; x < footprint->taps.x + footprint->taps.width; x++) {
+  for (int x = footprint->support.x; x < footprint->support.x + footprint->support.width; x++) {
     const float weight = tally_column_weight(footprint, x);
     if (weight == 0)
       continue;
