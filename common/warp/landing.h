@@ -14,6 +14,11 @@ enum {
   TALLY_WARP_SURFACES = 2,                /* the nearest, and all behind it */
 };
 
+/* Whole pixels along each axis. */
+typedef struct {
+  int x, y;
+} TallyWarpSteps;
+
 typedef struct {
   TallyCoding coding, result_coding;
   int channels;
@@ -21,9 +26,10 @@ typedef struct {
   float focus, shift_x, shift_y; /* by depth */
   float flow_x, flow_y;          /* the scale of the flow map, if there is one */
   float nearness;                /* of depth 1, in pixels */
-  int travel;                    /* the farthest that a source moves, and one more */
+  TallyWarpSteps travel;         /* the farthest from its place that a source lands */
   bool sideways;                 /* nothing leaves its row */
-  int fill_reach;                /* 0 leaves holes transparent */
+  int fill_reach;                /* the steps of a hole's rays; 0 leaves holes transparent */
+  TallyWarpSteps fill_span;      /* how far those take them */
   float scale, unit;             /* from light to integers, and from their weighted sums back */
 } TallyWarp;
 
@@ -40,6 +46,7 @@ typedef struct {
   TallyRect rect;
   uint32_t *nearest; /* 0 where nothing lands */
   uint64_t *sums;    /* a plane for each channel of each surface */
+  uint8_t *occupied; /* whether anything lands on each block of cells; NULL if rays are short */
 } TallyLanding;
 
 /* Where a source moves to. */
@@ -117,49 +124,20 @@ TALLY_INLINE TallyLight tally_landed(const TallyWarp *plan, const TallyLanding *
   return tally_mix(light, *covered > 0 ? 1 / *covered : 0, light, 0);
 }
 
-/* The farthest of the first cells met on rays: along the shift, or for a flow along both axes. */
-TALLY_INLINE bool tally_find_filler(const TallyWarp *plan, const TallyLanding *landing, bool flows,
-                                    int x, int y, size_t *filler) {
-  const float longer =
-      fabsf(plan->shift_x) > fabsf(plan->shift_y) ? fabsf(plan->shift_x) : fabsf(plan->shift_y);
-  uint32_t farthest = UINT32_MAX;
-  for (int ray = 0; ray < (flows ? 4 : 2); ray++) {
-    const float sign = ray & 1 ? -1.0F : 1.0F;
-    const float dx = flows || longer == 0 ? (float)(ray < 2) : plan->shift_x / longer,
-                dy = flows || longer == 0 ? (float)(ray >= 2) : plan->shift_y / longer;
-    for (int step = 1; step <= plan->fill_reach; step++) {
-      const int other_x = x + (int)rintf(sign * dx * (float)step),
-                other_y = y + (int)rintf(sign * dy * (float)step);
-      if (!tally_rect_contains(landing->rect, other_x, other_y))
-        break;
-      const size_t cell = tally_rect_index(landing->rect, other_x, other_y);
-      if (landing->nearest[cell] == 0)
-        continue;
-      if (landing->nearest[cell] < farthest) {
-        farthest = landing->nearest[cell];
-        *filler = cell;
-      }
-      break;
-    }
-  }
-  return farthest != UINT32_MAX;
+TALLY_INLINE TallyRect tally_grown_by(TallyRect rect, TallyWarpSteps by) {
+  const TallyRect grown = {rect.x - by.x, rect.y - by.y, rect.width + 2 * by.x,
+                           rect.height + 2 * by.y};
+  return grown;
 }
 
-TALLY_INLINE void tally_show_warped(const TallyWarp *plan, const TallyWarpFrame *frame,
-                                    const TallyLanding *landing, int x, int y) {
-  size_t cell = tally_rect_index(landing->rect, x, y);
-  float covered = 0;
-  /* A hole with nothing in reach keeps the picture's own pixel, and is never black. */
-  TallyLight light =
-      landing->nearest[cell] || tally_find_filler(plan, landing, frame->flows != NULL, x, y, &cell)
-          ? tally_landed(plan, landing, cell, &covered)
-          : tally_decode(&plan->coding, frame->image, tally_rect_index(frame->pixels, x, y));
-  /* A stretched surface covers its cells thinly, and should stay opaque. */
-  if (plan->fill_reach == 0)
-    light = tally_mix(light, tally_clampf(covered * 1.5F, 0, 1), light, 0);
-  tally_encode(&plan->result_coding, frame->result, tally_rect_index(frame->cells, x, y), light);
+/* Of some of a frame's cells. */
+TALLY_INLINE TallyRect tally_landing_rect(const TallyWarp *plan, const TallyWarpFrame *frame,
+                                          TallyRect cells) {
+  return tally_rect_intersect(tally_grown_by(cells, plan->fill_span), frame->pixels);
 }
 
-TALLY_INLINE TallyRect tally_landing_rect(const TallyWarp *plan, const TallyWarpFrame *frame) {
-  return tally_rect_intersect(tally_rect_grown(frame->cells, plan->fill_reach), frame->pixels);
+/* Those that can land on some cells. */
+TALLY_INLINE TallyRect tally_sources_of(const TallyWarp *plan, const TallyWarpFrame *frame,
+                                        TallyRect cells) {
+  return tally_rect_intersect(tally_grown_by(cells, plan->travel), frame->pixels);
 }

@@ -10,6 +10,7 @@
 #include "common/light/pictures.h"
 #include "common/options/shared-params.h"
 #include "common/warp/cpu.h"
+#include "common/warp/filling.h"
 #include "common/warp/frame.h"
 #include "common/warp/params.h"
 #include "common/warp/reference.h"
@@ -44,12 +45,13 @@ static gboolean plan_motion(TallyWarp *plan, TallyJob *job, TallySource **depth,
     return tally_fail(error, TALLY_ERROR_LIMIT,
                       _("flow: it moves pixels by %s, and the limit is %d"),
                       tally_rounded_text(travel, 6).text, TALLY_MAX_SHIFT);
-  plan->travel = (int)ceil(travel) + 1;
-  plan->fill_reach = tally_options_is_default(job->options, &tally_param_holes)
-                         ? (flow ? 2 : 1) * plan->travel
-                         : 0;
+  const int farthest = (int)ceil(travel) + 1;
+  plan->travel = (TallyWarpSteps){farthest, farthest};
+  plan->fill_reach =
+      tally_options_is_default(job->options, &tally_param_holes) ? (flow ? 2 : 1) * farthest : 0;
+  plan->fill_span = (TallyWarpSteps){plan->fill_reach, plan->fill_reach};
   /* At worst every source in reach lands on one cell; by depth, only those along the shift can. */
-  const double most_sources = (2.0 * plan->travel + 1) * (flow ? 2.0 * plan->travel + 1 : 4);
+  const double most_sources = (2.0 * farthest + 1) * (flow ? 2.0 * farthest + 1 : 4);
   const int weight_bits = 2 * TALLY_WARP_BITS;
   double brightest;
   if (!tally_bound_light(job, &plan->coding, ldexp(most_sources, weight_bits + 2), &brightest,
@@ -76,7 +78,7 @@ static gboolean plan_warp(TallyJob *job, void *own, GError **error) {
   warp->result_coding.alpha |= warp->fill_reach == 0;
   if (plan->stereo == TALLY_STEREO_ANAGLYPH)
     warp->result_coding.colours = 3;
-  job->plan->halo = warp->travel + warp->fill_reach;
+  job->plan->halo = warp->travel.x + warp->fill_reach;
   job->plan->sideways = warp->sideways;
   tally_declare_picture(job, &warp->result_coding,
                         plan->stereo == TALLY_STEREO_SIDE_BY_SIDE ? 2 : 1);
@@ -89,6 +91,23 @@ static void clear_plan(void *own) {
   tally_source_free(plan->flow);
 }
 
+/* By depth, sources and rays keep to the shift's direction, and none goes the whole shift unless
+ * the focus is at one end. */
+static void narrow_to_shift(TallyWarp *view) {
+  const double x = fabsf(view->shift_x), y = fabsf(view->shift_y), longer = fmax(x, y),
+               share = fmaxf(view->focus, 1 - view->focus);
+  view->travel =
+      (TallyWarpSteps){(int)ceil(x * share) + 1, view->sideways ? 0 : (int)ceil(y * share) + 1};
+  view->fill_span =
+      (TallyWarpSteps){x == longer ? view->fill_reach : (int)ceil(view->fill_reach * x / longer),
+                       y == 0 ? 0 : (int)ceil(view->fill_reach * (y / longer))};
+}
+
+static TallyRect pixels_read(const void *plan, TallyRect cells) {
+  const TallyWarp *view = plan;
+  return tally_grown_by(tally_grown_by(cells, view->fill_span), view->travel);
+}
+
 /* Moves pixels by a share of the whole shift. */
 static gboolean run_view(TallyJob *job, TallyStage stage, float share, GError **error) {
   TallyWarp view = *(const TallyWarp *)stage.plan;
@@ -97,7 +116,12 @@ static gboolean run_view(TallyJob *job, TallyStage stage, float share, GError **
   view.flow_x *= share;
   view.flow_y *= share;
   view.nearness *= fabsf(share);
+  if (!stage.inputs[TALLY_WARP_FLOWS])
+    narrow_to_shift(&view);
   stage.plan = &view;
+  stage.reads = pixels_read;
+  /* Tiles span the picture where they can, so their height is what has to suit the halo. */
+  stage.halo = view.sideways ? view.travel.x + view.fill_span.x : view.travel.y + view.fill_span.y;
   return tally_job_run_stage(job, &stage, error);
 }
 
@@ -122,7 +146,8 @@ static gboolean run_both_eyes(TallyJob *job, const TallyStage *stage, TallyStere
 static gboolean run(TallyJob *job, const void *own, GError **error) {
   const WarpPlan *plan = own;
   const TallySize scratch = {
-      .per_pixel = sizeof(uint32_t) + sizeof(uint64_t) * TALLY_WARP_SURFACES * plan->warp.channels};
+      .per_pixel = sizeof(uint32_t) + sizeof(uint64_t) * TALLY_WARP_SURFACES * plan->warp.channels +
+                   tally_has_long_rays(&plan->warp)};
   TallyStage stage = {
       .name = "warp",
       .plan = &plan->warp,
@@ -131,13 +156,13 @@ static gboolean run(TallyJob *job, const void *own, GError **error) {
                  [TALLY_WARP_FLOWS] = plan->flow},
       .device_scratch = scratch,
       .cpu_scratch = scratch,
-      .cpu_nanoseconds_per_cell = 90,
+      .cpu_nanoseconds_per_cell = plan->warp.sideways ? 45 : 90,
       .reference = tally_warp_reference,
       .tuned = tally_warp_tuned,
   };
   if (!tally_open_picture(job, &stage, error))
     return FALSE;
-  return plan->stereo == TALLY_STEREO_OFF ? tally_job_run_stage(job, &stage, error)
+  return plan->stereo == TALLY_STEREO_OFF ? run_view(job, stage, 1, error)
                                           : run_both_eyes(job, &stage, plan->stereo, error);
 }
 

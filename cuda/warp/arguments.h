@@ -1,7 +1,7 @@
 /* What the launch code passes to the warp's kernels. All pointers are to device memory. */
 #pragma once
 
-#include "common/warp/landing.h"
+#include "common/warp/filling.h"
 
 typedef struct {
   TallyWarp plan;

@@ -49,6 +49,11 @@ TALLY_KERNEL(TALLY_PIXEL_THREADS) land_sources(TALLY_ARGUMENTS(TallyWarpArgument
                 [&](int, int x, int y) { land_source(args, args.landing, x, y, false); });
 }
 
+TALLY_KERNEL(TALLY_PIXEL_THREADS) mark_occupied(TALLY_ARGUMENTS(TallyWarpArguments) args) {
+  for_own_pixel(tally_landing_blocks(&args.plan, args.landing.rect),
+                [&](int at, int, int) { tally_mark_occupied(&args.plan, &args.landing, at); });
+}
+
 TALLY_KERNEL(TALLY_PIXEL_THREADS) show_warped(TALLY_ARGUMENTS(TallyWarpArguments) args) {
   for_own_pixel(args.shown, [&](int, int x, int y) {
     tally_show_warped(&args.plan, &args.frame, &args.landing, x, y);
@@ -59,20 +64,20 @@ TALLY_KERNEL(TALLY_PIXEL_THREADS) show_warped(TALLY_ARGUMENTS(TallyWarpArguments
 TALLY_KERNEL(TALLY_PIXEL_THREADS) warp_sideways(TALLY_ARGUMENTS(TallyWarpArguments) args) {
   const TallyRect cells =
                       tally_block_of(args.frame.cells, args.run, 1, static_cast<int>(blockIdx.x)),
-                  row = {args.frame.pixels.x, cells.y, args.frame.pixels.width, 1},
-                  rect = tally_rect_intersect(tally_rect_grown(cells, args.plan.fill_reach), row),
-                  sources = tally_rect_intersect(tally_rect_grown(rect, args.plan.travel), row);
+                  rect = tally_landing_rect(&args.plan, &args.frame, cells),
+                  sources = tally_sources_of(&args.plan, &args.frame, rect);
   const int sums = rect.width * TALLY_WARP_SURFACES * args.plan.channels;
   auto *memory = shared_memory<uint64_t>();
-  const TallyLanding landing = {rect, reinterpret_cast<uint32_t *>(memory + sums), memory};
+  const TallyLanding landing = {rect, reinterpret_cast<uint32_t *>(memory + sums), memory, nullptr};
   const auto for_columns = [](int first, int count, auto visit) {
     for (int x = first + thread_in_block(); x < first + count; x += TALLY_PIXEL_THREADS)
       visit(x);
     __syncthreads();
   };
   for_columns(0, sums + tally_divide_up(rect.width, 2), [&](int at) { memory[at] = 0; });
-  for_columns(sources.x, sources.width, [&](int x) { claim_cells(args, landing, x, row.y); });
-  for_columns(sources.x, sources.width, [&](int x) { land_source(args, landing, x, row.y, true); });
+  for_columns(sources.x, sources.width, [&](int x) { claim_cells(args, landing, x, cells.y); });
+  for_columns(sources.x, sources.width,
+              [&](int x) { land_source(args, landing, x, cells.y, true); });
   for_columns(cells.x, cells.width,
-              [&](int x) { tally_show_warped(&args.plan, &args.frame, &landing, x, row.y); });
+              [&](int x) { tally_show_warped(&args.plan, &args.frame, &landing, x, cells.y); });
 }

@@ -20,10 +20,10 @@ static gboolean launch_sideways(TallyQueue *queue, TallyWarpArguments *args) {
   const int most =
       (MIN(RUN_BYTES, tally_queue_gpu(queue)->shared_bytes) - (int)sizeof(uint64_t)) / cell_size -
       halo;
-  if (!plan->sideways || most < 2 * plan->travel + halo)
+  if (!plan->sideways || most < 2 * plan->travel.x + halo)
     return FALSE;
   args->run =
-      MIN(most, MAX(TALLY_PIXEL_THREADS, 2 * TALLY_PIXEL_THREADS - halo - 2 * plan->travel));
+      MIN(most, MAX(TALLY_PIXEL_THREADS, 2 * TALLY_PIXEL_THREADS - halo - 2 * plan->travel.x));
   tally_queue_launch(queue, tally_warp_module, "warp_sideways",
                      (TallyGrid){tally_block_count(args->frame.cells, args->run, 1), 1, 1,
                                  TALLY_PIXEL_THREADS,
@@ -34,19 +34,24 @@ static gboolean launch_sideways(TallyQueue *queue, TallyWarpArguments *args) {
 
 void tally_launch_warp(TallyQueue *queue, const void *context, const TallyTile *tile) {
   TallyWarpArguments args = {.plan = *(const TallyWarp *)context, .frame = tally_warp_frame(tile)};
-  const TallyRect rect = tally_landing_rect(&args.plan, &args.frame);
+  const TallyRect rect = tally_landing_rect(&args.plan, &args.frame, tile->cells);
   tally_upload_coding(queue, &args.plan.coding);
   tally_upload_coding(queue, &args.plan.result_coding);
   if (launch_sideways(queue, &args))
     return;
   args.landing = (TallyLanding){
-      rect, tally_queue_zeros(queue, sizeof(uint32_t) * tally_rect_area(rect)), NULL};
+      rect, tally_queue_zeros(queue, sizeof(uint32_t) * tally_rect_area(rect)), NULL, NULL};
   args.landing.sums = tally_queue_zeros(queue, sizeof(uint64_t) * tally_rect_area(rect) *
                                                    TALLY_WARP_SURFACES * args.plan.channels);
   tally_queue_launch(queue, tally_warp_module, "find_nearest", tally_grid_over(tile->pixels),
                      &args);
   tally_queue_launch(queue, tally_warp_module, "land_sources", tally_grid_over(tile->pixels),
                      &args);
+  if (tally_has_long_rays(&args.plan)) {
+    const TallyRect blocks = tally_landing_blocks(&args.plan, rect);
+    args.landing.occupied = tally_queue_scratch(queue, tally_rect_area(blocks));
+    tally_queue_launch(queue, tally_warp_module, "mark_occupied", tally_grid_over(blocks), &args);
+  }
   /* Every cell might be a hole that searches four ways. */
   const TallyRect cells = tile->cells;
   const int rows = tally_queue_share(
