@@ -55,14 +55,15 @@ TALLY_INLINE uint8_t tally_edge_map_sample(const uint32_t *mask_row, int x) {
 }
 
 /* From 0 to TALLY_WHITE; NaN and negative values are black. */
+TALLY_INLINE uint32_t tally_share_in_16_bits(float share) {
+  return share >= 1 ? (uint32_t)TALLY_WHITE : share > 0 ? (uint32_t)rintf(share * TALLY_WHITE) : 0;
+}
+
 TALLY_INLINE uint32_t tally_sample16(const void *pixels, TallySampleType type, size_t index) {
-  if (tally_type_is_float(type)) {
-    const float value =
-        type == TALLY_F32 ? ((const float *)pixels)[index] : (float)((const double *)pixels)[index];
-    return value >= 1  ? (uint32_t)TALLY_WHITE
-           : value > 0 ? (uint32_t)rintf(value * TALLY_WHITE)
-                       : 0;
-  }
+  if (type == TALLY_F32)
+    return tally_share_in_16_bits(((const float *)pixels)[index]);
+  if (type == TALLY_F64)
+    return tally_share_in_16_bits((float)((const double *)pixels)[index]);
   const int64_t stored = tally_load_integer(pixels, type, index);
   const uint32_t value = stored > 0 ? (uint32_t)stored << (tally_type_lowest(type) < 0) : 0;
   return tally_type_size(type) == 1   ? value * 257

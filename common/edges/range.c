@@ -97,28 +97,35 @@ static gboolean survey_area(TallyJob *job, TallySource *source, TallyRect area,
 }
 
 static gboolean is_faint(const TallyLumaExtent *extent, TallySampleType type) {
-  const double white = tally_nominal_white(type);
+  const double white = tally_nominal_white(type), lowest = tally_value_of_rank(extent->lowest),
+               highest = tally_value_of_rank(extent->highest);
   return tally_type_size(type) > 1 &&
-         (extent->highest <= DIM * white || extent->highest - extent->lowest <= NARROW * white);
+         (highest <= DIM * white || highest - lowest <= NARROW * white);
+}
+
+static TallySampleScale scale_between(double zero, double one) {
+  return (TallySampleScale){zero, one - zero, (float)zero, (float)one - (float)zero};
 }
 
 static TallySampleRange choose_range(const TallyLumaExtent *extent, TallySampleType type,
                                      gboolean faint_too) {
-  const double white = tally_nominal_white(type), span = extent->highest - extent->lowest;
+  const double white = tally_nominal_white(type), lowest = tally_value_of_rank(extent->lowest),
+               highest = tally_value_of_rank(extent->highest), span = highest - lowest;
   const gboolean floats = tally_type_is_float(type);
   /* Where all data is one value, as in a rasterised drawing, the gaps' outline is the picture. */
-  const TallySampleRange nominal = {0, white, white, FALSE, extent->missing > 0 && span != 0};
+  const TallySampleRange nominal = {scale_between(0, white), scale_between(0, white), FALSE,
+                                    extent->missing > 0 && span != 0};
   /* A few lamps must not leave the rest of a photograph without contrast. */
   const gboolean too_high = extent->above > extent->between;
   const gboolean too_low =
-      floats ? extent->below > extent->between || extent->below > extent->shown / 100
-             : extent->lowest < 0;
-  if (!(span > (floats ? ROUNDING * fabs(extent->highest) : 0)) ||
+      floats ? extent->below > extent->between || extent->below > extent->shown / 100 : lowest < 0;
+  if (!(span > (floats ? ROUNDING * fabs(highest) : 0)) ||
       !(too_high || too_low || (faint_too && is_faint(extent, type))))
     return nominal;
-  const gboolean clips = !too_high && extent->highest > white && extent->lowest < 0;
-  return (TallySampleRange){extent->lowest, clips ? white : extent->highest,
-                            fmin(extent->most_opaque, 1e38), TRUE, nominal.has_gaps};
+  const gboolean clips = !too_high && highest > white && lowest < 0;
+  return (TallySampleRange){scale_between(lowest, clips ? white : highest),
+                            scale_between(0, fmin(tally_value_of_rank(extent->most_opaque), 1e38)),
+                            TRUE, nominal.has_gaps};
 }
 
 gboolean tally_survey_range(TallyJob *job, TallySource *source, gboolean faint_too,

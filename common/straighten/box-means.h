@@ -31,8 +31,7 @@ TALLY_INLINE uint32_t tally_box_opacity(const TallyBoxes *boxes, TallySampleType
   if (reader->alpha == TALLY_NO_BAND)
     return TALLY_WHITE;
   return boxes->range.stretched
-             ? tally_share_in_16_bits(tally_stored_opacity(reader, samples, index) /
-                                      boxes->range.opaque)
+             ? tally_levelled_opacity(reader, &boxes->range, samples, index)
              : tally_sample16(samples, type, index * reader->bands + reader->alpha);
 }
 
@@ -44,9 +43,7 @@ TALLY_INLINE uint32_t tally_shown_colour(const TallyBoxes *boxes, TallySampleTyp
   const TallySampleRange *range = &boxes->range;
   const uint32_t value =
       range->stretched
-          ? tally_share_in_16_bits(
-                (tally_stored_colour(reader, samples, index, colour) - range->black) /
-                (range->white - range->black))
+          ? tally_share_in_16_bits(tally_levelled_colour(reader, range, samples, index, colour))
           : tally_sample16(samples, type, index * reader->bands + reader->colours[colour]);
   if (opacity == TALLY_WHITE)
     return value;
@@ -74,8 +71,7 @@ TALLY_INLINE void tally_average_box(const TallyBoxTile *tile, TallySampleType ty
     const size_t first = tally_rect_index(tile->pixels, boxes->x + column * boxes->width,
                                           boxes->y + row * boxes->height + y);
     for (size_t at = first; at < first + boxes->width; at++) {
-      double luma;
-      if (boxes->range.has_gaps && !tally_stored_luma(&boxes->reader, tile->samples, at, &luma))
+      if (boxes->range.has_gaps && !tally_has_data(&boxes->reader, tile->samples, at))
         continue;
       const uint32_t opacity = tally_box_opacity(boxes, type, tile->samples, at);
       TALLY_UNROLL

@@ -43,10 +43,8 @@ TALLY_KERNEL(TALLY_EDGE_THREADS) level_lumas(TALLY_ARGUMENTS(TallyLevellingArgum
 TALLY_KERNEL(TALLY_EDGE_THREADS)
 mark_pixels_with_data(TALLY_ARGUMENTS(TallyLevelledMaskArguments) args) {
   const int at = thread_in_grid();
-  double luma;
   if (at < args.count)
-    args.mask[at] =
-        tally_stored_luma(&args.reader, args.pixels, at, &luma) && (!args.kept || args.kept[at]);
+    args.mask[at] = tally_has_data(&args.reader, args.pixels, at) && (!args.kept || args.kept[at]);
 }
 
 // Calls visit(cell, pixel) with each place in shared memory and in the image, for a patch and a
