@@ -28,18 +28,35 @@ static void sort_points(const TallyEdgePlan *plan, TallyVoters voters, size_t *n
         }
 }
 
+/* Turns the counts in `next` into places, and returns room for the points or NULL. */
+static TallyPoint *make_room(size_t *next, size_t *starts) {
+  for (int i = 0; i < TALLY_ORIENTATIONS; i++) {
+    starts[i + 1] = starts[i] + next[i];
+    next[i] = starts[i];
+  }
+  return tally_allocate(starts[TALLY_ORIENTATIONS], sizeof(TallyPoint), NULL);
+}
+
 /* Sorted by orientation, so that an angle visits only the points that vote for it. NULL if memory
  * is short. */
 static TallyPoint *list_points(const TallyEdgePlan *plan, TallyVoters voters, size_t *starts) {
   size_t next[TALLY_ORIENTATIONS] = {0};
   sort_points(plan, voters, next, NULL);
-  for (int i = 0; i < TALLY_ORIENTATIONS; i++) {
-    starts[i + 1] = starts[i] + next[i];
-    next[i] = starts[i];
-  }
-  TallyPoint *points = tally_allocate(starts[TALLY_ORIENTATIONS], sizeof *points, NULL);
+  TallyPoint *points = make_room(next, starts);
   if (points)
     sort_points(plan, voters, next, points);
+  return points;
+}
+
+/* The same for points that are listed already. */
+static TallyPoint *sorted_copy(const TallyList *list, size_t *starts) {
+  const TallyPoint *given = list->items;
+  size_t next[TALLY_ORIENTATIONS] = {0};
+  for (size_t i = 0; i < list->count; i++)
+    next[given[i].x_and_orientation >> 24]++;
+  TallyPoint *points = make_room(next, starts);
+  for (size_t i = 0; points && i < list->count; i++)
+    points[next[given[i].x_and_orientation >> 24]++] = given[i];
   return points;
 }
 
@@ -51,14 +68,21 @@ static gboolean share_out_angles(TallyHoughWork *work, TallyTeam *team, size_t s
                             task, work);
 }
 
+/* Frees the points. */
 static gboolean vote(TallyHoughWork *work, TallyTeam *team) {
   const TallyLinesLoops *loops = TALLY_LOOPS(tally_lines_baseline, tally_lines_avx2);
-  work->points = list_points(&work->hough->edges, work->voters, work->starts);
-  const gboolean voted =
-      tally_team_needs(team, work->points != NULL) &&
-      share_out_angles(work, team, work->starts[TALLY_ORIENTATIONS], loops->vote_angles);
+  const size_t directions = MIN(2 * work->hough->vote_window + 1, TALLY_ORIENTATIONS),
+               votes_per_angle = work->starts[TALLY_ORIENTATIONS] * directions / TALLY_ORIENTATIONS;
+  const gboolean voted = tally_team_needs(team, work->points != NULL) &&
+                         share_out_angles(work, team, votes_per_angle, loops->vote_angles);
   g_clear_pointer(&work->points, g_free);
   return voted;
+}
+
+static void take_back(const TallyPicking *picking, const TallyList *points) {
+  TallyHoughWork work = {&picking->run->hough, .accumulator = picking->accumulator, .vote = ~0U};
+  work.points = sorted_copy(points, work.starts);
+  vote(&work, picking->team);
 }
 
 static void add_peak(TallyHoughWork *work, const TallyPeak *peak) {
@@ -127,9 +151,11 @@ void tally_hough_tuned(const void *plan, const TallyTile *tile, TallyTeam *team)
   g_autofree uint32_t *accumulator =
       tally_allocate_zeros(tally_accumulator_cells(hough), sizeof *accumulator, NULL);
   g_auto(TallyList) peaks = TALLY_LIST_OF(TallyPeak);
-  TallyHoughWork work = {hough, voters, .accumulator = accumulator, .peaks = &peaks};
-  if (!tally_team_needs(team, accumulator != NULL) || !vote(&work, team))
+  TallyHoughWork work = {hough, voters, .accumulator = accumulator, .vote = 1, .peaks = &peaks};
+  if (!tally_team_needs(team, accumulator != NULL))
     return;
-  if (find_peaks(&work, team))
-    tally_team_needs(team, tally_pick_lines(plan, voters, accumulator, &peaks, tile->result));
+  work.points = list_points(&hough->edges, voters, work.starts);
+  if (vote(&work, team) && find_peaks(&work, team))
+    tally_pick_lines(&(TallyPicking){plan, voters, accumulator, &peaks, team, take_back},
+                     tile->result);
 }

@@ -20,6 +20,7 @@ static void vote_together(const TallyHoughWork *work, int first_angle, const Tal
   split_factor(&across, &cosines);
   split_factor(&down, &sines);
   uint32_t *accumulator = work->accumulator + tally_cell_at(work->hough, first_angle, 0);
+  const uint32_t vote = work->vote;
   for (; point < end; point += MIN(RUN, end - point)) {
     const int count = (int)MIN(RUN, end - point);
     for (int i = 0; i < count; i++) {
@@ -39,10 +40,10 @@ static void vote_together(const TallyHoughWork *work, int first_angle, const Tal
                 "+r"(eight[5]), "+r"(eight[6]), "+r"(eight[7]));
       TALLY_UNROLL
       for (int j = 0; j < 8; j++)
-        accumulator[eight[j]]++;
+        accumulator[eight[j]] += vote;
     }
     for (int j = 0; j < count % 2 * 4; j++)
-      accumulator[cell[j]]++;
+      accumulator[cell[j]] += vote;
   }
 }
 
@@ -51,8 +52,9 @@ static void vote_alone(const TallyHoughWork *work, int angle, const TallyPoint *
   const int64_t bias = tally_row_bias(work->hough->offset),
                 cosine = work->hough->angles[angle].cosine, sine = work->hough->angles[angle].sine;
   uint32_t *column = work->accumulator + tally_cell_at(work->hough, angle, 0);
+  const uint32_t vote = work->vote;
   for (; point < end; point++)
-    column[tally_row_of(cosine, sine, bias, *point)]++;
+    column[tally_row_of(cosine, sine, bias, *point)] += vote;
 }
 
 typedef struct {

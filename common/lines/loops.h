@@ -16,6 +16,7 @@ typedef struct {
   TallyPoint *points; /* by orientation */
   size_t starts[TALLY_ORIENTATIONS + 1];
   uint32_t *accumulator;
+  uint32_t vote; /* 1, or its negative to take votes back */
   TallyList *peaks;
   GMutex peaks_lock;
 } TallyHoughWork;

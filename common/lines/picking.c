@@ -10,17 +10,50 @@ static int small_total_of_one(int part) {
   return part;
 }
 
-/* Sets a bit for each step that has ink, and says whether the line is new. */
-static gboolean find_ink(const TallyHough *hough, TallyVoters voters, TallyVoters unclaimed,
-                         const TallyCourse *course, uint32_t *inked) {
+/* What a peak becomes, whatever lines are taken before it. */
+typedef struct {
+  const TallyPeak *peak;
+  TallyLine line;
+  int *offsets;
+  uint32_t *inked; /* a bit for each step */
+} Trace;
+
+typedef struct {
+  const TallyPicking *picking;
+  const TallyHough *hough;
+  TallyHoughResult result;
+  uint32_t *unclaimed;
+  Trace *traces; /* one for each thread */
+  TallyList claimed;
+} Picker;
+
+static TallyCourse course_of(const TallyHough *hough, const Trace *trace) {
+  return (TallyCourse){&trace->line, tally_walk_of(&hough->edges, &trace->line), trace->offsets};
+}
+
+static void trace_peak(void *context, int index, TallyWorker *worker G_GNUC_UNUSED) {
+  const Picker *picker = context;
+  const TallyHough *hough = picker->hough;
+  const TallyVoters voters = picker->picking->voters;
+  Trace *trace = &picker->traces[index];
+  trace->line = tally_trace(hough, voters, (TallyLanes){0, 1, total_of_one, small_total_of_one},
+                            *trace->peak, trace->offsets);
+  const TallyCourse course = course_of(hough, trace);
+  memset(trace->inked, 0, sizeof *trace->inked * picker->result.inked_pitch);
+  for (int step = 0; step < course.walk.steps; step++)
+    if (tally_step_is_inked(hough, voters, &course, step))
+      trace->inked[step >> 5] |= 1U << (step & 31);
+}
+
+static gboolean is_new(const TallyHough *hough, TallyVoters unclaimed, const TallyCourse *course,
+                       const uint32_t *inked) {
   int counts[TALLY_INK_COUNTS] = {0};
-  for (int step = 0; step < course->walk.steps; step++) {
-    if (!tally_step_is_inked(hough, voters, course, step))
-      continue;
-    inked[step >> 5] |= 1U << (step & 31);
-    tally_count_ink(hough, course, step, tally_ink_at(hough, unclaimed, course, step).count > 0,
-                    counts);
-  }
+  for (int first = 0; first < course->walk.steps; first += 32)
+    for (uint32_t bits = inked[first >> 5]; bits; bits &= bits - 1) {
+      const int step = first + __builtin_ctz(bits);
+      tally_count_ink(hough, course, step, tally_ink_at(hough, unclaimed, course, step).count > 0,
+                      counts);
+    }
   return tally_line_is_new(hough, counts);
 }
 
@@ -42,59 +75,83 @@ static void claim(const TallyHough *hough, const TallyCourse *course, const uint
   }
 }
 
-static void take_votes_back(const TallyHough *hough, const TallyList *claimed,
-                            uint32_t *accumulator) {
-  if (claimed->count == 0)
+static gboolean survives(const Picker *picker, const TallyPeak *peak) {
+  return tally_peak_survives(picker->hough, picker->picking->accumulator, picker->unclaimed, peak);
+}
+
+static gboolean goes_on(const Picker *picker) {
+  return tally_wants_more_lines(picker->hough->max_lines, picker->result.counts) &&
+         !tally_team_has_stopped(picker->picking->team);
+}
+
+static void try_line(Picker *picker, const Trace *trace) {
+  const TallyPicking *picking = picker->picking;
+  const TallyHoughResult *result = &picker->result;
+  const TallyCourse course = course_of(picker->hough, trace);
+  const uint32_t *sites = picking->voters.sites;
+  if (!is_new(picker->hough, (TallyVoters){picker->unclaimed, sites}, &course, trace->inked)) {
+    result->counts->turned_down++;
     return;
-  for (int angle = 0; angle < hough->angle_count; angle++)
-    for (const TallyPoint *point = claimed->items, *end = point + claimed->count; point < end;
-         point++)
-      if (tally_votes_at(hough, &hough->angles[angle], *point))
-        accumulator[tally_cell_for(hough, angle, *point)]--;
+  }
+  const size_t line = result->counts->lines++;
+  result->lines[line] = trace->line;
+  memcpy(result->inked + line * result->inked_pitch, trace->inked,
+         sizeof *trace->inked * result->inked_pitch);
+  if (!goes_on(picker))
+    return;
+  claim(picker->hough, &course, trace->inked, picker->unclaimed, sites, &picker->claimed);
+  if (tally_team_needs(picking->team, !picker->claimed.failed) && picker->claimed.count > 0)
+    picking->take_back(picking, &picker->claimed);
+}
+
+/* Each thread traces one of the next peaks, in vain if an earlier one then takes its votes. */
+static void take_lines(Picker *picker) {
+  TallyTeam *team = picker->picking->team;
+  const TallyPeak *peak = picker->picking->peaks->items,
+                  *end = peak + picker->picking->peaks->count;
+  while (peak < end && goes_on(picker)) {
+    int count = 0;
+    for (; peak < end && count < team->threads; peak++)
+      if (survives(picker, peak))
+        picker->traces[count++].peak = peak;
+    tally_parallel_for(team, count, trace_peak, picker);
+    for (int i = 0; i < count && goes_on(picker); i++)
+      if (survives(picker, picker->traces[i].peak))
+        try_line(picker, &picker->traces[i]);
+  }
 }
 
 static int compare_peaks(const void *a, const void *b) {
   return tally_peak_precedes(b, a) - tally_peak_precedes(a, b);
 }
 
-gboolean tally_pick_lines(const TallyHoughRun *run, TallyVoters voters, uint32_t *accumulator,
-                          TallyList *peaks, void *memory) {
-  const TallyHough *hough = &run->hough;
+void tally_pick_lines(const TallyPicking *picking, void *memory) {
+  const TallyHough *hough = &picking->run->hough;
   const size_t mask_size = sizeof(uint32_t) * tally_mask_words(&hough->edges);
   size_t size;
-  const TallyHoughResult result = tally_hough_result(run, memory, &size);
+  const TallyHoughResult result = tally_hough_result(picking->run, memory, &size);
   memset(memory, 0, size);
   if (result.mask)
-    memcpy(result.mask, voters.mask, mask_size);
+    memcpy(result.mask, picking->voters.mask, mask_size);
   if (result.accumulator)
-    memcpy(result.accumulator, accumulator, sizeof(uint32_t) * tally_accumulator_cells(hough));
-  if (peaks->count == 0)
-    return TRUE;
+    memcpy(result.accumulator, picking->accumulator,
+           sizeof(uint32_t) * tally_accumulator_cells(hough));
+  if (picking->peaks->count == 0)
+    return;
 
+  const size_t threads = picking->team->threads, stretches = tally_most_stretches(hough);
   g_autofree uint32_t *unclaimed = tally_allocate(mask_size, 1, NULL);
-  g_autofree int *offsets = tally_allocate(tally_most_stretches(hough), sizeof *offsets, NULL);
-  if (!unclaimed || !offsets)
-    return FALSE;
-  memcpy(unclaimed, voters.mask, mask_size);
-  g_auto(TallyList) claimed = TALLY_LIST_OF(TallyPoint);
-  qsort(peaks->items, peaks->count, sizeof(TallyPeak), compare_peaks);
-  for (size_t i = 0; i < peaks->count && tally_wants_more_lines(hough->max_lines, result.counts);
-       i++) {
-    const TallyPeak *peak = (const TallyPeak *)peaks->items + i;
-    if (!tally_peak_survives(hough, accumulator, unclaimed, peak))
-      continue;
-    const TallyLine line = tally_trace(
-        hough, voters, (TallyLanes){0, 1, total_of_one, small_total_of_one}, *peak, offsets);
-    const TallyCourse course = {&line, tally_walk_of(&hough->edges, &line), offsets};
-    uint32_t *inked = result.inked + (size_t)result.counts->lines * result.inked_pitch;
-    if (!find_ink(hough, voters, (TallyVoters){unclaimed, voters.sites}, &course, inked)) {
-      memset(inked, 0, sizeof *inked * result.inked_pitch);
-      result.counts->turned_down++;
-      continue;
-    }
-    result.lines[result.counts->lines++] = line;
-    claim(hough, &course, inked, unclaimed, voters.sites, &claimed);
-    take_votes_back(hough, &claimed, accumulator);
-  }
-  return !claimed.failed;
+  g_autofree int *offsets = tally_allocate(threads * stretches, sizeof *offsets, NULL);
+  g_autofree uint32_t *inked = tally_allocate(threads * result.inked_pitch, sizeof *inked, NULL);
+  if (!tally_team_needs(picking->team, unclaimed && offsets && inked))
+    return;
+  memcpy(unclaimed, picking->voters.mask, mask_size);
+  g_autofree Trace *traces = g_new(Trace, threads);
+  for (size_t i = 0; i < threads; i++)
+    traces[i] =
+        (Trace){.offsets = offsets + i * stretches, .inked = inked + i * result.inked_pitch};
+  qsort(picking->peaks->items, picking->peaks->count, sizeof(TallyPeak), compare_peaks);
+  Picker picker = {picking, hough, result, unclaimed, traces, TALLY_LIST_OF(TallyPoint)};
+  take_lines(&picker);
+  tally_list_clear(&picker.claimed);
 }

@@ -4,10 +4,15 @@
 #include "common/lines/picking.h"
 #include "common/lines/runs.h"
 
-static void vote(const TallyHough *hough, TallyPoint point, uint32_t *accumulator) {
+static void vote(const TallyHough *hough, TallyPoint point, int votes, uint32_t *accumulator) {
   for (int angle = 0; angle < hough->angle_count; angle++)
-    accumulator[tally_cell_for(hough, angle, point)] +=
-        tally_votes_at(hough, &hough->angles[angle], point);
+    if (tally_votes_at(hough, &hough->angles[angle], point))
+      accumulator[tally_cell_for(hough, angle, point)] += votes;
+}
+
+static void take_back(const TallyPicking *picking, const TallyList *points) {
+  for (size_t i = 0; i < points->count; i++)
+    vote(&picking->run->hough, ((const TallyPoint *)points->items)[i], -1, picking->accumulator);
 }
 
 void tally_hough_reference(const void *plan, const TallyTile *tile) {
@@ -17,7 +22,7 @@ void tally_hough_reference(const void *plan, const TallyTile *tile) {
   for (int y = 0; y < hough->edges.height; y++)
     for (int x = 0; x < hough->edges.width; x++)
       if (tally_mask_has(&hough->edges, edges.mask, x, y))
-        vote(hough, tally_point(&hough->edges, edges.sites, x, y), accumulator);
+        vote(hough, tally_point(&hough->edges, edges.sites, x, y), 1, accumulator);
 
   g_auto(TallyList) peaks = TALLY_LIST_OF(TallyPeak);
   for (int angle = 0; angle < hough->angle_count; angle++)
@@ -35,6 +40,10 @@ void tally_hough_reference(const void *plan, const TallyTile *tile) {
           tally_find_run(hough, voters, (TallyPlace){x, y}, &peak))
         tally_list_add(&peaks, &peak, 1);
     }
-  if (peaks.failed || !tally_pick_lines(plan, voters, accumulator, &peaks, tile->result))
+  g_auto(TallyTeam) alone;
+  tally_team_init(&alone, 1, NULL);
+  tally_pick_lines(&(TallyPicking){plan, voters, accumulator, &peaks, &alone, take_back},
+                   tile->result);
+  if (peaks.failed || tally_team_has_stopped(&alone))
     g_error("The reference is out of memory");
 }
