@@ -129,11 +129,13 @@ static void spread_run(const TallySpreadingWork *work, int x, int y, int count) 
   const size_t first = tally_rect_index(work->cells, x, y);
   Planes own;
   float sides[RUN], sums[TALLY_PLANE_SUMS * RUN] = {0};
+  bool all_painted = true;
   for (int i = 0; i < count; i++) {
     put_shade(&own, i, tally_shade_of_cell(work->given[first + i]));
     sides[i] = tally_is_on_subject(work->given[first + i]);
+    all_painted &= tally_is_known(work->given[first + i].value);
   }
-  for (int k = 0; k < plan.count; k++) {
+  for (int k = 0; !all_painted && k < plan.count; k++) {
     const TallySeed seed = plan.seeds[k];
     for (int i = 0; i < count; i++)
       tally_add_seed(sums + i, RUN, plan.per_cell,

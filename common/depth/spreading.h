@@ -133,7 +133,7 @@ TALLY_INLINE void tally_spread_at(const TallySpreadingWork *work, int x, int y) 
   const size_t at = tally_rect_index(work->cells, x, y);
   const TallySeed own = tally_seed_of_cell(work->given[at], x, y);
   float sums[TALLY_PLANE_SUMS] = {0};
-  for (int i = 0; i < work->plan.count; i++)
+  for (int i = 0; !tally_is_known(own.value) && i < work->plan.count; i++)
     tally_add_seed(sums, 1, work->plan.per_cell, own, work->plan.seeds[i]);
   work->result[at] = tally_spread_into(&work->plan, work->given[at], sums, 1);
 }

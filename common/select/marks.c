@@ -86,21 +86,32 @@ static gboolean is_under(const TallyBrushSegment *segment, double radius, double
   return x * x + y * y <= radius * radius;
 }
 
+/* The patches of a row that may be under it. A slanted segment meets few of those in its box. */
+static TallyRect patches_near(const TallyBrushSegment *segment, double radius,
+                              const TallyPatches *patches, int row) {
+  const double size = patches->patch_size, across = segment->to_x - segment->from_x,
+               down = segment->to_y - segment->from_y, top = row * size - segment->from_y;
+  const double first = down == 0 ? 0 : CLAMP((top - radius) / down, 0, 1),
+               last = down == 0 ? 1 : CLAMP((top + size + radius) / down, 0, 1);
+  const int left = (int)((segment->from_x + fmin(first * across, last * across) - radius) / size),
+            right = (int)((segment->from_x + fmax(first * across, last * across) + radius) / size);
+  return tally_rect_intersect((TallyRect){left, row, right + 1 - left, 1}, patches->bounds);
+}
+
 static void mark_by_segment(uint8_t *marks, const TallyBrushSegment *segment,
                             const TallyPatches *patches) {
   const double size = patches->patch_size, radius = fmax(segment->radius, LEAST_RADIUS * size),
                middle = (size - 1) / 2;
-  const int left = (int)((fmin(segment->from_x, segment->to_x) - radius) / size),
-            top = (int)((fmin(segment->from_y, segment->to_y) - radius) / size),
-            right = (int)((fmax(segment->from_x, segment->to_x) + radius) / size),
+  const int top = (int)((fmin(segment->from_y, segment->to_y) - radius) / size),
             bottom = (int)((fmax(segment->from_y, segment->to_y) + radius) / size);
-  const TallyRect near = tally_rect_intersect(
-      (TallyRect){left, top, right + 1 - left, bottom + 1 - top}, patches->bounds);
-  for (int y = near.y; y < near.y + near.height; y++)
+  const uint8_t mark = segment->avoids ? TALLY_AVOIDED : TALLY_WANTED;
+  for (int y = MAX(top, 0); y <= MIN(bottom, patches->bounds.height - 1); y++) {
+    const TallyRect near = patches_near(segment, radius, patches, y);
+    uint8_t *row = marks + tally_rect_index(patches->bounds, 0, y);
     for (int x = near.x; x < near.x + near.width; x++)
-      if (is_under(segment, radius, x * size + middle, y * size + middle))
-        marks[tally_rect_index(patches->bounds, x, y)] =
-            segment->avoids ? TALLY_AVOIDED : TALLY_WANTED;
+      if (row[x] != mark && is_under(segment, radius, x * size + middle, y * size + middle))
+        row[x] = mark;
+  }
 }
 
 static size_t count_wanted(const uint8_t *marks, const TallyPatches *patches) {
