@@ -36,6 +36,27 @@ static gboolean start(TallyAccelerator *accelerator, int ordinal, GError **error
   return device != NULL;
 }
 
+/* If the device cannot be had, opening the stage will say why. */
+static gboolean lacks_code(TallyAccelerator *accelerator, int ordinal, const TallyStage *stage,
+                           const TallyTile *tile) {
+  TallyDevice *device = hold_device(accelerator, ordinal, NULL);
+  if (!device)
+    return FALSE;
+  const gboolean lacks =
+      tally_cuda_want_code(device, stage, *tile, ((Backend *)accelerator)->launchers);
+  tally_device_drop(device);
+  return lacks;
+}
+
+static gboolean load(TallyAccelerator *accelerator, int ordinal, GError **error) {
+  TallyDevice *device = hold_device(accelerator, ordinal, error);
+  if (!device)
+    return FALSE;
+  const gboolean ok = tally_device_load_wanted(device, error);
+  tally_device_drop(device);
+  return ok;
+}
+
 static TallyExecutor *open_stage(TallyAccelerator *accelerator, const TallyGpuTarget *target,
                                  const TallyStage *stage, GError **error) {
   TallyDevice *device = hold_device(accelerator, target->ordinal, error);
@@ -95,8 +116,8 @@ static void free_backend(TallyAccelerator *accelerator) {
 
 static Backend *new_backend(gboolean is_guest) {
   Backend *backend = g_new0(Backend, 1);
-  backend->accelerator =
-      (TallyAccelerator){start, open_stage, allocate, release, owns, vacate, free_backend};
+  backend->accelerator = (TallyAccelerator){start,   lacks_code, load,   open_stage,  allocate,
+                                            release, owns,       vacate, free_backend};
   backend->launchers = tally_launchers;
   backend->is_guest = is_guest;
   backend->devices = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)tally_device_close);

@@ -65,6 +65,7 @@ TallyDevice *tally_device_open(int ordinal, gboolean as_guest, GError **error) {
       !TALLY_CUDA(device->driver, error, primary_ctx_retain, &device->context, device->handle))
     return NULL;
   g_mutex_init(&device->lock);
+  g_mutex_init(&device->loading);
   g_cond_init(&device->ring_returned);
   device->modules = g_hash_table_new(NULL, NULL);
   device->functions = g_hash_table_new(g_str_hash, g_str_equal);
@@ -108,37 +109,87 @@ gboolean tally_device_owns(const TallyDevice *device, const void *address) {
   return !entered || ordinal == device->ordinal;
 }
 
-static CUfunction load_function(TallyDevice *device, const void *image, const char *name,
-                                GError **error) {
-  const TallyDriver *cu = device->driver;
-  CUmodule module = g_hash_table_lookup(device->modules, image);
-  CUfunction function;
-  const CUresult loaded = module ? CUDA_SUCCESS : cu->module_load_data(&module, image);
+static void *look_up(TallyDevice *device, GHashTable *table, const void *key) {
+  g_mutex_lock(&device->lock);
+  void *value = g_hash_table_lookup(table, key);
+  g_mutex_unlock(&device->lock);
+  return value;
+}
+
+static void enter_in(TallyDevice *device, GHashTable *table, const void *key, void *value) {
+  g_mutex_lock(&device->lock);
+  g_hash_table_insert(table, (void *)key, value);
+  g_mutex_unlock(&device->lock);
+}
+
+static CUmodule load_module(TallyDevice *device, const void *image, GError **error) {
+  CUmodule module;
+  const CUresult loaded = device->driver->module_load_data(&module, image);
   if (loaded == CUDA_ERROR_INVALID_IMAGE && !*(const char *)image) {
     tally_set_error(error, TALLY_ERROR_NO_DEVICE,
                     _("This Tally was built without nvcc, so it has no kernels for the %s"),
                     device->info.name);
     return NULL;
   }
-  if (!tally_driver_check(cu, loaded, "module_load_data", error))
+  if (!tally_driver_check(device->driver, loaded, "module_load_data", error))
     return NULL;
-  g_hash_table_insert(device->modules, (void *)image, module);
-  if (!TALLY_CUDA(cu, error, module_get_function, &function, module, name) ||
-      !TALLY_CUDA(cu, error, func_set_attribute, function,
-                  CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, device->info.shared_bytes))
-    return NULL;
-  g_debug("Loaded kernel %s", name);
-  g_hash_table_insert(device->functions, (void *)g_intern_string(name), function);
-  return function;
+  enter_in(device, device->modules, image, module);
+  return module;
+}
+
+static CUmodule module_of(TallyDevice *device, const void *image, GError **error) {
+  g_mutex_lock(&device->loading);
+  CUmodule module = look_up(device, device->modules, image);
+  if (!module)
+    module = load_module(device, image, error);
+  g_mutex_unlock(&device->loading);
+  return module;
+}
+
+gboolean tally_device_want(TallyDevice *device, const void *image) {
+  g_mutex_lock(&device->lock);
+  const gboolean lacks = !g_hash_table_lookup(device->modules, image);
+  if (lacks)
+    g_hash_table_insert(device->modules, (void *)image, NULL);
+  g_mutex_unlock(&device->lock);
+  return lacks;
+}
+
+static const void *next_wanted(TallyDevice *device) {
+  const void *wanted = NULL;
+  GHashTableIter modules;
+  g_mutex_lock(&device->lock);
+  g_hash_table_iter_init(&modules, device->modules);
+  for (void *image, *module; g_hash_table_iter_next(&modules, &image, &module);)
+    if (!module)
+      wanted = image;
+  g_mutex_unlock(&device->lock);
+  return wanted;
+}
+
+gboolean tally_device_load_wanted(TallyDevice *device, GError **error) {
+  if (!tally_device_enter(device, error))
+    return FALSE;
+  const void *image = next_wanted(device);
+  while (image && module_of(device, image, error))
+    image = next_wanted(device);
+  tally_device_leave(device);
+  return !image;
 }
 
 CUfunction tally_device_function(TallyDevice *device, const void *image, const char *name,
                                  GError **error) {
-  g_mutex_lock(&device->lock);
-  CUfunction function = g_hash_table_lookup(device->functions, name);
-  if (!function)
-    function = load_function(device, image, name, error);
-  g_mutex_unlock(&device->lock);
+  CUfunction function = look_up(device, device->functions, name);
+  if (function)
+    return function;
+  const TallyDriver *cu = device->driver;
+  CUmodule module = module_of(device, image, error);
+  if (!module || !TALLY_CUDA(cu, error, module_get_function, &function, module, name) ||
+      !TALLY_CUDA(cu, error, func_set_attribute, function,
+                  CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, device->info.shared_bytes))
+    return NULL;
+  g_debug("Loaded kernel %s", name);
+  enter_in(device, device->functions, g_intern_string(name), function);
   return function;
 }
 
@@ -248,13 +299,15 @@ void tally_device_close(TallyDevice *device) {
   GHashTableIter modules;
   g_hash_table_iter_init(&modules, device->modules);
   for (void *module; g_hash_table_iter_next(&modules, NULL, &module);)
-    cu->module_unload(module);
+    if (module)
+      cu->module_unload(module);
   if (entered)
     tally_device_leave(device);
   cu->primary_ctx_release(device->handle);
   g_hash_table_unref(device->modules);
   g_hash_table_unref(device->functions);
   g_cond_clear(&device->ring_returned);
+  g_mutex_clear(&device->loading);
   g_mutex_clear(&device->lock);
   g_free(device);
 }

@@ -37,7 +37,8 @@ typedef struct {
   CUdevice handle;
   CUcontext context;
   GMutex lock;
-  GHashTable *modules;   /* by image */
+  GMutex loading;        /* held for as long as a module takes, and before `lock` */
+  GHashTable *modules;   /* by image; NULL for one that is wanted */
   GHashTable *functions; /* by name */
   int holders;           /* atomic; it may be closed only while there are none */
   int rings_lent;
@@ -62,6 +63,11 @@ void tally_device_leave(const TallyDevice *device);
 void *tally_device_allocate(const TallyDevice *device, size_t size, GError **error);
 void tally_device_release(const TallyDevice *device, void *memory);
 gboolean tally_device_owns(const TallyDevice *device, const void *address);
+
+/* Whether that fatbin has yet to be loaded. If so, it is among those that the next call loads,
+ * which enters and leaves by itself. */
+gboolean tally_device_want(TallyDevice *device, const void *image);
+gboolean tally_device_load_wanted(TallyDevice *device, GError **error);
 
 /* Loads the fatbin and finds the kernel, the first time that each is wanted. */
 CUfunction tally_device_function(TallyDevice *device, const void *image, const char *name,

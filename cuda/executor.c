@@ -9,6 +9,7 @@ typedef struct {
   const TallyStage *stage;
   TallyGpuTarget target;
   const TallySlot *previous;
+  size_t sent; /* of the inputs of the tile that is being filled */
 } CudaExecutor;
 
 static gboolean report(const TallyQueue *queue, GError **error) {
@@ -22,9 +23,8 @@ static gboolean result_stays(const TallyStage *stage) {
 }
 
 /* Reads the inputs that are on the GPU, runs the stage, and writes to a sink that is there. */
-static void launch_tile(CudaExecutor *cuda, const TallySlot *slot, TallyTile tile) {
-  TallyQueue *queue = &cuda->queue;
-  const TallyStage *stage = cuda->stage;
+static void launch_tile(TallyQueue *queue, const TallyStage *stage, const TallySlot *slot,
+                        TallyTile tile) {
   tally_queue_begin(queue, slot);
   for (int i = 0; stage->inputs[0]->gpu_reader && i < TALLY_MAX_INPUTS; i++)
     tile.inputs[i] = tally_queue_pixels(queue, stage->inputs[i], tile.pixels);
@@ -37,6 +37,23 @@ static void launch_tile(CudaExecutor *cuda, const TallySlot *slot, TallyTile til
     const TallyCopy copy = tally_block_copy(&block, stage->output.sink->layout);
     tally_launch_copy(queue, &copy);
   }
+}
+
+/* The buffer's address is never followed, and only has to be other than NULL. */
+static void measure_tile(TallyQueue *queue, const TallyStage *stage, TallyTile tile) {
+  tally_tile_place(stage, &tile, tally_buffer_at(&(TallyBuffer){0}, TALLY_DEVICE_ALIGNMENT));
+  launch_tile(queue, stage, NULL, tile);
+}
+
+gboolean tally_cuda_want_code(TallyDevice *device, const TallyStage *stage, TallyTile tile,
+                              const TallyLauncher *const *launchers) {
+  TallyQueue queue;
+  TallyRing empty = {0};
+  tally_queue_init(&queue, device, &empty, launchers);
+  queue.only_wants = TRUE;
+  measure_tile(&queue, stage, tile);
+  tally_queue_clear(&queue);
+  return queue.lacks_code;
 }
 
 static gboolean wait_for_all(const CudaExecutor *cuda, GError **error) {
@@ -64,14 +81,27 @@ static gboolean prepare(TallyExecutor *executor, int index, TallyTile *tile, GEr
   TallyQueue *queue = &cuda->queue;
   TallySlot *slot = &queue->ring->slots[index];
   const size_t size = tally_tile_place(cuda->stage, tile, NULL);
-  if (tally_reserve_pinned(queue->device, &slot->pinned, size + TALLY_READ_BYTES, &queue->error) &&
+  measure_tile(queue, cuda->stage, *tile);
+  if (reserve_shared_buffers(cuda) &&
+      tally_reserve_pinned(queue->device, &slot->pinned, size + TALLY_READ_BYTES, &queue->error) &&
       tally_reserve_on_device(queue->device, &slot->on_device, size, &queue->error))
     tally_tile_place(cuda->stage, tile, slot->pinned.memory);
   return report(queue, error);
 }
 
-static size_t bytes_between(const void *start, const void *end) {
-  return (size_t)((const char *)end - (const char *)start);
+static CUstream stream_of(const CudaExecutor *cuda, const TallySlot *slot) {
+  return cuda->target.has_stream ? cuda->target.stream : slot->stream;
+}
+
+static void send_inputs(TallyExecutor *executor, int index, const void *end) {
+  CudaExecutor *cuda = (CudaExecutor *)executor;
+  const TallySlot *slot = &cuda->queue.ring->slots[index];
+  const size_t filled = (size_t)((const char *)end - (const char *)slot->pinned.memory);
+  if (filled > cuda->sent)
+    (void)TALLY_QUEUE_CALL(
+        &cuda->queue, memcpy_to_device, tally_buffer_at(&slot->on_device, cuda->sent),
+        tally_buffer_at(&slot->pinned, cuda->sent), filled - cuda->sent, stream_of(cuda, slot));
+  cuda->sent = filled;
 }
 
 static gboolean submit(TallyExecutor *executor, int index, const TallyTile *tile, GError **error) {
@@ -81,22 +111,16 @@ static gboolean submit(TallyExecutor *executor, int index, const TallyTile *tile
   const TallySlot *slot = &queue->ring->slots[index];
   TallyTile on_device = *tile;
   tally_tile_place(stage, &on_device, slot->on_device.memory);
-  launch_tile(cuda, NULL, on_device);
-  if (!reserve_shared_buffers(cuda))
-    return report(queue, error);
-
-  const size_t upload = bytes_between(slot->pinned.memory, tile->summary),
-               download = result_stays(stage) ? 0 : tally_tile_size(stage->result, tile);
-  CUstream stream = queue->stream = cuda->target.has_stream ? cuda->target.stream : slot->stream;
+  const size_t download = result_stays(stage) ? 0 : tally_tile_size(stage->result, tile);
+  CUstream stream = queue->stream = stream_of(cuda, slot);
+  send_inputs(executor, index, tile->summary);
+  cuda->sent = 0;
   tally_queue_upload_tables(queue);
-  if (upload > 0)
-    (void)TALLY_QUEUE_CALL(queue, memcpy_to_device, slot->on_device.memory, slot->pinned.memory,
-                           upload, stream);
   if (cuda->previous && !cuda->target.has_stream)
     (void)TALLY_QUEUE_CALL(queue, stream_wait_event, stream, cuda->previous->computed, 0);
   cuda->previous = slot;
   (void)TALLY_QUEUE_CALL(queue, event_record, slot->started, stream);
-  launch_tile(cuda, slot, on_device);
+  launch_tile(queue, stage, slot, on_device);
   (void)TALLY_QUEUE_CALL(queue, event_record, slot->computed, stream);
   if (stage->summary > 0)
     (void)TALLY_QUEUE_CALL(queue, memcpy_to_host, tile->summary, on_device.summary, stage->summary,
@@ -142,6 +166,7 @@ TallyExecutor *tally_cuda_executor_new(TallyDevice *device, const TallyGpuTarget
   *cuda = (CudaExecutor){.executor = {.slots = TALLY_MAX_SLOTS,
                                       .device = device->info.name,
                                       .prepare = prepare,
+                                      .send = send_inputs,
                                       .submit = submit,
                                       .wait = wait_for_tile,
                                       .close = close_executor},

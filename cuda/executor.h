@@ -10,3 +10,7 @@
 TallyExecutor *tally_cuda_executor_new(TallyDevice *device, const TallyGpuTarget *target,
                                        const TallyStage *stage,
                                        const TallyLauncher *const *launchers, GError **error);
+
+/* Has the device want the modules that measuring such a tile shows it to lack. TRUE if any. */
+gboolean tally_cuda_want_code(TallyDevice *device, const TallyStage *stage, TallyTile tile,
+                              const TallyLauncher *const *launchers);

@@ -19,6 +19,8 @@ struct TallyQueue {
   int launch_microseconds;
   const TallyLauncher *const *launchers;
   const TallySlot *slot; /* NULL while a launcher is only being measured */
+  gboolean only_wants;   /* and then it may note the modules that are lacking, and load none */
+  gboolean lacks_code;
   CUstream stream;
   size_t scratch_used, tables_used;
   GArray *tables;

@@ -64,7 +64,9 @@ void tally_queue_read(TallyQueue *queue, void *host, const void *device, size_t 
 
 void tally_queue_launch(TallyQueue *queue, const void *module, const char *kernel, TallyGrid grid,
                         const void *arguments) {
-  if (queue->error || grid.blocks_x == 0)
+  if (queue->only_wants)
+    queue->lacks_code |= tally_device_want(queue->device, module);
+  if (queue->only_wants || queue->error || grid.blocks_x == 0)
     return;
   CUfunction function = tally_device_function(queue->device, module, kernel, &queue->error);
   void *parameters[] = {(void *)arguments};

@@ -142,6 +142,9 @@ typedef struct {
   /* For planning: a plan whose inputs have not changed since. If they are this one's too, what it
    * has made of them is not made again. It may be freed afterwards. */
   const TallyPlan *earlier;
+  /* Called on the calling thread as soon as the call is expected to take a minute or more, with the
+   * seconds that are left; again if that proves far off. Anything but 0 cancels the call. */
+  int (*forecast)(void *user, double seconds);
 } TallyControl;
 
 /* Copies an array into memory of the library's own, packed row by row. */

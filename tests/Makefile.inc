@@ -46,6 +46,11 @@ SUFFIXES += .host
 
 check_PROGRAMS += tests/engine/jobs tests/engine/faults tests/engine/options tests/tools/option-list tests/tools/option-reference
 
+check_PROGRAMS += tests/engine/devices
+tests_engine_devices_SOURCES = \
+  tests/engine/devices.c tests/engine/simulation.c tests/engine/simulation.h \
+  tests/library/glib-locks.c
+
 check_PROGRAMS += tests/golden/print-digests
 tests_golden_print_digests_SOURCES = tests/golden/print-digests.c $(GOLDEN_FILES)
 update-digests: tests/golden/print-digests
@@ -75,7 +80,7 @@ EXTRA_DIST += tests/fuzz/inputs
 
 EMULATED_TESTS = \
   tests/conformance.emulated tests/engine/faults.emulated tests/write-conflicts.emulated \
-  tests/engine/jobs.emulated tests/fuzz/filters.emulated
+  tests/engine/devices.emulated tests/engine/jobs.emulated tests/fuzz/filters.emulated
 $(EMULATED_TESTS): tests/emulator/libcuda.so.1
 	@touch $@
 CLEANFILES += $(EMULATED_TESTS)

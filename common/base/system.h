@@ -29,6 +29,10 @@ gboolean tally_thread_start(pthread_t *thread, void *(*run)(void *), void *data)
 void tally_watch_forks(void (*in_child)(void *data), void *data);
 void tally_unwatch_forks(void *data);
 
+/* Has `exit` end the process once its files are flushed, without the handlers that it has so far.
+ */
+void tally_skip_exit_handlers(void);
+
 int tally_process_id(void);
 
 /* A clock that is very quick to read, and right to a few milliseconds. */

@@ -1,6 +1,7 @@
 #include "common/engine/engine.h"
 
 #include "common/base/error.h"
+#include "common/engine/background.h"
 
 /* About what starting CUDA takes. The CPU works meanwhile, so starting early loses little. */
 #define START_SECONDS 0.4
@@ -8,14 +9,17 @@
 #define LONGEST_PAUSE_SECONDS 0.2
 #define FIRST_REST_SECONDS 5
 #define MOST_DOUBLINGS 7
+#define LOADING_GLANCE_MICROSECONDS 250
 
 struct TallyEngine {
   TallyAccelerator *accelerator;
   TallyPool *pool;
+  TallyRates *rates;
+  double (*clock)(void);
   GMutex lock;
-  enum { UNTRIED, STARTING, TRIED } start;
-  gboolean has_starter;
-  pthread_t starter;
+  TallyBackground starter, loader;
+  gboolean tried;
+  double loading_since;
   int ordinal;
   double expected_seconds, patience_seconds, first_rest_seconds;
   gint64 full_since; /* or 0 */
@@ -30,14 +34,20 @@ struct TallyEngine {
 static void forget_gpu_in_child(void *data) {
   TallyEngine *engine = data;
   g_mutex_init(&engine->lock);
-  engine->start = UNTRIED;
-  engine->has_starter = engine->started = FALSE;
+  engine->starter = engine->loader = (TallyBackground){0};
+  engine->tried = engine->started = FALSE;
+}
+
+static double real_seconds(void) {
+  return (double)g_get_monotonic_time() / G_USEC_PER_SEC;
 }
 
 TallyEngine *tally_engine_new(TallyAccelerator *accelerator) {
   TallyEngine *engine = g_new(TallyEngine, 1);
   *engine = (TallyEngine){.accelerator = accelerator,
                           .pool = tally_pool_new(),
+                          .rates = tally_rates_new(),
+                          .clock = real_seconds,
                           .patience_seconds = PATIENCE_SECONDS,
                           .first_rest_seconds = FIRST_REST_SECONDS};
   g_mutex_init(&engine->lock);
@@ -49,9 +59,10 @@ void tally_engine_free(TallyEngine *engine) {
   if (!engine)
     return;
   tally_unwatch_forks(engine);
-  if (engine->has_starter)
-    pthread_join(engine->starter, NULL);
+  tally_background_join(&engine->starter);
+  tally_background_join(&engine->loader);
   tally_pool_free(engine->pool);
+  tally_rates_free(engine->rates);
   engine->accelerator->free(engine->accelerator);
   g_bytes_unref(engine->remembered_key);
   g_bytes_unref(engine->remembered);
@@ -60,12 +71,32 @@ void tally_engine_free(TallyEngine *engine) {
   g_free(engine);
 }
 
+/* Exit handlers would pull the driver from under the thread, so they are left out too. */
+void tally_engine_free_before_exit(TallyEngine *engine) {
+  if (engine && tally_engine_gpu_is_coming(engine))
+    tally_skip_exit_handlers();
+  else
+    tally_engine_free(engine);
+}
+
 TallyAccelerator *tally_engine_accelerator(TallyEngine *engine) {
   return engine->accelerator;
 }
 
 TallyPool *tally_engine_pool(TallyEngine *engine) {
   return engine->pool;
+}
+
+TallyRates *tally_engine_rates(TallyEngine *engine) {
+  return engine->rates;
+}
+
+double tally_engine_seconds(const TallyEngine *engine) {
+  return engine->clock();
+}
+
+void tally_engine_set_clock(TallyEngine *engine, double (*seconds)(void)) {
+  engine->clock = seconds;
 }
 
 void tally_engine_remember(TallyEngine *engine, GBytes *key, GBytes *table) {
@@ -94,37 +125,70 @@ void tally_engine_await_gpu(TallyEngine *engine) {
     tally_engine_give_up(engine, error);
 }
 
-static void *start_in_background(void *data) {
-  TallyEngine *engine = data;
+static void start_gpu(void *engine) {
   tally_engine_await_gpu(engine);
-  g_mutex_lock(&engine->lock);
-  engine->start = TRIED;
-  g_mutex_unlock(&engine->lock);
-  return NULL;
 }
 
 void tally_engine_warm_up(TallyEngine *engine, int ordinal) {
   g_mutex_lock(&engine->lock);
-  if (engine->start == UNTRIED) {
-    if (engine->has_starter)
-      pthread_join(engine->starter, NULL);
+  if (!engine->tried) {
     g_atomic_int_set(&engine->ordinal, ordinal);
-    engine->has_starter = tally_thread_start(&engine->starter, start_in_background, engine);
-    engine->start = engine->has_starter ? STARTING : UNTRIED;
+    engine->tried = tally_background_start(&engine->starter, start_gpu, engine);
   }
   g_mutex_unlock(&engine->lock);
 }
 
+static void load_code(void *data) {
+  TallyEngine *engine = data;
+  g_autoptr(GError) error = NULL;
+  if (engine->accelerator->load(engine->accelerator, 0, &error))
+    return;
+  if (tally_error_is_full_gpu(error))
+    engine->accelerator->vacate(engine->accelerator, 0);
+  tally_engine_give_up(engine, error);
+}
+
+/* No work goes to the GPU meanwhile, since the driver may hold it up until it has compiled. */
+gboolean tally_engine_has_code(TallyEngine *engine, const TallyStage *stage,
+                               const TallyTile *tile) {
+  if (tally_background_is_running(&engine->loader))
+    return FALSE;
+  if (!engine->accelerator->lacks_code(engine->accelerator, 0, stage, tile))
+    return TRUE;
+  g_mutex_lock(&engine->lock);
+  engine->loading_since = real_seconds();
+  const gboolean loads = tally_background_is_running(&engine->loader) ||
+                         tally_background_start(&engine->loader, load_code, engine);
+  g_mutex_unlock(&engine->lock);
+  return !loads;
+}
+
+gboolean tally_engine_await_code(TallyEngine *engine, double patience_seconds) {
+  if (!tally_background_is_running(&engine->loader))
+    return TRUE;
+  g_mutex_lock(&engine->lock);
+  const gboolean waits = real_seconds() - engine->loading_since < patience_seconds;
+  g_mutex_unlock(&engine->lock);
+  if (waits)
+    g_usleep(LOADING_GLANCE_MICROSECONDS);
+  return waits;
+}
+
+gboolean tally_engine_gpu_is_coming(TallyEngine *engine) {
+  return tally_background_is_running(&engine->starter) ||
+         tally_background_is_running(&engine->loader);
+}
+
 /* With the lock held. */
 static gboolean end_rest(TallyEngine *engine) {
-  if (!tally_error_is_gpu_failure(engine->problem) || engine->start == STARTING)
+  if (!tally_error_is_gpu_failure(engine->problem) || tally_engine_gpu_is_coming(engine))
     return FALSE;
   const double rested = (double)(g_get_monotonic_time() - engine->problem_since) / G_USEC_PER_SEC;
   if (rested < ldexp(engine->first_rest_seconds, MIN(engine->failures - 1, MOST_DOUBLINGS)))
     return FALSE;
   g_clear_error(&engine->problem);
   g_atomic_int_set(&engine->started, FALSE);
-  engine->start = UNTRIED;
+  engine->tried = FALSE;
   return TRUE;
 }
 

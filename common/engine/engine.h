@@ -2,6 +2,7 @@
 #pragma once
 
 #include "common/engine/executor.h"
+#include "common/engine/rates.h"
 
 typedef struct TallyEngine TallyEngine;
 
@@ -10,8 +11,17 @@ TallyEngine *tally_engine_new(TallyAccelerator *accelerator);
 void tally_engine_free(TallyEngine *engine);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TallyEngine, tally_engine_free)
 
+/* Freeing waits for a GPU that is starting or loading. A program that is about to end calls this
+ * instead, and then neither this nor its exit waits. */
+void tally_engine_free_before_exit(TallyEngine *engine);
+
 TallyAccelerator *tally_engine_accelerator(TallyEngine *engine);
 TallyPool *tally_engine_pool(TallyEngine *engine);
+TallyRates *tally_engine_rates(TallyEngine *engine);
+
+/* The clock by which work is timed. Tests bring their own. */
+double tally_engine_seconds(const TallyEngine *engine);
+void tally_engine_set_clock(TallyEngine *engine, double (*seconds)(void));
 
 /* Keeps one table from plan to plan, such as was slow to build and is likely to be wanted again.
  * Recalling gives a new reference, or NULL if the key is another. */
@@ -27,6 +37,16 @@ gboolean tally_engine_expect(TallyEngine *engine, double cpu_seconds);
 
 /* Returns once the GPU has started or has failed to. */
 void tally_engine_await_gpu(TallyEngine *engine);
+
+/* For device=auto, once the GPU is ready: FALSE while code is being loaded in the background. It
+ * sets that going if such a tile needs any. */
+gboolean tally_engine_has_code(TallyEngine *engine, const TallyStage *stage, const TallyTile *tile);
+
+/* Waits a moment for that loading to end. FALSE once it has gone on for this long. */
+gboolean tally_engine_await_code(TallyEngine *engine, double patience_seconds);
+
+/* Whether it is starting or loading in the background. */
+gboolean tally_engine_gpu_is_coming(TallyEngine *engine);
 
 /* For device=cuda, when the GPU is full: pauses for another program to free some of it. FALSE once
  * that has gone on for the engine's patience, and then until the GPU has had room again. */

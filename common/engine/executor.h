@@ -11,8 +11,11 @@ struct TallyExecutor {
   gboolean in_place;     /* a tile's inputs and result may be any of the host's memory */
   const char *device;    /* its name, for people */
   double kernel_seconds; /* spent computing the tiles waited for, transfers left out */
-  /* Points the tile's inputs and result at the slot's buffers, for the caller to fill. */
+  /* Finds all the memory that the tile needs, and points its inputs and result at the slot's
+   * buffers, for the caller to fill. */
   gboolean (*prepare)(TallyExecutor *executor, int slot, TallyTile *tile, GError **error);
+  /* Starts sending the slot's inputs, which are filled as far as `end`. NULL on the CPU. */
+  void (*send)(TallyExecutor *executor, int slot, const void *end);
   /* Starts the tile, which stays in place until it has been waited for. */
   gboolean (*submit)(TallyExecutor *executor, int slot, const TallyTile *tile, GError **error);
   gboolean (*wait)(TallyExecutor *executor, int slot, GError **error);
@@ -40,6 +43,12 @@ typedef struct TallyAccelerator TallyAccelerator;
 struct TallyAccelerator {
   /* Slow the first time for each device, and safe to call from any thread. */
   gboolean (*start)(TallyAccelerator *accelerator, int ordinal, GError **error);
+  /* Whether a started device lacks the code that such a tile begins with. `load` then loads all
+   * that was found lacking, which takes seconds if the driver has to compile it. A stage that is
+   * opened loads for itself whatever it still lacks. */
+  gboolean (*lacks_code)(TallyAccelerator *accelerator, int ordinal, const TallyStage *stage,
+                         const TallyTile *tile);
+  gboolean (*load)(TallyAccelerator *accelerator, int ordinal, GError **error);
   TallyExecutor *(*open)(TallyAccelerator *accelerator, const TallyGpuTarget *target,
                          const TallyStage *stage, GError **error);
   void *(*allocate)(TallyAccelerator *accelerator, int ordinal, size_t size, GError **error);

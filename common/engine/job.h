@@ -19,13 +19,15 @@ typedef struct {
   gboolean (*takes_output)(void *context, const char *name);
   void (*poll)(void *context); /* several times a second, so that it can set `cancelled` */
   gboolean keeps_unmoved;      /* it needs no picture from a transform that moves nothing */
+  /* The seconds that a job has left, once that is a minute or more; again if that was far off. */
+  void (*forecast)(void *context, double seconds);
 } TallyFrontEnd;
 
 /* For tests and benchmarks. None of these changes a result. */
 typedef struct {
   gboolean reference; /* run the plain reference on the CPU */
   int tile_width, tile_height;
-  gboolean small_work_on_gpu; /* under device=auto, once it has started */
+  gboolean prefers_gpu; /* under device=auto, once it has started, however small or slow */
 } TallyOverrides;
 
 typedef struct {
@@ -89,6 +91,7 @@ struct TallyJob {
   int threads;
   size_t memory;
   double progress_from, progress_to;
+  double forecast_end; /* by the engine's clock, or 0 */
 };
 
 /* Borrows the engine, options and source. */

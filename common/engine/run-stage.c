@@ -1,122 +1,25 @@
-/* Feeds a stage's tiles to a backend, and changes backend when device=auto calls for it. */
+/* Chooses a stage's backend, and changes it when device=auto calls for that. */
 #include "common/base/error.h"
 #include "common/base/i18n.h"
-#include "common/engine/job.h"
-#include "common/engine/tiling.h"
+#include "common/engine/run-tiles.h"
 #include "common/options/shared-params.h"
 
 /* Below this, launching and copying cost more than a GPU that has started can save. */
 #define LEAST_GPU_SECONDS 0.002
+#define USUAL_LOADING_SECONDS 0.05
 /* Waking a thread for less than this takes longer than it saves. */
 #define LEAST_THREAD_NANOSECONDS 1e5
 
-typedef struct {
-  TallyJob *job;
-  const TallyStage *stage;
-  TallyTiling tiling;
-  TallyTile tiles[TALLY_MAX_SLOTS];
-  gboolean delivered_in_place[TALLY_MAX_SLOTS];
-  TallyRect last_delivered; /* a new backend resumes from here, so no cell counts twice */
-  size_t cells_left;
-  gboolean wants_gpu;
-} StageRun;
-
-static gboolean start_tile(StageRun *run, TallyExecutor *executor, int slot, GError **error) {
-  TallyTile *tile = &run->tiles[slot];
-  if (!tally_job_check_cancelled(run->job, error) ||
-      !executor->prepare(executor, slot, tile, error))
-    return FALSE;
-  for (int i = 0; i < TALLY_MAX_INPUTS; i++) {
-    TallySource *source = run->stage->inputs[i];
-    if (source && source->pixels && executor->in_place && tile->pixels.width == source->info.width)
-      tile->inputs[i] = (const char *)source->pixels +
-                        tally_pixel_size(&source->info) * tile->pixels.width * tile->pixels.y;
-    else if (source && !source->gpu_reader &&
-             !source->read(source, tile->pixels, (void *)tile->inputs[i], error))
-      return FALSE;
-  }
-  run->delivered_in_place[slot] = executor->in_place && tally_tile_aim_at_sink(run->stage, tile);
-  return executor->submit(executor, slot, tile, error);
-}
-
-static gboolean write_tile(const StageRun *run, int slot, GError **error) {
-  TallySink *sink = run->stage->output.sink;
-  if (!sink || sink->on_gpu || run->delivered_in_place[slot])
-    return TRUE;
-  const TallyBlock block = tally_tile_block(run->stage, &run->tiles[slot]);
-  return sink->write(sink, &block, error);
-}
-
-static gboolean deliver_tile(StageRun *run, TallyExecutor *executor, int slot, GError **error) {
-  const TallyJob *job = run->job;
-  const TallyStage *stage = run->stage;
-  if (!executor->wait(executor, slot, error) || !tally_job_check_cancelled(job, error) ||
-      !write_tile(run, slot, error) ||
-      (stage->collect && !stage->collect(stage->collector, &run->tiles[slot], error)))
-    return FALSE;
-  run->last_delivered = run->tiles[slot].cells;
-  run->cells_left -= tally_rect_area(run->last_delivered);
-  const double done = 1 - (double)run->cells_left / (double)tally_rect_area(stage->area);
-  if (job->front.progress)
-    job->front.progress(job->front.context,
-                        job->progress_from + done * (job->progress_to - job->progress_from));
-  return TRUE;
-}
-
-static gboolean pump_tiles(StageRun *run, TallyExecutor *executor, gboolean until_gpu,
-                           GError **error) {
-  TallyTile next = tally_tiling_next(&run->tiling, run->last_delivered);
-  for (gint64 started = 0, delivered = 0;;) {
-    const gboolean more =
-        tally_rect_area(next.cells) > 0 && !(until_gpu && tally_engine_gpu_ready(run->job->engine));
-    if (more && started - delivered < executor->slots) {
-      const int slot = (int)(started++ % executor->slots);
-      run->tiles[slot] = next;
-      next = tally_tiling_next(&run->tiling, next.cells);
-      if (!start_tile(run, executor, slot, error))
-        return FALSE;
-    } else if (started == delivered) {
-      return TRUE;
-    } else if (!deliver_tile(run, executor, (int)(delivered++ % executor->slots), error)) {
-      return FALSE;
-    }
-  }
-}
-
-static void add_timing(TallyJob *job, const char *stage, const TallyExecutor *executor,
-                       double seconds) {
-  guint i = 0;
-  const TallyTiming *timings = (const TallyTiming *)job->timings->data;
-  while (i < job->timings->len && !(g_str_equal(timings[i].stage, stage) &&
-                                    g_str_equal(timings[i].device, executor->device)))
-    i++;
-  if (i == job->timings->len)
-    g_array_append_vals(job->timings, &(TallyTiming){stage, g_strdup(executor->device), 0, 0}, 1);
-  g_array_index(job->timings, TallyTiming, i).seconds += seconds;
-  g_array_index(job->timings, TallyTiming, i).kernel_seconds += executor->kernel_seconds;
-}
-
-static gboolean run_and_close(StageRun *run, TallyExecutor *executor, gboolean until_gpu,
-                              GError **error) {
-  const gint64 start = g_get_monotonic_time();
-  const size_t before = run->cells_left;
-  const gboolean ok = pump_tiles(run, executor, until_gpu, error);
-  if (run->cells_left < before)
-    add_timing(run->job, run->stage->name, executor,
-               (double)(g_get_monotonic_time() - start) / G_USEC_PER_SEC);
-  executor->close(executor);
-  return ok;
-}
-
-static gboolean is_one_tile(const StageRun *run) {
+static gboolean is_one_tile(const TallyStageRun *run) {
   return (size_t)run->tiling.width * run->tiling.height >= run->cells_left;
 }
 
-static gboolean run_on_cpu(StageRun *run, GError **error) {
+static gboolean run_on_cpu(TallyStageRun *run, GError **error) {
   const TallyJob *job = run->job;
   TallyExecutor *cpu = tally_cpu_executor_new(run->stage, run->tiling.threads, !is_one_tile(run),
                                               job->overrides.reference, job->front.cancelled);
-  return run_and_close(run, cpu, run->wants_gpu, error);
+  run->on_gpu = FALSE;
+  return tally_run_tiles(run, cpu, tally_engine_seconds(job->engine), error);
 }
 
 /* Worth doing before any wait for the GPU to start. */
@@ -129,12 +32,14 @@ static gboolean touch_inputs(const TallyStage *stage, GError **error) {
 
 /* A card that is short of memory gets smaller tiles. Even one tile is worth a second try, since a
  * failure frees what earlier work left behind. */
-static gboolean run_on_gpu(StageRun *run, const TallyGpuTarget *target, GError **error) {
+static gboolean run_on_gpu(TallyStageRun *run, const TallyGpuTarget *target, GError **error) {
   TallyAccelerator *accelerator = tally_engine_accelerator(run->job->engine);
+  run->on_gpu = TRUE;
   for (gboolean first_try = TRUE;; first_try = FALSE) {
     g_autoptr(GError) problem = NULL;
+    const double since = tally_engine_seconds(run->job->engine);
     TallyExecutor *gpu = accelerator->open(accelerator, target, run->stage, &problem);
-    if (gpu && run_and_close(run, gpu, FALSE, &problem))
+    if (gpu && tally_run_tiles(run, gpu, since, &problem))
       return TRUE;
     const gboolean full = tally_error_is_full_gpu(problem);
     if (full && (tally_tiling_shrink(&run->tiling) || first_try))
@@ -148,7 +53,7 @@ static gboolean run_on_gpu(StageRun *run, const TallyGpuTarget *target, GError *
 }
 
 /* With no CPU to turn to, a full card is waited for. */
-static gboolean insist_on_gpu(StageRun *run, const TallyGpuTarget *target, GError **error) {
+static gboolean insist_on_gpu(TallyStageRun *run, const TallyGpuTarget *target, GError **error) {
   TallyEngine *engine = run->job->engine;
   const TallyTiling planned = run->tiling;
   g_autoptr(GError) problem = NULL;
@@ -175,13 +80,41 @@ static void tell_of_failure(const TallyJob *job) {
   }
 }
 
-/* The CPU works until the GPU is ready, and takes over again if that fails. */
-static gboolean run_automatically(StageRun *run, GError **error) {
+/* Most cards load their code in a few milliseconds, which is less than a tile takes. */
+static gboolean await_code(const TallyStageRun *run) {
+  const TallyJob *job = run->job;
+  const TallyTile tile = tally_tiling_next(&run->tiling, run->last_delivered);
+  const double half = tally_declared_seconds(run) / 2,
+               patience = is_one_tile(run) ? half : MIN(half, USUAL_LOADING_SECONDS);
+  while (!tally_engine_has_code(job->engine, run->stage, &tile)) {
+    tally_scope_poll();
+    if (!tally_job_check_cancelled(job, NULL) || !tally_engine_await_code(job->engine, patience) ||
+        !tally_engine_gpu_ready(job->engine))
+      return FALSE;
+  }
+  return TRUE;
+}
+
+static gboolean should_take_gpu(const TallyStageRun *run) {
+  return tally_engine_gpu_ready(run->job->engine) &&
+         (!run->contest || (tally_contest_favours_gpu(run->contest) && await_code(run)));
+}
+
+static gboolean changes_device(TallyStageRun *run) {
+  return run->on_gpu ? run->contest && !tally_contest_favours_gpu(run->contest)
+                     : should_take_gpu(run);
+}
+
+/* The CPU works until the GPU is ready, and takes over again if that is slower or fails. */
+static gboolean run_automatically(TallyStageRun *run, GError **error) {
   TallyEngine *engine = run->job->engine;
-  const double seconds = (double)tally_rect_area(run->stage->area) *
-                         run->stage->cpu_nanoseconds_per_cell / 1e9 / run->tiling.threads;
-  run->wants_gpu = seconds > LEAST_GPU_SECONDS || run->job->overrides.small_work_on_gpu;
-  const gboolean worth_a_start = run->wants_gpu && tally_engine_expect(engine, seconds);
+  const double seconds = tally_declared_seconds(run);
+  const gboolean prefers_gpu = run->job->overrides.prefers_gpu,
+                 wants_gpu = seconds > LEAST_GPU_SECONDS || prefers_gpu;
+  run->changes_device = wants_gpu ? changes_device : NULL;
+  if (wants_gpu && !prefers_gpu)
+    run->contest = tally_rates_contest(tally_engine_rates(engine), run->stage, run->tiling.threads);
+  const gboolean worth_a_start = wants_gpu && tally_engine_expect(engine, seconds);
   /* One tile cannot change device midway. */
   if (worth_a_start && is_one_tile(run)) {
     if (!touch_inputs(run->stage, error))
@@ -190,7 +123,7 @@ static gboolean run_automatically(StageRun *run, GError **error) {
   }
   while (run->cells_left > 0) {
     g_autoptr(GError) problem = NULL;
-    if (!run->wants_gpu || !tally_engine_gpu_ready(engine)) {
+    if (!wants_gpu || !should_take_gpu(run)) {
       if (!run_on_cpu(run, error))
         return FALSE;
     } else if (run_on_gpu(run, &(TallyGpuTarget){0}, &problem)) {
@@ -216,7 +149,7 @@ static int threads_for(const TallyJob *job, const TallyStage *stage) {
 }
 
 gboolean tally_job_run_stage(TallyJob *job, const TallyStage *stage, GError **error) {
-  StageRun run = {.job = job, .stage = stage, .cells_left = tally_rect_area(stage->area)};
+  TallyStageRun run = {.job = job, .stage = stage, .cells_left = tally_rect_area(stage->area)};
   if (run.cells_left == 0)
     return TRUE;
   if (!tally_tiling_plan(&run.tiling, stage, tally_job_memory(job), threads_for(job, stage), error))

@@ -19,6 +19,13 @@ static void show_progress(void *context, double fraction) {
   poll_caller(oversight);
 }
 
+static void give_forecast(void *context, double seconds) {
+  TallyOversight *oversight = context;
+  if (!g_atomic_int_get(&oversight->cancelled) &&
+      oversight->given.forecast(oversight->given.user, seconds) != 0)
+    g_atomic_int_set(&oversight->cancelled, TRUE);
+}
+
 static void keep_notice(void *context, const char *message) {
   tally_job_warn(((TallyOversight *)context)->job, "%s", message);
 }
@@ -35,7 +42,8 @@ gboolean tally_oversight_begin(TallyOversight *oversight, const TallyControl *co
                                .progress = watched ? show_progress : NULL,
                                .notice = keep_notice,
                                .cancelled = &oversight->cancelled,
-                               .poll = watched ? poll_caller : NULL};
+                               .poll = watched ? poll_caller : NULL,
+                               .forecast = oversight->given.forecast ? give_forecast : NULL};
   return TRUE;
 }
 

@@ -3,8 +3,9 @@
  *
  * TALLY_EMULATE_FAILURE=N:CODE makes the Nth call that can fail return CODE; with N:CODE+ every
  * later one does too, as after a lost device, and with N:CODE+K the next K. NAME:CODE fails every
- * call of that function. TALLY_EMULATE_MEMORY_KB is the device memory that is free. A release of
- * the last context aborts if anything has leaked. */
+ * call of that function. TALLY_EMULATE_MEMORY_KB is the device memory that is free. Loading a
+ * module takes TALLY_EMULATE_LOAD_SECONDS, as when the driver compiles it. A release of the last
+ * context aborts if anything has leaked. */
 #define _GNU_SOURCE
 #include "cuda/driver.h"
 #include "tests/emulator/counts.h"
@@ -187,6 +188,9 @@ EXPORTED EmulatedCounts emulated_counts(void) {
 
 EXPORTED CUresult cuModuleLoadData(CUmodule *module, const void *image G_GNUC_UNUSED) {
   OR_FAIL(in_context(__func__));
+  const char *seconds = g_getenv("TALLY_EMULATE_LOAD_SECONDS");
+  if (seconds)
+    g_usleep((gulong)(g_ascii_strtod(seconds, NULL) * G_USEC_PER_SEC));
   *module = acquire(sizeof **module, 0);
   (*module)->functions = g_ptr_array_new_with_free_func(g_free);
   return CUDA_SUCCESS;

@@ -265,6 +265,8 @@ static void test_gpu_is_tried_again(const void *unused G_GNUC_UNUSED) {
   TallyEngine *engine = tally_context_engine(context);
   tally_engine_set_first_rest(engine, 1e6);
   tally_engine_await_gpu(engine);
+  /* So that no run depends on how soon the kernels are loaded. */
+  result_of_scene(&result, scene, context, "device=cuda");
   g_setenv("TALLY_EMULATE_FAILURE", "cuLaunchKernel:719", TRUE);
   g_assert_false(run_automatically(scene, context, &result));
   g_assert_nonnull(strstr(result.report, "Continuing on the CPU"));

@@ -1,0 +1,54 @@
+#include "common/engine/background.h"
+
+#include <stdlib.h>
+
+enum { GLANCE_MICROSECONDS = 1000 };
+
+static int running_in_process;
+
+static void await_all(void) {
+  while (g_atomic_int_get(&running_in_process) > 0)
+    g_usleep(GLANCE_MICROSECONDS);
+}
+
+static void forget_all(void *unused G_GNUC_UNUSED) {
+  running_in_process = 0;
+}
+
+static void watch_forks(void) {
+  tally_watch_forks(forget_all, &running_in_process);
+}
+
+static void set_running(TallyBackground *background, gboolean running) {
+  g_atomic_int_set(&background->running, running);
+  g_atomic_int_add(&running_in_process, running ? 1 : -1);
+}
+
+static void *serve(void *data) {
+  TallyBackground *background = data;
+  background->run(background->data);
+  set_running(background, FALSE);
+  return NULL;
+}
+
+gboolean tally_background_start(TallyBackground *background, void (*run)(void *data), void *data) {
+  static pthread_once_t once = PTHREAD_ONCE_INIT;
+  pthread_once(&once, watch_forks);
+  tally_background_join(background);
+  /* Each time, since the latest handler runs first, and the driver adds its own as it goes. */
+  if (atexit(await_all) != 0)
+    return FALSE;
+  background->run = run;
+  background->data = data;
+  set_running(background, TRUE);
+  background->joinable = tally_thread_start(&background->thread, serve, background);
+  if (!background->joinable)
+    set_running(background, FALSE);
+  return background->joinable;
+}
+
+void tally_background_join(TallyBackground *background) {
+  if (background->joinable)
+    pthread_join(background->thread, NULL);
+  background->joinable = FALSE;
+}
