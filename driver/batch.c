@@ -47,9 +47,9 @@ static void tell_of_page(Batch *batch, const char *input, const TallyPageResult 
   }
 }
 
-static gboolean run_inputs(Batch *batch, TallyReporter *reporter, GError **error) {
+static gboolean run_inputs(Batch *batch, TallyEngine *engine, TallyReporter *reporter,
+                           GError **error) {
   const TallyCommand *command = batch->command;
-  g_autoptr(TallyEngine) engine = tally_engine_new(tally_cuda_new());
   tally_prepare_device(engine, command->options);
   g_autoptr(TallyPipeline) pipeline =
       tally_pipeline_new(&(TallyFileTask){command, engine, NULL, 1, show_progress, batch});
@@ -71,11 +71,13 @@ gboolean tally_batch_run(const TallyCommand *command) {
   g_autoptr(GError) error = NULL;
   g_autoptr(TallyReporter) reporter = tally_reporter_new(command, &error);
   Batch batch = {.command = command};
+  TallyEngine *engine = tally_engine_new(tally_cuda_new());
   /* A lone input that fails leaves an earlier report as it was. */
-  const gboolean ok = reporter && run_inputs(&batch, reporter, &error) &&
+  const gboolean ok = reporter && run_inputs(&batch, engine, reporter, &error) &&
                       tally_reporter_finish(reporter, command->batch || !batch.failed, &error);
   if (!ok)
     tally_say("%s", error->message);
   g_free(batch.first_range);
+  tally_engine_free_before_exit(engine);
   return ok && !batch.failed;
 }

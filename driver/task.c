@@ -1,6 +1,8 @@
 #include "driver/task.h"
 
 #include "common/base/i18n.h"
+#include "common/base/text.h"
+#include "common/engine/forecast.h"
 #include "common/engine/tiling.h"
 #include "common/straighten/params.h"
 #include "common/texture/params.h"
@@ -56,6 +58,14 @@ static void show_notice(void *context, const char *message) {
     tally_say("%s", message);
 }
 
+static void show_forecast(void *context, double seconds) {
+  const TallyFileTask *task = ((FileRun *)context)->task;
+  g_autofree char *name = tally_name_text(task->input);
+  g_autofree char *text = tally_forecast_text(seconds);
+  if (!task->command->quiet)
+    tally_say("%s: %s", name, text);
+}
+
 static void keep_results(const TallyCommand *command, TallyJob *job, TallyPageResult *result) {
   g_ptr_array_unref(result->records);
   result->records = g_ptr_array_ref(job->records);
@@ -103,7 +113,8 @@ static gboolean run_page(FileRun *run, TallyPageResult *result) {
                                .open_output = makes_pictures(run) ? open_output : NULL,
                                .progress = show_progress,
                                .notice = show_notice,
-                               .keeps_unmoved = TRUE};
+                               .keeps_unmoved = TRUE,
+                               .forecast = show_forecast};
   if (run->outputs && !tally_outputs_begin_page(run->outputs, run->input, job, run->page, error))
     return FALSE;
   if (!load_within_share(run, job, error) || !tally_maps_open(run->maps, job, run->page, error) ||

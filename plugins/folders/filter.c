@@ -220,7 +220,7 @@ static gboolean run(const char *const *arguments, GError **error) {
   Batch batch = {filter, options, string, output, replaces, tally_engine_new(tally_cuda_new()),
                  account};
   tally_folder_for_each(folder, filter_file, end_file, &batch);
-  tally_engine_free(batch.engine);
+  tally_engine_free_before_exit(batch.engine);
   return tally_account_publish(account, error);
 }
 

@@ -53,7 +53,7 @@ static gboolean run(const char *const *arguments, GError **error) {
   g_autoptr(TallyReport) report = tally_report_new(TALLY_FORMAT_CSV);
   Table table = {tally_engine_new(tally_cuda_new()), options, report, FALSE};
   tally_folder_for_each(folder, measure_file, NULL, &table);
-  tally_engine_free(table.engine);
+  tally_engine_free_before_exit(table.engine);
   g_autofree char *text = tally_report_take(report, TRUE);
   return !table.has_rows ||
          (g_file_set_contents(file->draft, text, -1, error) && tally_new_file_publish(file, error));

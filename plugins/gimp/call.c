@@ -59,7 +59,7 @@ gboolean tally_call_parse(TallyCall *call, const char *string, GError **error) {
 void tally_call_clear(TallyCall *call) {
   g_free(call->last_values);
   tally_options_free(call->options);
-  tally_engine_free(call->engine);
+  tally_engine_free_before_exit(call->engine);
   g_free(call->report);
   g_clear_pointer(&call->records, g_ptr_array_unref);
 }

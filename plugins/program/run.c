@@ -2,6 +2,7 @@
 
 #include "common/base/error.h"
 #include "common/base/i18n.h"
+#include "common/engine/forecast.h"
 #include "common/options/shared-params.h"
 #include "plugins/dialog/dialog.h"
 #include "plugins/gimp/capture.h"
@@ -20,6 +21,11 @@ static void show_progress(void *context G_GNUC_UNUSED, double fraction) {
 
 static void show_notice(void *context G_GNUC_UNUSED, const char *message) {
   gimp_message(message);
+}
+
+static void show_forecast(void *context G_GNUC_UNUSED, double seconds) {
+  g_autofree char *text = tally_forecast_text(seconds);
+  gimp_progress_set_text(text);
 }
 
 static TallySource *open_map(void *call, const TallyParam *param, const char *name,
@@ -67,7 +73,8 @@ static gboolean compute_and_place(TallyCall *call, TallySource *source, TallyRec
   if (2 * tally_rect_area(selected) > tally_rect_area(job->region) && tally_can_cache_source(job))
     job->source = cached;
   job->capture = tally_capture_for(call->plug_in->filter, call->drawable);
-  job->front = (TallyFrontEnd){.progress = show_progress, .notice = show_notice};
+  job->front =
+      (TallyFrontEnd){.progress = show_progress, .notice = show_notice, .forecast = show_forecast};
   if (call->plug_in->filter->flags & TALLY_FILTER_WINDOWED)
     job->region = selected;
   if (tally_takes_selection(call->plug_in))

@@ -57,6 +57,19 @@ static int handle_signals(void *user, double fraction) {
   return raised;
 }
 
+/* A warning that is set to be an error cancels the call. */
+static int warn_of_wait(void *user, double seconds) {
+  Call *call = user;
+  PyEval_RestoreThread(call->thread);
+  PyObject *plans = PyErr_Occurred() ? NULL : PyImport_ImportModule("tally._plan");
+  PyObject *none = plans ? PyObject_CallMethod(plans, "warn_of_wait", "d", seconds) : NULL;
+  Py_XDECREF(none);
+  Py_XDECREF(plans);
+  const bool raised = PyErr_Occurred() != NULL;
+  call->thread = PyEval_SaveThread();
+  return raised;
+}
+
 void set_main_thread(unsigned long ident) {
   main_thread = ident;
 }
@@ -66,7 +79,8 @@ void begin_call(Call *call, void *stream) {
   call->control = (TallyControl){.size = sizeof call->control,
                                  .stream = stream,
                                  .progress = on_main_thread ? handle_signals : NULL,
-                                 .user = call};
+                                 .user = call,
+                                 .forecast = warn_of_wait};
   call->last_check = seconds_now();
   call->thread = PyEval_SaveThread();
 }

@@ -13,7 +13,13 @@ Region = Iterable[SupportsIndex]
 
 
 class TallyWarning(UserWarning):
-    """One of the warnings in a filter's report."""
+    """One of the warnings in a filter's report, or that a call is going to take minutes."""
+
+
+def warn_of_wait(seconds: float) -> None:
+    """Called by _native, from under Plan._fill."""
+    minutes = max(round(seconds / 60), 1)
+    warnings.warn(f"This will take about {minutes} min", TallyWarning, stacklevel=6)
 
 
 def _find_filter(name: str) -> Filter:

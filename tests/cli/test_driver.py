@@ -4,6 +4,8 @@ import csv
 import io
 import json
 import os
+import re
+import subprocess
 from pathlib import Path
 
 import numpy as np
@@ -13,6 +15,8 @@ from programs import (
     EMULATED,
     NO_GPU,
     PHOTOS,
+    TALLY,
+    environment,
     photo,
     read_bands,
     reports,
@@ -199,6 +203,26 @@ def test_no_gpu_is_explained_and_auto_keeps_quiet():
         ).stderr
         == ""
     )
+
+
+def test_the_command_does_not_wait_for_kernels_to_be_compiled():
+    compiling = {**EMULATED, "TALLY_EMULATE_LOAD_SECONDS": "100000"}
+    call = ["texture", "--window=41", "--threads=1", "--memory=8", "--region=0,0,1400,800"]
+    done = run(*call, "--verbose", PHOTOS / "retina.jpg", "auto.tif", env=compiling)
+    assert "texture on CPU" in done.stderr and "Emulated" not in done.stderr
+    run(*call, "--device=cpu", PHOTOS / "retina.jpg", "cpu.tif")
+    assert Path("auto.tif").read_bytes() == Path("cpu.tif").read_bytes()
+
+
+def test_a_job_of_minutes_says_so_at_its_start():
+    run("devices")
+    write_png("large.png", np.tile(photo(60, 60), (120, 120)))
+    slow = ["--window=255", "--levels=256", "--features=maximum,sum-entropy", "--range=0,255"]
+    command = [TALLY, "texture", *slow, "--threads=1", "--device=cpu", "large.png", "maps.tif"]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, env=environment()) as process:
+        line = process.stderr.readline()
+        process.terminate()
+    assert re.fullmatch(rb"tally: large.png: This will take about \d+ min\n", line)
 
 
 @pytest.mark.parametrize("device", ["cpu", "cuda"])

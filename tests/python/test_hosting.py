@@ -7,6 +7,7 @@ import os
 import subprocess
 import sys
 import textwrap
+import warnings
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -18,7 +19,8 @@ SCENE = scene()
 
 # Minutes of work, of which each test waits for only the start.
 LONG_CALL = """
-import os, signal, threading, time, numpy as np, tally
+import os, signal, threading, time, warnings, numpy as np, tally
+warnings.filterwarnings("ignore", "This will take")
 noise = np.random.default_rng(1).integers(0, 256, (4000, 4000), np.uint8)
 maps = np.zeros((1, 4000, 4000), np.float32)
 
@@ -70,6 +72,17 @@ def test_other_threads_run_and_ctrl_c_stops_a_call(threads):
         print("finished" if maps.all() else "stopped", len(tally.texture(noise[:9, :9])))
     """
     assert run_python(LONG_CALL, script) == "stopped 4\n"
+
+
+def test_a_call_of_minutes_warns_first_and_the_warning_can_stop_it():
+    image = np.broadcast_to(np.arange(8000, dtype=np.uint16), (8000, 8000))
+    maps = np.zeros((1, 8000, 8000), np.float32)
+    slow = {"window": 255, "levels": 256, "features": "maximum", "range": (0, 8000), "out": maps}
+    with warnings.catch_warnings():
+        warnings.simplefilter("error")
+        with pytest.raises(tally.TallyWarning, match=r"This will take about \d+ min"):
+            tally.texture(image, device="cpu", threads=1, **slow)
+    assert maps[0, -1, -1] == 0
 
 
 def test_python_exits_while_a_daemon_thread_is_in_a_call():
