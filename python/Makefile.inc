@@ -38,6 +38,5 @@ TESTS += $(MODULE_TESTS)
 CLEANFILES += $(BUILT_PACKAGE) python/whole/_native.abi3.so stubs.new
 EXTRA_DIST += $(addprefix python/tally/,$(PACKAGE_FILES)) $(MODULE_TESTS) \
   python/tools/build_backend.py python/tools/make_stubs.py python/native/exports.map python/native/old-glibc.c \
-  build-aux/check-wheel build-aux/make-wheel tests/bench/from_python.py tests/python/cases.py \
-  tests/python/conftest.py tests/python/emulated_cupy.py tests/python/typed_calls.py \
-  tests/bench/objects.py
+  build-aux/check-wheel build-aux/make-wheel tests/python/cases.py \
+  tests/python/conftest.py tests/python/emulated_cupy.py tests/python/typed_calls.py

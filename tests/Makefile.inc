@@ -113,7 +113,7 @@ PYTHON_TESTS += tests/filters/test_straighten_sheets.py
 PYTHON_TESTS += tests/gimp/test_likeness.py tests/gimp/test_folder_dialogs.py tests/gimp/test_attached.py
 PYTHON_TESTS += tests/gimp/test_perspective.py tests/gimp/test_straighten_dialog.py
 PYTHON_TESTS += tests/gimp/test_live.py tests/gimp/test_live_dialogs.py tests/gimp/test_live_graphs.py
-PYTHON_TESTS += tests/packaging/test_installed.py
+PYTHON_TESTS += tests/packaging/test_installed.py tests/cli/test_benchmark.py
 
 if DRAW
 TONE_TESTS = tests/engine/tones tests/engine/tones.emulated
@@ -134,16 +134,8 @@ TESTS = $(EMULATED_TESTS) $(PYTHON_TESTS) $(TONE_TESTS) $(SUBJECT_TESTS) \
 EXTRA_DIST += $(PYTHON_TESTS) tests/conftest.py tests/run-test tests/check-gpu tests/released \
   tests/cli/test_huge.py tests/gimp/prelude.scm tests/support/leaks.supp \
   $(patsubst $(srcdir)/%,%,$(wildcard $(srcdir)/tests/oracles/*.py $(srcdir)/tests/support/*.py))
-EXTRA_DIST += tests/bench/ceilings.cu tests/bench/npp.cu tests/bench/timer.cuh tests/bench/bench.py \
-  tests/bench/at_scale.py \
-  tests/bench/chart.py tests/bench/findings.py tests/bench/in_gimp.py tests/bench/live_in_gimp.py \
-  tests/bench/lens_quality.py tests/bench/on_cpu.py tests/bench/on_gpu.py
-EXTRA_DIST += tests/bench/real_scenes.csv tests/bench/real_scenes.py
-EXTRA_DIST += tests/bench/real_pictures.py
-EXTRA_DIST += tests/bench/real_lines.csv tests/bench/real_lines.py
-EXTRA_DIST += tests/bench/leptonica.py tests/bench/page_speed.py tests/bench/real_scans.csv \
-  tests/bench/real_scans.py
-EXTRA_DIST += tests/bench/real_sheets.py tests/bench/real_sheets.csv
+EXTRA_DIST += tests/bench/ceilings.cu tests/bench/npp.cu \
+  $(patsubst $(srcdir)/%,%,$(wildcard $(srcdir)/tests/bench/*.py $(srcdir)/tests/bench/*.csv))
 
 include tests/library/Makefile.inc
 
@@ -164,9 +156,10 @@ tests/bench/gimp%/move-layers/move-layers: libmove-layers.a libgimp%-support.a \
 	$(AM_V_CCLD)$(call link_plug_in,,$(GIMP$*_LIBS))
 CLEANFILES += $(BENCH_PLUG_INS)
 
-bench: all tests/bench/bench tests/bench/launches $(BENCH_PLUG_INS)
-	$(PYTHON:no=python3) -B $(top_srcdir)/tests/bench/bench.py --program tests/bench/bench \
-	  --plug-ins plugins --plug-ins tests/bench --json bench.json --chart bench.svg
+bench: all tests/bench/bench tests/bench/launches $(BENCH_PLUG_INS) $(check_DATA)
+	PYTHONPATH=python/site $(PYTHON:no=python3) -B $(top_srcdir)/tests/bench/bench.py \
+	  --program tests/bench/bench --plug-ins plugins --plug-ins tests/bench --json bench.json \
+	  $(PHOTOS:%=--photos %)
 if GIMP3
 SCREENSHOT = update-screenshot
 endif
@@ -180,7 +173,7 @@ update-screenshot: all-am
 	PYTHONPATH=$(abs_top_srcdir)/tests/support TALLY_BUILD=$(abs_top_builddir) \
 	  $(PYTHON) $(top_srcdir)/build-aux/make_live_screenshot.py $(top_srcdir)/docs/pictures/live-filter.jpg
 .PHONY: bench update-docs update-screenshot
-CLEANFILES += bench.json bench.svg
+CLEANFILES += bench.json
 
 installcheck-local:
 if DRIVER

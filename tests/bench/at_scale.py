@@ -6,9 +6,11 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
-from findings import Bench, Finding, Skipped
+from findings import Finding
+from runner import Bench, Skipped, module
 
-SIZES = {"24": (6000, 4000), "240": (19200, 12500)}
+SIZES = {"24 MP": (6000, 4000), "240 MP": (19200, 12500)}
+TILE = 256
 CALLS = {
     "texture": ["{picture}", "{out}"],
     "cooccurrence": ["{picture}"],
@@ -20,24 +22,19 @@ CALLS = {
 }
 
 
-def write_inputs(folder: Path, width: int, height: int) -> None:
-    """Copies of one photograph, so that both sizes have the same work in each pixel."""
-    try:
-        import numpy as np
-        import skimage.data
-        from osgeo import gdal
-    except ImportError as error:
-        raise Skipped(str(error)) from error
-    photo = np.moveaxis(skimage.data.rocket()[:400, :600], 2, 0)
-    slope = (np.indices((1, 400, 600))[1] * 0.63).astype(np.uint8)
-    for name, patch in [("picture", photo), ("depth", slope)]:
-        file = gdal.GetDriverByName("GTiff").Create(
-            str(folder / f"{name}.tif"), width, height, len(patch), options=["TILED=YES"]
+def write_inputs(bench: Bench, width: int, height: int) -> None:
+    """Copies of one square, so that both sizes have the same work in each pixel."""
+    inputs = bench.inputs_of("warp", f"--side={8 * TILE}")
+    for name, square in [("picture", inputs.image), ("depth", inputs.maps["depth"])]:
+        tiles = (
+            square[y % len(square) :, x % len(square) :][:TILE, :TILE]
+            for y in range(0, height, TILE)
+            for x in range(0, width, TILE)
         )
-        strip = np.tile(patch, (1, 1, width // 600))
-        for top in range(0, height, 400):
-            file.WriteArray(strip[:, : height - top], 0, top)
-            file.FlushCache()
+        shape = height, width, *square.shape[2:]
+        module("tifffile").imwrite(
+            bench.folder / f"{name}.tif", tiles, shape=shape, dtype=square.dtype, tile=(TILE, TILE)
+        )
 
 
 def measure(command: list[str]) -> tuple[float, int]:
@@ -51,27 +48,16 @@ def measure(command: list[str]) -> tuple[float, int]:
 
 
 def files(bench: Bench) -> Iterator[Finding]:
-    tally = bench.program.parents[2] / "tally"
-    if not tally.exists() or not Path("/usr/bin/time").exists():
-        raise Skipped("It needs the tally program and GNU time")
+    if not Path("/usr/bin/time").exists():
+        raise Skipped("It needs GNU time")
+    paths = {key: bench.folder / f"{key}.tif" for key in ["picture", "depth", "out"]}
     for size, (width, height) in SIZES.items():
-        (bench.folder / size).mkdir()
-        write_inputs(bench.folder / size, width, height)
-    for name in bench.chosen(*CALLS):
-        seconds, peaks = {}, {}
-        for size in SIZES:
-            paths = {key: bench.folder / size / f"{key}.tif" for key in ["picture", "depth", "out"]}
-            call = [str(tally), name, *(word.format(**paths) for word in CALLS[name])]
-            seconds[size], peaks[size] = measure(call)
+        width, height = bench.side or width, bench.side or height
+        write_inputs(bench, width, height)
+        picture = f"a square of {bench.photograph('photo').name}, tiled to {width}×{height}"
+        for name in bench.chosen(*CALLS):
+            words = [word.format(**paths) for word in CALLS[name]]
+            seconds, peak = measure([str(bench.command()), name, *words])
             paths["out"].unlink(missing_ok=True)
-        target = 10 / 11 if name == "texture" else None
-        yield Finding(
-            "scale",
-            f"{name}, 240 MP",
-            seconds["240"],
-            "s",
-            "24 MP, times 10",
-            10 * seconds["24"],
-            target,
-            {"peak_megabytes": peaks},
-        )
+            details = {"peak_mb": peak}
+            yield Finding("scale", name, seconds, "s", case=size, input=picture, details=details)

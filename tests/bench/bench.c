@@ -8,6 +8,7 @@
 #include "tests/bench/timing.h"
 #include "tests/support/pictures.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 enum { REFERENCE_SIDE = 64, CAMERA_WIDTH = 6000, CAMERA_HEIGHT = 4000 };
@@ -204,6 +205,7 @@ static void check_and_measure(Run run, TestContent content, TallyRecord *record)
     check_against_reference(run, content);
   bench_run_once(&run, &expected);
   add_bytes(record, &run, &expected);
+  add_number(record, "unchanged", strstr(expected.report, "\"status\": \"unchanged\"") != NULL);
   if (flags.cold_device) {
     time_cold(run, &expected, record);
     return;
@@ -241,6 +243,30 @@ static void run_for_profiler(Run run, TallyRecord *record) {
   run.overrides = one_tile;
   bench_run_once(&run, &outcome);
   add_number(record, "launches", launches);
+}
+
+static void save(const TallySource *source, const char *name) {
+  FILE *file = fopen(name, "wb");
+  if (!file || fwrite(source->pixels, size_of(source), 1, file) != 1 || fclose(file) != 0) {
+    perror(name);
+    exit(EXIT_FAILURE);
+  }
+}
+
+/* Each map goes to FILE.NAME, and the record gets "map NAME": "WIDTH HEIGHT". */
+static void save_inputs(const Run *run, TallyRecord *record) {
+  g_autoptr(TallyOptions) options = bench_options_new(run);
+  tally_job_free(bench_job_new(run, options));
+  save(run->source, flags.picture_file);
+  g_autoptr(GList) names = g_hash_table_get_keys(run->maps);
+  for (const GList *name = names; name; name = name->next) {
+    const TallySource *map = g_hash_table_lookup(run->maps, name->data);
+    g_autofree char *file = g_strjoin(".", flags.picture_file, name->data, NULL),
+                    *field = g_strjoin(" ", "map", name->data, NULL),
+                    *size = g_strdup_printf("%d %d", map->info.width, map->info.height);
+    save(map, file);
+    add_text(record, g_intern_string(field), size);
+  }
 }
 
 /* Workloads that follow each other mostly have the same picture. */
@@ -283,16 +309,12 @@ static void measure(TallyEngine *engine, const Workload *workload, TestContent c
   add_number(record, "megapixels", megapixels(run.source));
   if (workload->angles)
     add_votes(record, run.source, workload->angles);
-  if (flags.picture_file) {
-    if (!g_file_set_contents_full(flags.picture_file, run.source->pixels,
-                                  (gssize)size_of(run.source), G_FILE_SET_CONTENTS_NONE, 0666,
-                                  NULL))
-      exit(EXIT_FAILURE);
-  } else if (times("once")) {
+  if (flags.picture_file)
+    save_inputs(&run, record);
+  else if (times("once"))
     run_for_profiler(run, record);
-  } else {
+  else
     check_and_measure(run, content, record);
-  }
   print_record(record);
 }
 
@@ -351,7 +373,7 @@ static const GOptionEntry entries[] = {
     {"cold", 0, 0, G_OPTION_ARG_STRING, &flags.cold_device,
      "Time one call with its start-up, on auto, cpu or cuda", "DEVICE"},
     {"save-input", 0, 0, G_OPTION_ARG_FILENAME, &flags.picture_file,
-     "Write the input as bare samples for a peer, and time nothing", "FILE"},
+     "Write the input and its maps as bare samples for a peer, and time nothing", "FILE"},
     G_OPTION_ENTRY_NULL,
 };
 

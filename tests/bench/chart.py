@@ -1,10 +1,12 @@
-"""Draws the findings that have a peer and a target, as an SVG chart."""
+"""Draws the findings that have a peer, as an SVG chart."""
 
 import html
 import math
-from typing import Any
+from collections.abc import Sequence
 
-TITLES = {"kernels": "GPU kernels", "call": "Whole calls on the GPU", "cpu": "One CPU core"}
+from findings import LIMIT, Finding
+
+TITLES = {"kernels": "GPU kernels", "cpu": "One CPU core"}
 ROW, LEFT, DECADE, WIDTH = 20, 330, 90, 900
 MET, MISSED = "#2b7bba", "#d95f02"
 
@@ -17,12 +19,13 @@ def text(x: float, y: float, words: str, extra: str = "") -> str:
     return f'<text x="{x:.0f}" y="{y:.0f}" {extra}>{html.escape(words)}</text>'
 
 
-def bar(finding: dict[str, Any], y: int) -> list[str]:
-    ratio, target = finding["ratio"], finding["target"]
+def bar(finding: Finding, y: int) -> list[str]:
+    ratio, target = finding.ratio, finding.target or 1
     left, right = sorted([place(1), place(ratio)])
-    colour = MET if ratio >= target else MISSED
+    colour = MISSED if finding.missed else MET
+    note = ", extrapolated" if finding.extrapolated else ""
     return [
-        text(20, y + 14, f"{finding['name']} against {finding['against']}"),
+        text(20, y + 14, f"{finding.name} against {finding.against}{note}"),
         f'<rect x="{left:.0f}" y="{y + 3}" width="{right - left:.1f}" height="14" fill="{colour}"/>',
         f'<path d="M{place(target):.0f} {y + 1}v18" stroke="black" stroke-width="2"/>',
         text(
@@ -33,13 +36,13 @@ def bar(finding: dict[str, Any], y: int) -> list[str]:
     ]
 
 
-def chart(findings: list[dict[str, Any]]) -> str:
+def chart(findings: Sequence[Finding]) -> str:
     caption = (
         "How many times faster Tally is. Black marks are targets, and orange bars miss theirs."
     )
     marks, y = [text(10, 20, caption)], 50
     for section, title in TITLES.items():
-        shown = [each for each in findings if each["section"] == section and each["target"]]
+        shown = [each for each in findings if each.section == section and each.against != LIMIT]
         if shown:
             marks.append(text(10, y + 14, title, 'font-weight="bold"'))
             y += ROW

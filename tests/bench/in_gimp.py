@@ -3,16 +3,15 @@
 import os
 import shutil
 import statistics
-import struct
 import subprocess
-import zlib
 from collections.abc import Iterator
 from pathlib import Path
 
-from findings import Bench, Finding, Skipped
+from findings import Finding
 from on_gpu import FILTERS
+from runner import Bench, Skipped, module
 
-SIDE, RUNS = int(os.environ.get("TALLY_BENCH_SIDE", 4899)), 3
+SIDE, RUNS = 4899, 3
 
 # Each result is removed again, so that every call finds the same image.
 SCRIPT = """
@@ -29,14 +28,12 @@ SCRIPT = """
 """
 
 
-def write_png(path: Path, samples: bytes, side: int = SIDE) -> None:
-    def chunk(body: bytes) -> bytes:
-        return struct.pack(">I", len(body) - 4) + body + struct.pack(">I", zlib.crc32(body))
-
-    rows = b"".join(b"\0" + samples[at : at + 3 * side] for at in range(0, len(samples), 3 * side))
-    header = struct.pack(">IIBBBBB", side, side, 8, 2, 0, 0, 0)
-    bodies = [b"IHDR" + header, b"IDAT" + zlib.compress(rows, 0), b"IEND"]
-    path.write_bytes(b"\x89PNG\r\n\x1a\n" + b"".join(map(chunk, bodies)))
+def write_photograph(bench: Bench, file: str, side: int) -> str:
+    """As a PNG file. It says what that holds."""
+    inputs = bench.inputs_of("texture", f"--side={side}")
+    picture = module("PIL.Image").fromarray(inputs.image[:side, :side])
+    picture.save(bench.folder / file, compress_level=0)
+    return inputs.description
 
 
 def gimp_version() -> int:
@@ -69,7 +66,7 @@ def run_script(bench: Bench, script: str, **variables: str) -> dict[str, float]:
     (bench.folder / "gimp.log").write_text(done.stdout + done.stderr)
     notes = [line.split() for line in (bench.folder / "notes.txt").read_text().splitlines()]
     if len(notes) < script.count('(time "'):
-        raise SystemExit(done.stderr)
+        raise RuntimeError(done.stderr)
     return {
         key: statistics.median(float(time) for other, time in notes if other == key)
         for key, _ in notes
@@ -79,7 +76,7 @@ def run_script(bench: Bench, script: str, **variables: str) -> dict[str, float]:
 def whole_calls(bench: Bench) -> Iterator[Finding]:
     backend, script = {}, SCRIPT
     for name in bench.chosen(*FILTERS):
-        timings = [bench.time("--cold=cuda", f"--side={SIDE}", name)[0] for _ in range(RUNS)]
+        timings = [bench.time_one(name, "--cold=cuda", f"--side={SIDE}") for _ in range(RUNS)]
         backend[name], timing = statistics.median(each["call_ms"] for each in timings), timings[0]
         maps = round(timing["output_mb"] / timing["megapixels"] / 4)
         layers = {
@@ -94,7 +91,7 @@ def whole_calls(bench: Bench) -> Iterator[Finding]:
         )
     if not backend:
         return
-    write_png(bench.folder / "photo.png", bench.input_of("texture", SIDE).read_bytes())
+    picture = write_photograph(bench, "photo.png", SIDE)
     times = run_script(bench, script)
     for name, call in backend.items():
         parts = {"moving_ms": times[f"{name}-moving"], "start_and_call_ms": call}
@@ -106,5 +103,6 @@ def whole_calls(bench: Bench) -> Iterator[Finding]:
             "moving, starting and calling",
             sum(parts.values()),
             0.8,
-            parts,
+            input=picture,
+            details=parts,
         )

@@ -119,8 +119,9 @@ static CUresult time_launch(CUfunction function, unsigned grid_x, unsigned grid_
   return CUDA_SUCCESS;
 }
 
-static void print_longest(const char *name, TestContent content, double done) {
+static void print_longest(const char *filter, const char *name, TestContent content, double done) {
   g_autoptr(TallyRecord) record = tally_record_new();
+  tally_record_add(record, "filter", g_variant_new_string(filter), TALLY_IN_JSON);
   tally_record_add(record, "workload", g_variant_new_string(name), TALLY_IN_JSON);
   tally_record_add(record, "input", g_variant_new_string(test_content_names[content]),
                    TALLY_IN_JSON);
@@ -179,7 +180,7 @@ static void measure(TallyEngine *engine, TestContent content, const char *const 
       g_printerr("%s: %s\n", jobs[i].name, outcome.error->message);
       exit(EXIT_FAILURE);
     }
-    print_longest(jobs[i].name, content, outcome.progress);
+    print_longest(jobs[i].filter, jobs[i].name, content, outcome.progress);
   }
 }
 

@@ -1,25 +1,27 @@
-"""Times `cooccurrence` on objects, patches and a volume beside pictologics, on one core.
+"""`cooccurrence` on objects, patches and a volume beside pictologics, on one core.
 
-It needs the module, scikit-image and pictologics, which needs Python 3.12 or later. Both sides
-compute IBSI's 25 features from one merged matrix, and their values are compared first. Tally gets
-the raw image and its labels or mask, unless a row says otherwise.
-pictologics gets grey levels, and each object cut out, which
-are made before the clock starts.
+Both sides compute IBSI's 25 features from one merged matrix, and their values are compared first.
+Tally gets the raw image and its labels or mask, unless a row says otherwise. pictologics gets grey
+levels, and each object cut out, which are made before the clock starts.
 """
 
-import argparse
 import importlib
+import importlib.metadata
 import os
 import statistics
-import time
 from collections.abc import Callable, Iterator
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 import tally
+from findings import Finding
+from on_cpu import cpu_seconds
+from runner import Bench
 
-ROUNDS = 15
+ROUNDS = 9
 PATCH = 64
+SECTION = "scikit-image's immunohistochemistry, 512×512"
 
 # Tally's names, and IBSI's codes, with which pictologics' names end.
 FEATURES = {
@@ -47,6 +49,7 @@ class Workload(NamedTuple):
     levels: int
     ours: Callable[[], list[Any]]
     regions: list[tuple[Any, Any]]  # the grey levels, from 1, and the mask of each, in 3-D
+    description: str = SECTION
 
 
 def grey_levels(values: Any, levels: int, low: int, high: int) -> Any:
@@ -103,8 +106,10 @@ def synthetic_scan() -> tuple[Any, Any]:
     return np.int16(noise + 150 * np.sin(x / 9) * np.cos(y / 7 + z / 5) - 100), tumour
 
 
-def volumes(files: list[str] | None) -> Iterator[Workload]:
-    if files:
+def volumes(folder: Path | None) -> Iterator[Workload]:
+    files = [folder / "phantom.nii.gz", folder / "mask.nii.gz"] if folder else []
+    real = bool(files) and all(file.exists() for file in files)
+    if real:
         load = importlib.import_module("nibabel").load
         scan, mask = (np.ascontiguousarray(np.asarray(load(name).dataobj).T) for name in files)
     else:
@@ -113,7 +118,7 @@ def volumes(files: list[str] | None) -> Iterator[Workload]:
     grey = grey_levels(scan, 32, -1000, 400)
     as_bytes = grey.astype(np.uint8)
     options = {"mask": mask, "stack": "volume", **OPTIONS}
-    kind = "CT" if files else "synthetic"
+    kind = "CT" if real else "synthetic"
     ways: dict[str, Callable[[], list[Any]]] = {
         f"A tumour of {np.count_nonzero(mask):,} voxels in a {kind} volume": lambda: [
             tally.cooccurrence(scan, range=(-1000, 400), **options)
@@ -123,15 +128,15 @@ def volumes(files: list[str] | None) -> Iterator[Workload]:
         ],
     }
     for name, ours in ways.items():
-        yield Workload(name, 2, 32, ours, [(grey, mask)])
+        yield Workload(name, 2, 32, ours, [(grey, mask)], f"{kind} volume, {scan.shape}")
 
 
-def workloads(files: list[str] | None) -> Iterator[Workload]:
+def workloads(folder: Path | None) -> Iterator[Workload]:
     image, labels = cells()
     yield objects(image, labels, 32)
     yield objects(image, labels, 256)
     yield from patches(image)
-    yield from volumes(files)
+    yield from volumes(folder)
 
 
 def check(workload: Workload, theirs: list[dict[str, float]]) -> None:
@@ -146,16 +151,10 @@ def check(workload: Workload, theirs: list[dict[str, float]]) -> None:
             ours = record["features"][name]
             comparable = spans_all or not name.endswith("normalized")
             if comparable and abs(ours - by_code[code]) > 1e-6 * max(1, abs(ours)):
-                raise SystemExit(f"{workload.name}: {name} is {ours}, not {by_code[code]}")
+                raise RuntimeError(f"{workload.name}: {name} is {ours}, not {by_code[code]}")
 
 
-def cpu_seconds(action: Callable[[], Any]) -> float:
-    start = time.process_time()
-    action()
-    return time.process_time() - start
-
-
-def compare(workload: Workload, peer: Callable[..., dict[str, float]]) -> bool:
+def compare(workload: Workload, peer: Callable[..., dict[str, float]]) -> Finding:
     def theirs() -> list[dict[str, float]]:
         return [peer(grey, mask, workload.levels) for grey, mask in workload.regions]
 
@@ -164,24 +163,20 @@ def compare(workload: Workload, peer: Callable[..., dict[str, float]]) -> bool:
     ours_ms, theirs_ms = (
         statistics.median(side) * 1e3 / len(workload.regions) for side in zip(*rounds, strict=True)
     )
-    ratio: float = theirs_ms / ours_ms
-    shown = f"{ratio:.1f}" if ratio >= workload.target else f"**{ratio:.1f}**"
-    print(f"| {workload.name} | {ours_ms:.3f} | {theirs_ms:.3f} | {shown} | {workload.target} |")
-    return ratio >= workload.target
+    return Finding(
+        "objects",
+        workload.name,
+        ours_ms,
+        "ms",
+        f"pictologics {importlib.metadata.version('pictologics')}",
+        theirs_ms,
+        workload.target,
+        input=workload.description,
+    )
 
 
-def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--ct", nargs=2, metavar=("SCAN", "MASK"), help="NIfTI files to measure")
-    files = parser.parse_args().ct
+def beside_pictologics(bench: Bench) -> Iterator[Finding]:
     os.environ |= {"NUMBA_NUM_THREADS": "1", "PICTOLOGICS_DISABLE_WARMUP": "1"}
     peer = importlib.import_module("pictologics.features.texture").calculate_glcm_features
-    version = importlib.import_module("importlib.metadata").version("pictologics")
-    print(f"| Milliseconds of CPU each | Tally | pictologics {version} | Times as fast | Target |")
-    print("|---|---|---|---|---|")
-    met = [compare(workload, peer) for workload in workloads(files)]
-    return 0 if all(met) else 1
-
-
-if __name__ == "__main__":
-    raise SystemExit(main())
+    for workload in workloads(bench.photos):
+        yield compare(workload, peer)

@@ -1,31 +1,22 @@
-#!/usr/bin/env python3
-"""The CPU time of measuring pages of 300 dpi on one thread, beside Leptonica's over the same ±20°.
+"""Measuring a decoded page's tilt on one thread, beside Leptonica over the same ±20°."""
 
-Both get decoded pixels. Build with optimisation, and put the Python module on PYTHONPATH.
-"""
-
-import argparse
+import ctypes.util
 import statistics
 import tempfile
-import time
-from collections.abc import Callable
-from pathlib import Path
+from collections.abc import Callable, Iterator
 
-import leptonica
 import numpy as np
 import tally
+from findings import Finding
+from on_cpu import cpu_seconds
 from PIL import Image
+from runner import Bench, Skipped, module
 
 ROUNDS, TURN = 7, 2.4
 
 
 def milliseconds(work: Callable[[], object]) -> float:
-    times = []
-    for _ in range(ROUNDS):
-        start = time.process_time()
-        work()
-        times.append(time.process_time() - start)
-    return 1000 * statistics.median(times)
+    return 1000 * statistics.median(cpu_seconds(work) for _ in range(ROUNDS))
 
 
 def time_tally(page: Image.Image) -> float:
@@ -38,6 +29,7 @@ def time_tally(page: Image.Image) -> float:
 
 def time_leptonica(page: Image.Image) -> float:
     """Grey has to be thresholded first."""
+    leptonica = module("leptonica")
 
     def search_grey() -> None:
         with leptonica.picture_from("pixConvertTo1", picture, leptonica.THRESHOLD) as bilevel:
@@ -51,15 +43,11 @@ def time_leptonica(page: Image.Image) -> float:
             return milliseconds(lambda: leptonica.search(picture))
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("pages", type=Path, nargs="+")
-    print("| Page | Samples | Tally, ms | Leptonica, ms |\n|---|---|---|---|")
-    for path in parser.parse_args().pages:
-        grey = Image.open(path).convert("L").rotate(TURN, Image.Resampling.BILINEAR, fillcolor=255)
-        for kind, page in [("grey", grey), ("1-bit", grey.convert("1", dither=Image.Dither.NONE))]:
-            print(f"| {path.name} | {kind} | {time_tally(page):.1f} | {time_leptonica(page):.1f} |")
-
-
-if __name__ == "__main__":
-    main()
+def beside_leptonica(bench: Bench) -> Iterator[Finding]:
+    if not any(map(ctypes.util.find_library, ["lept", "leptonica"])):
+        raise Skipped("Leptonica is not installed")
+    scan = bench.photograph("page")
+    grey = Image.open(scan.ppm).convert("L").rotate(TURN, Image.Resampling.BILINEAR, fillcolor=255)
+    for kind, page in [("Grey", grey), ("One bit", grey.convert("1", dither=Image.Dither.NONE))]:
+        own, other = time_tally(page), time_leptonica(page)
+        yield Finding("pages", kind, own, "ms", "Leptonica", other, input=scan.at_size(*page.size))

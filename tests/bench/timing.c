@@ -17,12 +17,20 @@ static TallySource *lend_map(void *context, const TallyParam *param, const char 
   return tally_source_borrow(g_hash_table_lookup(run->maps, name));
 }
 
-Timing bench_run_once(const Run *run, TestOutcome *outcome) {
-  g_autoptr(TallyOptions) options =
-      test_options_new(run->workload->filter, "%s %s", run->workload->options, run->options);
-  g_autoptr(TallyJob) job = tally_job_new(run->engine, options, run->source);
+TallyOptions *bench_options_new(const Run *run) {
+  return test_options_new(run->workload->filter, "%s %s", run->workload->options, run->options);
+}
+
+TallyJob *bench_job_new(const Run *run, const TallyOptions *options) {
+  TallyJob *job = tally_job_new(run->engine, options, run->source);
   job->overrides = run->overrides;
   tally_job_open_maps(job, lend_map, (void *)run, NULL);
+  return job;
+}
+
+Timing bench_run_once(const Run *run, TestOutcome *outcome) {
+  g_autoptr(TallyOptions) options = bench_options_new(run);
+  g_autoptr(TallyJob) job = bench_job_new(run, options);
   const gint64 start = g_get_monotonic_time();
   const clock_t cpu_start = clock();
   test_outcome_run(outcome, job);

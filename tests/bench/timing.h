@@ -25,6 +25,8 @@ typedef struct {
 } Timing;
 
 GHashTable *bench_maps_new(void);
+TallyOptions *bench_options_new(const Run *run);
+TallyJob *bench_job_new(const Run *run, const TallyOptions *options);
 
 Timing bench_run_once(const Run *run, TestOutcome *outcome);
 
