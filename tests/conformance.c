@@ -262,6 +262,7 @@ static void test_rare(const void *on_gpu) {
       {"splat", "shape=star points=32 radius=20 threshold=0.95", 2, TALLY_U16},
       {"splat", "shape=star points=32 radius=20 border=drop", 3, TALLY_F32},
       {"splat", "shape=star points=32 radius=20", 4, TALLY_U8},
+      {"splat", "shape=gaussian radius=17 size-map=drawn", 2, TALLY_U8},
       {"splat", "shape=gaussian radius=37", 3, TALLY_F32},
       {"splat", "shape=gaussian radius=4 normalize=off border=drop", 2, TALLY_U16},
       {"splat", "shape=gaussian radius=9 threshold=0.9 blend=add light-size=3", 4, TALLY_U8},

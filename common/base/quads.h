@@ -38,6 +38,17 @@ TALLY_INLINE void round_to_quad(Quad *values, Floats scaled) {
   *values = ((Quad)_mm256_cvtepi32_epi64(high) << 31) + (Quad)_mm256_cvtepi32_epi64(low);
 }
 
+/* Each lane's nearest float, through a double. Where that cannot hold all bits, the lowest 11 are
+ * first folded into the next, so that rounding twice does no harm. */
+TALLY_INLINE Floats quad_to_floats(const Quad *values) {
+  typedef double Doubles __attribute__((vector_size(32)));
+  const Quad folded = (Quad)((*values + (UINT64_C(1) << 52)) >> 53 != 0) & 0x7FF,
+             odd = (*values | ((*values & folded) + folded)) & ~folded;
+  const Doubles high = (Doubles)((odd >> 32) ^ UINT64_C(0x4530000080000000)),
+                low = (Doubles)((odd & UINT32_MAX) | UINT64_C(0x4330000000000000));
+  return __builtin_convertvector(high - (0x1p84 + 0x1p63 + 0x1p52) + low, Floats);
+}
+
 #else
 
 typedef struct {
@@ -58,6 +69,10 @@ TALLY_INLINE void round_to_quad(Quad *values, Floats scaled) {
   TALLY_UNROLL
   for (int i = 0; i < 4; i++)
     ((int64_t *)values)[i] = tally_round_wide(scaled[i]);
+}
+
+TALLY_INLINE Floats quad_to_floats(const Quad *values) {
+  return __builtin_convertvector((SignedQuad)*values, Floats);
 }
 
 #endif

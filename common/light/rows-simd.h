@@ -8,6 +8,10 @@
 #include "common/light/channels.h"
 #include "common/light/loops.h"
 
+#ifdef __AVX2__
+#include <immintrin.h>
+#endif
+
 enum { FLOAT_LANES = 2 * TALLY_LANES };
 
 /* They hold whole pixels, if those have alpha. */
@@ -66,8 +70,6 @@ TALLY_INLINE void convert_samples(const TallyCoding *coding, Conversion row) {
     convert_samples_as(coding, TALLY_U8, false, NULL, none, row);
   else if (type == TALLY_U16 && !coding->curved)
     convert_samples_as(coding, TALLY_U16, false, NULL, none, row);
-  else if (type == TALLY_F32 && !coding->curved)
-    convert_samples_as(coding, TALLY_F32, false, NULL, none, row);
   else if (type == TALLY_F32 && !coding->tone)
     convert_samples_as(coding, TALLY_F32, true, NULL, none, row);
   else
@@ -78,50 +80,74 @@ TALLY_INLINE Channels choose(Lanes when, Channels then, Channels otherwise) {
   return (Channels)((when & (Lanes)then) | (~when & (Lanes)otherwise));
 }
 
-/* What tally_decode() and tally_encode() do with alpha. */
-TALLY_INLINE Channels weigh(Direction direction, int colours, bool premultiplied, Channels values) {
-  const Channels zero = {0}, one = zero + 1;
-  Lanes lanes;
-  TALLY_UNROLL
-  for (int i = 0; i < FLOAT_LANES; i++)
-    lanes[i] = i;
-  const Lanes alphas = lanes | colours; /* each lane's own, as a pixel has 2 or 4 */
-  Channels alpha;
-  TALLY_UNROLL
-  for (int i = 0; i < FLOAT_LANES; i++)
-    alpha[i] = values[i | colours];
-  const Channels raised = choose(alpha > 0, alpha, zero), clamped = choose(raised < 1, raised, one);
-  if (direction == DECODE)
-    return choose(lanes == alphas, clamped, premultiplied ? values : values * clamped);
-  const Channels weight = premultiplied ? choose(alpha < 1, one, alpha) : alpha;
-  return choose(lanes == alphas, clamped, choose(weight > 0, values / weight, zero));
+TALLY_INLINE Channels clamp_lanes(Channels values, float lowest, float highest) {
+  const Channels low = lowest - (Channels){0}, high = highest - (Channels){0};
+#ifdef __AVX2__
+  return _mm256_min_ps(_mm256_max_ps(values, low), high);
+#else
+  const Channels raised = choose(values > low, values, low);
+  return choose(raised < high, raised, high);
+#endif
 }
 
-TALLY_INLINE void weigh_samples_as(int colours, bool premultiplied, Conversion row) {
-  Channels values = {0};
+/* What tally_decode() and tally_encode() do to floats that need no curve. */
+TALLY_INLINE Channels convert_lanes(const TallyCoding *coding, Direction direction,
+                                    Channels values) {
+  const Channels zero = {0};
+  if (direction == DECODE)
+    values =
+        clamp_lanes(choose(values <= INFINITY, values, zero), -TALLY_BRIGHTEST, TALLY_BRIGHTEST);
+  if (!coding->alpha)
+    return values;
+  Channels alpha;
+  Lanes is_alpha;
+  TALLY_UNROLL
+  for (int i = 0; i < FLOAT_LANES; i++) {
+    const int own = i | coding->colours; /* as a pixel has 2 lanes or 4 */
+    alpha[i] = values[own];
+    is_alpha[i] = -(i == own);
+  }
+  const Channels clamped = clamp_lanes(alpha, 0, 1);
+  if (direction == DECODE)
+    return choose(is_alpha, clamped, coding->premultiplied ? values : values * clamped);
+  const Channels weight = coding->premultiplied ? choose(alpha < 1, zero + 1, alpha) : alpha;
+  return choose(is_alpha, clamped, choose(weight > 0, values / weight, zero));
+}
+
+TALLY_INLINE void convert_floats_as(TallyCoding coding, Conversion row) {
   const float *from = row.from;
   float *to = row.to;
   size_t left = row.count;
+  TALLY_UNROLL_SOME
   for (; left >= FLOAT_LANES; left -= FLOAT_LANES, from += FLOAT_LANES, to += FLOAT_LANES) {
+    Channels values;
     memcpy(&values, from, sizeof values);
-    values = weigh(row.direction, colours, premultiplied, values);
+    values = convert_lanes(&coding, row.direction, values);
     memcpy(to, &values, sizeof values);
   }
   if (left == 0)
     return;
   Channels last = {0};
   memcpy(&last, from, left * sizeof *from);
-  last = weigh(row.direction, colours, premultiplied, last);
+  last = convert_lanes(&coding, row.direction, last);
   memcpy(to, &last, left * sizeof *to);
 }
 
-TALLY_INLINE void weigh_samples(const TallyCoding *coding, Conversion row) {
-  if (coding->colours == 1)
-    weigh_samples_as(1, coding->premultiplied, row);
-  else if (coding->premultiplied)
-    weigh_samples_as(3, true, row);
+TALLY_INLINE void convert_floats(const TallyCoding *coding, Conversion row) {
+  const bool premultiplied = coding->premultiplied;
+  if (!coding->alpha)
+    convert_floats_as((TallyCoding){.colours = 1}, row);
+  else if (coding->colours == 1)
+    convert_floats_as((TallyCoding){.colours = 1, .alpha = true, .premultiplied = premultiplied},
+                      row);
+  else if (premultiplied)
+    convert_floats_as((TallyCoding){.colours = 3, .alpha = true, .premultiplied = true}, row);
   else
-    weigh_samples_as(3, false, row);
+    convert_floats_as((TallyCoding){.colours = 3, .alpha = true}, row);
+}
+
+static bool is_linear_floats(const TallyCoding *coding) {
+  return coding->type == TALLY_F32 && !coding->curved;
 }
 
 static bool has_one_curve(const TallyCoding *coding) {
@@ -130,17 +156,18 @@ static bool has_one_curve(const TallyCoding *coding) {
 
 static __attribute__((noinline)) void decode_row(const TallyCoding *coding, const void *pixels,
                                                  size_t first, int count, float *channels) {
-  const size_t bands = tally_coding_bands(coding);
-  const Conversion row = {DECODE,
-                          (const char *)pixels + first * bands * tally_type_size(coding->type),
-                          channels, count * bands};
+  const size_t bands = tally_coding_bands(coding), size = bands * tally_type_size(coding->type);
+  Conversion row = {DECODE, (const char *)pixels + first * size, channels, count * bands};
   if (!has_one_curve(coding)) {
     convert_pixels(*coding, row);
     return;
   }
-  convert_samples(coding, row);
-  if (coding->alpha)
-    weigh_samples(coding, (Conversion){DECODE, channels, channels, row.count});
+  if (!is_linear_floats(coding)) {
+    convert_samples(coding, row);
+    row.from = channels;
+  }
+  if (coding->alpha || is_linear_floats(coding))
+    convert_floats(coding, row);
 }
 
 static void encode_row(const TallyCoding *coding, void *pixels, size_t first, int count,
@@ -154,10 +181,13 @@ static void encode_row(const TallyCoding *coding, void *pixels, size_t first, in
       convert_pixels(*coding, piece);
       continue;
     }
-    if (coding->alpha) {
-      weigh_samples(coding, (Conversion){ENCODE, piece.from, straight, piece.count});
+    const bool linear = is_linear_floats(coding);
+    if (coding->alpha || linear) {
+      convert_floats(coding,
+                     (Conversion){ENCODE, piece.from, linear ? piece.to : straight, piece.count});
       piece.from = straight;
     }
-    convert_samples(coding, piece);
+    if (!linear)
+      convert_samples(coding, piece);
   }
 }

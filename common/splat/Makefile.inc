@@ -5,6 +5,8 @@ libtally_a_SOURCES += \
   common/splat/plan.h common/splat/reference.c common/splat/reference.h \
   common/splat/scatter-simd.h common/splat/splat.c
 libtally_a_SOURCES += common/splat/gaussian-simd.h common/splat/gaussian.h common/splat/splat.h
+libtally_a_SOURCES += \
+  common/splat/direct-simd.h common/splat/direct.c common/splat/direct.h common/splat/rows-simd.h
 SIMD_FILES += common/splat/simd.c
 
 libtally_a_SOURCES += \

@@ -6,6 +6,8 @@
 #include "common/light/sampling.h"
 #include "common/stamps/stamps.h"
 
+enum { TALLY_MOST_SIZES = 33 };
+
 enum { TALLY_GATHER_REACH = 7, TALLY_GATHER_SIDE = 2 * TALLY_GATHER_REACH + 1 };
 
 typedef struct {
@@ -34,11 +36,10 @@ TALLY_INLINE bool tally_is_dark(const TallySplat *plan, TallyLight light) {
 
 /* A light gives its own colour. Taking the threshold from each channel would turn a pale blue into
  * cyan. */
-TALLY_INLINE TallyLight tally_above_threshold(const TallySplat *plan, const TallySplatFrame *frame,
-                                              size_t at) {
-  TallyLight light = tally_decode(&plan->coding, frame->image, at);
+TALLY_INLINE TallyLight tally_above_threshold(const TallySplat *plan, TallyLight light,
+                                              const uint8_t *light_shares, size_t at) {
   const float threshold = plan->threshold * light.part[TALLY_ALPHA];
-  if (!frame->light_shares) {
+  if (!light_shares) {
     TALLY_UNROLL
     for (int i = 0; i < 3; i++)
       light.part[i] -= threshold;
@@ -46,19 +47,17 @@ TALLY_INLINE TallyLight tally_above_threshold(const TallySplat *plan, const Tall
   }
   const float brightest = tally_brightest_colour(light),
               above = brightest > threshold ? (brightest - threshold) / brightest : 0,
-              share = above * tally_light_share(frame->light_shares, at);
+              share = above * tally_light_share(light_shares, at);
   TALLY_UNROLL
   for (int i = 0; i < 3; i++)
     light.part[i] *= share;
   return light;
 }
 
-TALLY_INLINE TallyLight tally_splat_light(const TallySplat *plan, const TallySplatFrame *frame,
-                                          int x, int y) {
-  const TallyLight none = {{0, 0, 0, 0}};
-  if (plan->drops && !tally_rect_contains(frame->pixels, x, y))
-    return none;
-  TallyLight light = tally_above_threshold(plan, frame, tally_nearest_index(frame->pixels, x, y));
+/* The part of a pixel's light that is stamped. */
+TALLY_INLINE TallyLight tally_stamped_light(const TallySplat *plan, TallyLight light,
+                                            const uint8_t *light_shares, size_t at) {
+  light = tally_above_threshold(plan, light, light_shares, at);
   float brightest = 0;
   TALLY_UNROLL
   for (int i = 0; i < 3; i++) {
@@ -72,34 +71,55 @@ TALLY_INLINE TallyLight tally_splat_light(const TallySplat *plan, const TallySpl
   return light;
 }
 
-/* A convolution of linear floats, and nothing more. */
-TALLY_INLINE bool tally_splat_is_bare(const TallySplat *plan) {
-  return plan->coding.type == TALLY_F32 && !plan->coding.curved && !plan->coding.premultiplied &&
-         plan->planes == 1 && plan->threshold == 0 && plan->gain == 1 && !plan->adds &&
-         !plan->drops && plan->light_size.reach == 0;
+/* Whether that is all of it. */
+TALLY_INLINE bool tally_stamps_all_light(const TallySplat *plan) {
+  return plan->threshold == 0 && plan->gain == 1 && !plan->adds && plan->light_size.reach == 0;
 }
 
-/* That on RGBA, which is bound by memory once it asks no questions. */
-TALLY_INLINE bool tally_splat_is_plain(const TallySplat *plan) {
-  return tally_splat_is_bare(plan) && tally_coding_bands(&plan->coding) == 4;
-}
-
-TALLY_INLINE TallyEmitter tally_splat_emitter(const TallySplat *plan, const TallySplatFrame *frame,
-                                              int x, int y) {
+TALLY_INLINE TallyLight tally_splat_light(const TallySplat *plan, const TallySplatFrame *frame,
+                                          int x, int y) {
+  const TallyLight none = {{0, 0, 0, 0}};
+  if (plan->drops && !tally_rect_contains(frame->pixels, x, y))
+    return none;
   const size_t at = tally_nearest_index(frame->pixels, x, y);
-  const int size = frame->sizes ? (int)rintf(tally_map_share(plan->size_scale, frame->sizes[at]) *
-                                             (float)(plan->sizes - 1))
-                                : 0;
+  return tally_stamped_light(plan, tally_decode(&plan->coding, frame->image, at),
+                             frame->light_shares, at);
+}
+
+/* A convolution of linear float RGBA and nothing more, which is bound by memory once it asks no
+ * questions. */
+TALLY_INLINE bool tally_splat_is_plain(const TallySplat *plan) {
+  const TallyCoding *coding = &plan->coding;
+  return coding->type == TALLY_F32 && !coding->curved && !coding->premultiplied &&
+         tally_coding_bands(coding) == 4 && plan->planes == 1 && !plan->drops &&
+         tally_stamps_all_light(plan);
+}
+
+/* Which of the plan's sizes a size map's value chooses. */
+TALLY_INLINE int tally_splat_size(const TallySplat *plan, float stored) {
+  return (int)rintf(tally_map_share(plan->size_scale, stored) * (float)(plan->sizes - 1));
+}
+
+/* The source at a pixel that stamps this light. */
+TALLY_INLINE TallyEmitter tally_emitter_of(const TallySplat *plan, const TallySplatFrame *frame,
+                                           TallyLight light, int x, int y) {
+  TallyEmitter emitter = {light, TALLY_NO_STAMP};
+  if (tally_is_dark(plan, light))
+    return emitter;
+  const size_t at = tally_nearest_index(frame->pixels, x, y);
+  const int size = frame->sizes ? tally_splat_size(plan, frame->sizes[at]) : 0;
   const int angle = frame->angles
                         ? (int)rintf(tally_map_share(plan->angle_scale, frame->angles[at]) *
                                      (float)plan->angles) %
                               plan->angles
                         : 0;
-  TallyEmitter emitter = {tally_splat_light(plan, frame, x, y),
-                          (size * plan->angles + angle) * plan->planes};
-  if (tally_is_dark(plan, emitter.light))
-    emitter.stamp = TALLY_NO_STAMP;
+  emitter.stamp = (size * plan->angles + angle) * plan->planes;
   return emitter;
+}
+
+TALLY_INLINE TallyEmitter tally_splat_emitter(const TallySplat *plan, const TallySplatFrame *frame,
+                                              int x, int y) {
+  return tally_emitter_of(plan, frame, tally_splat_light(plan, frame, x, y), x, y);
 }
 
 /* There is only one slice. */
@@ -108,16 +128,22 @@ TALLY_INLINE void tally_splat_expose(const TallyStamping *plan, const int64_t *s
   exposure->light = tally_light_of(&plan->coding, sums, plan->unit, 1);
 }
 
+/* For a plan that adds. */
+TALLY_INLINE TallyLight tally_splat_blend(const TallySplat *plan, TallyLight light,
+                                          TallyLight picture) {
+  /* Light alone is as opaque as the sum, so that its colours clip no sooner than the sum's. */
+  const float alpha = tally_clampf(light.part[TALLY_ALPHA] + picture.part[TALLY_ALPHA], 0, 1);
+  if (plan->shows_picture)
+    light = tally_mix(light, 1, picture, 1);
+  light.part[TALLY_ALPHA] = alpha;
+  return light;
+}
+
 TALLY_INLINE void tally_splat_develop(const TallySplat *plan, const TallySplatFrame *frame, int x,
                                       int y, TallyLight light) {
-  if (plan->adds) {
-    const TallyLight picture =
-        tally_decode(&plan->coding, frame->image, tally_rect_index(frame->pixels, x, y));
-    /* Light alone is as opaque as the sum, so that its colours clip no sooner than the sum's. */
-    const float alpha = tally_clampf(light.part[TALLY_ALPHA] + picture.part[TALLY_ALPHA], 0, 1);
-    if (plan->shows_picture)
-      light = tally_mix(light, 1, picture, 1);
-    light.part[TALLY_ALPHA] = alpha;
-  }
+  if (plan->adds)
+    light = tally_splat_blend(
+        plan, light,
+        tally_decode(&plan->coding, frame->image, tally_rect_index(frame->pixels, x, y)));
   tally_encode(&plan->coding, frame->result, tally_rect_index(frame->cells, x, y), light);
 }

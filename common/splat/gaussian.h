@@ -13,8 +13,10 @@ enum {
   TALLY_GAUSSIAN_RUN = 8, /* the cells that a GPU's thread sums together */
 };
 
+/* With a size map there is one for each size, which spreads only the pixels of that size. Their
+ * sums are added up. */
 typedef struct {
-  int reach;
+  int reach, size;
   float scale;            /* from light to the integers that are summed */
   float unit;             /* the light of a sum of 1, after both passes */
   float brightness;       /* what the kernel sums to for colours; for alpha it is always 1 */
@@ -30,7 +32,11 @@ TALLY_INLINE int tally_gaussian_runs(int reach) {
 TALLY_INLINE void tally_gaussian_emit(const TallySplat *plan, const TallyGaussian *gaussian,
                                       const TallySplatFrame *frame, int x, int y, int64_t *values,
                                       size_t stride) {
-  const TallyLight light = tally_splat_light(plan, frame, x, y);
+  TallyLight light = {{0, 0, 0, 0}};
+  if (!frame->sizes ||
+      tally_splat_size(plan, frame->sizes[tally_nearest_index(frame->pixels, x, y)]) ==
+          gaussian->size)
+    light = tally_splat_light(plan, frame, x, y);
   TALLY_UNROLL
   for (int i = 0; i < 4; i++)
     if (i < tally_coding_bands(&plan->coding))

@@ -44,8 +44,9 @@ static void draw_bell(const TallyKernel *kernel, double radius) {
       *tally_kernel_at(kernel, dx, dy) = bell_at(radius, dx, dy);
 }
 
-static gboolean shape_kernel(TallyKernel *kernel, const TallyOptions *options, GError **error) {
-  const double radius = tally_options_real(options, &tally_param_stamp_radius),
+static gboolean shape_kernel(TallyKernel *kernel, const TallyOptions *options, double scale,
+                             GError **error) {
+  const double radius = scale * tally_options_real(options, &tally_param_stamp_radius),
                degrees = tally_options_real(options, &tally_param_rotation);
   const TallyShape shape = radius == 0 ? TALLY_SHAPE_GAUSSIAN
                                        : (TallyShape)tally_options_int(options, &tally_param_shape);
@@ -119,31 +120,56 @@ int tally_read_kernels(TallyJob *job, TallyKernel kernels[3], GError **error) {
   if (tally_job_map(job, &tally_param_kernel))
     return picture_kernels(job, tally_job_map(job, &tally_param_kernel), kernels, error);
   const char *weights = tally_options_text(job->options, &tally_param_weights);
-  const gboolean made =
-      *weights ? typed_kernel(kernels, weights, error) : shape_kernel(kernels, job->options, error);
+  const gboolean made = *weights ? typed_kernel(kernels, weights, error)
+                                 : shape_kernel(kernels, job->options, 1, error);
   return made ? 1 : 0;
 }
 
-gboolean tally_kernel_is_gaussian(TallyJob *job) {
-  const TallyOptions *options = job->options;
+static gboolean has_shape(TallyJob *job, TallyShape shape) {
   return !tally_job_map(job, &tally_param_kernel) &&
-         !*tally_options_text(options, &tally_param_weights) &&
-         tally_options_int(options, &tally_param_shape) == TALLY_SHAPE_GAUSSIAN &&
-         tally_options_real(options, &tally_param_stamp_radius) > 0;
+         !*tally_options_text(job->options, &tally_param_weights) &&
+         tally_options_int(job->options, &tally_param_shape) == (int)shape;
 }
 
-gboolean tally_read_gaussian(TallyGaussian *gaussian, const TallyOptions *options, double brightest,
-                             GError **error) {
+gboolean tally_kernel_is_round(TallyJob *job) {
+  return has_shape(job, TALLY_SHAPE_DISC) || has_shape(job, TALLY_SHAPE_GAUSSIAN);
+}
+
+gboolean tally_kernel_is_gaussian(TallyJob *job) {
+  return has_shape(job, TALLY_SHAPE_GAUSSIAN) &&
+         tally_options_real(job->options, &tally_param_stamp_radius) > 0;
+}
+
+gboolean tally_draw_scaled_shape(TallyKernel *kernel, const TallyOptions *options, double scale,
+                                 double sum, GError **error) {
+  if (!shape_kernel(kernel, options, scale, error))
+    return FALSE;
+  const double factor = sum / tally_kernel_sum(kernel);
+  for (size_t i = 0; i < tally_kernel_size(kernel); i++)
+    kernel->weights[i] = (float)(kernel->weights[i] * factor);
+  return TRUE;
+}
+
+static double sum_across_bell(double radius) {
+  const int reach = (int)ceil(radius);
+  double sum = 0;
+  for (int dx = -reach; dx <= reach; dx++)
+    sum += bell_at(radius, dx, 0);
+  return sum;
+}
+
+gboolean tally_read_gaussian(TallyGaussian *gaussian, const TallyOptions *options, double scale,
+                             double brightest, GError **error) {
   enum { TOTAL = 1 << TALLY_GAUSSIAN_BITS, SUM_BITS = 62 /* which leaves one to spare */ };
-  const double radius = tally_options_real(options, &tally_param_stamp_radius);
+  const double full_radius = tally_options_real(options, &tally_param_stamp_radius),
+               radius = scale * full_radius, sum = sum_across_bell(radius),
+               full_sum = sum_across_bell(full_radius);
   const int reach = (int)ceil(radius), bits = SUM_BITS - 1 - ilogb(brightest);
   int32_t *weights =
       tally_allocate_zeros(tally_gaussian_runs(reach), TALLY_GAUSSIAN_RUN * sizeof *weights, error);
   if (!weights)
     return FALSE;
-  double sum = 0, tail = 0;
-  for (int dx = -reach; dx <= reach; dx++)
-    sum += bell_at(radius, dx, 0);
+  double tail = 0;
   /* Rounding the running sum, and not each weight, keeps the total exact. */
   int32_t given = 0;
   for (int dx = reach; dx > 0; dx--) {
@@ -152,12 +178,13 @@ gboolean tally_read_gaussian(TallyGaussian *gaussian, const TallyOptions *option
     given += weights[reach + dx];
   }
   weights[reach] = TOTAL - 2 * given;
-  *gaussian = (TallyGaussian){
-      .reach = reach,
-      .scale = ldexpf(1, bits - TALLY_GAUSSIAN_BITS),
-      .unit = ldexpf(1, -bits),
-      .brightness = tally_options_int(options, &tally_param_normalize) ? 1 : (float)(sum * sum),
-      .weights = weights};
+  *gaussian = (TallyGaussian){.reach = reach,
+                              .scale = ldexpf(1, bits - TALLY_GAUSSIAN_BITS),
+                              .unit = ldexpf(1, -bits),
+                              .brightness = tally_options_int(options, &tally_param_normalize)
+                                                ? 1
+                                                : (float)(full_sum * full_sum),
+                              .weights = weights};
   return TRUE;
 }
 

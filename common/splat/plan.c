@@ -9,10 +9,10 @@
 #include "common/splat/params.h"
 
 enum {
-  MOST_SIZES = 33,
   ANGLES = 72,
   MOST_TABLE_CELLS = 200000000,
-  WEIGHT_TOTAL = 1 << 20, /* about what a stamp's integer weights add up to, at most */
+  WIDEST_STAMPED_BELL = 16, /* with a size map; up to it, two passes for each size cost more */
+  WEIGHT_TOTAL = 1 << 20,   /* about what a stamp's integer weights add up to, at most */
 };
 
 typedef struct {
@@ -75,8 +75,14 @@ static double brightest_light(const TallySplat *splat) {
   return tally_type_is_float(splat->coding.type) ? TALLY_BRIGHTEST : fmaxf(1, splat->gain);
 }
 
+static double scale_of(const TallySplat *splat, int size) {
+  return splat->sizes > 1 ? size / (splat->sizes - 1.0) : 1;
+}
+
+/* `round` has the options of a round shape that is drawn anew at each size, or is NULL. Shrinking
+ * it would leave ripples, each of which takes a tap. */
 static gboolean add_stamps(TallySplatPlan *plan, const Kernels *kernels, int reach,
-                           GError **error) {
+                           const TallyOptions *round, GError **error) {
   const TallySplat *splat = &plan->splat;
   g_auto(TallyKernel) envelope = {0}; /* the most that any stamp puts on each pixel */
   if (!tally_kernel_init(&envelope, reach, error))
@@ -85,10 +91,11 @@ static gboolean add_stamps(TallySplatPlan *plan, const Kernels *kernels, int rea
     const int angle = i / splat->planes % splat->angles, size = i / splat->planes / splat->angles;
     const TallyKernel *base = &kernels->planes[i % splat->planes];
     g_auto(TallyKernel) kernel = {0};
-    if (!tally_transform_kernel(&kernel, base, splat->sizes > 1 ? size / (splat->sizes - 1.0) : 1,
-                                360.0 * angle / splat->angles, reach, error))
+    const double sum = tally_kernel_sum(base), scale = scale_of(splat, size);
+    if (round ? !tally_draw_scaled_shape(&kernel, round, scale, sum, error)
+              : !tally_transform_kernel(&kernel, base, scale, 360.0 * angle / splat->angles, reach,
+                                        error))
       return FALSE;
-    const double sum = tally_kernel_sum(base);
     /* Rounding must not change a normalized sum. */
     tally_add_stamp(&plan->table, &kernel,
                     1 << g_bit_storage(MAX(255, WEIGHT_TOTAL / tally_kernel_size(&kernel))),
@@ -116,14 +123,15 @@ static gboolean plan_stamps(TallySplatPlan *plan, TallyJob *job, GError **error)
   plan->table.stamping.planes = splat->planes;
   const int reach = (int)ceil(kernels.planes[0].reach * (splat->angles > 1 ? G_SQRT2 : 1));
   if (splat->sizes > 1)
-    splat->sizes = MIN(MOST_SIZES, 4 * reach + 2);
+    splat->sizes = MIN(TALLY_MOST_SIZES, 4 * reach + 2);
   if ((double)splat->sizes * splat->angles * splat->planes *
           (double)tally_kernel_size(kernels.planes) >
       MOST_TABLE_CELLS)
     return tally_fail(error, TALLY_ERROR_LIMIT,
                       _("The kernel is too large to keep at every size and angle. Use a smaller "
                         "one, or one map"));
-  return add_stamps(plan, &kernels, reach, error);
+  return add_stamps(plan, &kernels, reach,
+                    splat->sizes > 1 && tally_kernel_is_round(job) ? job->options : NULL, error);
 }
 
 /* Chooses between gathering and stamping for each device, and makes only the tables for those. */
@@ -139,6 +147,9 @@ static gboolean plan_methods(TallySplatPlan *plan, const TallyJob *job, GError *
     if (!plan->weights)
       return FALSE;
   }
+  if (plan->weights && !job->source->gpu_reader &&
+      !tally_direct_init(&plan->direct, stamping, plan->weights, fmaxf(1, splat->gain), error))
+    return FALSE;
   if (!tally_allow_clipping(&plan->table, error))
     return FALSE;
   if (job->source->gpu_reader)
@@ -147,12 +158,26 @@ static gboolean plan_methods(TallySplatPlan *plan, const TallyJob *job, GError *
                            : tally_ready_taps_for_cpu(&plan->table, error);
 }
 
+static gboolean plan_gaussians(TallySplatPlan *plan, const TallyOptions *options, GError **error) {
+  TallySplat *splat = &plan->splat;
+  splat->planes = 1;
+  for (int size = 0; size < splat->sizes; size++) {
+    /* Every size may put its light on one cell. */
+    if (!tally_read_gaussian(&plan->gaussians[size], options, scale_of(splat, size),
+                             brightest_light(splat) * splat->sizes, error))
+      return FALSE;
+    plan->gaussians[size].size = size;
+  }
+  return TRUE;
+}
+
 static gboolean plan_kernel(TallySplatPlan *plan, TallyJob *job, GError **error) {
   TallySplat *splat = &plan->splat;
-  if (!plan->sizes && !plan->angles && tally_kernel_is_gaussian(job)) {
-    splat->planes = 1;
-    return tally_read_gaussian(&plan->gaussian, job->options, brightest_light(splat), error);
-  }
+  plan->separable = tally_kernel_is_gaussian(job) &&
+                    (!plan->sizes || tally_options_real(job->options, &tally_param_stamp_radius) >
+                                         WIDEST_STAMPED_BELL);
+  if (plan->separable)
+    return plan_gaussians(plan, job->options, error);
   tally_stamp_table_init(&plan->table, &splat->coding, FALSE);
   return plan_stamps(plan, job, error) && plan_methods(plan, job, error);
 }
@@ -165,6 +190,8 @@ gboolean tally_plan_splat(TallyJob *job, void *own, GError **error) {
       !tally_open_map(job, &tally_param_size_map, TALLY_MAP_OF_VALUES, &plan->sizes, error) ||
       !tally_open_map(job, &tally_param_angle_map, TALLY_MAP_OF_VALUES, &plan->angles, error))
     return FALSE;
+  if (tally_kernel_is_round(job))
+    g_clear_pointer(&plan->angles, tally_source_free);
   splat->threshold = (float)tally_options_real(options, &tally_param_light_threshold);
   splat->gain = (float)tally_options_real(options, &tally_param_gain);
   splat->adds = !tally_options_is_default(options, &tally_param_blend);
@@ -174,7 +201,7 @@ gboolean tally_plan_splat(TallyJob *job, void *own, GError **error) {
   /* Repeated beyond the image, a small light on its edge would be a long one. */
   splat->drops =
       !tally_options_is_default(options, &tally_param_border) || splat->light_size.reach > 0;
-  splat->sizes = plan->sizes ? MOST_SIZES : 1;
+  splat->sizes = plan->sizes ? TALLY_MOST_SIZES : 1;
   splat->angles = plan->angles ? ANGLES : 1;
   if (plan->sizes)
     splat->size_scale = tally_scale_of(tally_job_map(job, &tally_param_size_map));
@@ -182,7 +209,8 @@ gboolean tally_plan_splat(TallyJob *job, void *own, GError **error) {
     splat->angle_scale = tally_scale_of(tally_job_map(job, &tally_param_angle_map));
   if (!plan_kernel(plan, job, error))
     return FALSE;
-  job->plan->halo = MAX(plan->gaussian.reach, plan->table.stamping.reach) + splat->light_size.reach;
+  job->plan->halo =
+      MAX(tally_widest_gaussian(plan)->reach, plan->table.stamping.reach) + splat->light_size.reach;
   tally_declare_picture(job, &splat->coding, 1);
   return TRUE;
 }
@@ -192,7 +220,9 @@ void tally_clear_splat_plan(void *own) {
   tally_stamp_table_clear(&plan->table);
   tally_gather_clear(&plan->gather);
   g_free(plan->weights);
-  g_free((void *)plan->gaussian.weights);
+  g_free(plan->direct.taps);
+  for (int size = 0; size < TALLY_MOST_SIZES; size++)
+    g_free((void *)plan->gaussians[size].weights);
   tally_source_free(plan->sizes);
   tally_source_free(plan->angles);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "common/engine/job.h"
+#include "common/splat/direct.h"
 #include "common/splat/emission.h"
 #include "common/splat/gather.h"
 #include "common/splat/gaussian.h"
@@ -9,10 +10,12 @@
 
 typedef struct {
   TallySplat splat;
-  TallyGaussian gaussian; /* if it has weights, there are no stamps */
+  gboolean separable; /* it has a Gaussian for each size, and no stamps */
+  TallyGaussian gaussians[TALLY_MOST_SIZES];
   TallyStampTable table;
   gboolean cpu_gathers;
   TallyGather gather;
+  TallyDirect direct;
   int32_t *weights;            /* if a GPU gathers; else NULL */
   TallySource *sizes, *angles; /* either may be NULL */
 } TallySplatPlan;
@@ -20,6 +23,10 @@ typedef struct {
 /* A TallyFilter's `plan` and `clear`. */
 gboolean tally_plan_splat(TallyJob *job, void *own, GError **error);
 void tally_clear_splat_plan(void *own);
+
+static inline const TallyGaussian *tally_widest_gaussian(const TallySplatPlan *plan) {
+  return &plan->gaussians[plan->splat.sizes - 1];
+}
 
 /* The stage's inputs. */
 enum { TALLY_SPLAT_IMAGE, TALLY_SPLAT_SIZES, TALLY_SPLAT_ANGLES };

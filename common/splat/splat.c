@@ -14,8 +14,8 @@
 
 static double cpu_nanoseconds_per_cell(const TallySplatPlan *plan) {
   const double taps = plan->table.mean_taps * plan->splat.planes;
-  if (plan->gaussian.weights)
-    return 40 + 0.4 * plan->gaussian.reach * tally_coding_bands(&plan->splat.coding);
+  if (plan->separable)
+    return 40 + 0.4 * tally_widest_gaussian(plan)->reach * tally_coding_bands(&plan->splat.coding);
   if (plan->cpu_gathers)
     return (tally_splat_is_plain(&plan->splat) ? 25 : 70) + 0.5 * taps;
   return 70 + taps * (plan->splat.threshold > 0 ? 0.25 : 1);
@@ -32,14 +32,15 @@ static gboolean run(TallyJob *job, const void *own, GError **error) {
   stage.cpu_nanoseconds_per_cell = cpu_nanoseconds_per_cell(plan);
   stage.reference = tally_splat_reference;
   stage.tuned = tally_splat_by_scattering;
-  if (plan->gaussian.weights) {
+  if (plan->separable) {
     const size_t pixel_size = sizeof(int64_t) * tally_coding_bands(&plan->splat.coding);
     stage.tuned = tally_splat_in_two_passes;
-    stage.cpu_scratch = (TallySize){.per_pixel = pixel_size};
-    stage.device_scratch = (TallySize){.per_pixel = 2 * pixel_size};
-    /* A block of sums, or a row of values. */
+    const size_t totals = plan->splat.sizes > 1 ? pixel_size : 0;
+    stage.cpu_scratch = (TallySize){.per_cell = totals, .per_pixel = pixel_size + 1};
+    stage.device_scratch = (TallySize){.per_cell = totals, .per_pixel = 2 * pixel_size};
+    /* A block of sums, or a row as floats and as integers. */
     stage.worker_scratch = pixel_size * MAX(TALLY_GAUSSIAN_BLOCK * TALLY_GAUSSIAN_BLOCK,
-                                            job->source->info.width + 2 * plan->gaussian.reach);
+                                            2 * (job->source->info.width + 2 * job->plan->halo));
   } else if (plan->cpu_gathers) {
     stage.tuned = tally_splat_by_gathering;
     stage.cpu_scratch = (TallySize){0};

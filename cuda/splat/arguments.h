@@ -44,5 +44,6 @@ typedef struct {
   int runs_across;   /* the cells */
   int64_t *values;   /* a plane of `around` for each channel */
   int64_t *row_sums; /* likewise, but only `runs_across` runs wide */
-  int first_block;   /* of this launch */
+  int64_t *totals; /* a plane of the cells for each channel, over the sizes so far; NULL for one */
+  int first_block; /* of this launch */
 } TallyGaussianArguments;

@@ -83,6 +83,18 @@ sum_gaussian_columns(TALLY_ARGUMENTS(TallyGaussianArguments) args) {
     for (int cell = 0; cell < RUN; cell++)
       sums[cell][channel] = column.at[cell];
   }
-  for (int y = top; y < tally_min(top + RUN, cells.y + cells.height); y++)
+  const int bottom = tally_min(top + RUN, cells.y + cells.height);
+  const bool last = args.gaussian.size == args.plan.sizes - 1;
+  for (int y = top; args.totals && y < bottom; y++)
+    for (int channel = 0; channel < tally_coding_bands(&args.plan.coding); channel++) {
+      int64_t &sum = sums[y - top][channel],
+              &total =
+                  args.totals[channel * tally_rect_area(cells) + tally_rect_index(cells, x, y)];
+      if (last)
+        sum += total;
+      else if (sum != 0)
+        total += sum;
+    }
+  for (int y = top; last && y < bottom; y++)
     tally_gaussian_develop(&args.plan, &args.gaussian, &args.frame, x, y, sums[y - top]);
 }

@@ -74,36 +74,56 @@ static void launch_gaussian_pass(TallyQueue *queue, const char *kernel, int bloc
         (TallyGrid){MIN(most, blocks - args.first_block), 1, 1, TALLY_GAUSSIAN_THREADS, 0}, &args);
 }
 
-static void launch_gaussian(TallyQueue *queue, const TallySplatPlan *plan, const TallyTile *tile) {
+static TallyRect around_in_runs(TallyRect cells, int reach) {
   enum { RUN = TALLY_GAUSSIAN_RUN };
-  const TallyRect cells = tile->cells;
-  const int reach = plan->gaussian.reach, runs = tally_gaussian_runs(reach),
-            channels = tally_coding_bands(&plan->splat.coding),
-            across = tally_divide_up(cells.width, RUN), down = tally_divide_up(cells.height, RUN);
-  const TallyRect around = {cells.x - reach, cells.y - reach, RUN * (across + runs - 1),
-                            RUN * (down + runs - 1)};
-  const int row_runs = channels * around.height * across;
-  TallyGaussianArguments args = {plan->splat, tally_splat_frame(tile), plan->gaussian, around,
-                                 .runs_across = across};
-  args.gaussian.weights =
-      tally_queue_table(queue, plan->gaussian.weights, sizeof(int32_t) * RUN * runs);
-  args.values = tally_queue_scratch(queue, sizeof(int64_t) * channels * tally_rect_area(around));
-  args.row_sums = tally_queue_scratch(queue, sizeof(int64_t) * RUN * row_runs);
-  tally_upload_coding(queue, &args.plan.coding);
-  args.frame.light_shares =
-      tally_launch_light_shares(queue, tally_splat_light_count(&args.plan, tile));
-  tally_queue_launch(queue, tally_splat_module, "emit_gaussian", tally_grid_over(around), &args);
-  launch_gaussian_pass(queue, "sum_gaussian_rows",
-                       tally_divide_up(row_runs, TALLY_GAUSSIAN_THREADS), 1, args);
+  const int more = tally_gaussian_runs(reach) - 1;
+  return (TallyRect){cells.x - reach, cells.y - reach,
+                     RUN * (tally_divide_up(cells.width, RUN) + more),
+                     RUN * (tally_divide_up(cells.height, RUN) + more)};
+}
+
+static void launch_gaussian(TallyQueue *queue, const TallyGaussian *gaussian,
+                            TallyGaussianArguments args) {
+  const TallyRect cells = args.frame.cells;
+  const int channels = tally_coding_bands(&args.plan.coding);
+  args.around = around_in_runs(cells, gaussian->reach);
+  args.gaussian = *gaussian;
+  args.gaussian.weights = tally_queue_table(queue, gaussian->weights,
+                                            sizeof(int32_t) * TALLY_GAUSSIAN_RUN *
+                                                tally_gaussian_runs(gaussian->reach));
+  tally_queue_launch(queue, tally_splat_module, "emit_gaussian", tally_grid_over(args.around),
+                     &args);
+  launch_gaussian_pass(
+      queue, "sum_gaussian_rows",
+      tally_divide_up(channels * args.around.height * args.runs_across, TALLY_GAUSSIAN_THREADS), 1,
+      args);
   launch_gaussian_pass(queue, "sum_gaussian_columns",
                        tally_block_count(cells, TALLY_GAUSSIAN_WIDTH, TALLY_GAUSSIAN_HEIGHT),
                        channels, args);
 }
 
+static void launch_gaussians(TallyQueue *queue, const TallySplatPlan *plan, const TallyTile *tile) {
+  const TallyRect widest = around_in_runs(tile->cells, tally_widest_gaussian(plan)->reach);
+  const size_t pixel_size = sizeof(int64_t) * tally_coding_bands(&plan->splat.coding);
+  TallyGaussianArguments args = {plan->splat, tally_splat_frame(tile),
+                                 .runs_across =
+                                     tally_divide_up(tile->cells.width, TALLY_GAUSSIAN_RUN)};
+  args.values = tally_queue_scratch(queue, pixel_size * tally_rect_area(widest));
+  args.row_sums = tally_queue_scratch(queue, pixel_size * TALLY_GAUSSIAN_RUN * args.runs_across *
+                                                 widest.height);
+  if (plan->splat.sizes > 1)
+    args.totals = tally_queue_zeros(queue, pixel_size * tally_rect_area(tile->cells));
+  tally_upload_coding(queue, &args.plan.coding);
+  args.frame.light_shares =
+      tally_launch_light_shares(queue, tally_splat_light_count(&args.plan, tile));
+  for (int size = 0; size < plan->splat.sizes; size++)
+    launch_gaussian(queue, &plan->gaussians[size], args);
+}
+
 void tally_launch_splat(TallyQueue *queue, const void *context, const TallyTile *tile) {
   const TallySplatPlan *plan = context;
-  if (plan->gaussian.weights)
-    launch_gaussian(queue, plan, tile);
+  if (plan->separable)
+    launch_gaussians(queue, plan, tile);
   else if (plan->weights && plan->table.stamping.reach == 1 && tally_splat_is_plain(&plan->splat))
     launch_plain_3x3(queue, plan, tile);
   else if (!plan->weights || !launch_gather(queue, plan, tile))

@@ -279,6 +279,39 @@ def test_maps_scale_and_turn_each_pixels_own_stamp(map_shape):
     assert actual == pytest.approx(50 * np.hstack([shapes.dot(10, at) for at in places]), abs=0.05)
 
 
+@pytest.mark.checks("splat", "size-map")
+@pytest.mark.parametrize("shape, radius", [("disc", 16), ("gaussian", 16), ("gaussian", 32)])
+def test_a_round_shape_is_drawn_at_each_size_and_never_turned(shape, radius):
+    sizes = np.array([23, 32, 8, 0]) / 32
+    size_map = np.repeat(sizes, 71) * np.ones((71, 1))
+    lamps = np.hstack([lone_pixel(71)] * len(sizes))
+    options = {"shape": shape, "radius": radius, "size_map": size_map}
+    actual = paint("splat", lamps, **options)
+    assert (paint("splat", lamps, angle_map=size_map, **options) == actual).all()
+    *stamps, point = np.hsplit(actual, len(sizes))
+    assert point == pytest.approx(lone_pixel(71), abs=1e-4)
+    for stamp, own in zip(stamps, radius * sizes[:-1], strict=True):
+        reach = int(np.ceil(own))
+        if shape == "disc":
+            expected, tolerance = shapes.aperture(35, own), 0.07
+            assert np.ptp(stamp[expected == expected.max()]) <= stamp.max() / 16
+        else:
+            expected, tolerance = np.pad(shapes.gaussian(reach, own / 3), 35 - reach), 0.002
+        expected = 50 * expected / expected.sum()
+        assert stamp == pytest.approx(expected, abs=tolerance * expected.max())
+
+
+@pytest.mark.parametrize("simd", ["baseline", "avx2"])
+@pytest.mark.parametrize("brightest", [1, 6e4])
+def test_a_small_kernel_is_exact_at_any_brightness(brightest, simd, monkeypatch):
+    monkeypatch.setenv("TALLY_SIMD", simd)
+    pixels = np.float32(np.random.default_rng(3).uniform(-1, 1, (70, 500, 3)))
+    pixels[66:, 300:] *= brightest
+    weights = "0.11,0.3,0.7;0.13,0.9,0.17;0,0.23,0.19"
+    scattered = paint("splat", pixels, weights=weights, method="scatter")
+    assert (paint("splat", pixels, weights=weights) == scattered).all()
+
+
 @pytest.mark.checks("splat", "region")
 def test_a_region_takes_light_from_around_it():
     light = np.float32(photo() / 255)

@@ -79,7 +79,7 @@
 {"splat", "rgba8", "kernel=kernel linear=off region=9,5,50,40",
  {"3f6591618be91226", "ce9e162644bb1ad5"}},
 {"splat", "grey-alpha16", "radius=4 size-map=square-depth16 stretch-maps=on",
- {"1fdb7d95f3da830c", "ce9e162644bb1ad5"}},
+ {"3f3bd4bf01c96002", "ce9e162644bb1ad5"}},
 {"splat", "rgb8:toned", "kernel=kernel:toned",
  {"f8b45315ef71ff19", "ce9e162644bb1ad5"}},
 {"splat", "rgba-float:premultiplied", "weights=1,2,1;2,4,2;1,2,1",
