@@ -120,6 +120,11 @@ gboolean tally_tiling_plan(TallyTiling *tiling, const TallyStage *stage, size_t 
   int height = MIN(
       area.height,
       GRID * MAX(1, stage->sideways ? 1 : tally_divide_up(4 * stage->halo / stage->step, GRID)));
+  /* An array's whole rows need no copying, which is worth a little more halo. */
+  while (stage->inputs[0]->pixels && !fits(tiling, width, height, budget) &&
+         height >= 2 * MAX(SMALLEST_SHRUNK_SIDE, 32 * stage->halo) &&
+         fits(tiling, width, SMALLEST_SHRUNK_SIDE, budget))
+    height = halve(height);
   while (!fits(tiling, width, height, budget) && MAX(width, height) > smallest) {
     if (width > height)
       width = MAX(halve(width), least_width);
