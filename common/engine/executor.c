@@ -2,6 +2,7 @@
 #include "common/engine/executor.h"
 
 #include "common/base/memory.h"
+#include "common/engine/cpu-tiling.h"
 
 /* Each part starts aligned, and vector loads may read a little past its end. */
 enum { PART_ALIGNMENT = 256, PART_PADDING = 64 };
@@ -38,9 +39,21 @@ size_t tally_tile_place(const TallyStage *stage, TallyTile *tile, void *buffer) 
   return used;
 }
 
+/* The stage without what needs no buffer for this tile. */
+static TallyStage buffered_part(const TallyStage *stage, TallyTile tile) {
+  TallyStage part = *stage;
+  for (int i = 0; i < TALLY_MAX_INPUTS; i++)
+    if (stage->inputs[i] && tally_source_in_place(stage->inputs[i], tile.pixels))
+      part.inputs[i] = NULL;
+  if (tally_tile_aim_at_sink(stage, &tile))
+    part.result = (TallySize){0};
+  return part;
+}
+
 static gboolean prepare(TallyExecutor *executor, int slot, TallyTile *tile, GError **error) {
   CpuExecutor *cpu = (CpuExecutor *)executor;
-  const size_t size = tally_tile_place(cpu->stage, tile, NULL);
+  const TallyStage buffered = buffered_part(cpu->stage, *tile);
+  const size_t size = tally_tile_place(&buffered, tile, NULL);
   if (size > cpu->sizes[slot]) {
     g_free(cpu->buffers[slot]);
     cpu->buffers[slot] = tally_allocate(size, 1, error);
@@ -48,7 +61,7 @@ static gboolean prepare(TallyExecutor *executor, int slot, TallyTile *tile, GErr
     if (!cpu->buffers[slot])
       return FALSE;
   }
-  tally_tile_place(cpu->stage, tile, cpu->buffers[slot]);
+  tally_tile_place(&buffered, tile, cpu->buffers[slot]);
   return TRUE;
 }
 

@@ -1,5 +1,6 @@
 #include "common/engine/run-tiles.h"
 
+#include "common/engine/cpu-tiling.h"
 #include "common/engine/forecast.h"
 
 /* Tiles overlap, so a device is timed over several. */
@@ -52,9 +53,9 @@ static gboolean read_input(Stint *stint, int slot, int input, GError **error) {
   TallySource *source = stint->run->stage->inputs[input];
   if (!source || source->gpu_reader)
     return TRUE;
-  if (source->pixels && stint->executor->in_place && tile->pixels.width == source->info.width) {
-    tile->inputs[input] = (const char *)source->pixels +
-                          tally_pixel_size(&source->info) * tile->pixels.width * tile->pixels.y;
+  const void *in_place = tally_source_in_place(source, tile->pixels);
+  if (in_place && stint->executor->in_place) {
+    tile->inputs[input] = in_place;
     return TRUE;
   }
   return source->pixels && stint->executor->send && stint->started == 1
@@ -144,15 +145,26 @@ static void forecast(const Stint *stint) {
     tally_job_forecast(job, tally_declared_seconds(run), share_left);
 }
 
+/* While a GPU may take over, the CPU keeps to the planned tiles, which it can leave sooner. */
+static TallyTile tile_after(const TallyStageRun *run, TallyRect cells) {
+  const TallyJob *job = run->job;
+  const gboolean as_planned = run->on_gpu || job->overrides.tile_width ||
+                              (run->changes_device && (tally_engine_gpu_is_coming(job->engine) ||
+                                                       tally_engine_gpu_ready(job->engine)));
+  const TallyTiling tiling =
+      as_planned ? run->tiling : tally_tiling_for_cpu(&run->tiling, tally_job_memory(job));
+  return tally_tiling_next(&tiling, cells);
+}
+
 static gboolean pump_tiles(Stint *stint, GError **error) {
   TallyStageRun *run = stint->run;
-  TallyTile next = tally_tiling_next(&run->tiling, run->last_delivered);
+  TallyTile next = tile_after(run, run->last_delivered);
   for (gboolean more = TRUE; more || stint->delivered < stint->started;) {
     if (more && stint->started - stint->delivered < stint->executor->slots) {
       forecast(stint);
       if (!start_tile(stint, next, error))
         return FALSE;
-      next = tally_tiling_next(&run->tiling, next.cells);
+      next = tile_after(run, next.cells);
     } else if (deliver_tile(stint, error)) {
       time_delivery(stint, more);
     } else {

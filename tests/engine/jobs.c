@@ -1,7 +1,8 @@
 /* Tiling, budgets, cancelling and the choice of device. */
 #include "common/base/error.h"
-#include "common/engine/tiling.h"
+#include "common/engine/cpu-tiling.h"
 #include "common/filters.h"
+#include "common/image/memory-image.h"
 #include "cuda/backend.h"
 #include "tests/support/gpu-test.h"
 #include "tests/support/outcome.h"
@@ -53,6 +54,41 @@ static void test_tiles_cover_the_area(void) {
     }
     g_assert_cmpuint(cells, ==, tally_rect_area(stage.area));
   }
+}
+
+static void test_cpu_tiles(void) {
+  static _Alignas(64) char never_touched[1];
+  const size_t roomy = (size_t)1 << 32, tight = 16 << 20;
+  TallySource source = {.info = tally_picture_info(4096, 4096, 1, TALLY_U8),
+                        .pixels = never_touched};
+  const TallyLayout layout = tally_interleaved_layout(never_touched, 4096, 8, sizeof(float));
+  TallySink sink = tally_layout_sink(&layout, FALSE);
+  TallyStage stage = {.inputs = {&source},
+                      .area = tally_image_bounds(&source.info),
+                      .step = 1,
+                      .halo = 8,
+                      .result = {.per_cell = 8 * sizeof(float)},
+                      .output = {.sink = &sink, .sample_size = sizeof(float), .bands = 8}};
+  const TallyTiling planned = {&stage, 256, 64, .threads = 16};
+  g_assert_cmpint(tally_tiling_for_cpu(&planned, tight).width, ==, 4096);
+  g_assert_cmpint(tally_tiling_for_cpu(&planned, tight).height, ==, 4096);
+  stage.cpu_nanoseconds_per_cell = 900;
+  g_assert_cmpint(tally_tiling_for_cpu(&planned, roomy).height, ==, 1024);
+  stage.cpu_scratch.per_pixel = 56;
+  g_assert_cmpint(tally_tiling_for_cpu(&planned, roomy).height, ==, 512);
+  g_assert_cmpint(tally_tiling_for_cpu(&planned, tight).width, ==, planned.width);
+  sink.layout = NULL;
+  g_assert_cmpint(tally_tiling_for_cpu(&planned, roomy).width, ==, planned.width);
+}
+
+/* Its planned tiles are narrower than the picture, to fit the memory. */
+static void test_cpu_tiles_join(void) {
+  g_autoptr(TallySource) source = photo(1000, 300);
+  g_auto(TestOutcome) small = {0};
+  g_auto(TestOutcome) large = {0};
+  run(NULL, "texture", "device=cpu", source, 100, &small);
+  run(NULL, "texture", "device=cpu memory=8 threads=3", source, 0, &large);
+  assert_same(&small, &large);
 }
 
 static void run_in_tiles(const TallyFilter *filter, const char *device, int tile,
@@ -171,6 +207,8 @@ int main(int argc, char **argv) {
   test_add_gpu("small-jobs-stay-on-the-cpu", NULL, test_small_jobs_stay_on_the_cpu);
   if (!test_is_emulated()) {
     g_test_add_func("/engine/tiles-cover-the-area", test_tiles_cover_the_area);
+    g_test_add_func("/engine/cpu-tiles", test_cpu_tiles);
+    g_test_add_func("/engine/cpu-tiles-join", test_cpu_tiles_join);
     g_test_add_data_func("/engine/tiny-tiles", "cpu", test_tiny_tiles);
     g_test_add_func("/engine/memory-budget", test_memory_budget);
     g_test_add_func("/engine/oversized-image", test_oversized_image);
