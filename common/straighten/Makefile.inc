@@ -12,6 +12,7 @@ libtally_a_SOURCES += \
 # Levelling, and pages.
 libtally_a_SOURCES += \
   common/straighten/level.c common/straighten/level.h \
+  common/straighten/median.c common/straighten/median.h \
   common/straighten/page.c common/straighten/page.h \
   common/straighten/paper.c common/straighten/paper.h \
   common/straighten/row-blocks.c common/straighten/row-blocks.h \

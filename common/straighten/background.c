@@ -4,11 +4,8 @@
 #include "common/engine/transfer.h"
 #include "common/image/srgb.h"
 #include "common/image/tone.h"
+#include "common/straighten/median.h"
 #include "common/straighten/params.h"
-
-static int compare_doubles(const void *a, const void *b) {
-  return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
 
 static gboolean border_median(TallyJob *job, double rgba[4], GError **error) {
   const TallyImageInfo *image = &job->source->info;
@@ -32,9 +29,8 @@ static gboolean border_median(TallyJob *job, double rgba[4], GError **error) {
       values[kept] = tally_load_sample(pixels, image->type, at * image->bands + bands[i]);
       kept += isfinite(values[kept]) != 0;
     }
-    qsort(values, kept, sizeof *values, compare_doubles);
-    rgba[i] =
-        kept ? values[kept / 2] / tally_nominal_white(image->type) : bands[i] == TALLY_NO_BAND;
+    rgba[i] = kept ? tally_median(values, kept) / tally_nominal_white(image->type)
+                   : bands[i] == TALLY_NO_BAND;
   }
   rgba[3] = CLAMP(rgba[3], 0, 1);
   for (int i = 0; image->premultiplied && rgba[3] > 0 && i < 3; i++)

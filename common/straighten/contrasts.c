@@ -35,7 +35,14 @@ static TallyContrast change_at(const TallyContrast *means, int rows, int row) {
   return change;
 }
 
-static void measure_strip(const TallyReduced *picture, TallyContrasts *grid, int strip) {
+typedef struct {
+  const TallyReduced *picture;
+  TallyContrasts *grid;
+} Work;
+
+static void measure_strip(void *context, int strip, TallyWorker *worker G_GNUC_UNUSED) {
+  const TallyReduced *picture = ((const Work *)context)->picture;
+  TallyContrasts *grid = ((const Work *)context)->grid;
   TallyContrast means[TALLY_MOST_CONTRAST_ROWS];
   gboolean seen = FALSE;
   for (int row = 0; row < grid->rows; row++)
@@ -49,10 +56,10 @@ static void measure_strip(const TallyReduced *picture, TallyContrasts *grid, int
     grid->votes[at] = (TallyContrast){cell.red * scale, cell.green * scale, cell.blue * scale};
     seen = TRUE;
   }
-  grid->seen_strips += seen;
+  g_atomic_int_add(&grid->seen_strips, seen);
 }
 
-gboolean tally_measure_contrasts(const TallyReduced *picture, TallyContrasts *grid,
+gboolean tally_measure_contrasts(const TallyReduced *picture, TallyTeam *team, TallyContrasts *grid,
                                  GError **error) {
   const int longer = MAX(picture->width, picture->height);
   *grid = (TallyContrasts){.strip_width = MAX(1, picture->width / STRIPS),
@@ -65,8 +72,7 @@ gboolean tally_measure_contrasts(const TallyReduced *picture, TallyContrasts *gr
   if (!(grid->cells = tally_allocate(count, sizeof(TallyContrast), error)) ||
       !(grid->votes = tally_allocate_zeros(count, sizeof(TallyContrast), error)))
     return FALSE;
-  for (int strip = 0; strip < grid->strips; strip++)
-    measure_strip(picture, grid, strip);
+  tally_parallel_for(team, grid->strips, measure_strip, &(Work){picture, grid});
   return TRUE;
 }
 

@@ -25,7 +25,8 @@ typedef struct {
 } TallyContrasts;
 
 /* It has no strips if the picture is too small. Clear it even if this fails. */
-gboolean tally_measure_contrasts(const TallyReduced *picture, TallyContrasts *grid, GError **error);
+gboolean tally_measure_contrasts(const TallyReduced *picture, TallyTeam *team, TallyContrasts *grid,
+                                 GError **error);
 
 void tally_contrasts_clear(TallyContrasts *grid);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(TallyContrasts, tally_contrasts_clear)

@@ -14,6 +14,8 @@
 /* How far beyond the picture a given corner may lie, as a share of its longer side. */
 #define FARTHEST_CORNER 0.5
 
+enum { LEAST_PIXELS_PER_THREAD = 1 << 16 };
+
 void tally_corrections_clear(TallyCorrections *corrections) {
   tally_list_clear(&corrections->items);
   tally_list_clear(&corrections->evidence);
@@ -235,8 +237,11 @@ static gboolean decide(const TallyPictureView *view, TallyList *items, GError **
 gboolean tally_decide_corrections(TallyJob *job, const TallyPictureFacts *facts,
                                   TallyCorrections *corrections, GError **error) {
   *corrections = (TallyCorrections){TALLY_LIST_OF(TallyCorrection), TALLY_LIST_OF(TallyStroke)};
+  const size_t useful_threads = 1 + tally_rect_area(job->region) / LEAST_PIXELS_PER_THREAD;
+  g_auto(TallyTeam) team;
+  tally_team_init(&team, (int)MIN((size_t)tally_job_threads(job), useful_threads), NULL);
   const TallyPictureView view = {job, facts, tally_squared_rect(facts, job->region),
-                                 &corrections->evidence};
+                                 &corrections->evidence, &team};
   return decide(&view, &corrections->items, error) &&
          (!(corrections->items.failed || corrections->evidence.failed) ||
           tally_out_of_memory(error));

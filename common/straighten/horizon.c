@@ -130,7 +130,7 @@ gboolean tally_find_horizon(const TallyPictureView *view, const TallyReduced *pi
   g_auto(TallyContrasts) grid = {0};
   *horizon = (TallyHorizon){0};
   if (!tally_job_check_cancelled(view->job, error) ||
-      !tally_measure_contrasts(picture, &grid, error))
+      !tally_measure_contrasts(picture, view->team, &grid, error))
     return FALSE;
   if (grid.seen_strips == 0)
     return TRUE;

@@ -1,6 +1,7 @@
 #include "common/straighten/page.h"
 
 #include "common/straighten/paper.h"
+#include "common/straighten/regression.h"
 #include "common/straighten/row-blocks.h"
 #include "common/straighten/row-sweep.h"
 
@@ -37,11 +38,8 @@ typedef struct {
   double slope, scatter;
 } Consensus;
 
-/* Tukey's biweight. */
 static double say_of(const TallyRowBlock *block, Consensus consensus) {
-  const double off = (block->slope - consensus.slope) / consensus.scatter,
-               nearness = fmax(0, 1 - off * off);
-  return block->weight * nearness * nearness;
+  return block->weight * tally_biweight(block->slope - consensus.slope, consensus.scatter);
 }
 
 /* Narrows down from the mean of all, so that a bent page gets its average tilt, and a flat one is
@@ -119,18 +117,19 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Search, clear_search)
 
 static gboolean search_roughly(const TallyPictureView *view, const TallyReduced *picture,
                                Search *search, GError **error) {
-  if (!tally_find_row_edges(picture, search->sideways, &search->edges, error))
+  if (!tally_find_row_edges(picture, search->sideways, view->team, &search->edges, error))
     return FALSE;
-  search->sweep = tally_sweep_rows(&search->edges, view->facts->limit);
+  search->sweep = tally_sweep_rows(&search->edges, view->facts->limit, view->team);
   return tally_job_check_cancelled(view->job, error);
 }
 
-static gboolean refine(const TallyReduced *picture, const Search *search, double limit,
-                       TallyPage *page, GError **error) {
+static gboolean refine(const TallyPictureView *view, const TallyReduced *picture,
+                       const Search *search, TallyPage *page, GError **error) {
+  const double limit = view->facts->limit;
   const TallyTilt rough = search->sweep.tilt;
   const double slope = tally_sine(rough.degrees) / tally_cosine(rough.degrees);
   g_auto(TallyList) blocks = TALLY_LIST_OF(TallyRowBlock);
-  if (!tally_find_row_blocks(&search->edges, slope, &blocks, error))
+  if (!tally_find_row_blocks(&search->edges, slope, view->team, &blocks, error))
     return FALSE;
   const Consensus consensus = consensus_of(blocks.items, blocks.count, slope);
   const double degrees = tally_direction(search->sideways ? -consensus.slope : consensus.slope, 1);
@@ -153,5 +152,5 @@ gboolean tally_measure_page(const TallyPictureView *view, const TallyReduced *pi
       (rows.sweep.tilt.confidence < SURE && !search_roughly(view, picture, &columns, error)))
     return FALSE;
   const gboolean sideways = columns.sweep.strongest > SIDEWAYS_LEAD * rows.sweep.strongest;
-  return refine(picture, sideways ? &columns : &rows, view->facts->limit, page, error);
+  return refine(view, picture, sideways ? &columns : &rows, page, error);
 }

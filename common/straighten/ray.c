@@ -1,5 +1,7 @@
 #include "common/straighten/ray.h"
 
+#include "common/straighten/median.h"
+
 #include <math.h>
 #include <stdlib.h>
 
@@ -63,17 +65,11 @@ TallyRay tally_ray_fitted(const TallyRay *ray, const TallyRegression *sums) {
                            tally_ray_point(ray, 1, tally_fitted_at(line, 1)));
 }
 
-static int compare_distances(const void *a, const void *b) {
-  const double first = *(const double *)a, second = *(const double *)b;
-  return (first > second) - (first < second);
-}
-
 static double median_distance(const TallyXY *points, int count, const TallyRay *ray) {
   double distances[TALLY_SIDE_STATIONS];
   for (int i = 0; i < count; i++)
     distances[i] = fabs(tally_ray_right(ray, points[i]));
-  qsort(distances, count, sizeof *distances, compare_distances);
-  return distances[count / 2];
+  return tally_median(distances, count);
 }
 
 double tally_fit_most_points(const TallyXY *points, int count, TallyRay *ray) {

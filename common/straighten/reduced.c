@@ -52,25 +52,42 @@ static gboolean respace_rows(uint8_t **cells, size_t row_size, int old_rows, int
   return TRUE;
 }
 
-static gboolean split_cells(const TallyBoxes *boxes, const uint8_t *cells, gboolean colour,
-                            TallyReduced *reduced, GError **error) {
-  const size_t count = (size_t)reduced->width * reduced->height;
-  if (!(reduced->grey = tally_allocate(count, 1, error)) ||
-      (colour && boxes->colours == 3 && !(reduced->rgb = tally_allocate(count, 3, error))) ||
-      (boxes->has_kept && !(reduced->kept = tally_allocate(count, 1, error))))
-    return FALSE;
-  const TallyReduced to = *reduced;
-  const int colours = boxes->colours, size = tally_box_size(boxes);
-  for (size_t i = 0; i < count; i++, cells += size) {
-    to.grey[i] = colours == 1 ? cells[0]
-                              : (uint8_t)((TALLY_LUMA_RED * cells[0] + TALLY_LUMA_GREEN * cells[1] +
-                                           TALLY_LUMA_BLUE * cells[2] + 32768) >>
+typedef struct {
+  const TallyBoxes *boxes;
+  const uint8_t *cells;
+  TallyReduced to;
+} Splitting;
+
+static void split_row(void *context, int row, TallyWorker *worker G_GNUC_UNUSED) {
+  const Splitting work = *(const Splitting *)context;
+  const TallyReduced to = work.to;
+  const size_t colours = work.boxes->colours, size = tally_box_size(work.boxes),
+               first = (size_t)row * to.width;
+  const uint8_t *cell = work.cells + first * size;
+  for (size_t i = first; i < first + to.width; i++, cell += size) {
+    to.grey[i] = colours == 1 ? cell[0]
+                              : (uint8_t)((TALLY_LUMA_RED * cell[0] + TALLY_LUMA_GREEN * cell[1] +
+                                           TALLY_LUMA_BLUE * cell[2] + 32768) >>
                                           16);
     if (to.rgb)
-      memcpy(to.rgb + 3 * i, cells, 3);
+      memcpy(to.rgb + 3 * i, cell, 3);
     if (to.kept)
-      to.kept[i] = cells[colours] == UINT8_MAX;
+      to.kept[i] = cell[colours] == UINT8_MAX;
   }
+}
+
+/* Takes the cells if they are the colours as they stand. */
+static gboolean split_cells(const TallyBoxes *boxes, uint8_t **cells, gboolean colour,
+                            TallyTeam *team, TallyReduced *reduced, GError **error) {
+  const size_t count = (size_t)reduced->width * reduced->height;
+  const gboolean has_rgb = colour && boxes->colours == 3;
+  if (!(reduced->grey = tally_allocate(count, 1, error)) ||
+      (has_rgb && boxes->has_kept && !(reduced->rgb = tally_allocate(count, 3, error))) ||
+      (boxes->has_kept && !(reduced->kept = tally_allocate(count, 1, error))))
+    return FALSE;
+  tally_parallel_for(team, reduced->height, split_row, &(Splitting){boxes, *cells, *reduced});
+  if (has_rgb && !boxes->has_kept)
+    reduced->rgb = g_steal_pointer(cells);
   return TRUE;
 }
 
@@ -92,7 +109,7 @@ gboolean tally_reduce(const TallyPictureView *view, TallyRect part, int step, gb
   reduced->width = boxes.across;
   reduced->height = rows;
   if (tally_box_size(&boxes) > 1)
-    return split_cells(&boxes, cells, colour, reduced, error);
+    return split_cells(&boxes, &cells, colour, view->team, reduced, error);
   reduced->grey = g_steal_pointer(&cells);
   return TRUE;
 }

@@ -11,8 +11,9 @@
 #define CHANCE 3.5
 
 enum {
-  BAND_ROWS = 64,    /* a few rows of text, whose spaces seldom line up as a gutter does */
-  STRIP_COLUMNS = 4, /* less than a gutter */
+  BAND_ROWS = 64, /* a few rows of text, whose spaces seldom line up as a gutter does */
+  BAND_SPACING = BAND_ROWS / 2, /* so that it matters little where they begin */
+  STRIP_COLUMNS = 4,            /* less than a gutter */
   STRIP_WIDTH = STRIP_COLUMNS * TALLY_ROW_EDGE_WIDTH,
   /* In strips. Narrower runs, as a table's, are too short to have slopes of their own. */
   NARROWEST_COLUMN = 14,
@@ -199,18 +200,39 @@ static void measure_band(const Band *band, TallyList *blocks) {
   }
 }
 
-gboolean tally_find_row_blocks(const TallyRowEdges *edges, double slope, TallyList *blocks,
-                               GError **error) {
-  const int count = tally_divide_up(edges->columns, STRIP_COLUMNS),
-            rise = (int)(slope * count * STRIP_WIDTH);
-  g_autofree Strip *strips = tally_allocate(count, sizeof *strips, error);
-  if (!strips)
+typedef struct {
+  Band first;       /* with no strips */
+  TallyList *found; /* for each band */
+} Bands;
+
+static void search_band(void *context, int index, TallyWorker *worker) {
+  const Bands *bands = context;
+  Band band = bands->first;
+  band.top += index * BAND_SPACING;
+  band.strips = tally_worker_scratch(worker, sizeof(Strip) * band.count);
+  bands->found[index] = TALLY_LIST_OF(TallyRowBlock);
+  if (!band.strips)
+    return;
+  fill_strips(&band);
+  measure_band(&band, &bands->found[index]);
+  tally_team_needs(worker->team, !bands->found[index].failed);
+}
+
+gboolean tally_find_row_blocks(const TallyRowEdges *edges, double slope, TallyTeam *team,
+                               TallyList *blocks, GError **error) {
+  const int strips = tally_divide_up(edges->columns, STRIP_COLUMNS),
+            rise = (int)(slope * strips * STRIP_WIDTH),
+            count = tally_divide_up(edges->rows + ABS(rise), BAND_SPACING);
+  g_autofree TallyList *found = tally_allocate_zeros(count, sizeof *found, error);
+  if (!found)
     return FALSE;
-  /* The bands overlap by half, so that it matters little where they begin. */
-  for (int top = MIN(rise, 0); top < edges->rows + MAX(rise, 0); top += BAND_ROWS / 2) {
-    const Band band = {edges, slope, top, count, strips};
-    fill_strips(&band);
-    measure_band(&band, blocks);
+  tally_parallel_for(team, count, search_band,
+                     &(Bands){{edges, slope, MIN(rise, 0), strips, NULL}, found});
+  for (int i = 0; i < count; i++) {
+    if (found[i].count > 0)
+      tally_list_add(blocks, found[i].items, found[i].count);
+    tally_list_clear(&found[i]);
   }
-  return !blocks->failed || tally_out_of_memory(error);
+  tally_team_needs(team, !blocks->failed);
+  return tally_team_check(team, error);
 }

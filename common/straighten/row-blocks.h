@@ -10,5 +10,5 @@ typedef struct {
 } TallyRowBlock;
 
 /* Adds those whose slope is near `slope` to a list of TallyRowBlock, from the top. */
-gboolean tally_find_row_blocks(const TallyRowEdges *edges, double slope, TallyList *blocks,
-                               GError **error);
+gboolean tally_find_row_blocks(const TallyRowEdges *edges, double slope, TallyTeam *team,
+                               TallyList *blocks, GError **error);

@@ -15,6 +15,7 @@ enum {
   /* The contrast is judged from one column in so many. */
   SAMPLING = 5,
   TALLEST_LETTER = 24,
+  TASK_COLUMNS = 32, /* which share the lines of the picture that are in the cache */
 };
 
 void tally_row_edges_clear(TallyRowEdges *edges) {
@@ -91,27 +92,53 @@ static double usual_contrast(const TallyRowEdges *edges) {
   return fmax(LEAST_CONTRAST, (double)cubes / (double)MAX(squares, 1));
 }
 
+typedef struct {
+  const TallyReduced *picture;
+  Steps steps;
+  TallyRowEdges edges;
+  int16_t responses[2 * LARGEST_DIFFERENCE + 1]; /* to each difference, from the lowest */
+} Work;
+
+static void difference_columns(void *context, int task, TallyWorker *worker G_GNUC_UNUSED) {
+  const Work *work = context;
+  const int rows = work->edges.rows, end = MIN((task + 1) * TASK_COLUMNS, work->edges.columns);
+  for (int x = task * TASK_COLUMNS; x < end; x++) {
+    const size_t first = work->steps.across * TALLY_ROW_EDGE_WIDTH * x;
+    int16_t *column = tally_edge_column(&work->edges, x);
+    take_differences(work->picture->grey + first, work->steps, rows, column);
+    memset(column + rows, 0, TALLY_EDGE_LANES * sizeof *column);
+    if (work->picture->kept)
+      drop_unkept(work->picture->kept + first, work->steps, rows, column);
+    drop_rim(column, 1, rows);
+    drop_rim(column + rows - 1, -1, rows);
+  }
+}
+
 /* Grain fades, and bold edges count little more than ordinary ones. */
-static void even_out(const TallyRowEdges *edges) {
-  const double half = HALF_CONTRAST * usual_contrast(edges);
-  int16_t table[2 * LARGEST_DIFFERENCE + 1], *response = table + LARGEST_DIFFERENCE;
+static void plan_responses(Work *work) {
+  const double half = HALF_CONTRAST * usual_contrast(&work->edges);
+  int16_t *response = work->responses + LARGEST_DIFFERENCE;
   for (int size = 0; size <= LARGEST_DIFFERENCE; size++) {
     const double square = size * size;
     response[size] = (int16_t)(TALLY_FULL_ROW_EDGE * square / (square + half * half));
     response[-size] = (int16_t)-response[size];
   }
-  const int rows = edges->rows;
-  for (int x = 0; x < edges->columns; x++) {
-    int16_t *column = tally_edge_column(edges, x);
+}
+
+static void even_out_columns(void *context, int task, TallyWorker *worker G_GNUC_UNUSED) {
+  const Work *work = context;
+  const int16_t *response = work->responses + LARGEST_DIFFERENCE;
+  const int rows = work->edges.rows, end = MIN((task + 1) * TASK_COLUMNS, work->edges.columns);
+  for (int x = task * TASK_COLUMNS; x < end; x++) {
+    int16_t *column = tally_edge_column(&work->edges, x);
     TALLY_UNROLL_SOME
     for (int y = 0; y < rows; y++)
       column[y] = response[column[y]];
   }
 }
 
-gboolean tally_find_row_edges(const TallyReduced *picture, gboolean sideways, TallyRowEdges *edges,
-                              GError **error) {
-  const Steps steps = sideways ? (Steps){picture->width, 1} : (Steps){1, picture->width};
+gboolean tally_find_row_edges(const TallyReduced *picture, gboolean sideways, TallyTeam *team,
+                              TallyRowEdges *edges, GError **error) {
   const int rows = sideways ? picture->width : picture->height,
             columns = (sideways ? picture->height : picture->width) / TALLY_ROW_EDGE_WIDTH;
   *edges = (TallyRowEdges){columns, rows, .stride = rows + TALLY_ROW_EDGE_MARGIN};
@@ -119,16 +146,12 @@ gboolean tally_find_row_edges(const TallyReduced *picture, gboolean sideways, Ta
                                        sizeof *edges->memory, error);
   if (!edges->memory)
     return FALSE;
-  for (int x = 0; x < columns; x++) {
-    const size_t first = steps.across * TALLY_ROW_EDGE_WIDTH * x;
-    int16_t *column = tally_edge_column(edges, x);
-    take_differences(picture->grey + first, steps, rows, column);
-    memset(column + rows, 0, TALLY_EDGE_LANES * sizeof *column);
-    if (picture->kept)
-      drop_unkept(picture->kept + first, steps, rows, column);
-    drop_rim(column, 1, rows);
-    drop_rim(column + rows - 1, -1, rows);
-  }
-  even_out(edges);
+  Work work = {.picture = picture,
+               .steps = sideways ? (Steps){picture->width, 1} : (Steps){1, picture->width},
+               .edges = *edges};
+  const int tasks = tally_divide_up(columns, TASK_COLUMNS);
+  tally_parallel_for(team, tasks, difference_columns, &work);
+  plan_responses(&work);
+  tally_parallel_for(team, tasks, even_out_columns, &work);
   return TRUE;
 }

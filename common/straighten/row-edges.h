@@ -20,8 +20,8 @@ typedef int16_t TallyEdgeVector __attribute__((vector_size(16)));
 enum { TALLY_EDGE_LANES = sizeof(TallyEdgeVector) / sizeof(int16_t) };
 
 /* With `sideways`, x and y change places. Clear the edges even if this fails. */
-gboolean tally_find_row_edges(const TallyReduced *picture, gboolean sideways, TallyRowEdges *edges,
-                              GError **error);
+gboolean tally_find_row_edges(const TallyReduced *picture, gboolean sideways, TallyTeam *team,
+                              TallyRowEdges *edges, GError **error);
 
 void tally_row_edges_clear(TallyRowEdges *edges);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(TallyRowEdges, tally_row_edges_clear)

@@ -82,21 +82,36 @@ static double summit_of(const double *scores, int at) {
   return is_peak(scores, at) && bend > 0 ? at + (scores[at + 1] - scores[at - 1]) / (2 * bend) : at;
 }
 
-TallyRowSweep tally_sweep_rows(const TallyRowEdges *edges, double limit) {
-  const int parts = tally_divide_up(edges->columns, SUM_COLUMNS);
-  double scores[COUNT] = {0}, slopes[COUNT], strongest = 0;
-  for (int i = 0; i < COUNT; i++)
-    slopes[i] = tally_sine(degrees_at(i)) / tally_cosine(degrees_at(i));
-  for (int part = 0; part < parts; part++) {
-    const int first = edges->columns * part / parts, end = edges->columns * (part + 1) / parts;
-    double score = 0;
-    for (int i = 0; i < COUNT; i++) {
-      /* Far beyond the limit, every second slope is enough to notice a rival. */
-      if (i % 2 == 0 || fabs(degrees_at(i)) < limit + SKIRT)
-        score = (double)score_of(edges, first, end - first, slopes[i]);
-      scores[i] += score;
-    }
+typedef struct {
+  const TallyRowEdges *edges;
+  double limit;
+  int parts;
+  double scores[COUNT];
+} Sweep;
+
+/* Far beyond the limit, every second slope is enough to notice a rival. */
+static gboolean is_tried(const Sweep *sweep, int index) {
+  return index % 2 == 0 || fabs(degrees_at(index)) < sweep->limit + SKIRT;
+}
+
+static void score_slope(void *context, int index, TallyWorker *worker G_GNUC_UNUSED) {
+  Sweep *sweep = context;
+  const int columns = sweep->edges->columns;
+  const double slope = tally_sine(degrees_at(index)) / tally_cosine(degrees_at(index));
+  for (int part = 0; is_tried(sweep, index) && part < sweep->parts; part++) {
+    const int first = columns * part / sweep->parts, end = columns * (part + 1) / sweep->parts;
+    sweep->scores[index] += (double)score_of(sweep->edges, first, end - first, slope);
   }
+}
+
+TallyRowSweep tally_sweep_rows(const TallyRowEdges *edges, double limit, TallyTeam *team) {
+  const int parts = tally_divide_up(edges->columns, SUM_COLUMNS);
+  Sweep sweep = {edges, limit, parts, {0}};
+  tally_parallel_for(team, COUNT, score_slope, &sweep);
+  double *scores = sweep.scores, strongest = 0;
+  for (int i = 1; i < COUNT; i++)
+    if (!is_tried(&sweep, i))
+      scores[i] = scores[i - 1];
   int best = REACH;
   for (int i = 0; i < COUNT; i++) {
     strongest = fmax(strongest, scores[i]);

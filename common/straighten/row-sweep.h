@@ -8,4 +8,4 @@ typedef struct {
   double strongest; /* the best score of any tilt, within the limit or not */
 } TallyRowSweep;
 
-TallyRowSweep tally_sweep_rows(const TallyRowEdges *edges, double limit);
+TallyRowSweep tally_sweep_rows(const TallyRowEdges *edges, double limit, TallyTeam *team);

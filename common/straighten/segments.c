@@ -40,9 +40,14 @@ static gboolean is_kept_around(const Tracer *tracer, int column, int row) {
   return TRUE;
 }
 
-/* Both arrays are a row's worth of room. */
-static void mark_edges(const Tracer *tracer, int row, int *smooth, int *gradient) {
-  const int columns = tracer->columns, margin = MAX(REACH + 1, columns / RIM_SHARE);
+/* For each row but the first and the last. */
+static void mark_edges(void *context, int task, TallyWorker *worker) {
+  const Tracer *tracer = context;
+  const int row = task + 1, columns = tracer->columns, margin = MAX(REACH + 1, columns / RIM_SHARE);
+  int *smooth = tally_worker_scratch(worker, 2 * sizeof *smooth * columns);
+  if (!smooth)
+    return;
+  int *gradient = smooth + columns;
   const ptrdiff_t next_row = tracer->next_row, next_column = tracer->next_column;
   const uint8_t *grey = tracer->picture->grey + row * next_row;
   for (int x = 0; x < columns; x++)
@@ -120,21 +125,17 @@ static int follow_edge(const Tracer *tracer, int column, int row) {
   }
 }
 
-static int compare_numbers(double a, double b) {
-  return (a > b) - (a < b);
-}
-
 /* No two start at one place. */
 static int longest_first(const void *first, const void *second) {
   const TallyEdgeSegment *a = first, *b = second;
   if (a->pixels != b->pixels)
     return b->pixels - a->pixels;
-  return a->from.y != b->from.y ? compare_numbers(a->from.y, b->from.y)
-                                : compare_numbers(a->from.x, b->from.x);
+  const double apart = a->from.y != b->from.y ? a->from.y - b->from.y : a->from.x - b->from.x;
+  return (apart > 0) - (apart < 0);
 }
 
-gboolean tally_trace_segments(const TallyReduced *picture, TallyCourse course, TallyList *segments,
-                              GError **error) {
+gboolean tally_trace_segments(const TallyReduced *picture, TallyCourse course, TallyTeam *team,
+                              TallyList *segments, GError **error) {
   const gboolean down = course == TALLY_RUNS_DOWN;
   const int columns = down ? picture->width : picture->height,
             rows = down ? picture->height : picture->width;
@@ -144,18 +145,17 @@ gboolean tally_trace_segments(const TallyReduced *picture, TallyCourse course, T
   if (!edges)
     return FALSE;
   g_autofree double *chain = g_new(double, rows);
-  g_autofree int *smooth = g_new0(int, columns), *gradient = g_new0(int, columns);
-  const Tracer tracer = {.picture = picture,
-                         .course = course,
-                         .columns = columns,
-                         .rows = rows,
-                         .next_column = down ? 1 : picture->width,
-                         .next_row = down ? picture->width : 1,
-                         .edges = edges,
-                         .chain = chain,
-                         .segments = segments};
-  for (int row = 1; row < rows - 1; row++)
-    mark_edges(&tracer, row, smooth, gradient);
+  Tracer tracer = {.picture = picture,
+                   .course = course,
+                   .columns = columns,
+                   .rows = rows,
+                   .next_column = down ? 1 : picture->width,
+                   .next_row = down ? picture->width : 1,
+                   .edges = edges,
+                   .chain = chain,
+                   .segments = segments};
+  if (!tally_parallel_for(team, rows - 2, mark_edges, &tracer))
+    return tally_out_of_memory(error);
   for (int row = 1; row < rows - 1; row++)
     for (int column = 0; column < columns; column++)
       if (edges[row * columns + column])

@@ -11,5 +11,5 @@ typedef struct {
 } TallyEdgeSegment;
 
 /* Fills a list of TallyEdgeSegment, the longest first. */
-gboolean tally_trace_segments(const TallyReduced *picture, TallyCourse course, TallyList *segments,
-                              GError **error);
+gboolean tally_trace_segments(const TallyReduced *picture, TallyCourse course, TallyTeam *team,
+                              TallyList *segments, GError **error);

@@ -108,7 +108,7 @@ gboolean tally_split_spread(const TallyPictureView *view, TallyRect pages[2], in
     return FALSE;
   if (!page.is_print)
     return TRUE;
-  if (!tally_find_row_edges(&picture, FALSE, &edges, error))
+  if (!tally_find_row_edges(&picture, FALSE, view->team, &edges, error))
     return FALSE;
   g_autofree Column *columns = tally_allocate_zeros(edges.columns, sizeof *columns, error);
   if (!columns)

@@ -178,7 +178,7 @@ static gboolean find_pencil(const TallyPictureView *view, const TallyReduced *pi
   g_auto(TallyList) found = TALLY_LIST_OF(TallyEdgeSegment);
   *pencil = (TallyPencil){0};
   if (!tally_job_check_cancelled(view->job, error) ||
-      !tally_trace_segments(picture, course, &found, error))
+      !tally_trace_segments(picture, course, view->team, &found, error))
     return FALSE;
   const TallyEdgeSegment *segments = found.items;
   g_autofree Voter *voters = tally_allocate(MOST_VOTERS, sizeof *voters, error);

@@ -26,6 +26,7 @@ typedef struct {
   TallyRect part; /* to measure */
   /* Of TallyStroke. Measuring adds the lines that it went by, for a dialog to show. */
   TallyList *evidence;
+  TallyTeam *team; /* for measuring; only lack of memory stops it */
 } TallyPictureView;
 
 /* Clear the facts even if this fails. */
