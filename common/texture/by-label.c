@@ -67,8 +67,8 @@ static gboolean count_together(const TallyMeasurement *m, int channel, const Tal
   const TallyMeasuredChannel *measured = &m->setup->channels[channel];
   TallySpecimen part = *m->specimen;
   part.area = batch->bounds;
-  g_autoptr(TallySource) regions =
-      tally_regions_source_new(part.labels, batch->values, batch->count, error);
+  g_autoptr(TallySource) regions = tally_regions_source_new(
+      part.labels, batch->values, batch->count, tally_job_threads(m->job), error);
   g_autofree uint64_t *counts =
       regions ? tally_count_pairs(m, &part, &measured->quantizer, regions, batch->count, error)
               : NULL;
@@ -82,7 +82,8 @@ static gboolean count_together(const TallyMeasurement *m, int channel, const Tal
 static gboolean count_with_own_scale(const TallyMeasurement *m, int channel,
                                      const TallyLabelBatch *batch, GError **error) {
   TallySpecimen part = *m->specimen;
-  g_autoptr(TallySource) label = tally_label_source_new(part.labels, batch->values[0], error);
+  g_autoptr(TallySource) label =
+      tally_label_source_new(part.labels, batch->values[0], tally_job_threads(m->job), error);
   if (!label)
     return FALSE;
   g_autoptr(TallySource) mask = tally_mask_source_new(part.image, part.mask, label, batch->bounds);

@@ -15,6 +15,7 @@ typedef struct {
   TallyLabel *table; /* at most half full */
   uint32_t slots, count;
   size_t stretches;
+  gboolean reads_keys; /* on the host, to see which pixels are valid */
   gboolean overflowed; /* a GPU's table */
   TallyRect wrong;     /* the pixel in which a GPU found no whole number, or nothing */
 } Census;
@@ -76,15 +77,22 @@ static gboolean refuse_value(const Census *census, double value, int x, int y, G
                     tally_rounded_text(value, 7).text, slice.x + x, slice.y + y % slice.height);
 }
 
+static gboolean all_are_valid(const Census *census) {
+  const TallyChannel *channel = &census->plan.channel;
+  return !census->specimen->mask && !tally_type_is_float(channel->type) &&
+         channel->alpha == TALLY_NO_BAND && !channel->positive_only &&
+         channel->integer_nodata == INT64_MAX;
+}
+
 static gboolean count_stretch(void *context, const TallyStretch *stretch, GError **error) {
   Census *census = context;
   if (!tally_is_label(stretch->label))
     return refuse_value(census, stretch->label, stretch->x, stretch->y, error);
   TallyLabel *label = find_or_add(census, (int64_t)stretch->label, error);
   census->stretches++;
-  uint64_t valid = 0;
-  for (int i = 0; i < stretch->length; i++)
-    valid += stretch->keys[i] != TALLY_NO_KEY;
+  uint64_t valid = stretch->length;
+  for (int i = 0; census->reads_keys && i < stretch->length; i++)
+    valid -= stretch->keys[i] == TALLY_NO_KEY;
   if (label)
     tally_label_widen(label, &(TallyLabel){0, valid, stretch->x + stretch->length - 1, stretch->y,
                                            INT32_MAX - stretch->x, INT32_MAX - stretch->y});
@@ -93,8 +101,9 @@ static gboolean count_stretch(void *context, const TallyStretch *stretch, GError
 
 static gboolean count_labels(void *context, const TallyTile *tile, GError **error) {
   Census *census = context;
-  return tally_visit_stretches(tile, &census->plan.channel, &census->specimen->labels->info,
-                               count_stretch, census, error);
+  census->reads_keys = !all_are_valid(census);
+  return tally_visit_stretches(tile, census->reads_keys ? &census->plan.channel : NULL,
+                               &census->specimen->labels->info, count_stretch, census, error);
 }
 
 static gboolean merge_gpu_table(void *context, const TallyTile *tile, GError **error) {

@@ -1,6 +1,9 @@
 #include "common/texture/regions.h"
 
 #include "common/base/memory.h"
+#include "common/base/parallel.h"
+
+enum { TASK_PIXELS = 1 << 16 };
 
 static void find_regions(const TallyRegionSource *source, const void *labels, size_t count,
                          uint16_t *regions) {
@@ -28,21 +31,38 @@ static void look_up_regions(const TallyRegionSource *source, const uint8_t *labe
     regions[i] = by_byte[labels[i]];
 }
 
+typedef struct {
+  const TallyRegionSource *source;
+  const uint8_t *labels;
+  size_t count;
+  uint16_t *regions;
+} Reading;
+
+static void read_run(void *context, int task, TallyWorker *worker G_GNUC_UNUSED) {
+  const Reading *work = context;
+  const size_t size = tally_pixel_size(&work->source->labels->info),
+               first = (size_t)task * TASK_PIXELS, count = MIN(TASK_PIXELS, work->count - first);
+  if (size == 1)
+    look_up_regions(work->source, work->labels + first, count, work->regions + first);
+  else
+    find_regions(work->source, work->labels + first * size, count, work->regions + first);
+}
+
 static gboolean read_regions(TallySource *source, TallyRect rect, void *pixels, GError **error) {
   const TallyRegionSource *regions = (TallyRegionSource *)source;
   const size_t count = tally_rect_area(rect), size = tally_pixel_size(&regions->labels->info);
   g_autofree void *labels = tally_allocate(count, size, error);
   if (!labels || !regions->labels->read(regions->labels, rect, labels, error))
     return FALSE;
-  if (size == 1)
-    look_up_regions(regions, labels, count, pixels);
-  else
-    find_regions(regions, labels, count, pixels);
+  const int tasks = (int)(tally_round_up(count, TASK_PIXELS) / TASK_PIXELS);
+  g_auto(TallyTeam) team;
+  tally_team_init(&team, CLAMP(tasks, 1, regions->threads), NULL);
+  tally_parallel_for(&team, tasks, read_run, &(Reading){regions, labels, count, pixels});
   return TRUE;
 }
 
 TallySource *tally_regions_source_new(TallySource *labels, const int64_t *values, int count,
-                                      GError **error) {
+                                      int threads, GError **error) {
   TallyRegionSource *regions = tally_allocate(1, sizeof *regions + sizeof(int64_t) * count, error);
   if (!regions)
     return NULL;
@@ -52,14 +72,17 @@ TallySource *tally_regions_source_new(TallySource *labels, const int64_t *values
       .free = tally_source_free_plain,
       .gpu_reader = labels->gpu_reader ? "regions" : NULL};
   regions->labels = labels;
+  regions->threads = threads;
   regions->count = count;
   memcpy(regions->values, values, sizeof *values * count);
   return &regions->source;
 }
 
 /* A mask keeps neither 0 nor nodata, so the label is region 1, after one that no pixel has. */
-TallySource *tally_label_source_new(TallySource *labels, int64_t value, GError **error) {
-  TallySource *source = tally_regions_source_new(labels, (int64_t[]){INT64_MIN, value}, 2, error);
+TallySource *tally_label_source_new(TallySource *labels, int64_t value, int threads,
+                                    GError **error) {
+  TallySource *source =
+      tally_regions_source_new(labels, (int64_t[]){INT64_MIN, value}, 2, threads, error);
   if (source) {
     source->info.has_nodata = TRUE;
     source->info.nodata = TALLY_NO_REGION;

@@ -7,13 +7,14 @@
 typedef struct {
   TallySource source;
   TallySource *labels;
-  int count;
+  int threads, count;
   int64_t values[]; /* ascending */
 } TallyRegionSource;
 
 /* Both borrow `labels`. */
 TallySource *tally_regions_source_new(TallySource *labels, const int64_t *values, int count,
-                                      GError **error);
+                                      int threads, GError **error);
 
 /* What as a mask keeps the pixels of one label. */
-TallySource *tally_label_source_new(TallySource *labels, int64_t value, GError **error);
+TallySource *tally_label_source_new(TallySource *labels, int64_t value, int threads,
+                                    GError **error);

@@ -48,7 +48,8 @@ gboolean tally_visit_stretches(const TallyTile *tile, const TallyChannel *channe
                               at.label == 0 ? right - at.x : MIN(right - at.x, TALLY_STRETCH));
       if (at.label == 0)
         continue;
-      read_keys(channel, tally_tile_pixels(tile), &at);
+      if (channel)
+        read_keys(channel, tally_tile_pixels(tile), &at);
       if (!visit(context, &at, error))
         return FALSE;
     }

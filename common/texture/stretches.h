@@ -14,7 +14,8 @@ typedef struct {
 
 typedef gboolean (*TallyStretchVisitor)(void *context, const TallyStretch *stretch, GError **error);
 
-/* In reading order, for a tile whose inputs are an image, a mask and labels. */
+/* In reading order, for a tile whose inputs are an image, a mask and labels. Without a channel, it
+ * reads no keys. */
 gboolean tally_visit_stretches(const TallyTile *tile, const TallyChannel *channel,
                                const TallyImageInfo *labels, TallyStretchVisitor visit,
                                void *context, GError **error);
