@@ -8,6 +8,7 @@ typedef struct {
   uint32_t lines, turned_down; /* traces that were new, and that were not */
   uint32_t peaks, next_peak;   /* where a GPU has got to */
   uint32_t claimed;            /* the pixels whose votes it has yet to take back */
+  uint32_t deferred;           /* 1 + the peak of a line that has yet to claim its pixels, or 0 */
 } TallyHoughCounts;
 
 /* With few votes needed, nearly every cell is a peak and few traces are new. Photographs stay far

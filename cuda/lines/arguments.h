@@ -38,6 +38,7 @@ typedef struct {
   TallyHough hough;
   uint32_t *mask, *sites, *row_starts;
   TallyPoint *points;
+  const uint32_t *point_count;
   uint32_t *accumulator;
   TallyPeak *peaks, *spare_peaks;
   TallyTrace *traces; /* of the peaks in the batch that survived until it began */
@@ -51,6 +52,8 @@ typedef struct {
   int first_angle;                 /* of this launch */
   int most_rows;                   /* that any angle can reach */
   uint32_t batch_start, batch_end; /* the peaks that are traced together */
+  bool defers;                     /* a line's claims, to a launch of their own */
+  uint32_t vote;                   /* 1, or its negative to take votes back */
   int block_angles;
   int window_rows; /* of each angle, that a block holds in shared memory */
 } TallyHoughArguments;

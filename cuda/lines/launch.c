@@ -72,7 +72,7 @@ static int blocks_per_launch(TallyQueue *queue, const TallyHoughArguments *args,
                         blocks) == blocks)
     return blocks;
   uint32_t points;
-  tally_queue_read(queue, &points, args->row_starts + edges->height, sizeof points);
+  tally_queue_read(queue, &points, args->point_count, sizeof points);
   const int most = tally_queue_share(queue, nanoseconds_per_point * points, blocks);
   return most > wave && most < blocks ? most / wave * wave : most;
 }
@@ -147,18 +147,39 @@ static gboolean goes_on(const TallyHough *hough, const TallyHoughCounts *counts)
   return counts->next_peak < counts->peaks && tally_wants_more_lines(hough->max_lines, counts);
 }
 
+/* A thick line's are so many that they vote as all pixels did, in shared memory. */
+static void take_votes_back(TallyQueue *queue, const TallyHoughArguments *args, uint32_t claimed) {
+  if (args->defers && claimed > 0) {
+    TallyHoughArguments against = *args;
+    against.points = args->claimed;
+    against.point_count = &args->result.counts->claimed;
+    against.vote = ~0U;
+    tally_launch_votes(queue, &against);
+    return;
+  }
+  TallyGrid grid = grid_for((size_t)args->hough.angle_count * TALLY_HOUGH_THREADS);
+  grid.blocks_y = tally_divide_up((int)claimed, CLAIMS_PER_BLOCK);
+  tally_queue_launch(queue, tally_lines_module, "take_votes_back", grid, args);
+}
+
 /* Until the batch has run out or there are enough lines. */
-static void take_lines(TallyQueue *queue, const TallyHoughArguments *args,
-                       TallyHoughCounts *counts) {
-  const TallyGrid one_block = {1, 1, 1, TALLY_LINE_THREADS, sizeof(TallyLineTaking)};
+static void take_lines(TallyQueue *queue, TallyHoughArguments *args, TallyHoughCounts *counts) {
+  const TallyGrid one_block = {1, 1, 1, TALLY_LINE_THREADS, sizeof(TallyLineTaking)},
+                  each_step =
+                      tally_grid_of((size_t)TALLY_STRETCH * tally_most_stretches(&args->hough),
+                                    TALLY_TRACE_THREADS);
   do {
+    const uint32_t earlier_lines = counts->lines;
     tally_queue_launch(queue, tally_lines_module, "take_lines", one_block, args);
+    if (args->defers)
+      tally_queue_launch(queue, tally_lines_module, "take_deferred_line", each_step, args);
     tally_queue_read(queue, counts, args->result.counts, sizeof *counts);
     if (!goes_on(&args->hough, counts))
       return;
-    TallyGrid grid = grid_for((size_t)args->hough.angle_count * TALLY_HOUGH_THREADS);
-    grid.blocks_y = tally_divide_up((int)counts->claimed, CLAIMS_PER_BLOCK);
-    tally_queue_launch(queue, tally_lines_module, "take_votes_back", grid, args);
+    take_votes_back(queue, args, counts->claimed);
+    /* The next line is most likely as thick as the last. */
+    if (counts->lines > earlier_lines)
+      args->defers = counts->claimed / (counts->lines - earlier_lines) >= TALLY_ENOUGH_CLAIMS;
   } while (counts->next_peak < args->batch_end);
 }
 
@@ -177,6 +198,7 @@ static void launch_picking(TallyQueue *queue, TallyHoughArguments *args, int pea
   tally_queue_copy(queue, args->unclaimed, args->mask, mask_size);
   args->claimed = tally_queue_scratch(
       queue, sizeof(TallyPoint) * (TALLY_ENOUGH_CLAIMS + (2 * TALLY_THICK_STROKE + 1) * steps));
+  args->defers = hough->edges.kind != TALLY_EDGES_CANNY;
   TallyHoughCounts counts = {.peaks = peaks};
   while (goes_on(hough, &counts)) {
     args->batch_start = counts.next_peak;
@@ -202,6 +224,8 @@ TallyHoughArguments tally_begin_hough(TallyQueue *queue, const TallyHoughRun *ru
                   ? args.result.mask
                   : tally_queue_scratch(queue, sizeof(uint32_t) * tally_mask_words(edges));
   args.row_starts = tally_queue_zeros(queue, sizeof(uint32_t) * (edges->height + 1));
+  args.point_count = args.row_starts + edges->height;
+  args.vote = 1;
   args.accumulator = tally_queue_zeros(queue, sizeof(uint32_t) * tally_accumulator_cells(hough));
   args.points = tally_queue_scratch(
       queue, MAX(points_size, MAX(tally_canny_workspace_size(edges), peaks_size(hough))));

@@ -141,7 +141,7 @@ template <typename Visit>
 TALLY_INLINE void visit_ink(const TallyHoughArguments &args, uint32_t peak, Visit visit) {
   const TallyCourse course = course_of(args, peak);
   const uint32_t count = args.traces[peak - args.batch_start].inked_steps;
-  for (uint32_t at = thread_in_block(); at < count; at += TALLY_LINE_THREADS) {
+  for (uint32_t at = thread_in_grid(); at < count; at += grid_threads()) {
     const uint32_t entry = ink_of(args, peak)[at];
     visit(course, step_of(entry), unclaimed_ink(args, course, entry));
   }
@@ -162,14 +162,14 @@ TALLY_INLINE bool is_new(const TallyHoughArguments &args, uint32_t peak) {
 }
 
 // Steps share words of the mask but never pixels, so each uses only bits that no other clears.
-TALLY_INLINE void take_line(const TallyHoughArguments &args, uint32_t peak, uint32_t line) {
-  auto *taking = shared_memory<TallyLineTaking>();
+TALLY_INLINE void take_line(const TallyHoughArguments &args, uint32_t peak, uint32_t line,
+                            uint32_t *claimed) {
   uint32_t *inked = args.result.inked + static_cast<size_t>(line) * args.result.inked_pitch;
   visit_ink(args, peak, [&](const TallyCourse &course, int step, uint32_t near) {
     atomicAdd(&inked[step / WARP], 1U << step % WARP);
     uint32_t claims =
         tally_claims_at(&args.hough, {args.unclaimed, args.sites}, &course, step, near);
-    for (uint32_t at = atomicAdd(&taking->claimed, static_cast<uint32_t>(__popc(claims))); claims;
+    for (uint32_t at = atomicAdd(claimed, static_cast<uint32_t>(__popc(claims))); claims;
          claims &= claims - 1) {
       const TallyPlace place = tally_claimed_place(&args.hough, &course, step, lowest_bit(claims));
       args.claimed[at++] = tally_point(&args.hough.edges, args.sites, place.x, place.y);
@@ -177,7 +177,7 @@ TALLY_INLINE void take_line(const TallyHoughArguments &args, uint32_t peak, uint
                 ~(1U << place.x % WARP));
     }
   });
-  if (thread_in_block() == TALLY_LINE_THREADS - 1) // which has the least ink
+  if (thread_in_grid() == grid_threads() - 1) // which has the least ink
     args.result.lines[line] = args.traces[peak - args.batch_start].line;
 }
 
@@ -185,12 +185,12 @@ TALLY_INLINE void take_line(const TallyHoughArguments &args, uint32_t peak, uint
 TALLY_KERNEL(TALLY_LINE_THREADS) take_lines(TALLY_ARGUMENTS(TallyHoughArguments) args) {
   auto *taking = shared_memory<TallyLineTaking>();
   TallyHoughCounts counts = *args.result.counts;
-  counts.claimed = 0;
+  counts.claimed = counts.deferred = 0;
   if (thread_in_block() == 0)
     taking->claimed = 0;
   __syncthreads(); // every thread has read the counts before they are written
   for (int tries = 0; tries < TALLY_LINE_TRIES && counts.claimed < TALLY_ENOUGH_CLAIMS &&
-                      tally_wants_more_lines(args.hough.max_lines, &counts);
+                      !counts.deferred && tally_wants_more_lines(args.hough.max_lines, &counts);
        tries++) {
     const uint32_t peak = next_peak(args, counts.next_peak);
     counts.next_peak = peak + (peak < args.batch_end);
@@ -198,16 +198,27 @@ TALLY_KERNEL(TALLY_LINE_THREADS) take_lines(TALLY_ARGUMENTS(TallyHoughArguments)
       break;
     if (tally_peak_is_run(&args.peaks[peak]) ||
         cell_survives(args, args.peaks[peak], counts.claimed)) {
-      if (is_new(args, peak))
-        take_line(args, peak, counts.lines++);
-      else
+      if (!is_new(args, peak)) {
         counts.turned_down++;
+      } else if (args.defers) {
+        counts.deferred = peak + 1;
+        counts.lines++;
+      } else {
+        take_line(args, peak, counts.lines++, &taking->claimed);
+      }
     }
     __syncthreads();
     counts.claimed = taking->claimed;
   }
   if (thread_in_block() == 0)
     *args.result.counts = counts;
+}
+
+// A thick line claims more pixels than one block is quick for.
+TALLY_KERNEL(TALLY_TRACE_THREADS) take_deferred_line(TALLY_ARGUMENTS(TallyHoughArguments) args) {
+  TallyHoughCounts *counts = args.result.counts;
+  if (counts->deferred)
+    take_line(args, counts->deferred - 1, counts->lines - 1, &counts->claimed);
 }
 
 // A block for each angle (x) and share of the pixels (y).

@@ -41,7 +41,7 @@ template <bool PLAIN> TALLY_INLINE void vote_in_block(const TallyHoughArguments 
     biases[i] = tally_row_bias(hough.offset - angle.first_row - skipped +
                                (PLAIN ? i * args.window_rows : 0));
   }
-  const uint32_t count = args.row_starts[hough.edges.height];
+  const uint32_t count = *args.point_count;
   const auto *points = reinterpret_cast<const uint64_t *>(args.points);
   uint32_t at = blockIdx.y * blockDim.x + threadIdx.x;
   for (uint64_t next = at < count ? __ldg(points + at) : 0; at < count;) {
@@ -71,7 +71,8 @@ template <bool PLAIN> TALLY_INLINE void vote_in_block(const TallyHoughArguments 
   for (int i = 0; i < angles; i++)
     histogram.flush_part(i * args.window_rows, args.window_rows,
                          args.accumulator +
-                             tally_cell_at(&hough, first_angle + i, own[i].first_row + skipped));
+                             tally_cell_at(&hough, first_angle + i, own[i].first_row + skipped),
+                         args.vote);
 }
 
 TALLY_KERNEL(TALLY_VOTE_THREADS) vote(TALLY_ARGUMENTS(TallyHoughArguments) args) {

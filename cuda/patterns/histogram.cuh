@@ -25,12 +25,13 @@ public:
 
   __device__ void flush() { flush_part(0, size, totals); }
 
-  // Instead of flush(), where runs of bins belong in different places.
-  __device__ void flush_part(int first, int bins, uint32_t *global) {
+  // Instead of flush(), where runs of bins belong in different places. Each counts `weight`
+  // times.
+  __device__ void flush_part(int first, int bins, uint32_t *global, uint32_t weight = 1) {
     __syncthreads();
     for (int bin = thread_in_block(); bin < bins; bin += block_threads())
       if (counts[first + bin])
-        atomicAdd(&global[bin], counts[first + bin]);
+        atomicAdd(&global[bin], weight * counts[first + bin]);
   }
 
 private:
