@@ -95,5 +95,5 @@ size_t tally_edge_bytes_per_pixel(const TallyEdgePlan *plan) {
 }
 
 double tally_edge_nanoseconds_per_pixel(const TallyEdgePlan *plan) {
-  return plan->kind == TALLY_EDGES_CANNY ? 12 : 1;
+  return plan->kind == TALLY_EDGES_CANNY ? 18 : 1;
 }
