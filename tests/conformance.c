@@ -283,6 +283,39 @@ static void test_rare(const void *on_gpu) {
   }
 }
 
+/* Pictures that the CPU cuts into several blocks, for each way that it stamps. */
+static void test_stamped_blocks(void) {
+  static const struct {
+    const char *filter, *options;
+    int width, height, bands;
+  } cases[] = {
+      {"lens-blur", "radius=9 blades=5 rotation=10 subject=drawn grain=1", 400, 40, 4},
+      {"lens-blur", "radius=8 highlights=5 highlight-threshold=0.5", 30, 270, 3},
+      {"lens-blur", "radius=33", 790, 2, 1},
+      {"lens-blur", "radius=33 subject=drawn", 2, 520, 1},
+      {"lens-blur", "radius=33 memory=16", 9, 150, 3}, /* in lower blocks */
+      {"lens-blur", "radius=33 memory=12", 20, 9, 3},  /* too little to convolve */
+      {"lens-blur", "radius=9 focus-shape=band focus-angle=5 focus-falloff=0.05", 280, 170, 4},
+      {"splat", "radius=33 border=drop", 40, 40, 2},
+  };
+  for (guint32 i = 0; i < G_N_ELEMENTS(cases); i++) {
+    g_autoptr(GRand) random = g_rand_new_with_seed(i);
+    const TallyImageInfo info =
+        tally_picture_info(cases[i].width, cases[i].height, cases[i].bands, TALLY_F32);
+    g_autoptr(TallySource) source = test_picture_new(&info, TEST_HOLES, i);
+    g_autoptr(GString) options = g_string_new(cases[i].options);
+    Case test = {
+        tally_filter_find(cases[i].filter, NULL), i, info, source, options, options, {0}, NULL};
+    run_variant(&test, &(Variant){"cpu", 1, {.reference = TRUE}, NULL, NULL, ON_HOST},
+                &test.expected);
+    g_assert_no_error(test.expected.error);
+    for (int threads = 1; threads <= 3; threads += 2)
+      check_variant(&test, &(Variant){"cpu", threads, {0}, NULL, NULL, ON_HOST});
+    check_cpu(random, &test);
+    test_outcome_clear(&test.expected);
+  }
+}
+
 static void check_digests(const TallyFilter *filter, void (*check)(GRand *, const Case *)) {
   guint32 count = 0;
   for (const TestGolden *golden = test_goldens; golden->filter; golden++) {
@@ -344,8 +377,10 @@ int main(int argc, char **argv) {
     g_autofree char *arrays = g_strconcat((*filter)->name, "/arrays", NULL);
     test_add_gpu(arrays, *filter, test_gpu_arrays);
   }
-  if (!test_is_emulated())
+  if (!test_is_emulated()) {
     g_test_add_data_func("/cpu/rare-kernels", NULL, test_rare);
+    g_test_add_func("/cpu/stamped-blocks", test_stamped_blocks);
+  }
   test_add_gpu("rare-kernels", GINT_TO_POINTER(TRUE), test_rare);
   const int status = g_test_run();
   tally_engine_free(engine);

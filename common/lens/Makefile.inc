@@ -6,6 +6,9 @@ libtally_a_SOURCES += \
   common/lens/loops.h common/lens/optics.h common/lens/params.c common/lens/params.h \
   common/lens/plan.c common/lens/plan.h common/lens/reference.c common/lens/reference.h
 libtally_a_SOURCES += common/lens/lens-blur.h
+libtally_a_SOURCES += \
+  common/lens/convolution-simd.h common/lens/hidden-simd.h common/lens/rows-simd.h \
+  common/lens/scatter-simd.h
 SIMD_FILES += common/lens/simd.c
 
 libtally_a_SOURCES += \

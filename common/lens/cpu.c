@@ -27,15 +27,31 @@ static const TallyLensLoops *lens_loops(void) {
   return TALLY_LOOPS(tally_lens_baseline, tally_lens_avx2);
 }
 
-void tally_lens_tuned(const void *context, const TallyTile *tile, TallyTeam *team) {
+static size_t lights_size(const TallyLensPlan *plan, const TallyTile *tile) {
+  return tally_light_count_bytes(plan->lens.light_size) * tally_rect_area(tile->pixels);
+}
+
+void tally_lens_by_convolving(const void *context, const TallyTile *tile, TallyTeam *team) {
+  const TallyLensPlan *plan = context;
+  TallyLensWork work = {&plan->lens, tally_lens_frame(tile), .stamps = plan->table.stamping.stamps,
+                        .even_coverage = plan->even_coverage};
+  const size_t sums_size = tally_convolution_scratch(&plan->convolution, tile->cells);
+  char *scratch = tally_team_scratch(team, sums_size + lights_size(plan, tile));
+  if (!scratch)
+    return;
+  work.frame.light_shares =
+      tally_find_light_shares(tally_lens_light_count(&plan->lens, tile), scratch + sums_size, team);
+  tally_convolve_tile(&plan->convolution, tile->cells, &lens_loops()->convolution_steps, &work,
+                      scratch, team);
+}
+
+void tally_lens_by_scattering(const void *context, const TallyTile *tile, TallyTeam *team) {
   const TallyLensPlan *plan = context;
   const TallyLensLoops *loops = lens_loops();
-  TallyLensWork work = {&plan->lens, tally_lens_frame(tile), {.rect = tile->pixels}};
+  TallyLensWork work = {&plan->lens, tally_lens_frame(tile), .blurs.rect = tile->pixels};
   const size_t blurs_size = lay_out(&work.blurs, NULL),
-               scatter_size = tally_scatter_scratch(&plan->table.stamping, tile->cells),
-               lights_size =
-                   tally_light_count_bytes(plan->lens.light_size) * tally_rect_area(tile->pixels);
-  char *scratch = tally_team_scratch(team, blurs_size + scatter_size + lights_size);
+               scatter_size = tally_scatter_scratch(&plan->table.stamping, tile->cells);
+  char *scratch = tally_team_scratch(team, blurs_size + scatter_size + lights_size(plan, tile));
   if (!scratch)
     return;
   lay_out(&work.blurs, scratch);
@@ -45,7 +61,8 @@ void tally_lens_tuned(const void *context, const TallyTile *tile, TallyTeam *tea
   if (tally_parallel_for(team, tile->pixels.height, loops->read_blurs, &work) &&
       tally_parallel_for(team, block_rows, loops->snap_blurs, &work) &&
       tally_parallel_for(team, block_rows, find_floors, &work))
-    tally_scatter_tile(&plan->table, tile->cells, &loops->steps, &work, scratch + blurs_size, team);
+    tally_scatter_tile(&plan->table, tile->cells, &loops->scatter_steps, &work,
+                       scratch + blurs_size, team);
 }
 
 void tally_sharpness_tuned(const void *context, const TallyTile *tile, TallyTeam *team) {

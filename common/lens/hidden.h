@@ -9,6 +9,7 @@ enum {
    */
   TALLY_HIDING_SLOPE = TALLY_BLUR_UNIT * 7 / 8,
   TALLY_HIDING_MARGIN = TALLY_BLUR_UNIT / 2,
+  TALLY_HIDING_RAYS = 8,
   TALLY_BLUR_BLOCK = 16,
 };
 
@@ -79,6 +80,28 @@ TALLY_INLINE int tally_blur_floor(const TallyBlurs *blurs, int lowest_blur, int 
                        : lowest_blur;
 }
 
+TALLY_INLINE int tally_next_distance(int distance) {
+  return distance + 1 + distance / 12;
+}
+
+typedef struct {
+  int dx, dy;
+} TallyRayStep;
+
+/* Rays come in opposite pairs: across, down, and along each diagonal. */
+TALLY_INLINE TallyRayStep tally_ray_step(int ray, int distance) {
+  const int diagonal = (distance * 181 + 128) >> 8;
+  const int dx = ray < 2   ? distance
+                 : ray < 4 ? 0
+                           : diagonal,
+            dy = ray < 2   ? 0
+                 : ray < 4 ? distance
+                 : ray < 6 ? diagonal
+                           : -diagonal;
+  const TallyRayStep step = {ray & 1 ? -dx : dx, ray & 1 ? -dy : dy};
+  return step;
+}
+
 /* The nearest pixel that lies far enough behind this one for the lens to see past it. */
 TALLY_INLINE bool tally_find_hidden(const TallyBlurs *blurs, int lowest_blur, int x, int y,
                                     size_t *found) {
@@ -86,20 +109,12 @@ TALLY_INLINE bool tally_find_hidden(const TallyBlurs *blurs, int lowest_blur, in
   const int own = blurs->snapped[tally_nearest_index(rect, x, y)] - TALLY_HIDING_MARGIN,
             lowest = tally_blur_floor(blurs, lowest_blur, x, y);
   for (int distance = 1; own - TALLY_HIDING_SLOPE * distance > lowest;
-       distance += 1 + distance / 12) {
-    const int diagonal = (distance * 181 + 128) >> 8;
+       distance = tally_next_distance(distance)) {
     int farthest = own - TALLY_HIDING_SLOPE * distance;
     TALLY_UNROLL
-    for (int ray = 0; ray < 8; ray++) {
-      const int dx = ray < 2   ? distance
-                     : ray < 4 ? 0
-                               : diagonal,
-                dy = ray < 2   ? 0
-                     : ray < 4 ? distance
-                     : ray < 6 ? diagonal
-                               : -diagonal;
-      const size_t at = ray & 1 ? tally_nearest_index(rect, x - dx, y - dy)
-                                : tally_nearest_index(rect, x + dx, y + dy);
+    for (int ray = 0; ray < TALLY_HIDING_RAYS; ray++) {
+      const TallyRayStep step = tally_ray_step(ray, distance);
+      const size_t at = tally_nearest_index(rect, x + step.dx, y + step.dy);
       if (blurs->snapped[at] < farthest) {
         farthest = blurs->snapped[at];
         *found = at;

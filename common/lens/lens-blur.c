@@ -13,6 +13,11 @@
 #include "common/options/shared-params.h"
 #include "common/stamps/scatter-cpu.h"
 
+static double nanoseconds_for_extras(const TallyLensPlan *plan) {
+  return (plan->subject ? 15 : 0) + (plan->lens.highlights > 0 ? 8 : 0) +
+         (plan->lens.grain ? 30 : 0);
+}
+
 static gboolean paint(TallyJob *job, const TallyLensPlan *plan, GError **error) {
   const size_t raw_and_snapped_blur = 2 * sizeof(int16_t),
                own_scratch = raw_and_snapped_blur + tally_light_count_bytes(plan->lens.light_size);
@@ -25,9 +30,15 @@ static gboolean paint(TallyJob *job, const TallyLensPlan *plan, GError **error) 
   stage.inputs[TALLY_LENS_HIDDEN] = plan->hidden;
   stage.device_scratch.per_pixel += own_scratch;
   stage.cpu_scratch.per_pixel += own_scratch;
-  stage.cpu_nanoseconds_per_cell = 70 * plan->table.stamping.layers + plan->table.mean_taps;
+  stage.cpu_nanoseconds_per_cell = 35 * plan->table.stamping.layers + 0.75 * plan->table.mean_taps;
   stage.reference = tally_lens_reference;
-  stage.tuned = tally_lens_tuned;
+  stage.tuned = tally_lens_by_scattering;
+  if (plan->convolution.channels > 0) {
+    tally_describe_convolution(&plan->convolution, &stage);
+    stage.cpu_scratch.per_pixel += tally_light_count_bytes(plan->lens.light_size);
+    stage.tuned = tally_lens_by_convolving;
+  }
+  stage.cpu_nanoseconds_per_cell += nanoseconds_for_extras(plan);
   return tally_open_picture(job, &stage, error) && tally_job_run_stage(job, &stage, error);
 }
 

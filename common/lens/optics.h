@@ -134,14 +134,11 @@ TALLY_INLINE TallyEmitter tally_blurred_emitter(const TallyLens *plan, const Tal
   return emitter;
 }
 
-/* Layer 0 is what the picture shows, and layer 1 a guess at what that hides. */
-TALLY_INLINE TallyEmitter tally_lens_emitter(const TallyLens *plan, const TallyLensFrame *frame,
-                                             const TallyBlurs *blurs, int layer, int x, int y) {
+/* Of a layer at x,y, once the pixel `at` that it shows is known. */
+TALLY_INLINE TallyEmitter tally_layer_emitter(const TallyLens *plan, const TallyLensFrame *frame,
+                                              const TallyBlurs *blurs, int layer, int x, int y,
+                                              size_t at) {
   const size_t own = tally_nearest_index(frame->pixels, x, y);
-  size_t at = own;
-  const TallyEmitter none = {{{0, 0, 0, 0}}, TALLY_NO_STAMP};
-  if (layer == 1 && !tally_find_hidden(blurs, plan->lowest_blur, x, y, &at))
-    return none;
   TallyCoding hidden = tally_plain_coding(TALLY_F32, 3, true, plan->hidden_srgb);
   hidden.premultiplied = plan->hidden_premultiplied;
   const TallyLight light = layer == 1 && frame->hidden
@@ -149,6 +146,16 @@ TALLY_INLINE TallyEmitter tally_lens_emitter(const TallyLens *plan, const TallyL
                                : tally_decode(&plan->coding, frame->image, at);
   return tally_blurred_emitter(plan, frame, light, blurs->snapped[at], at,
                                !tally_rect_contains(frame->pixels, x, y));
+}
+
+/* Layer 0 is what the picture shows, and layer 1 a guess at what that hides. */
+TALLY_INLINE TallyEmitter tally_lens_emitter(const TallyLens *plan, const TallyLensFrame *frame,
+                                             const TallyBlurs *blurs, int layer, int x, int y) {
+  size_t at = tally_nearest_index(frame->pixels, x, y);
+  const TallyEmitter none = {{{0, 0, 0, 0}}, TALLY_NO_STAMP};
+  if (layer == 1 && !tally_find_hidden(blurs, plan->lowest_blur, x, y, &at))
+    return none;
+  return tally_layer_emitter(plan, frame, blurs, layer, x, y, at);
 }
 
 /* Coverage adds up to 1. Compositing with "over" would let the background through a slanted

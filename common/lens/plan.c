@@ -189,6 +189,31 @@ static gboolean finish_stamps(TallyLensPlan *plan, TallyJob *job, GError **error
   return tally_finish_stamps(&plan->table, MOST_COVERAGE * highlighted, error);
 }
 
+/* Of the first stamp, on a cell that has sources all around it. */
+static float even_coverage(const TallyStamping *plan) {
+  const TallyStamp *stamp = plan->stamps;
+  const int32_t *rows = plan->row_starts + stamp->rows;
+  int64_t weights = 0;
+  for (int i = rows[0]; i < rows[2 * stamp->reach + 1]; i++)
+    weights -= (int64_t)plan->taps[i].weight * plan->taps[i].dx;
+  return (float)(tally_round_wide(stamp->scale) * weights) * plan->unit;
+}
+
+static gboolean plan_cpu(TallyLensPlan *plan, const TallyJob *job, GError **error) {
+  const TallyStamping *stamping = &plan->table.stamping;
+  if (plan->blur_count > 1 || !tally_convolution_fits(stamping, tally_job_memory(job)))
+    return tally_ready_taps_for_cpu(&plan->table, error);
+  const int channels = plan->subject ? stamping->channels : tally_coding_bands(&stamping->coding);
+  if (!tally_convolution_init(&plan->convolution, &plan->table, channels, tally_job_memory(job),
+                              error))
+    return FALSE;
+  plan->even_coverage = even_coverage(stamping);
+  /* A subject's feather gives each source a scale of its own. */
+  for (int channel = 0; plan->subject && channel < channels; channel++)
+    plan->convolution.scales[channel] = 1;
+  return TRUE;
+}
+
 static void declare_sharpness(TallyJob *job) {
   const TallyOutputInfo info = {.name = tally_param_sharpness_file.name,
                                 .kind = TALLY_OUTPUT_MASK,
@@ -216,12 +241,13 @@ gboolean tally_plan_lens(TallyJob *job, void *own, GError **error) {
                     MAX(lens->snap_reach, lens->light_size.reach);
   tally_declare_picture(job, &lens->coding, 1);
   declare_sharpness(job);
-  return job->source->gpu_reader || tally_ready_taps_for_cpu(&plan->table, error);
+  return job->source->gpu_reader || plan_cpu(plan, job, error);
 }
 
 void tally_clear_lens_plan(void *own) {
   TallyLensPlan *plan = own;
   tally_stamp_table_clear(&plan->table);
+  tally_convolution_clear(&plan->convolution);
   g_free(plan->stamp_by_blur);
   tally_source_free(plan->depth);
   tally_source_free(plan->subject);

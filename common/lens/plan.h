@@ -3,13 +3,15 @@
 
 #include "common/engine/job.h"
 #include "common/lens/optics.h"
-#include "common/stamps/table.h"
+#include "common/stamps/convolution.h"
 
 typedef struct {
   TallyLens lens;
   TallyStampTable table;
   int16_t *stamp_by_blur;
   int blur_count;
+  TallyConvolution convolution; /* has channels only if the CPU convolves */
+  float even_coverage;          /* which every cell then has, unless there is a subject */
   TallyGrain grain;
   TallySource *depth, *subject, *hidden; /* each may be NULL */
 } TallyLensPlan;

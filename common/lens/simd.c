@@ -1,8 +1,8 @@
 /* The lens's inner loops, compiled once for each instruction set. */
 #include "common/engine/simd.h"
 
-#include "common/lens/loops.h"
-#include "common/stamps/sources-simd.h"
+#include "common/lens/convolution-simd.h"
+#include "common/lens/scatter-simd.h"
 
 static void read_blurs(void *context, int row, TallyWorker *worker G_GNUC_UNUSED) {
   const TallyLensWork *work = context;
@@ -57,90 +57,10 @@ static void snap_blurs(void *context, int block_row, TallyWorker *worker G_GNUC_
     tally_set_blur_range(&work->blurs, column, block_row);
 }
 
-/* RGB is the usual job, and copies of its plans with that as constants spare the loops most of
- * their questions. */
-TALLY_INLINE bool is_rgb(const TallyCoding *coding) {
-  return coding->colours == 3 && !coding->alpha;
-}
-
-TALLY_INLINE TallyLens lens_for_rgb(TallyLens plan) {
-  plan.coding.colours = 3;
-  plan.coding.alpha = false;
-  return plan;
-}
-
-TALLY_INLINE TallyStamping stamping_for_rgb(TallyStamping plan) {
-  plan.coding.colours = 3;
-  plan.coding.alpha = false;
-  plan.channels = 4;
-  plan.planes = 1;
-  return plan;
-}
-
-TALLY_INLINE void list_row(const TallyScatterWork *scatter, TallyLens plan, TallyStamping stamping,
-                           int index, TallyWorker *worker) {
-  const TallyLensWork *work = scatter->context;
-  const TallyLensFrame frame = work->frame;
-  const TallyBlurs blurs = work->blurs;
-  const TallyRect around = scatter->around;
-  RowListing listing;
-  if (!start_listing(&listing, scatter, index, worker))
-    return;
-  for (int x = around.x, y = around.y + index; x < around.x + around.width; x++) {
-    list_source(&listing, &stamping, tally_lens_emitter(&plan, &frame, &blurs, 0, x, y), x);
-    if (stamping.layers > 1)
-      list_source(&listing, &stamping, tally_lens_emitter(&plan, &frame, &blurs, 1, x, y), x);
-  }
-  sort_by_slice(&listing, &stamping);
-}
-
-static void list_sources(void *context, int index, TallyWorker *worker) {
-  const TallyScatterWork *scatter = context;
-  const TallyLens *plan = ((const TallyLensWork *)scatter->context)->plan;
-  if (is_rgb(&plan->coding))
-    list_row(scatter, lens_for_rgb(*plan), stamping_for_rgb(*scatter->plan), index, worker);
-  else
-    list_row(scatter, *plan, *scatter->plan, index, worker);
-}
-
-TALLY_INLINE void expose_cells(TallyStamping plan, const TallyColumnSums *column,
-                               TallyExposure *exposures) {
-  for (int y = 0; y < TALLY_SCATTER_ROWS; y++) {
-    const int64_t *four = column->sums[y];
-    const int64_t sums[TALLY_MAX_CHANNELS] = {four[0], four[1], four[2], four[3],
-                                              column->fifths[y]};
-    tally_lens_expose(&plan, sums, &exposures[y]);
-  }
-}
-
-static void expose_column(const TallyStamping *plan, const TallyColumnSums *column,
-                          TallyExposure *exposures) {
-  if (is_rgb(&plan->coding))
-    expose_cells(stamping_for_rgb(*plan), column, exposures);
-  else
-    expose_cells(*plan, column, exposures);
-}
-
-TALLY_INLINE void develop_cells(TallyLens plan, TallyLensFrame frame, const TallyBlurs *blurs,
-                                TallyRect cells, const TallyExposure *exposures) {
-  for (int left = 0; left < cells.width; left += TALLY_DEVELOPED_COLUMNS)
-    for (int y = 0; y < cells.height; y++)
-      for (int x = left; x < MIN(left + TALLY_DEVELOPED_COLUMNS, cells.width); x++)
-        tally_lens_develop(&plan, &frame, blurs, cells.x + x, cells.y + y,
-                           exposures[x * TALLY_SCATTER_ROWS + y]);
-}
-
-static void develop_block(const void *context, TallyRect cells, const TallyExposure *exposures) {
-  const TallyLensWork *work = context;
-  if (is_rgb(&work->plan->coding))
-    develop_cells(lens_for_rgb(*work->plan), work->frame, &work->blurs, cells, exposures);
-  else
-    develop_cells(*work->plan, work->frame, &work->blurs, cells, exposures);
-}
-
 const TallyLensLoops TALLY_THESE_LOOPS(tally_lens_baseline, tally_lens_avx2) = {
     .read_blurs = read_blurs,
     .snap_blurs = snap_blurs,
     .find_sharpness = find_sharpness,
-    .steps = {list_sources, expose_column, develop_block},
+    .scatter_steps = {list_sources, expose_column, develop_block},
+    .convolution_steps = {emit_row, develop_row},
 };

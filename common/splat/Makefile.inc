@@ -1,5 +1,5 @@
 libtally_a_SOURCES += \
-  common/splat/cpu.c common/splat/cpu.h common/splat/emission.h common/splat/gather-simd.h \
+  common/splat/convolution-simd.h common/splat/cpu.c common/splat/cpu.h common/splat/emission.h \
   common/splat/gather.c common/splat/gather.h common/splat/kernels.c common/splat/kernels.h \
   common/splat/loops.h common/splat/params.c common/splat/params.h common/splat/plan.c \
   common/splat/plan.h common/splat/reference.c common/splat/reference.h \

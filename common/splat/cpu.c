@@ -39,18 +39,15 @@ static gboolean convolve_directly(const TallySplatWork *given, TallyTeam *team) 
 void tally_splat_by_gathering(const void *context, const TallyTile *tile, TallyTeam *team) {
   const TallySplatPlan *plan = context;
   TallySplatWork work = {plan, tally_splat_frame(tile)};
-  if (plan->splat.light_size.reach > 0) {
-    void *scratch = tally_team_scratch(team, lights_size(plan, tile));
-    if (!scratch)
-      return;
-    work.frame.light_shares =
-        tally_find_light_shares(tally_splat_light_count(&plan->splat, tile), scratch, team);
-  }
-  if (convolve_directly(&work, team))
+  const size_t sums_size = tally_convolution_scratch(&plan->convolution, tile->cells);
+  char *scratch = tally_team_scratch(team, sums_size + lights_size(plan, tile));
+  if (!scratch)
     return;
-  tally_parallel_for(
-      team, tally_block_count(tile->cells, TALLY_GATHER_COLUMNS, plan->gather.block_height),
-      loops()->gather_block, &work);
+  work.frame.light_shares = tally_find_light_shares(tally_splat_light_count(&plan->splat, tile),
+                                                    scratch + sums_size, team);
+  if (!convolve_directly(&work, team))
+    tally_convolve_tile(&plan->convolution, tile->cells, &loops()->convolution_steps, &work,
+                        scratch, team);
 }
 
 /* Returns where the light's shares are found. */

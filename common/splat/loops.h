@@ -38,7 +38,8 @@ typedef struct {
 /* Their context is a TallySplatWork, a TallyDirectWork or a TallyGaussianWork. */
 typedef struct {
   TallyScatterSteps steps;
-  TallyTask gather_block, convolve_directly, sum_gaussian_row, sum_gaussian_columns;
+  TallyConvolutionSteps convolution_steps;
+  TallyTask convolve_directly, sum_gaussian_row, sum_gaussian_columns;
 } TallySplatLoops;
 
 extern const TallySplatLoops tally_splat_baseline, tally_splat_avx2;

@@ -141,7 +141,6 @@ static gboolean plan_methods(TallySplatPlan *plan, const TallyJob *job, GError *
   const gboolean sparse = splat->threshold > 0 && stamping->reach > 2,
                  gathers = splat->sizes * splat->angles == 1 && !sparse &&
                            tally_options_is_default(job->options, &tally_param_method);
-  plan->cpu_gathers = gathers && stamping->reach <= TALLY_CPU_GATHER_REACH;
   if (gathers && stamping->reach <= TALLY_GATHER_REACH) {
     plan->weights = tally_gather_weights_new(stamping, error);
     if (!plan->weights)
@@ -154,8 +153,10 @@ static gboolean plan_methods(TallySplatPlan *plan, const TallyJob *job, GError *
     return FALSE;
   if (job->source->gpu_reader)
     return TRUE;
-  return plan->cpu_gathers ? tally_gather_init(&plan->gather, stamping, error)
-                           : tally_ready_taps_for_cpu(&plan->table, error);
+  return gathers && tally_convolution_fits(stamping, tally_job_memory(job))
+             ? tally_convolution_init(&plan->convolution, &plan->table, stamping->channels,
+                                      tally_job_memory(job), error)
+             : tally_ready_taps_for_cpu(&plan->table, error);
 }
 
 static gboolean plan_gaussians(TallySplatPlan *plan, const TallyOptions *options, GError **error) {
@@ -218,7 +219,7 @@ gboolean tally_plan_splat(TallyJob *job, void *own, GError **error) {
 void tally_clear_splat_plan(void *own) {
   TallySplatPlan *plan = own;
   tally_stamp_table_clear(&plan->table);
-  tally_gather_clear(&plan->gather);
+  tally_convolution_clear(&plan->convolution);
   g_free(plan->weights);
   g_free(plan->direct.taps);
   for (int size = 0; size < TALLY_MOST_SIZES; size++)

@@ -6,15 +6,14 @@
 #include "common/splat/emission.h"
 #include "common/splat/gather.h"
 #include "common/splat/gaussian.h"
-#include "common/stamps/table.h"
+#include "common/stamps/convolution.h"
 
 typedef struct {
   TallySplat splat;
   gboolean separable; /* it has a Gaussian for each size, and no stamps */
   TallyGaussian gaussians[TALLY_MOST_SIZES];
   TallyStampTable table;
-  gboolean cpu_gathers;
-  TallyGather gather;
+  TallyConvolution convolution; /* has channels only if the CPU gathers */
   TallyDirect direct;
   int32_t *weights;            /* if a GPU gathers; else NULL */
   TallySource *sizes, *angles; /* either may be NULL */

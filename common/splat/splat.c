@@ -16,8 +16,6 @@ static double cpu_nanoseconds_per_cell(const TallySplatPlan *plan) {
   const double taps = plan->table.mean_taps * plan->splat.planes;
   if (plan->separable)
     return 40 + 0.4 * tally_widest_gaussian(plan)->reach * tally_coding_bands(&plan->splat.coding);
-  if (plan->cpu_gathers)
-    return (tally_splat_is_plain(&plan->splat) ? 25 : 70) + 0.5 * taps;
   return 70 + taps * (plan->splat.threshold > 0 ? 0.25 : 1);
 }
 
@@ -41,10 +39,9 @@ static gboolean run(TallyJob *job, const void *own, GError **error) {
     /* A block of sums, or a row as floats and as integers. */
     stage.worker_scratch = pixel_size * MAX(TALLY_GAUSSIAN_BLOCK * TALLY_GAUSSIAN_BLOCK,
                                             2 * (job->source->info.width + 2 * job->plan->halo));
-  } else if (plan->cpu_gathers) {
+  } else if (plan->convolution.channels > 0) {
     stage.tuned = tally_splat_by_gathering;
-    stage.cpu_scratch = (TallySize){0};
-    stage.worker_scratch = plan->gather.block_size;
+    tally_describe_convolution(&plan->convolution, &stage);
   }
   stage.cpu_scratch.per_pixel += tally_light_count_bytes(plan->splat.light_size);
   stage.device_scratch.per_pixel += tally_light_count_bytes(plan->splat.light_size);

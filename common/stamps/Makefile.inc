@@ -6,6 +6,9 @@ libtally_a_SOURCES += \
   common/stamps/scatter-reference.h common/stamps/scatter-simd.h common/stamps/sources-simd.h \
   common/stamps/stamps.h common/stamps/table.c common/stamps/table.h
 libtally_a_SOURCES += common/stamps/recent.c common/stamps/recent.h
+libtally_a_SOURCES += \
+  common/stamps/convolution.c common/stamps/convolution.h common/stamps/convolution-simd.h \
+  common/stamps/convolution-work.h
 SIMD_FILES += common/stamps/simd.c
 
 libtally_a_SOURCES += \

@@ -4,28 +4,54 @@
 #include "common/engine/cpu.h"
 #include "common/stamps/loops.h"
 
-enum { TASKS_PER_THREAD = 8 };
-
 TallyStage tally_scatter_stage(const TallyStamping *plan) {
+  const size_t columns = TALLY_SCATTER_COLUMNS + 2 * tally_scatter_margin(plan),
+               column_size = sizeof(uint64_t) * MAX(4, plan->channels) * TALLY_SCATTER_PITCH +
+                             sizeof(TallyExposure) * TALLY_SCATTER_ROWS;
   return (TallyStage){
       .device_scratch = {.per_cell = sizeof(int64_t) * plan->channels + sizeof(TallyExposure),
                          .per_pixel = (sizeof(TallyEmitter) + 1) * plan->layers},
-      .cpu_scratch = {.per_pixel = sizeof(TallyListedSource) * plan->layers},
-      .worker_scratch = (size_t)TALLY_SCATTER_ROWS * (TALLY_SCATTER_COLUMNS + 4 * plan->reach) *
-                        (TALLY_MAX_CHANNELS * sizeof(uint64_t) + sizeof(TallyExposure))};
+      .cpu_scratch = {.per_pixel = (4 * sizeof(float) + sizeof(TallySourceRun)) * plan->layers},
+      .worker_scratch = columns * column_size};
 }
 
 static size_t lay_out(TallyScatterWork *work, void *memory) {
   TallyArena arena = {memory, 0};
   work->around = tally_rect_grown(work->cells, work->plan->reach);
-  work->rows = tally_arena_take(&arena, work->around.height, sizeof *work->rows);
-  work->sources = tally_arena_take(&arena, tally_rect_area(work->around) * work->plan->layers,
-                                   sizeof *work->sources);
+  const size_t rows = (size_t)work->around.height * work->plan->layers;
+  work->rows = tally_arena_take(&arena, rows, sizeof *work->rows);
+  work->lights = tally_arena_take(&arena, rows * work->around.width, sizeof *work->lights);
+  work->runs = tally_arena_take(&arena, rows * work->around.width, sizeof *work->runs);
   return arena.used;
 }
 
 size_t tally_scatter_scratch(const TallyStamping *plan, TallyRect cells) {
   return lay_out(&(TallyScatterWork){.plan = plan, .cells = cells}, NULL);
+}
+
+/* Sources beside a block are stamped twice, and a low block reads its sources for few taps. So most
+ * blocks are as large as can be. For threads to finish together, each of the last rounds has a
+ * block for each thread, half as large as in the round before. Returns how many there are. */
+static int cut_into_blocks(TallyScatterWork *work, int threads) {
+  static const struct {
+    int height, pieces;
+  } sizes[TALLY_SCATTER_ROUNDS] = {{TALLY_SCATTER_ROWS, 1}, {16, 1}, {8, 1}, {8, 2}, {8, 4}};
+  const TallyRect cells = work->cells;
+  const int fewest = tally_divide_up(cells.width, TALLY_SCATTER_COLUMNS),
+            most = MAX(fewest, cells.width / (32 + 4 * work->plan->reach));
+  int blocks = 0;
+  for (int i = TALLY_SCATTER_ROUNDS - 1, rows_left = cells.height; i >= 0; i--) {
+    const int across = MIN(fewest * sizes[i].pieces, most), height = sizes[i].height,
+              wanted = threads > 1 ? tally_divide_up(threads, across) * height : 0,
+              rows = i == 0 ? rows_left : MIN(wanted, rows_left);
+    rows_left -= rows;
+    TallyScatterRound *round = &work->rounds[i];
+    *round = (TallyScatterRound){{cells.x, cells.y + rows_left, cells.width, rows},
+                                 .block_width = tally_divide_up(cells.width, across),
+                                 .block_height = height};
+    blocks += round->blocks = tally_block_count(round->cells, round->block_width, height);
+  }
+  return blocks;
 }
 
 void tally_scatter_tile(const TallyStampTable *table, TallyRect cells,
@@ -39,17 +65,9 @@ void tally_scatter_tile(const TallyStampTable *table, TallyRect cells,
                            .cells = cells,
                            .team = team};
   lay_out(&work, scratch);
-  if (!tally_parallel_for(team, work.around.height, steps->list_sources, &work))
+  if (!tally_parallel_for(team, work.around.height * plan->layers, steps->list_sources, &work))
     return;
 
-  /* Sources beside a block are stamped twice, so blocks narrow only to keep threads busy. */
-  const int bands = tally_divide_up(cells.height, TALLY_SCATTER_ROWS),
-            wanted =
-                team->threads > 1 ? tally_divide_up(TASKS_PER_THREAD * team->threads, bands) : 1;
-  work.block_width =
-      MIN(TALLY_SCATTER_COLUMNS, MAX(tally_divide_up(cells.width, wanted), 64 + 12 * plan->reach));
-  const int across = tally_divide_up(cells.width, work.block_width);
-  work.block_width = tally_divide_up(cells.width, across);
-  tally_parallel_for(team, bands * across,
+  tally_parallel_for(team, cut_into_blocks(&work, team->threads),
                      TALLY_LOOPS(tally_stamps_baseline, tally_stamps_avx2)->scatter_block, &work);
 }

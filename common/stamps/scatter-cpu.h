@@ -6,14 +6,18 @@
 
 enum { TALLY_SCATTER_COLUMNS = 4096 }; /* of a block, at most */
 
-typedef struct {
-  uint64_t values[4];
-  int x, stamp;
-} TallyListedSource;
+enum { TALLY_LONGEST_RUN = 6 }; /* whose integers all stay in registers */
 
-/* A row's sources that give any light, by slice and then from left to right. */
+/* Sources side by side that have one stamp, and so share the reading of its taps. */
 typedef struct {
-  TallyListedSource *sources;
+  int column; /* from the left of the work's `around` */
+  int stamp : 24, count : 8;
+} TallySourceRun;
+
+/* The sources that give any light, in a row of a layer. */
+typedef struct {
+  float (*lights)[4];   /* by column, already scaled */
+  TallySourceRun *runs; /* by slice and then from left to right */
   int starts[TALLY_MAX_SLICES + 1];
   int reaches[TALLY_MAX_SLICES];
 } TallySourceRow;
@@ -22,18 +26,27 @@ typedef struct {
 typedef struct {
   int64_t sums[TALLY_SCATTER_ROWS][4];
   int64_t fifths[TALLY_SCATTER_ROWS]; /* the coverage of RGBA */
+  int rows;
 } TallyColumnSums;
 
 typedef struct TallyScatterWork TallyScatterWork;
 
 /* What a filter does around the stamping. */
 typedef struct {
-  TallyTask list_sources; /* a task for each row of the work's `around`; see sources-simd.h */
+  TallyTask list_sources; /* a task for each layer of each row of `around`; see sources-simd.h */
   void (*expose_column)(const TallyStamping *plan, const TallyColumnSums *column,
                         TallyExposure *exposures);
   /* Writes a block's results. Its exposures are kept column by column. */
   void (*develop_block)(const void *context, TallyRect cells, const TallyExposure *exposures);
 } TallyScatterSteps;
+
+/* Rows that are cut into blocks of one size. */
+typedef struct {
+  TallyRect cells;
+  int block_width, block_height, blocks;
+} TallyScatterRound;
+
+enum { TALLY_SCATTER_ROUNDS = 5 };
 
 struct TallyScatterWork {
   const TallyStamping *plan;
@@ -42,14 +55,17 @@ struct TallyScatterWork {
   const void *context; /* the filter's */
   TallyRect cells;
   TallyRect around; /* the sources that can reach the cells */
-  TallyListedSource *sources;
+  float (*lights)[4];
+  TallySourceRun *runs;
   TallySourceRow *rows;
-  int block_width;
+  TallyScatterRound rounds[TALLY_SCATTER_ROUNDS];
   const TallyTeam *team;
 };
 
-/* Exposures are developed in strips of this many columns, which stay in the cache. */
-enum { TALLY_DEVELOPED_COLUMNS = 16 };
+/* The columns to each side of a block that the taps of its runs can fall in. */
+static inline int tally_scatter_margin(const TallyStamping *plan) {
+  return 2 * plan->reach + TALLY_LONGEST_RUN + 1;
+}
 
 /* A stage that has only the memory that stamping takes, on either device. */
 TallyStage tally_scatter_stage(const TallyStamping *plan);

@@ -7,48 +7,68 @@
 
 /* All rows' sources in this many columns are stamped together, while their sums are in the cache.
  */
-enum { STRIDE_COLUMNS = 16 };
+enum { STRIDE_COLUMNS = 2 * TALLY_LONGEST_RUN };
 enum { TAP_BATCH = 8 };
 
-/* The sources of one row that a slice has yet to stamp. */
+/* The runs of one row that a slice has yet to stamp. */
 typedef struct {
-  const TallyListedSource *next, *end;
-  int y;
+  const TallySourceRun *next, *end;
+  const Floats *lights;
+  int y; /* from the top of the block */
 } Cursor;
 
+/* Its places count from the corner of the work's `around`, as the runs' columns do. */
 typedef struct {
   TallyRect cells;
   int left; /* the first column of the sums, which have margins so that taps need no clipping */
   Quad *sums;
-  uint64_t *fifths; /* the coverage of RGBA */
+  /* The coverage of RGBA. It is the same along a run, so it is kept as second differences. */
+  uint64_t *fifths;
   TallyExposure *exposures;
   Cursor *cursors;
 } ScatterBlock;
 
+/* What a run adds, and the place of its first source among the sums. */
+typedef struct {
+  int count;
+  bool five;
+  Emission emissions[TALLY_LONGEST_RUN];
+  uint64_t coverage;
+  char *sums, *fifths;
+} Brush;
+
 /* All places are read before any is written, so that no load waits for an earlier store. */
-TALLY_INLINE void add_batch(const TallyPlacedTap *taps, int count, const Factor *factor, char *sums,
-                            char *fifths, bool five, uint64_t coverage) {
+TALLY_INLINE void add_batch(const Brush *brush, const TallyPlacedTap *taps, int count) {
   ptrdiff_t offsets[TAP_BATCH];
   TALLY_UNROLL
   for (int i = 0; i < count; i++)
     offsets[i] = taps[i].offset;
   TALLY_UNROLL
   for (int i = 0; i < count; i++) {
-    add_product((Quad *)(sums + 4 * offsets[i]), factor, taps[i].weight);
-    if (five)
-      *(uint64_t *)(fifths + offsets[i]) += coverage * (uint64_t)taps[i].weight;
+    const int32_t weight = taps[i].weight;
+    Quad *sums = (Quad *)(brush->sums + 4 * offsets[i]);
+    __asm__("" : "+r"(sums)); /* an indexed address would cost Intel's cores further steps */
+    TALLY_UNROLL
+    for (ptrdiff_t source = 0; source < brush->count; source++)
+      add_emission(&sums[source * TALLY_SCATTER_PITCH], &brush->emissions[source], weight);
+    if (brush->five) {
+      uint64_t *fifths = (uint64_t *)(brush->fifths + offsets[i]);
+      const uint64_t coverage = brush->coverage * (uint64_t)taps[i].weight;
+      fifths[0] += coverage;
+      fifths[(ptrdiff_t)brush->count * TALLY_SCATTER_PITCH] -= coverage;
+    }
   }
 }
 
-TALLY_INLINE void add_run(const TallyPlacedTap *tap, const TallyPlacedTap *last,
-                          const Factor *factor, char *sums, char *fifths, bool five,
-                          uint64_t coverage) {
-  for (; last - tap >= TAP_BATCH; tap += TAP_BATCH)
-    add_batch(tap, TAP_BATCH, factor, sums, fifths, five, coverage);
+TALLY_INLINE void add_taps(const Brush *brush, const TallyPlacedTap *tap,
+                           const TallyPlacedTap *last) {
+  const int batch = brush->count == 1 ? TAP_BATCH : brush->count == 2 ? TAP_BATCH / 2 : 2;
+  for (; last - tap >= batch; tap += batch)
+    add_batch(brush, tap, batch);
   for (; last - tap >= 2; tap += 2)
-    add_batch(tap, 2, factor, sums, fifths, five, coverage);
+    add_batch(brush, tap, 2);
   if (tap < last)
-    add_batch(tap, 1, factor, sums, fifths, five, coverage);
+    add_batch(brush, tap, 1);
 }
 
 /* Of `count` taps in order, how many lie before `offset`. No branch depends on the taps. */
@@ -61,18 +81,19 @@ TALLY_INLINE int count_before(const TallyPlacedTap *taps, int count, int32_t off
 
 /* Adds rows `top` to `end` of a kernel, between columns `left` and `right` of its own. The
  * differences further left count as one, their sum, and those further right show nowhere. */
-TALLY_INLINE void add_clipped(const TallyScatterWork *work, const Factor *factor,
-                              const int32_t *rows, char *sums, int top, int end, int left,
-                              int right) {
+TALLY_INLINE void add_clipped(const TallyScatterWork *work, const Brush *brush, const int32_t *rows,
+                              int top, int end, int left, int right) {
   for (int dy = top; dy < end; dy++) {
     const TallyPlacedTap *taps = work->taps + rows[dy];
     const int count = rows[dy + 1] - rows[dy],
               first = count_before(taps, count, tally_tap_offset(left, dy)),
               last = count_before(taps, count, tally_tap_offset(right, dy));
     if (first > 0)
-      add_product((Quad *)(sums + 4 * (ptrdiff_t)tally_tap_offset(left, dy)), factor,
-                  work->plan->running_weights[rows[dy] + first - 1]);
-    add_run(taps + first, taps + last, factor, sums, sums, false, 0);
+      add_batch(brush,
+                &(TallyPlacedTap){tally_tap_offset(left, dy),
+                                  work->plan->running_weights[rows[dy] + first - 1]},
+                1);
+    add_taps(brush, taps + first, taps + last);
   }
 }
 
@@ -81,61 +102,83 @@ TALLY_INLINE bool clipping_pays(int taps, int rows, int reach, int left, int rig
   return (int64_t)taps * outside > (int64_t)TALLY_CLIPPING_TAPS * rows * (2 * reach + 1);
 }
 
-TALLY_INLINE void add_taps(const TallyScatterWork *work, const ScatterBlock *block,
-                           const Quad *values, const TallyStamp *stamp, bool five, bool clips,
-                           int x, int y) {
-  const int top = MAX(block->cells.y - y, -stamp->reach),
-            end = MIN(block->cells.y + block->cells.height - y, stamp->reach + 1);
+/* What add_run() is compiled for. */
+typedef struct {
+  int count;
+  bool five;
+  bool general; /* there may be planes, or rows to clip */
+} RunKind;
+
+TALLY_INLINE void add_run(const TallyScatterWork *work, const ScatterBlock *block,
+                          const Cursor *cursor, TallySourceRun run, RunKind kind, int plane) {
+  const TallyStamping *plan = work->plan;
+  const TallyStamp *stamp = &plan->stamps[run.stamp + plane];
+  const int y = cursor->y, top = MAX(-y, -stamp->reach),
+            end = MIN(block->cells.height - y, stamp->reach + 1);
   if (top >= end)
     return;
-  Factor factor;
-  split_factor(&factor, values);
-  const uint64_t coverage = five ? (uint64_t)tally_round_wide(stamp->scale) : 0;
-  const ptrdiff_t centre = tally_tap_offset(x - block->left, y - block->cells.y);
-  const int32_t *rows = work->plan->row_starts + stamp->rows + stamp->reach;
-  char *sums = (char *)block->sums + 4 * centre, *fifths = (char *)block->fifths + centre;
-  __asm__("" : "+r"(sums)); /* or the compiler adds up its parts again for every tap */
-  const int left = block->cells.x - x, right = left + block->cells.width;
-  if (clips && clipping_pays(rows[end] - rows[top], end - top, stamp->reach, left, right))
-    add_clipped(work, &factor, rows, sums, top, end, left, right);
+  const ptrdiff_t centre = tally_tap_offset(run.column - block->left, y);
+  Brush brush = {.count = kind.count,
+                 .five = kind.five,
+                 .coverage = kind.five ? (uint64_t)tally_round_wide(stamp->scale) : 0,
+                 .sums = (char *)block->sums + 4 * centre,
+                 .fifths = (char *)block->fifths + centre};
+  __asm__("" : "+r"(brush.sums)); /* or the compiler adds up its parts again for every tap */
+  const Integers kept =
+      kind.general && plan->planes > 1 ? (Integers){0, 1, 2, 3} == plane : ~(Integers){0};
+  TALLY_UNROLL
+  for (int i = 0; i < kind.count; i++)
+    round_emission(&brush.emissions[i], (Floats)((Integers)cursor->lights[run.column + i] & kept));
+  const int32_t *rows = plan->row_starts + stamp->rows + stamp->reach;
+  const int right = block->cells.x + block->cells.width - run.column,
+            left = block->cells.x - (run.column + kind.count - 1);
+  if (kind.general && plan->running_weights &&
+      clipping_pays(rows[end] - rows[top], end - top, stamp->reach, left, right))
+    add_clipped(work, &brush, rows, top, end, left, right);
   else
-    add_run(work->taps + rows[top], work->taps + rows[end], &factor, sums, fifths, five, coverage);
+    add_taps(&brush, work->taps + rows[top], work->taps + rows[end]);
 }
 
-TALLY_INLINE void add_sources(const TallyScatterWork *work, const ScatterBlock *block,
-                              Cursor *cursor, int end_x, bool clips) {
-  const TallyStamping *plan = work->plan;
-  const TallyListedSource *source = cursor->next;
-  for (; source < cursor->end && source->x < end_x; source++) {
-    const TallyStamp *stamp = &plan->stamps[source->stamp];
-    __builtin_prefetch(source + STRIDE_COLUMNS);
-    if (plan->channels > 4)
-      add_taps(work, block, (const Quad *)source->values, stamp, true, false, source->x, cursor->y);
-    else if (plan->planes == 1)
-      add_taps(work, block, (const Quad *)source->values, stamp, false, clips, source->x,
-               cursor->y);
-    else
-      for (int plane = 0; plane < plan->planes; plane++) {
-        Quad values = *(const Quad *)source->values;
-        keep_plane(&values, plane);
-        add_taps(work, block, &values, stamp + plane, false, clips, source->x, cursor->y);
-      }
+TALLY_INLINE void add_runs(const TallyScatterWork *work, const ScatterBlock *block, Cursor *cursor,
+                           int end_column, bool five, bool general) {
+  const TallySourceRun *run = cursor->next;
+  for (; run < cursor->end && run->column < end_column; run++) {
+    __builtin_prefetch(cursor->lights + run->column + STRIDE_COLUMNS);
+    for (int plane = 0; plane < (general ? work->plan->planes : 1); plane++) {
+      TALLY_UNROLL
+      for (int count = TALLY_LONGEST_RUN; count > 0; count--)
+        if (run->count == count)
+          add_run(work, block, cursor, *run, (RunKind){count, five, general}, plane);
+    }
   }
-  cursor->next = source;
+  cursor->next = run;
 }
 
-/* Apart from add_slice(), whose loop for short rows has no register to spare. */
-static __attribute__((noinline)) void add_soft_sources(const TallyScatterWork *work,
-                                                       const ScatterBlock *block, Cursor *cursor,
-                                                       int end_x) {
-  add_sources(work, block, cursor, end_x, true);
+/* Each is a function of its own, since its loops have no register to spare. */
+typedef void (*AddRuns)(const TallyScatterWork *work, const ScatterBlock *block, Cursor *cursor,
+                        int end_column);
+
+static void add_usual_runs(const TallyScatterWork *work, const ScatterBlock *block, Cursor *cursor,
+                           int end_column) {
+  add_runs(work, block, cursor, end_column, false, false);
 }
 
-static const TallyListedSource *first_from(const TallyListedSource *first,
-                                           const TallyListedSource *end, int x) {
+static void add_runs_of_five(const TallyScatterWork *work, const ScatterBlock *block,
+                             Cursor *cursor, int end_column) {
+  add_runs(work, block, cursor, end_column, true, false);
+}
+
+static void add_general_runs(const TallyScatterWork *work, const ScatterBlock *block,
+                             Cursor *cursor, int end_column) {
+  add_runs(work, block, cursor, end_column, false, true);
+}
+
+/* The first that has a source in or after a column. */
+static const TallySourceRun *first_from(const TallySourceRun *first, const TallySourceRun *end,
+                                        int column) {
   while (first < end) {
-    const TallyListedSource *middle = first + (end - first) / 2;
-    if (middle->x < x)
+    const TallySourceRun *middle = first + (end - first) / 2;
+    if (middle->column + middle->count <= column)
       first = middle + 1;
     else
       end = middle;
@@ -146,6 +189,7 @@ static const TallyListedSource *first_from(const TallyListedSource *first,
 /* The sums along each row of a block, up to column `x`. */
 typedef struct {
   _Alignas(32) TallyColumnSums column;
+  uint64_t fifth_slopes[TALLY_SCATTER_ROWS];
   int x;
 } RunningSums;
 
@@ -155,18 +199,21 @@ static __attribute__((noinline)) void expose_columns_before(const TallyScatterWo
                                                             RunningSums *running, int end) {
   Quad *totals = (Quad *)running->column.sums;
   uint64_t *total_fifths = (uint64_t *)running->column.fifths;
-  const bool five = work->plan->channels > 4;
+  const int rows = block->cells.height;
   for (; running->x < end; running->x++) {
     const int column = running->x - block->cells.x;
-    const size_t first = (size_t)(running->x - block->left) * TALLY_SCATTER_ROWS;
+    const size_t first = (size_t)(running->x - block->left) * TALLY_SCATTER_PITCH;
     Quad *sums = block->sums + first;
-    for (int y = 0; y < TALLY_SCATTER_ROWS; y++) {
+    for (int y = 0; y < rows; y++) {
       totals[y] += sums[y];
       sums[y] = (Quad){0};
     }
-    for (int y = 0; five && y < TALLY_SCATTER_ROWS; y++) {
-      total_fifths[y] += block->fifths[first + y];
-      block->fifths[first + y] = 0;
+    if (work->plan->channels > 4) {
+      uint64_t *restrict fifths = block->fifths + first;
+      for (int y = 0; y < TALLY_SCATTER_ROWS; y++) {
+        total_fifths[y] += running->fifth_slopes[y] += fifths[y];
+        fifths[y] = 0;
+      }
     }
     if (column >= 0 && column < block->cells.width)
       work->steps->expose_column(work->plan, &running->column,
@@ -174,61 +221,90 @@ static __attribute__((noinline)) void expose_columns_before(const TallyScatterWo
   }
 }
 
-static __attribute__((noinline)) void add_slice(const TallyScatterWork *work,
-                                                const ScatterBlock *block, int slice) {
+/* One for each row that has sources in a slice near the block. Returns their largest reach. */
+static int start_cursors(const TallyScatterWork *work, const ScatterBlock *block, int slice,
+                         Cursor **last) {
   const TallyRect cells = block->cells;
-  int left = G_MAXINT, right = G_MININT, reach = 0;
-  Cursor *last = block->cursors;
-  for (int y = cells.y - work->plan->reach; y < cells.y + cells.height + work->plan->reach; y++) {
-    const TallySourceRow *row = &work->rows[y - work->around.y];
-    const int row_reach = row->reaches[slice];
-    if (MAX(cells.y - y, y + 1 - cells.y - cells.height) > row_reach)
+  const int layers = work->plan->layers, halo = work->plan->reach;
+  int reach = 0;
+  for (int i = 0; i < (cells.height + 2 * halo) * layers; i++) {
+    const TallySourceRow *row = &work->rows[(cells.y - halo) * layers + i];
+    const int y = i / layers - halo, row_reach = row->reaches[slice];
+    if (MAX(-y, y + 1 - cells.height) > row_reach)
       continue;
-    const TallyListedSource *end = row->sources + row->starts[slice + 1],
-                            *first = first_from(row->sources + row->starts[slice], end,
-                                                cells.x - row_reach);
-    end = first_from(first, end, cells.x + cells.width + row_reach);
+    const int end_column = cells.x + cells.width + row_reach;
+    const TallySourceRun *all = row->runs + row->starts[slice + 1],
+                         *first =
+                             first_from(row->runs + row->starts[slice], all, cells.x - row_reach),
+                         *end = first_from(first, all, end_column);
+    end += end < all && end->column < end_column;
     if (first == end)
       continue;
-    *last++ = (Cursor){first, end, y};
-    left = MIN(left, first->x);
-    right = MAX(right, end[-1].x);
+    *(*last)++ = (Cursor){first, end, (const Floats *)row->lights, y};
     reach = MAX(reach, row_reach);
   }
-  if (left > right)
-    return;
-  RunningSums running = {.x = left - reach};
-  /* One block of a huge soft kernel can take minutes. */
-  for (int x = left; x <= right && !tally_team_has_stopped(work->team); x += STRIDE_COLUMNS) {
-    for (Cursor *cursor = block->cursors; cursor < last; cursor++) {
-      if (cursor->next == cursor->end || cursor->next->x >= x + STRIDE_COLUMNS)
-        continue;
-      if (work->plan->running_weights)
-        add_soft_sources(work, block, cursor, x + STRIDE_COLUMNS);
-      else
-        add_sources(work, block, cursor, x + STRIDE_COLUMNS, false);
+  return reach;
+}
+
+/* Drops those that are done, and returns the leftmost column that the others have yet to stamp. */
+static int tidy_cursors(Cursor *first, Cursor **last) {
+  int column = G_MAXINT;
+  Cursor *kept = first;
+  for (const Cursor *cursor = first; cursor < *last; cursor++)
+    if (cursor->next < cursor->end) {
+      column = MIN(column, cursor->next->column);
+      *kept++ = *cursor;
     }
-    expose_columns_before(work, block, &running, x - reach);
+  *last = kept;
+  return column;
+}
+
+static void add_slice(const TallyScatterWork *work, const ScatterBlock *block, int slice) {
+  const TallyStamping *plan = work->plan;
+  const AddRuns add = plan->channels > 4                          ? add_runs_of_five
+                      : plan->planes > 1 || plan->running_weights ? add_general_runs
+                                                                  : add_usual_runs;
+  Cursor *last = block->cursors;
+  const int reach = start_cursors(work, block, slice, &last);
+  RunningSums running = {.column.rows = block->cells.height, .x = block->left};
+  /* One block of a huge soft kernel can take minutes. */
+  for (int touched_end = block->left; !tally_team_has_stopped(work->team);) {
+    const int x = tidy_cursors(block->cursors, &last);
+    expose_columns_before(work, block, &running, MIN(x - reach, touched_end));
+    if (last == block->cursors)
+      return;
+    running.x = MAX(running.x, x - reach); /* no light falls in between */
+    for (Cursor *cursor = block->cursors; cursor < last; cursor++)
+      if (cursor->next->column < x + STRIDE_COLUMNS)
+        add(work, block, cursor, x + STRIDE_COLUMNS);
+    touched_end = MIN(x + STRIDE_COLUMNS, block->cells.x + block->cells.width + plan->reach) +
+                  TALLY_LONGEST_RUN + reach + 1;
   }
-  expose_columns_before(work, block, &running, right + reach + 2);
 }
 
 static size_t lay_out_block(ScatterBlock *block, const TallyStamping *plan, void *memory) {
-  const size_t sums = (size_t)(block->cells.width + 4 * plan->reach + 1) * TALLY_SCATTER_ROWS;
+  const int margin = tally_scatter_margin(plan);
+  const size_t sums = (size_t)(block->cells.width + 2 * margin) * TALLY_SCATTER_PITCH;
   TallyArena arena = {memory, 0};
-  block->left = block->cells.x - 2 * plan->reach;
+  block->left = block->cells.x - margin;
   block->fifths = tally_arena_take(&arena, plan->channels > 4 ? sums : 0, sizeof(uint64_t));
   block->sums = tally_arena_take(&arena, sums, sizeof(Quad));
   block->exposures = tally_arena_take(&arena, (size_t)block->cells.width * TALLY_SCATTER_ROWS,
                                       sizeof(TallyExposure));
-  block->cursors = tally_arena_take(&arena, TALLY_SCATTER_ROWS + 2 * plan->reach, sizeof(Cursor));
+  block->cursors = tally_arena_take(
+      &arena, (size_t)(TALLY_SCATTER_ROWS + 2 * plan->reach) * plan->layers, sizeof(Cursor));
   return arena.used;
 }
 
 static void scatter_block(void *context, int task, TallyWorker *worker) {
   const TallyScatterWork *work = context;
+  const TallyScatterRound *round = work->rounds;
+  for (; task >= round->blocks; round++)
+    task -= round->blocks;
+  const TallyRect cells =
+      tally_block_of(round->cells, round->block_width, round->block_height, task);
   ScatterBlock block = {
-      .cells = tally_block_of(work->cells, work->block_width, TALLY_SCATTER_ROWS, task)};
+      .cells = {cells.x - work->around.x, cells.y - work->around.y, cells.width, cells.height}};
   const size_t size = lay_out_block(&block, work->plan, NULL);
   void *scratch = tally_worker_scratch(worker, size);
   if (!scratch)
@@ -236,5 +312,5 @@ static void scatter_block(void *context, int task, TallyWorker *worker) {
   lay_out_block(&block, work->plan, memset(scratch, 0, size));
   for (int slice = work->plan->slices - 1; slice >= 0; slice--)
     add_slice(work, &block, slice);
-  work->steps->develop_block(work->context, block.cells, block.exposures);
+  work->steps->develop_block(work->context, cells, block.exposures);
 }

@@ -7,39 +7,61 @@
 /* A row's sources, while they are found from left to right. */
 typedef struct {
   TallySourceRow *row;
-  TallyListedSource *first, *end;
+  Floats *lights;
+  int left;
+  TallySourceRun *first, *end;
+  TallySourceRun open; /* the last so far */
 } RowListing;
 
 /* FALSE has stopped the team. */
 TALLY_INLINE bool start_listing(RowListing *listing, const TallyScatterWork *work, int index,
                                 TallyWorker *worker) {
-  const size_t most = (size_t)work->around.width * work->plan->layers;
-  listing->first = listing->end = tally_worker_scratch(worker, sizeof *listing->first * most);
-  listing->row = &work->rows[index];
-  *listing->row = (TallySourceRow){.sources = work->sources + most * index};
-  return listing->first != NULL;
+  const size_t width = work->around.width;
+  TallySourceRun *runs = tally_worker_scratch(worker, sizeof *runs * width);
+  work->rows[index] =
+      (TallySourceRow){.runs = work->runs + width * index, .lights = work->lights + width * index};
+  *listing = (RowListing){.row = &work->rows[index],
+                          .lights = (Floats *)work->rows[index].lights,
+                          .left = work->around.x,
+                          .first = runs,
+                          .end = runs};
+  return runs != NULL;
+}
+
+TALLY_INLINE void close_run(RowListing *listing) {
+  if (listing->open.count > 0)
+    *listing->end++ = listing->open;
 }
 
 TALLY_INLINE void list_source(RowListing *listing, const TallyStamping *plan, TallyEmitter emitter,
                               int x) {
   if (emitter.stamp == TALLY_NO_STAMP)
     return;
-  emit_quad((Quad *)listing->end->values, plan, emitter);
-  listing->end->x = x;
-  listing->end++->stamp = emitter.stamp;
-  const TallyStamp *stamp = &plan->stamps[emitter.stamp];
-  TallySourceRow *row = listing->row;
-  row->starts[stamp->slice + 1]++; /* a count, until the row is sorted */
-  row->reaches[stamp->slice] = MAX(row->reaches[stamp->slice], stamp->reach);
+  const int column = x - listing->left;
+  TallySourceRun *open = &listing->open;
+  listing->lights[column] = scaled_light(plan, emitter);
+  if (emitter.stamp == open->stamp && column == open->column + open->count &&
+      open->count < TALLY_LONGEST_RUN) {
+    open->count++;
+    return;
+  }
+  close_run(listing);
+  *open = (TallySourceRun){.column = column, .stamp = emitter.stamp, .count = 1};
 }
 
-TALLY_INLINE void sort_by_slice(const RowListing *listing, const TallyStamping *plan) {
+TALLY_INLINE void sort_by_slice(RowListing *listing, const TallyStamping *plan) {
   TallySourceRow *row = listing->row;
+  close_run(listing);
+  for (const TallySourceRun *run = listing->first; run < listing->end; run++) {
+    const TallyStamp *stamp = &plan->stamps[run->stamp];
+    row->starts[stamp->slice + 1]++;
+    row->reaches[stamp->slice] = MAX(row->reaches[stamp->slice], stamp->reach);
+  }
   int next[TALLY_MAX_SLICES];
   for (int slice = 0; slice < plan->slices; slice++) {
     next[slice] = row->starts[slice];
     row->starts[slice + 1] += row->starts[slice];
   }
-  for (const TallyListedSource *source = listing->first; source < listing->end; source++)
-    row->sources[next[plan->stamps[source->stamp].slice]++] = *source;
+  for (const TallySourceRun *run = listing->first; run < listing->end; run++)
+    row->runs[next[plan->stamps[run->stamp].slice]++] = *run;
 }

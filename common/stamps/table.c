@@ -137,7 +137,9 @@ gboolean tally_allow_clipping(TallyStampTable *table, GError **error) {
   return TRUE;
 }
 
-static gboolean unfold(TallyStampTable *table, GError **error) {
+gboolean tally_unfold_stamps(TallyStampTable *table, GError **error) {
+  if (table->folded_stamps.count == 0)
+    return TRUE;
   const TallyUnfolding work = {table->folded_stamps.items, table->quarters.items,
                                table->row_starts.items,
                                tally_allocate(table->tap_count, sizeof(TallyTap), error)};
@@ -152,7 +154,7 @@ static gboolean unfold(TallyStampTable *table, GError **error) {
 }
 
 gboolean tally_ready_taps_for_cpu(TallyStampTable *table, GError **error) {
-  if (table->folded_stamps.count > 0 && !unfold(table, error))
+  if (!tally_unfold_stamps(table, error))
     return FALSE;
   table->placed_taps = tally_allocate(table->taps.count, sizeof(TallyPlacedTap), error);
   if (!table->placed_taps)

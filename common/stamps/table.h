@@ -8,13 +8,16 @@
 
 enum { TALLY_SCATTER_ROWS = 32 }; /* of the block of sums that a CPU thread owns */
 
-/* Those sums are kept column by column, so a tap is the same number of bytes away in any block. */
+/* Those sums are kept column by column, so a tap is the same number of bytes away in any block. A
+ * power of two between columns would crowd a row into a few sets of the cache. */
+enum { TALLY_SCATTER_PITCH = TALLY_SCATTER_ROWS + 2 };
+
 typedef struct {
   int32_t offset, weight;
 } TallyPlacedTap;
 
 TALLY_INLINE int32_t tally_tap_offset(int dx, int dy) {
-  return (dx * TALLY_SCATTER_ROWS + dy) * (int)sizeof(uint64_t);
+  return (dx * TALLY_SCATTER_PITCH + dy) * (int)sizeof(uint64_t);
 }
 
 typedef struct {
@@ -61,5 +64,8 @@ gboolean tally_finish_stamps(TallyStampTable *table, double most, GError **error
 /* Then, where rows are long, lets a block skip the taps beside it. Not for outlines. */
 gboolean tally_allow_clipping(TallyStampTable *table, GError **error);
 
-/* Then, unless no tile will be stamped on the CPU: unfolds and places the taps. */
+/* Then, for the CPU to read its taps. */
+gboolean tally_unfold_stamps(TallyStampTable *table, GError **error);
+
+/* Or, unless no tile will be stamped on the CPU: unfolds and places the taps. */
 gboolean tally_ready_taps_for_cpu(TallyStampTable *table, GError **error);
