@@ -2,6 +2,7 @@ noinst_LIBRARIES += libtally.a
 libtally_a_SOURCES = common/filters.c common/filters.h
 libtally_a_SOURCES += \
   common/base/arena.h common/base/error.c common/base/error.h \
+  common/base/exit.c common/base/exit.h \
   common/base/float-power.h common/base/geometry.c common/base/geometry.h common/base/i18n.h \
   common/base/installed.c common/base/installed.h common/base/memory.c common/base/memory.h \
   common/base/parallel.c common/base/parallel.h common/base/pool.c common/base/pool.h \

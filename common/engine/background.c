@@ -1,14 +1,24 @@
 #include "common/engine/background.h"
 
-#include <stdlib.h>
+#include "common/base/exit.h"
 
 enum { GLANCE_MICROSECONDS = 1000 };
 
-static int running_in_process;
+static int running_in_process, abandoned;
 
-static void await_all(void) {
+/* The driver loads its compiler midway, and that adds exit handlers which free what it is using. */
+static void make_exit_safe(void) {
+  if (g_atomic_int_get(&abandoned)) {
+    tally_skip_exit_handlers();
+    return;
+  }
   while (g_atomic_int_get(&running_in_process) > 0)
     g_usleep(GLANCE_MICROSECONDS);
+}
+
+/* A program is loaded on its main thread, though its work may all be done on others. */
+__attribute__((constructor)) static void guard_exit(void) {
+  tally_call_first_at_exit(make_exit_safe);
 }
 
 static void forget_all(void *unused G_GNUC_UNUSED) {
@@ -35,9 +45,7 @@ gboolean tally_background_start(TallyBackground *background, void (*run)(void *d
   static pthread_once_t once = PTHREAD_ONCE_INIT;
   pthread_once(&once, watch_forks);
   tally_background_join(background);
-  /* Each time, since the latest handler runs first, and the driver adds its own as it goes. */
-  if (atexit(await_all) != 0)
-    return FALSE;
+  guard_exit();
   background->run = run;
   background->data = data;
   set_running(background, TRUE);
@@ -51,4 +59,8 @@ void tally_background_join(TallyBackground *background) {
   if (background->joinable)
     pthread_join(background->thread, NULL);
   background->joinable = FALSE;
+}
+
+void tally_background_abandon_all(void) {
+  g_atomic_int_set(&abandoned, TRUE);
 }

@@ -17,6 +17,9 @@ typedef struct {
 gboolean tally_background_start(TallyBackground *background, void (*run)(void *data), void *data);
 void tally_background_join(TallyBackground *background);
 
+/* The process's exit will not wait, and will leave out its handlers instead. */
+void tally_background_abandon_all(void);
+
 static inline gboolean tally_background_is_running(const TallyBackground *background) {
   return g_atomic_int_get(&background->running);
 }

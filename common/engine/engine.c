@@ -71,10 +71,9 @@ void tally_engine_free(TallyEngine *engine) {
   g_free(engine);
 }
 
-/* Exit handlers would pull the driver from under the thread, so they are left out too. */
 void tally_engine_free_before_exit(TallyEngine *engine) {
   if (engine && tally_engine_gpu_is_coming(engine))
-    tally_skip_exit_handlers();
+    tally_background_abandon_all();
   else
     tally_engine_free(engine);
 }

@@ -209,6 +209,11 @@ static void take_driver_apart(void) {
   g_assert_cmpint(g_atomic_int_get(&loads_ended), ==, g_atomic_int_get(&loads_begun));
 }
 
+static void *run_on_thread(void *simulation) {
+  run_while_loading(simulation);
+  return NULL;
+}
+
 static void test_exit_while_loading(const void *waits) {
   if (!g_test_subprocess()) {
     g_test_trap_subprocess(NULL, (guint64)HANG_SECONDS * G_USEC_PER_SEC, 0);
@@ -217,13 +222,14 @@ static void test_exit_while_loading(const void *waits) {
     return;
   }
   Simulation *simulation = gated_simulation();
-  g_assert_cmpint(atexit(take_driver_apart), ==, 0);
-  run_while_loading(simulation);
+  g_thread_join(g_thread_new("worker", run_on_thread, simulation));
   (void)fputs("buffered", stdout);
+  if (!waits)
+    tally_engine_free_before_exit(simulation->engine);
+  /* As the driver's compiler does, after all else. */
+  g_assert_cmpint(atexit(take_driver_apart), ==, 0);
   if (waits)
     open_gate_in_passing(simulation);
-  else
-    tally_engine_free_before_exit(simulation->engine);
   exit(0);
 }
 
