@@ -119,28 +119,50 @@ TALLY_INLINE float tally_sigma_at(const float *sigmas, float root) {
   return sigmas[below] + (place - (float)below) * (sigmas[below + 1] - sigmas[below]);
 }
 
+/* Finite even where it is clear. */
+TALLY_INLINE float tally_root_of(TallyLight light, int colour) {
+  return sqrtf(tally_clampf(light.part[colour] / light.part[TALLY_ALPHA], 0, TALLY_BRIGHTEST));
+}
+
+TALLY_INLINE float tally_tone_of(TallyLight light) {
+  return (tally_root_of(light, 0) + tally_root_of(light, 1) + tally_root_of(light, 2)) / 3;
+}
+
+typedef struct {
+  float grey, colour;
+} TallySigmas;
+
+TALLY_INLINE TallySigmas tally_sigmas_at(const TallyGrain *grain, float tone) {
+  const TallySigmas sigmas = {tally_sigma_at(grain->sigmas[TALLY_NOISE_OF_GREY], tone),
+                              tally_sigma_at(grain->sigmas[TALLY_NOISE_OF_COLOUR], tone)};
+  return sigmas;
+}
+
+/* With no branch and no table, so that rows of it vectorise. */
+TALLY_INLINE TallyLight tally_with_noise(uint32_t seed, TallySigmas sigmas, TallyLight light,
+                                         float strength, int x, int y) {
+  const float alpha = light.part[TALLY_ALPHA], weaker = strength < alpha ? strength : alpha;
+  const uint32_t place = tally_scramble(tally_scramble(seed + (uint32_t)y) + (uint32_t)x);
+  float draws[3];
+  TALLY_UNROLL
+  for (int i = 0; i < 3; i++)
+    draws[i] = tally_bell_of(tally_scramble(place + (uint32_t)(i + 1) * 0x9E3779B9U));
+  const float shared = (draws[0] + draws[1] + draws[2]) / 3,
+              grey = shared * 1.7320508F * sigmas.grey;
+  TALLY_UNROLL
+  for (int i = 0; i < 3; i++) {
+    const float root = tally_root_of(light, i),
+                noise = strength * (grey + (draws[i] - shared) * sigmas.colour),
+                most = root / 2, /* so that no light turns negative */
+        noisy = light.part[i] + 2 * root * alpha * tally_clampf(noise, -most, most);
+    light.part[i] = weaker > 0 ? noisy : light.part[i];
+  }
+  return light;
+}
+
 /* Adds `strength` times the picture's noise. */
 TALLY_INLINE TallyLight tally_with_grain(const TallyGrain *grain, TallyLight light, float strength,
                                          int x, int y) {
-  const float alpha = light.part[TALLY_ALPHA];
-  if (strength <= 0 || alpha <= 0)
-    return light;
-  const uint32_t place = tally_scramble(tally_scramble(grain->seed + (uint32_t)y) + (uint32_t)x);
-  float roots[3], draws[3];
-  TALLY_UNROLL
-  for (int i = 0; i < 3; i++) {
-    roots[i] = sqrtf(tally_clampf(light.part[i] / alpha, 0, TALLY_BRIGHTEST));
-    draws[i] = tally_bell_of(tally_scramble(place + (uint32_t)(i + 1) * 0x9E3779B9U));
-  }
-  const float tone = (roots[0] + roots[1] + roots[2]) / 3,
-              shared = (draws[0] + draws[1] + draws[2]) / 3,
-              grey = shared * 1.7320508F * tally_sigma_at(grain->sigmas[TALLY_NOISE_OF_GREY], tone),
-              colour_sigma = tally_sigma_at(grain->sigmas[TALLY_NOISE_OF_COLOUR], tone);
-  TALLY_UNROLL
-  for (int i = 0; i < 3; i++) {
-    const float noise = strength * (grey + (draws[i] - shared) * colour_sigma),
-                most = roots[i] / 2; /* so that no light turns negative */
-    light.part[i] += 2 * roots[i] * alpha * tally_clampf(noise, -most, most);
-  }
-  return light;
+  return tally_with_noise(grain->seed, tally_sigmas_at(grain, tally_tone_of(light)), light,
+                          strength, x, y);
 }

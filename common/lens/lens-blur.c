@@ -13,9 +13,21 @@
 #include "common/options/shared-params.h"
 #include "common/stamps/scatter-cpu.h"
 
+/* If all blurs are as common. */
+static double mean_taps(const TallyLensPlan *plan) {
+  const TallyStamping *stamping = &plan->table.stamping;
+  double taps = 0;
+  for (int i = 0; i < plan->blur_count; i++) {
+    const TallyStamp *stamp = &stamping->stamps[plan->stamp_by_blur[i]];
+    taps += stamping->row_starts[stamp->rows + 2 * stamp->reach + 1] -
+            stamping->row_starts[stamp->rows];
+  }
+  return taps / plan->blur_count;
+}
+
 static double nanoseconds_for_extras(const TallyLensPlan *plan) {
   return (plan->subject ? 15 : 0) + (plan->lens.highlights > 0 ? 8 : 0) +
-         (plan->lens.grain ? 30 : 0);
+         (plan->lens.grain ? 12 : 0);
 }
 
 static gboolean paint(TallyJob *job, const TallyLensPlan *plan, GError **error) {
@@ -30,7 +42,7 @@ static gboolean paint(TallyJob *job, const TallyLensPlan *plan, GError **error) 
   stage.inputs[TALLY_LENS_HIDDEN] = plan->hidden;
   stage.device_scratch.per_pixel += own_scratch;
   stage.cpu_scratch.per_pixel += own_scratch;
-  stage.cpu_nanoseconds_per_cell = 35 * plan->table.stamping.layers + 0.75 * plan->table.mean_taps;
+  stage.cpu_nanoseconds_per_cell = 35 * plan->table.stamping.layers + 0.9 * mean_taps(plan);
   stage.reference = tally_lens_reference;
   stage.tuned = tally_lens_by_scattering;
   if (plan->convolution.channels > 0) {

@@ -182,24 +182,27 @@ TALLY_INLINE float tally_noise_lost(int blur, float subject) {
   return sqrtf(tally_clampf(1 - kept * kept, 0, 1));
 }
 
-/* `blurs` is NULL if every pixel has the lowest. */
-TALLY_INLINE TallyLight tally_developed_light(const TallyLens *plan, const TallyLensFrame *frame,
-                                              const int16_t *blurs, int x, int y,
-                                              TallyExposure exposure) {
-  const size_t at = tally_rect_index(frame->pixels, x, y);
-  TallyLight light = exposure.light;
-  const float subject = exposure.covered <= 0 ? 1 : tally_subject_at(plan, frame, at);
-  light = tally_mix(light, exposure.covered > 0 ? (1 - subject) / exposure.covered : 0,
-                    subject > 0 ? tally_decode(&plan->coding, frame->image, at) : light, subject);
-  if (!plan->grain)
-    return light;
-  const int blur = blurs ? blurs[at] : plan->lowest_blur;
-  return tally_with_grain(plan->grain, light, tally_noise_lost(blur, subject), x, y);
+/* How much of a pixel is the picture's own. */
+TALLY_INLINE float tally_sharp_share(const TallyLens *plan, const TallyLensFrame *frame, size_t at,
+                                     TallyExposure exposure) {
+  return exposure.covered <= 0 ? 1 : tally_subject_at(plan, frame, at);
+}
+
+/* Before any grain. */
+TALLY_INLINE TallyLight tally_smooth_light(const TallyLens *plan, const TallyLensFrame *frame,
+                                           size_t at, TallyExposure exposure, float sharp) {
+  return tally_mix(exposure.light, exposure.covered > 0 ? (1 - sharp) / exposure.covered : 0,
+                   sharp > 0 ? tally_decode(&plan->coding, frame->image, at) : exposure.light,
+                   sharp);
 }
 
 TALLY_INLINE void tally_lens_develop(const TallyLens *plan, const TallyLensFrame *frame,
                                      const TallyBlurs *blurs, int x, int y,
                                      TallyExposure exposure) {
-  tally_encode(&plan->coding, frame->result, tally_rect_index(frame->cells, x, y),
-               tally_developed_light(plan, frame, blurs->snapped, x, y, exposure));
+  const size_t at = tally_rect_index(frame->pixels, x, y);
+  const float sharp = tally_sharp_share(plan, frame, at, exposure);
+  TallyLight light = tally_smooth_light(plan, frame, at, exposure, sharp);
+  if (plan->grain)
+    light = tally_with_grain(plan->grain, light, tally_noise_lost(blurs->snapped[at], sharp), x, y);
+  tally_encode(&plan->coding, frame->result, tally_rect_index(frame->cells, x, y), light);
 }

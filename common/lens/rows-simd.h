@@ -49,16 +49,65 @@ TALLY_INLINE TallyEmitter visible_emitter(const TallyLens *plan, const TallyLens
       blurs ? blurs[at] : plan->lowest_blur, at, !tally_rect_contains(frame->pixels, x, y));
 }
 
+/* A piece's light, part by part, so that loops over it vectorise. */
+typedef struct {
+  float parts[4][TALLY_ROW_PIECE];
+  float sharp_shares[TALLY_ROW_PIECE];
+  int16_t blurs[TALLY_ROW_PIECE];
+} GrainyPiece;
+
+TALLY_INLINE TallyLight light_in(const GrainyPiece *grainy, int i) {
+  return (TallyLight){
+      {grainy->parts[0][i], grainy->parts[1][i], grainy->parts[2][i], grainy->parts[3][i]}};
+}
+
+/* tally_with_grain(), with the one step that reads a table in a loop of its own. */
+static void add_grain(const TallyGrain *grain, TallyRect piece, GrainyPiece *restrict grainy) {
+  const uint32_t seed = grain->seed;
+  float tones[TALLY_ROW_PIECE];
+  TallySigmas sigmas[TALLY_ROW_PIECE];
+  for (int i = 0; i < piece.width; i++)
+    tones[i] = tally_tone_of(light_in(grainy, i));
+  for (int i = 0; i < piece.width; i++)
+    sigmas[i] = tally_sigmas_at(grain, tones[i]);
+  for (int i = 0; i < piece.width; i++) {
+    const TallyLight light = tally_with_noise(
+        seed, sigmas[i], light_in(grainy, i),
+        tally_noise_lost(grainy->blurs[i], grainy->sharp_shares[i]), piece.x + i, piece.y);
+    TALLY_UNROLL
+    for (int part = 0; part < 3; part++)
+      grainy->parts[part][i] = light.part[part];
+  }
+}
+
 TALLY_INLINE void develop_known_piece(TallyCoding coding, const TallyLensWork *work,
                                       TallyRect piece, const TallyExposure *exposures,
                                       size_t stride, float *restrict channels) {
   TallyLens plan = *work->plan;
   plan.coding = coding;
   const TallyLensFrame frame = work->frame;
+  const size_t first = tally_rect_index(frame.pixels, piece.x, piece.y);
+  GrainyPiece grainy;
+  for (int i = 0; i < piece.width; i++) {
+    const TallyExposure exposure = exposures[i * stride];
+    const float sharp = tally_sharp_share(&plan, &frame, first + i, exposure);
+    const TallyLight light = tally_smooth_light(&plan, &frame, first + i, exposure, sharp);
+    if (!plan.grain) {
+      tally_put_light(&coding, channels, i, light);
+      continue;
+    }
+    TALLY_UNROLL
+    for (int part = 0; part < 4; part++)
+      grainy.parts[part][i] = light.part[part];
+    grainy.sharp_shares[i] = sharp;
+    grainy.blurs[i] =
+        (int16_t)(work->blurs.snapped ? work->blurs.snapped[first + i] : plan.lowest_blur);
+  }
+  if (!plan.grain)
+    return;
+  add_grain(plan.grain, piece, &grainy);
   for (int i = 0; i < piece.width; i++)
-    tally_put_light(&coding, channels, i,
-                    tally_developed_light(&plan, &frame, work->blurs.snapped, piece.x + i, piece.y,
-                                          exposures[i * stride]));
+    tally_put_light(&coding, channels, i, light_in(&grainy, i));
 }
 
 static void encode_piece(const TallyLensWork *work, TallyRect piece, const float *channels) {

@@ -44,14 +44,30 @@ typedef struct {
   int first[2], last[2];
 } Row;
 
-static void add_subrow(const Discs *discs, double y, Row *row) {
-  double ends[] = {-discs->reach - 0.5, discs->reach + 0.5};
-  for (int i = 0; i < discs->count; i++) {
-    const double half = sqrt(
-        tally_larger(discs->radius * discs->radius - (y - discs->y[i]) * (y - discs->y[i]), 0));
-    ends[0] = MAX(ends[0], discs->x[i] - half);
-    ends[1] = MIN(ends[1], discs->x[i] + half);
+/* Where a row's subrows enter and leave the aperture. */
+typedef struct {
+  double lefts[TALLY_SUBROWS], rights[TALLY_SUBROWS];
+} Spans;
+
+static Spans spans_of(const Discs *discs, int dy) {
+  Spans spans;
+  double heights[TALLY_SUBROWS];
+  for (int subrow = 0; subrow < TALLY_SUBROWS; subrow++) {
+    heights[subrow] = dy - 0.5 + (subrow + 0.5) / TALLY_SUBROWS;
+    spans.lefts[subrow] = -discs->reach - 0.5;
+    spans.rights[subrow] = discs->reach + 0.5;
   }
+  for (int i = 0; i < discs->count; i++)
+    for (int subrow = 0; subrow < TALLY_SUBROWS; subrow++) {
+      const double y = heights[subrow] - discs->y[i],
+                   half = sqrt(tally_larger(discs->radius * discs->radius - y * y, 0));
+      spans.lefts[subrow] = MAX(spans.lefts[subrow], discs->x[i] - half);
+      spans.rights[subrow] = MIN(spans.rights[subrow], discs->x[i] + half);
+    }
+  return spans;
+}
+
+static void add_subrow(const Discs *discs, const double ends[2], Row *row) {
   for (int end = 0; end < 2 && ends[0] < ends[1]; end++) {
     const double place = ends[end] + discs->reach + 0.5, sign = (end ? -1.0 : 1.0) / TALLY_SUBROWS;
     const int pixel = (int)place;
@@ -65,8 +81,9 @@ static void add_subrow(const Discs *discs, double y, Row *row) {
 /* `zeros` has room for 2·reach + 3 changes. */
 static Row trace_row(const Discs *discs, int dy, double *zeros) {
   Row row = {zeros, {G_MAXINT, G_MAXINT}, {-1, -1}};
+  const Spans spans = spans_of(discs, dy);
   for (int subrow = 0; subrow < TALLY_SUBROWS; subrow++)
-    add_subrow(discs, dy - 0.5 + (subrow + 0.5) / TALLY_SUBROWS, &row);
+    add_subrow(discs, (double[]){spans.lefts[subrow], spans.rights[subrow]}, &row);
   return row;
 }
 

@@ -6,9 +6,12 @@
 
 enum { RUN = TALLY_CONVOLVED_RUN };
 
+TALLY_INLINE size_t index_of_row(const TallyConvolvedBlock *block, int channel, int row) {
+  return (size_t)channel * (block->cells.height + 2 * block->plan->reach) + row;
+}
+
 TALLY_INLINE Quad *running_sums_of(const TallyConvolvedBlock *block, int channel, int row) {
-  const size_t rows = block->cells.height + 2 * block->plan->reach;
-  return (Quad *)block->running_sums + (channel * rows + row) * block->plan->pitch;
+  return (Quad *)block->running_sums + index_of_row(block, channel, row) * block->plan->pitch;
 }
 
 static void sum_along_row(const TallyConvolvedBlock *block, int row, float *lights) {
@@ -17,20 +20,22 @@ static void sum_along_row(const TallyConvolvedBlock *block, int row, float *ligh
                              TALLY_BLOCK_PARTS * block->part_width + 2 * reach, 1};
   block->steps->emit_row(block->context, sources, lights);
   const size_t part = (size_t)block->part_width * channels;
-  Quad any = {0};
   for (int channel = 0; channel < channels; channel++) {
-    const float *light = lights + channel, scale = block->plan->scales[channel];
+    const float *light = lights + channel, level = *light, scale = block->plan->scales[channel];
     Quad *sum = running_sums_of(block, channel, row), running = {0};
+    Integers uneven = {0};
     *sum++ = running;
-    for (const Quad *end = sum + block->part_width + 2 * reach; sum < end; light += channels) {
+    for (const Quad *end = sum + block->part_width + 2 * (ptrdiff_t)reach; sum < end;
+         light += channels) {
+      const Floats four = {light[0], light[part], light[2 * part], light[3 * part]};
       Quad values;
-      round_to_quad(&values,
-                    (Floats){light[0], light[part], light[2 * part], light[3 * part]} * scale);
-      any |= values;
+      round_to_quad(&values, four * scale);
       *sum++ = running += values;
+      uneven |= four != level;
     }
+    block->levels[index_of_row(block, channel, row)] =
+        uneven[0] | uneven[1] | uneven[2] | uneven[3] ? NAN : level;
   }
-  block->lit[row] = (any[0] | any[1] | any[2] | any[3]) != 0;
 }
 
 /* Eight bytes in one load, since each load of a number holds up several of the running sums. */
@@ -116,22 +121,40 @@ static void store_strip(const TallyConvolvedBlock *block, Quad (*totals)[RUN], i
     }
 }
 
-static void convolve_band(const TallyConvolvedBlock *block, TallyRect band, float *lights) {
+static bool is_even(const float *levels, int rows) {
+  for (int row = 0; row < rows; row++)
+    if (levels[row] != levels[0])
+      return false;
+  return true;
+}
+
+/* Opaque alpha, and the dark, take no summing. */
+static void convolve_channel(const TallyConvolvedBlock *block, TallyRect band, int channel,
+                             float *lights) {
   const TallyConvolution *plan = block->plan;
-  const int top = band.y - block->cells.y, reach = plan->reach;
-  const size_t pitch = (size_t)TALLY_BLOCK_PARTS * block->part_width * plan->channels;
-  const bool lit = memchr(block->lit + top, true, band.height + 2 * reach) != NULL;
-  if (!lit)
-    memset(lights, 0, sizeof *lights * pitch * band.height);
-  for (int channel = 0; lit && channel < plan->channels; channel++)
-    /* One band of a huge soft kernel can take many seconds. */
-    for (int x = 0; x < block->part_width && !tally_team_has_stopped(block->team); x += RUN) {
-      _Alignas(64) Quad totals[TALLY_CONVOLVED_ROWS][RUN] = {0};
-      convolve_strip(plan, channel % plan->planes,
-                     running_sums_of(block, channel, top + reach) + x + reach + 1, band.height,
-                     totals);
-      store_strip(block, totals, band.height, lights + (size_t)x * plan->channels + channel);
-    }
+  const int top = band.y - block->cells.y, reach = plan->reach, plane = channel % plan->planes;
+  const size_t channels = plan->channels;
+  const float *levels = block->levels + index_of_row(block, channel, top);
+  if (is_even(levels, band.height + 2 * reach)) {
+    const float light =
+        tally_convolve_even(plan, plane, tally_round_wide(*levels * plan->scales[channel]));
+    for (int i = 0; i < TALLY_BLOCK_PARTS * block->part_width * band.height; i++)
+      lights[i * channels + channel] = light;
+    return;
+  }
+  /* One band of a huge soft kernel can take many seconds. */
+  for (int x = 0; x < block->part_width && !tally_team_has_stopped(block->team); x += RUN) {
+    _Alignas(64) Quad totals[TALLY_CONVOLVED_ROWS][RUN] = {0};
+    convolve_strip(plan, plane, running_sums_of(block, channel, top + reach) + x + reach + 1,
+                   band.height, totals);
+    store_strip(block, totals, band.height, lights + x * channels + channel);
+  }
+}
+
+static void convolve_band(const TallyConvolvedBlock *block, TallyRect band, float *lights) {
+  const size_t pitch = (size_t)TALLY_BLOCK_PARTS * block->part_width * block->plan->channels;
+  for (int channel = 0; channel < block->plan->channels; channel++)
+    convolve_channel(block, band, channel, lights);
   for (int y = 0; y < band.height && !tally_team_has_stopped(block->team); y++)
     block->steps->develop_row(block->context, (TallyRect){band.x, band.y + y, band.width, 1},
                               lights + y * pitch);

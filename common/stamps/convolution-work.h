@@ -30,13 +30,19 @@ typedef struct {
 
 typedef struct {
   int channels, planes, reach;
-  float scales[TALLY_MAX_CHANNELS]; /* from each channel's light to its integer */
-  float unit;                       /* the light of a sum of 1 */
-  int part_width, block_height;     /* at most */
-  int pitch;                        /* of the running sums */
-  int32_t *offsets;                 /* of the taps among those, in bytes */
+  float scales[TALLY_MAX_CHANNELS];    /* from each channel's light to its integer */
+  float unit;                          /* the light of a sum of 1 */
+  int64_t weights[TALLY_MAX_CHANNELS]; /* the sum of each plane's */
+  int part_width, block_height;        /* at most */
+  int pitch;                           /* of the running sums */
+  int32_t *offsets;                    /* of the taps among those, in bytes */
   TallyList groups, passes;
 } TallyConvolution;
+
+/* What a cell gets from sources that all have one integer. */
+TALLY_INLINE float tally_convolve_even(const TallyConvolution *plan, int plane, int64_t value) {
+  return (float)(value * plan->weights[plane]) * plan->unit;
+}
 
 /* What a filter does around it. A row has a float for each channel of each pixel. */
 typedef struct {
@@ -54,5 +60,5 @@ typedef struct {
   TallyRect cells;
   int part_width;
   void *running_sums; /* Quads: by channel, then by row from the top of the halo */
-  bool *lit;          /* whether each of those rows has any light */
+  float *levels;      /* likewise: the light that a row has all along, or NaN */
 } TallyConvolvedBlock;

@@ -27,7 +27,7 @@ static size_t lay_out(TallyConvolvedBlock *block, int height, void *memory) {
   const size_t rows = MIN(height, plan->block_height) + 2 * plan->reach;
   TallyArena arena = {memory, 0};
   block->running_sums = tally_arena_take(&arena, rows * plan->channels * plan->pitch, SUM_SIZE);
-  block->lit = tally_arena_take(&arena, rows, sizeof *block->lit);
+  block->levels = tally_arena_take(&arena, rows * plan->channels, sizeof *block->levels);
   return arena.used;
 }
 
@@ -160,8 +160,11 @@ gboolean tally_convolution_init(TallyConvolution *convolution, TallyStampTable *
     convolution->scales[channel] = plan->stamps[channel % plan->planes].scale;
   for (int plane = 0; plane < plan->planes; plane++) {
     const TallyStamp *stamp = &plan->stamps[plane];
-    add_passes(convolution, plane, taps, plan->row_starts[stamp->rows],
-               plan->row_starts[stamp->rows + 2 * stamp->reach + 1]);
+    const int first = plan->row_starts[stamp->rows],
+              end = plan->row_starts[stamp->rows + 2 * stamp->reach + 1];
+    for (int i = first; i < end; i++)
+      convolution->weights[plane] -= (int64_t)taps[i].weight * taps[i].dx;
+    add_passes(convolution, plane, taps, first, end);
   }
   return !(convolution->groups.failed || convolution->passes.failed) || tally_out_of_memory(error);
 }
