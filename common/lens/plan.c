@@ -189,16 +189,6 @@ static gboolean finish_stamps(TallyLensPlan *plan, TallyJob *job, GError **error
   return tally_finish_stamps(&plan->table, MOST_COVERAGE * highlighted, error);
 }
 
-/* Of the first stamp, on a cell that has sources all around it. */
-static float even_coverage(const TallyStamping *plan) {
-  const TallyStamp *stamp = plan->stamps;
-  const int32_t *rows = plan->row_starts + stamp->rows;
-  int64_t weights = 0;
-  for (int i = rows[0]; i < rows[2 * stamp->reach + 1]; i++)
-    weights -= (int64_t)plan->taps[i].weight * plan->taps[i].dx;
-  return (float)(tally_round_wide(stamp->scale) * weights) * plan->unit;
-}
-
 static gboolean plan_cpu(TallyLensPlan *plan, const TallyJob *job, GError **error) {
   const TallyStamping *stamping = &plan->table.stamping;
   if (plan->blur_count > 1 || !tally_convolution_fits(stamping, tally_job_memory(job)))
@@ -207,7 +197,7 @@ static gboolean plan_cpu(TallyLensPlan *plan, const TallyJob *job, GError **erro
   if (!tally_convolution_init(&plan->convolution, &plan->table, channels, tally_job_memory(job),
                               error))
     return FALSE;
-  plan->even_coverage = even_coverage(stamping);
+  plan->even_coverage = (float)tally_even_coverage(stamping) * stamping->unit;
   /* A subject's feather gives each source a scale of its own. */
   for (int channel = 0; plan->subject && channel < channels; channel++)
     plan->convolution.scales[channel] = 1;
@@ -237,11 +227,15 @@ gboolean tally_plan_lens(TallyJob *job, void *own, GError **error) {
   plan_blurs(plan, job->options);
   if (!add_apertures(plan, job, error) || !finish_stamps(plan, job, error))
     return FALSE;
+  if (plan->blur_count == 1 && !tally_ready_taps_for_convolving(&plan->table, error))
+    return FALSE;
   job->plan->halo = plan->table.stamping.reach + lens->search_reach +
                     MAX(lens->snap_reach, lens->light_size.reach);
   tally_declare_picture(job, &lens->coding, 1);
   declare_sharpness(job);
-  return job->source->gpu_reader || plan_cpu(plan, job, error);
+  const gboolean only_on_gpu =
+      job->source->gpu_reader || tally_device_chosen(job->options).kind == TALLY_DEVICE_CUDA;
+  return only_on_gpu || plan_cpu(plan, job, error);
 }
 
 void tally_clear_lens_plan(void *own) {

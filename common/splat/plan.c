@@ -149,7 +149,8 @@ static gboolean plan_methods(TallySplatPlan *plan, const TallyJob *job, GError *
   if (plan->weights && !job->source->gpu_reader &&
       !tally_direct_init(&plan->direct, stamping, plan->weights, fmaxf(1, splat->gain), error))
     return FALSE;
-  if (!tally_allow_clipping(&plan->table, error))
+  if ((gathers && !tally_ready_taps_for_convolving(&plan->table, error)) ||
+      !tally_allow_clipping(&plan->table, error))
     return FALSE;
   if (job->source->gpu_reader)
     return TRUE;

@@ -13,7 +13,9 @@ SIMD_FILES += common/stamps/simd.c
 
 libtally_a_SOURCES += \
   cuda/stamps/arguments.h cuda/stamps/emitting.cuh cuda/stamps/exposing.cuh cuda/stamps/launch.c \
-  cuda/stamps/launch.h
+  cuda/stamps/launch.h cuda/stamps/pages.cuh cuda/stamps/convolving.cuh \
+  cuda/stamps/running-sums.cuh cuda/stamps/scattering.cuh
+libtally_a_SOURCES += common/stamps/column-runs.c common/stamps/column-runs.h
 KERNELS += cuda/stamps/kernels.cu
 cuda/stamps/launch.$(OBJEXT): $(call fatbin,cuda/stamps)
 

@@ -8,9 +8,11 @@ TallyStage tally_scatter_stage(const TallyStamping *plan) {
   const size_t columns = TALLY_SCATTER_COLUMNS + 2 * tally_scatter_margin(plan),
                column_size = sizeof(uint64_t) * MAX(4, plan->channels) * TALLY_SCATTER_PITCH +
                              sizeof(TallyExposure) * TALLY_SCATTER_ROWS;
+  const size_t sums = sizeof(int64_t) * plan->channels;
   return (TallyStage){
-      .device_scratch = {.per_cell = sizeof(int64_t) * plan->channels + sizeof(TallyExposure),
-                         .per_pixel = (sizeof(TallyEmitter) + 1) * plan->layers},
+      .device_scratch = {.per_cell =
+                             sums * MIN(plan->slices, TALLY_WHOLE_SLICES) + sizeof(TallyExposure),
+                         .per_pixel = MAX((sizeof(TallyEmitter) + 1) * plan->layers, sums)},
       .cpu_scratch = {.per_pixel = (4 * sizeof(float) + sizeof(TallySourceRun)) * plan->layers},
       .worker_scratch = columns * column_size};
 }

@@ -14,7 +14,8 @@ void tally_stamp_table_init(TallyStampTable *table, const TallyCoding *coding, g
                         .row_starts = TALLY_LIST_OF(int32_t),
                         .taps = TALLY_LIST_OF(TallyTap),
                         .folded_stamps = TALLY_LIST_OF(TallyFoldedStamp),
-                        .quarters = TALLY_LIST_OF(TallyTap)};
+                        .quarters = TALLY_LIST_OF(TallyTap),
+                        .column_runs = TALLY_LIST_OF(TallyColumnRun)};
 }
 
 void tally_stamp_table_clear(TallyStampTable *table) {
@@ -23,6 +24,7 @@ void tally_stamp_table_clear(TallyStampTable *table) {
   tally_list_clear(&table->taps);
   tally_list_clear(&table->folded_stamps);
   tally_list_clear(&table->quarters);
+  tally_list_clear(&table->column_runs);
   g_free(table->running_weights);
   g_free(table->placed_taps);
 }
@@ -123,6 +125,15 @@ gboolean tally_finish_stamps(TallyStampTable *table, double most, GError **error
   return TRUE;
 }
 
+int64_t tally_even_coverage(const TallyStamping *plan) {
+  const TallyStamp *stamp = plan->stamps;
+  const int32_t *rows = plan->row_starts + stamp->rows;
+  int64_t weights = 0;
+  for (int i = rows[0]; i < rows[2 * stamp->reach + 1]; i++)
+    weights -= (int64_t)plan->taps[i].weight * plan->taps[i].dx;
+  return tally_round_wide(stamp->scale) * weights;
+}
+
 gboolean tally_allow_clipping(TallyStampTable *table, GError **error) {
   if (table->taps.count <= TALLY_CLIPPING_TAPS * table->row_starts.count)
     return TRUE;
@@ -138,7 +149,7 @@ gboolean tally_allow_clipping(TallyStampTable *table, GError **error) {
 }
 
 gboolean tally_unfold_stamps(TallyStampTable *table, GError **error) {
-  if (table->folded_stamps.count == 0)
+  if (table->taps.count == table->tap_count)
     return TRUE;
   const TallyUnfolding work = {table->folded_stamps.items, table->quarters.items,
                                table->row_starts.items,

@@ -2,9 +2,13 @@
 #pragma once
 
 #include "common/base/memory.h"
+#include "common/stamps/column-runs.h"
 #include "common/stamps/folding.h"
 #include "common/stamps/kernel.h"
 #include "common/stamps/outline.h"
+
+/* A GPU has room to sum this many slices at once, however much they light. */
+enum { TALLY_WHOLE_SLICES = 3 };
 
 enum { TALLY_SCATTER_ROWS = 32 }; /* of the block of sums that a CPU thread owns */
 
@@ -31,6 +35,9 @@ typedef struct {
   size_t tap_count;                  /* unfolded */
   int32_t *running_weights;
   TallyPlacedTap *placed_taps;
+  TallyList column_runs;                     /* if there are any, a GPU convolves */
+  int first_column_runs[TALLY_MAX_CHANNELS]; /* of each plane, and then their end */
+  gboolean mirrored; /* they are only the left halves of stamps that are alike on both sides */
   TallyStampSize largest[TALLY_MAX_SLICES]; /* in each slice */
   double mean_taps;                         /* of a stamp */
 } TallyStampTable;
@@ -61,10 +68,18 @@ gboolean tally_check_stamps(const TallyStampTable *table, GError **error);
 /* Chooses the fixed point, given that no sum of light can pass `most`, and links the tables in. */
 gboolean tally_finish_stamps(TallyStampTable *table, double most, GError **error);
 
+/* The sum of coverage on a cell that has sources of the first stamp all around it. Its taps must be
+ * unfolded. */
+int64_t tally_even_coverage(const TallyStamping *plan);
+
+/* Then, if most pixels are sources, and all of the first stamp's shape: lets a GPU convolve, unless
+ * that stamp is too large. */
+gboolean tally_ready_taps_for_convolving(TallyStampTable *table, GError **error);
+
 /* Then, where rows are long, lets a block skip the taps beside it. Not for outlines. */
 gboolean tally_allow_clipping(TallyStampTable *table, GError **error);
 
-/* Then, for the CPU to read its taps. */
+/* Then, for the host to read its taps. */
 gboolean tally_unfold_stamps(TallyStampTable *table, GError **error);
 
 /* Or, unless no tile will be stamped on the CPU: unfolds and places the taps. */

@@ -12,6 +12,13 @@ typedef struct {
   TallyStampArguments stamping;
 } TallyLensArguments;
 
+/* Where every pixel has the same blur. */
+typedef struct {
+  TallyLens plan;
+  TallyLensFrame frame;
+  TallyConvolvingArguments convolving;
+} TallyEvenLensArguments;
+
 typedef struct {
   TallyFooting footing;
   TallyCoding coding;

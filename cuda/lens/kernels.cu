@@ -2,6 +2,7 @@
 #include "cuda/lens/arguments.h"
 #include "cuda/light/pixels.cuh"
 #include "cuda/patterns/histogram.cuh"
+#include "cuda/stamps/convolving.cuh"
 #include "cuda/stamps/emitting.cuh"
 #include "cuda/stamps/exposing.cuh"
 
@@ -34,8 +35,8 @@ TALLY_KERNEL(TALLY_PATCH_THREADS) find_lens_emitters(TALLY_ARGUMENTS(TallyLensAr
   });
 }
 
-TALLY_KERNEL(TALLY_ROW_THREADS) expose_lens_slice(TALLY_ARGUMENTS(TallyLensArguments) args) {
-  expose_slice(
+TALLY_KERNEL(TALLY_ROW_THREADS) expose_lens_slices(TALLY_ARGUMENTS(TallyLensArguments) args) {
+  expose_slices(
       args.stamping,
       [&](const int64_t *sums, TallyExposure *exposure) {
         tally_lens_expose(&args.stamping.plan, sums, exposure);
@@ -43,6 +44,25 @@ TALLY_KERNEL(TALLY_ROW_THREADS) expose_lens_slice(TALLY_ARGUMENTS(TallyLensArgum
       [&](int x, int y, TallyExposure exposure) {
         tally_lens_develop(&args.plan, &args.frame, &args.blurs, x, y, exposure);
       });
+}
+
+TALLY_KERNEL(TALLY_ROW_THREADS) sum_lens_rows(TALLY_ARGUMENTS(TallyEvenLensArguments) args) {
+  const TallyLensFrame &frame = args.frame;
+  sum_source_rows(args.convolving, [&](int x, int y) {
+    const size_t at = tally_nearest_index(frame.pixels, x, y);
+    return tally_blurred_emitter(
+        &args.plan, &frame, tally_decode(&args.plan.coding, frame.image, at), args.plan.lowest_blur,
+        at, !tally_rect_contains(frame.pixels, x, y));
+  });
+}
+
+TALLY_KERNEL(TALLY_PIXEL_THREADS) expose_even_lens(TALLY_ARGUMENTS(TallyEvenLensArguments) args) {
+  for_convolved_cell(args.convolving, [&](int x, int y, const int64_t *sums) {
+    const TallyBlurs none = {};
+    TallyExposure exposure = {};
+    tally_lens_expose(&args.convolving.plan, sums, &exposure);
+    tally_lens_develop(&args.plan, &args.frame, &none, x, y, exposure);
+  });
 }
 
 TALLY_KERNEL(TALLY_PIXEL_THREADS) find_lens_sharpness(TALLY_ARGUMENTS(TallyLensArguments) args) {

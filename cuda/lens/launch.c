@@ -24,25 +24,45 @@ static void launch_blurs(TallyQueue *queue, TallyLensArguments *args) {
   }
 }
 
-void tally_launch_lens(TallyQueue *queue, const void *context, const TallyTile *tile) {
-  const TallyLensPlan *plan = context;
-  TallyLensArguments args = {plan->lens, tally_lens_frame(tile),
-                             .stamping = tally_begin_stamping(queue, &plan->table, tile->cells)};
+static void launch_convolution(TallyQueue *queue, const TallyStampTable *table, TallyLens lens,
+                               TallyLensFrame frame) {
+  const TallyEvenLensArguments args = {
+      lens, frame, tally_begin_convolving(queue, table, frame.cells, !frame.subject)};
+  tally_queue_launch(queue, tally_lens_module, "sum_lens_rows",
+                     tally_source_rows_grid(&args.convolving), &args);
+  tally_launch_convolving(queue, table, args.convolving);
+  tally_queue_launch(queue, tally_lens_module, "expose_even_lens", tally_grid_over(frame.cells),
+                     &args);
+}
+
+static void launch_scatter(TallyQueue *queue, const TallyStampTable *table, TallyLens lens,
+                           TallyLensFrame frame) {
+  TallyLensArguments args = {lens, frame,
+                             .stamping = tally_begin_stamping(queue, table, frame.cells)};
   TallyStampArguments *stamping = &args.stamping;
-  tally_upload_coding(queue, &args.plan.coding);
-  args.plan.stamp_by_blur =
-      tally_queue_table(queue, plan->stamp_by_blur, sizeof(int16_t) * plan->blur_count);
-  args.plan.grain = tally_queue_table(queue, plan->lens.grain, sizeof plan->grain);
-  args.frame.light_shares =
-      tally_launch_light_shares(queue, tally_lens_light_count(&args.plan, tile));
   launch_blurs(queue, &args);
   tally_queue_launch(queue, tally_lens_module, "find_lens_emitters", tally_emitting_grid(stamping),
                      &args);
-  for (stamping->slice = stamping->plan.slices - 1; stamping->slice >= 0; stamping->slice--) {
-    tally_launch_stamps(queue, &plan->table, stamping);
-    tally_queue_launch(queue, tally_lens_module, "expose_lens_slice", tally_exposing_grid(stamping),
-                       &args);
+  for (; stamping->round < stamping->most_rounds; stamping->round++) {
+    tally_launch_stamps(queue, stamping);
+    tally_queue_launch(queue, tally_lens_module, "expose_lens_slices",
+                       tally_exposing_grid(stamping), &args);
   }
+}
+
+void tally_launch_lens(TallyQueue *queue, const void *context, const TallyTile *tile) {
+  const TallyLensPlan *plan = context;
+  TallyLens lens = plan->lens;
+  TallyLensFrame frame = tally_lens_frame(tile);
+  tally_upload_coding(queue, &lens.coding);
+  lens.stamp_by_blur =
+      tally_queue_table(queue, plan->stamp_by_blur, sizeof(int16_t) * plan->blur_count);
+  lens.grain = tally_queue_table(queue, plan->lens.grain, sizeof plan->grain);
+  frame.light_shares = tally_launch_light_shares(queue, tally_lens_light_count(&lens, tile));
+  if (plan->table.column_runs.count > 0)
+    launch_convolution(queue, &plan->table, lens, frame);
+  else
+    launch_scatter(queue, &plan->table, lens, frame);
 }
 
 void tally_launch_sharpness(TallyQueue *queue, const void *context, const TallyTile *tile) {

@@ -17,6 +17,24 @@ TALLY_INLINE void add_by_halves(uint32_t *low, uint32_t *high, uint64_t value) {
   atomicAdd(high, static_cast<uint32_t>(value >> 32) + wraps);
 }
 
+struct Halves {
+  uint32_t low, high;
+};
+
+// A number's halves, if the low one is to be read as signed. Its product with a signed word then
+// takes two multiplications instead of three.
+TALLY_INLINE Halves signed_halves(uint64_t value) {
+  const auto low = static_cast<uint32_t>(value);
+  return {low, static_cast<uint32_t>(value >> 32) + (low >> 31)};
+}
+
+TALLY_INLINE Halves product_of(uint64_t value, int32_t weight) {
+  const Halves halves = signed_halves(value);
+  const uint64_t product = multiply_add_wide(static_cast<int32_t>(halves.low), weight, 0);
+  return {static_cast<uint32_t>(product),
+          static_cast<uint32_t>(product >> 32) + halves.high * weight};
+}
+
 // The sums start at zero, a plane for each channel.
 struct SumPlanes {
   TallyRect rect;
@@ -47,29 +65,49 @@ template <int CHANNELS> struct BlockSums {
   TallyRect rect;
   uint32_t *words;
 
-  // x,y must be inside.
-  __device__ void add(int x, int y, int32_t weight, const uint64_t *values) const {
-    uint32_t *cell = words + ((y - rect.y) * rect.width + x - rect.x) * STRIDE;
+  __device__ uint32_t *at(int x, int y) const {
+    return words + ((y - rect.y) * rect.width + x - rect.x) * STRIDE;
+  }
+
+  // The cell dx,dy away from one that at() gave must be inside. As add_by_halves(), but the low
+  // words' answers are awaited together.
+  __device__ void add(uint32_t *centre, int dx, int dy, int32_t weight,
+                      const uint64_t *values) const {
+    uint32_t *cell = centre + (dy * rect.width + dx) * STRIDE;
+    Halves products[CHANNELS];
+    uint32_t before[CHANNELS];
     TALLY_UNROLL
-    for (int i = 0; i < CHANNELS; i++)
-      add_by_halves(cell + i, cell + CHANNELS + i, values[i] * static_cast<int64_t>(weight));
+    for (int i = 0; i < CHANNELS; i++) {
+      products[i] = product_of(values[i], weight);
+      before[i] = atomicAdd(cell + i, products[i].low);
+    }
+    TALLY_UNROLL
+    for (int i = 0; i < CHANNELS; i++) {
+      const auto carry = static_cast<uint32_t>((uint64_t{products[i].low} + before[i]) >> 32);
+      atomicAdd(cell + CHANNELS + i, products[i].high + carry);
+    }
   }
 
   // All threads call this. Each sum that is not zero goes to give(x, y, sums).
   template <typename Give> __device__ void flush(Give give) const {
     __syncthreads();
-    for (int at = thread_in_block(); at < rect.width * rect.height; at += block_threads()) {
-      uint32_t *cell = words + at * STRIDE;
+    const int across = block_threads() % rect.width, down = block_threads() / rect.width;
+    int column = thread_in_block() % rect.width, row = thread_in_block() / rect.width;
+    for (uint32_t *cell = words + thread_in_block() * STRIDE; row < rect.height;
+         cell += block_threads() * STRIDE) {
       uint64_t sums[CHANNELS], any = 0;
       TALLY_UNROLL
       for (int i = 0; i < CHANNELS; i++)
         any |= sums[i] = static_cast<uint64_t>(cell[CHANNELS + i]) << 32 | cell[i];
-      if (!any)
-        continue;
-      TALLY_UNROLL
-      for (int i = 0; i < 2 * CHANNELS; i++)
-        cell[i] = 0;
-      give(rect.x + at % rect.width, rect.y + at / rect.width, sums);
+      if (any) {
+        TALLY_UNROLL
+        for (int i = 0; i < 2 * CHANNELS; i++)
+          cell[i] = 0;
+        give(rect.x + column, rect.y + row, sums);
+      }
+      column += across;
+      row += down + (column >= rect.width);
+      column -= column >= rect.width ? rect.width : 0;
     }
     __syncthreads();
   }

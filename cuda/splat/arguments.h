@@ -25,6 +25,12 @@ typedef struct {
 typedef struct {
   TallySplat plan;
   TallySplatFrame frame;
+  TallyConvolvingArguments convolving;
+} TallyEvenSplatArguments;
+
+typedef struct {
+  TallySplat plan;
+  TallySplatFrame frame;
   TallyStamping stamping; /* its tables are not on the device */
   float scales[4];        /* of each channel's stamp */
   const int32_t *weights;

@@ -25,17 +25,22 @@ static void launch_plain_3x3(TallyQueue *queue, const TallySplatPlan *plan, cons
                      tally_grid_of((size_t)WARP * warps, TALLY_GATHER_THREADS), &args);
 }
 
-/* FALSE if its patch does not fit. */
-static gboolean launch_gather(TallyQueue *queue, const TallySplatPlan *plan,
-                              const TallyTile *tile) {
+static size_t gathered_bytes(const TallyStamping *stamping) {
+  const TallyRect block = {0, 0, TALLY_GATHER_WIDTH, TALLY_GATHER_HEIGHT};
+  return sizeof(int64_t) * stamping->channels *
+         tally_rect_area(tally_rect_grown(block, stamping->reach));
+}
+
+/* Beyond 5×5, convolving's two further passes cost less than it saves. */
+static gboolean gathers_best(const TallyQueue *queue, const TallySplatPlan *plan) {
+  return plan->weights && plan->table.stamping.reach <= 2 &&
+         gathered_bytes(&plan->table.stamping) <= (size_t)tally_queue_gpu(queue)->shared_bytes;
+}
+
+static void launch_gather(TallyQueue *queue, const TallySplatPlan *plan, const TallyTile *tile) {
   const TallyStamping *stamping = &plan->table.stamping;
-  const TallyRect patch =
-      tally_rect_grown((TallyRect){0, 0, TALLY_GATHER_WIDTH, TALLY_GATHER_HEIGHT}, stamping->reach);
   const TallyGrid grid = {tally_block_count(tile->cells, TALLY_GATHER_WIDTH, TALLY_GATHER_HEIGHT),
-                          1, 1, TALLY_GATHER_THREADS,
-                          sizeof(int64_t) * stamping->channels * tally_rect_area(patch)};
-  if (grid.shared_bytes > (size_t)tally_queue_gpu(queue)->shared_bytes)
-    return FALSE;
+                          1, 1, TALLY_GATHER_THREADS, gathered_bytes(stamping)};
   TallyGatherArguments args = {plan->splat, tally_splat_frame(tile), .stamping = *stamping};
   for (int channel = 0; channel < stamping->channels; channel++)
     args.scales[channel] = stamping->stamps[channel % stamping->planes].scale;
@@ -46,7 +51,20 @@ static gboolean launch_gather(TallyQueue *queue, const TallySplatPlan *plan,
   args.frame.light_shares =
       tally_launch_light_shares(queue, tally_splat_light_count(&args.plan, tile));
   tally_queue_launch(queue, tally_splat_module, "gather", grid, &args);
-  return TRUE;
+}
+
+static void launch_convolution(TallyQueue *queue, const TallySplatPlan *plan,
+                               const TallyTile *tile) {
+  TallyEvenSplatArguments args = {plan->splat, tally_splat_frame(tile),
+                                  tally_begin_convolving(queue, &plan->table, tile->cells, FALSE)};
+  tally_upload_coding(queue, &args.plan.coding);
+  args.frame.light_shares =
+      tally_launch_light_shares(queue, tally_splat_light_count(&args.plan, tile));
+  tally_queue_launch(queue, tally_splat_module, "sum_splat_rows",
+                     tally_source_rows_grid(&args.convolving), &args);
+  tally_launch_convolving(queue, &plan->table, args.convolving);
+  tally_queue_launch(queue, tally_splat_module, "expose_even_splats", tally_grid_over(tile->cells),
+                     &args);
 }
 
 static void launch_scatter(TallyQueue *queue, const TallySplatPlan *plan, const TallyTile *tile) {
@@ -57,7 +75,7 @@ static void launch_scatter(TallyQueue *queue, const TallySplatPlan *plan, const 
       tally_launch_light_shares(queue, tally_splat_light_count(&args.plan, tile));
   tally_queue_launch(queue, tally_splat_module, "find_splat_emitters",
                      tally_emitting_grid(&args.stamping), &args);
-  tally_launch_stamps(queue, &plan->table, &args.stamping);
+  tally_launch_stamps(queue, &args.stamping);
   tally_queue_launch(queue, tally_splat_module, "expose_splats",
                      tally_exposing_grid(&args.stamping), &args);
 }
@@ -126,6 +144,10 @@ void tally_launch_splat(TallyQueue *queue, const void *context, const TallyTile 
     launch_gaussians(queue, plan, tile);
   else if (plan->weights && plan->table.stamping.reach == 1 && tally_splat_is_plain(&plan->splat))
     launch_plain_3x3(queue, plan, tile);
-  else if (!plan->weights || !launch_gather(queue, plan, tile))
+  else if (gathers_best(queue, plan))
+    launch_gather(queue, plan, tile);
+  else if (plan->table.column_runs.count > 0)
+    launch_convolution(queue, plan, tile);
+  else
     launch_scatter(queue, plan, tile);
 }

@@ -1,25 +1,16 @@
-// From pixels to sources, and to each slice's list of the patches that have any.
+// From pixels to sources, to the list of the patches that have any, and to the pages that they
+// need.
 #pragma once
 
-#include "cuda/kernel.cuh"
-#include "cuda/stamps/arguments.h"
+#include "cuda/stamps/pages.cuh"
 
 TALLY_INLINE TallyRect patch_rect(const TallyStampArguments &args, int index) {
   return tally_block_of(args.around, TALLY_PATCH_WIDTH, TALLY_PATCH_HEIGHT,
                         index >> (args.plan.layers - 1));
 }
 
-TALLY_INLINE void list_patch(const TallyStampArguments &args, int slice, TallyPatch patch) {
-  const TallyRect cells = args.cells,
-                  lit = tally_rect_intersect(
-                      tally_rect_grown(patch_rect(args, patch.index), patch.reach), cells);
-  if (tally_rect_area(lit) == 0)
-    return;
-  TallySliceExtent &extent = args.extents[slice];
-  args.patches[static_cast<size_t>(slice) * args.patch_count + atomicAdd(&extent.patches, 1U)] =
-      patch;
-  atomicMax(&extent.rows_from_top, lit.y + lit.height - cells.y);
-  atomicMax(&extent.rows_from_bottom, cells.y + cells.height - lit.y);
+TALLY_INLINE TallyPatchSlice &patch_slice(const TallyStampArguments &args, int index, int slice) {
+  return args.patch_slices[index * args.plan.slices + slice];
 }
 
 // A block for each patch of each layer. emitter_at(layer, x, y) gives a source.
@@ -45,7 +36,20 @@ TALLY_INLINE void list_emitters(const TallyStampArguments &args, Find emitter_at
   }
   args.slices[thread_in_grid()] = static_cast<uint8_t>(slice);
   __syncthreads();
-  if (own < TALLY_MAX_SLICES && counts[own] > 0)
-    list_patch(args, own,
-               {index, static_cast<int16_t>(counts[own]), static_cast<int16_t>(reaches[own])});
+
+  TallySliceSet slices = 0;
+  for (int first = 0; first < args.plan.slices; first += WARP) {
+    const int one = first + lane_in_warp();
+    const TallyRect lit = tally_rect_intersect(tally_rect_grown(rect, reaches[one]), args.cells);
+    slices |= TallySliceSet{warp_ballot(counts[one] > 0 && lit.width > 0 && lit.height > 0)}
+              << first;
+  }
+  if (slices && own == 0)
+    args.patches[atomicAdd(&args.counts->patches, 1U)] = {slices, index};
+  for_slices(slices, [&](int one) {
+    if (own == 0)
+      patch_slice(args, index, one) = {static_cast<int16_t>(counts[one]),
+                                       static_cast<int16_t>(reaches[one])};
+    ask_for_pages(args, one, tally_rect_grown(rect, reaches[one]));
+  });
 }

@@ -1,5 +1,5 @@
 /* Stamping on a GPU. A filter begins, and launches its own kernel around list_emitters(). Then, for
- * each slice from the last, it launches the stamps and its own kernel around expose_slice(). */
+ * each round, it launches the stamps and its own kernel around expose_slices(). */
 #pragma once
 
 #include "common/stamps/table.h"
@@ -11,8 +11,19 @@ TallyStampArguments tally_begin_stamping(TallyQueue *queue, const TallyStampTabl
 
 TallyGrid tally_emitting_grid(const TallyStampArguments *args);
 
-/* Those of `args->slice`. */
-void tally_launch_stamps(TallyQueue *queue, const TallyStampTable *table,
-                         TallyStampArguments *args);
+/* Those of `args->round`. */
+void tally_launch_stamps(TallyQueue *queue, TallyStampArguments *args);
 
 TallyGrid tally_exposing_grid(const TallyStampArguments *args);
+
+/* A table that has column runs is convolved instead. A filter begins, launches its own kernel
+ * around sum_source_rows(), then the convolving, and then its own kernel around
+ * for_convolved_cell(). `even_coverage` says that every pixel is a source of the first stamp, and
+ * the last channel is their coverage. */
+TallyConvolvingArguments tally_begin_convolving(TallyQueue *queue, const TallyStampTable *table,
+                                                TallyRect cells, gboolean even_coverage);
+
+TallyGrid tally_source_rows_grid(const TallyConvolvingArguments *args);
+
+void tally_launch_convolving(TallyQueue *queue, const TallyStampTable *table,
+                             TallyConvolvingArguments args);

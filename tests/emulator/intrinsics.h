@@ -47,6 +47,10 @@ inline int __ffs(int bits) {
   return __builtin_ffs(bits);
 }
 
+inline int __clzll(long long bits) {
+  return __builtin_clzll(bits);
+}
+
 inline uint32_t __funnelshift_r(uint32_t low, uint32_t high, uint32_t shift) {
   return static_cast<uint32_t>((static_cast<uint64_t>(high) << 32 | low) >> shift % 32);
 }
@@ -65,6 +69,18 @@ template <typename T> T __ldg(const T *address) {
 template <typename T> T atomicAdd(T *address, T value) {
   const T old = *address;
   *address = old + value;
+  return old;
+}
+
+inline uint32_t atomicInc(uint32_t *address, uint32_t last) {
+  const uint32_t old = *address;
+  *address = old >= last ? 0 : old + 1;
+  return old;
+}
+
+template <typename T> T atomicOr(T *address, T value) {
+  const T old = *address;
+  *address = old | value;
   return old;
 }
 

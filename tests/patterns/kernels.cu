@@ -85,7 +85,8 @@ TALLY_KERNEL(PATTERN_THREADS) crowded_neighbourhoods(TALLY_ARGUMENTS(PatternArgu
   const uint64_t raised = LARGE + static_cast<const uint8_t *>(args.input)[y * args.width + x],
                  large = LARGE;
   for (int tap = 0; tap < 18; tap++)
-    sums.add(x + tap % 3 - 1, y + tap / 3 % 3 - 1, tap < 9 ? 1 : -1, tap < 9 ? &raised : &large);
+    sums.add(sums.at(x, y), tap % 3 - 1, tap / 3 % 3 - 1, tap < 9 ? 1 : -1,
+             tap < 9 ? &raised : &large);
   sums.flush(
       [&](int to_x, int to_y, const uint64_t(&totals)[1]) { planes.add(to_x, to_y, 1, totals); });
 }
