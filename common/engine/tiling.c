@@ -11,7 +11,10 @@ enum {
 
 /* Pinning memory is slow, so a tile's transfers stay small. */
 #define TRANSFER_BYTES (32.0 * 1024 * 1024)
-#define SCRATCH_BYTES (256.0 * 1024 * 1024)
+/* A wide halo may add this much, since smaller tiles would repeat it more often. */
+#define HALO_TRANSFER_BYTES (16.0 * 1024 * 1024)
+#define CPU_SCRATCH_BYTES (256.0 * 1024 * 1024)
+#define DEVICE_SCRATCH_BYTES (640.0 * 1024 * 1024)
 /* Where nothing is pinned, larger tiles repeat less halo and leave fewer gaps between kernels. */
 #define ON_GPU_BYTES (768.0 * 1024 * 1024)
 /* A GPU does this in a few milliseconds, far below any desktop's watchdog. */
@@ -19,6 +22,7 @@ enum {
 
 typedef struct {
   double transfer, scratch, work;
+  double halo_transfer, cpu_scratch; /* parts of those */
 } TileCost;
 
 static double size_of(TallySize size, double cells, double pixels) {
@@ -61,13 +65,18 @@ static TileCost cost_of(const TallyStage *stage, int width, int height) {
   const double pixels = (double)MIN(padded.width, image->width) * MIN(padded.height, image->height);
   TileCost cost = {
       .transfer = size_of(stage->result, cells, pixels),
-      .scratch = MAX(size_of(stage->device_scratch, cells, (double)tally_rect_area(padded)),
-                     size_of(stage->cpu_scratch, cells, (double)tally_rect_area(padded))),
       .work = cells * stage->cpu_nanoseconds_per_cell,
+      .cpu_scratch = size_of(stage->cpu_scratch, cells, (double)tally_rect_area(padded)),
   };
+  cost.scratch =
+      MAX(size_of(stage->device_scratch, cells, (double)tally_rect_area(padded)), cost.cpu_scratch);
+  const double halo = stage->halo > 0 ? MAX(pixels - cells * stage->step * stage->step, 0) : 0;
   for (int i = 0; i < TALLY_MAX_INPUTS; i++)
-    if (stage->inputs[i])
-      cost.transfer += pixels * (double)tally_pixel_size(&stage->inputs[i]->info);
+    if (stage->inputs[i]) {
+      const double pixel_size = (double)tally_pixel_size(&stage->inputs[i]->info);
+      cost.transfer += pixels * pixel_size;
+      cost.halo_transfer += halo * pixel_size;
+    }
   return cost;
 }
 
@@ -85,9 +94,12 @@ static gboolean fits(const TallyTiling *tiling, int width, int height, size_t bu
   const double transfer = cost.transfer - (double)stage->result.fixed,
                scratch = cost.scratch - (double)fixed_scratch;
   const TallySink *sink = stage->output.sink;
-  const gboolean small = stage->inputs[0]->gpu_reader && (!sink || sink->on_gpu)
-                             ? transfer + scratch <= ON_GPU_BYTES
-                             : transfer <= TRANSFER_BYTES && scratch <= SCRATCH_BYTES;
+  const gboolean small =
+      stage->inputs[0]->gpu_reader && (!sink || sink->on_gpu)
+          ? transfer + scratch <= ON_GPU_BYTES
+          : transfer <= TRANSFER_BYTES + MIN(cost.halo_transfer, HALO_TRANSFER_BYTES) &&
+                cost.cpu_scratch - (double)stage->cpu_scratch.fixed <= CPU_SCRATCH_BYTES &&
+                scratch <= DEVICE_SCRATCH_BYTES;
   return (small || mostly_halo) && cost.work <= TILE_CPU_NANOSECONDS &&
          memory_of(stage, width, height, tiling->threads) <= (double)budget;
 }
@@ -124,6 +136,11 @@ gboolean tally_tiling_plan(TallyTiling *tiling, const TallyStage *stage, size_t 
   while (stage->inputs[0]->pixels && !fits(tiling, width, height, budget) &&
          height >= 2 * MAX(SMALLEST_SHRUNK_SIDE, 32 * stage->halo) &&
          fits(tiling, width, SMALLEST_SHRUNK_SIDE, budget))
+    height = halve(height);
+  /* A halo above and below is mostly only read, but one to the sides is worked on. */
+  if (!fits(tiling, width, height, budget) &&
+      halve(height) >= MAX(GRID, 2 * stage->halo / stage->step) &&
+      fits(tiling, width, halve(height), budget))
     height = halve(height);
   while (!fits(tiling, width, height, budget) && MAX(width, height) > smallest) {
     if (width > height)
