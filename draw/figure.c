@@ -14,11 +14,11 @@ enum {
   OUTLINE_CORNERS = 360,
 };
 
-static TallyPoint mapped(TallyPoint point, double scale, TallyPoint shift) {
-  return (TallyPoint){point.x * scale + shift.x, point.y * scale + shift.y};
+static TallyXY mapped(TallyXY point, double scale, TallyXY shift) {
+  return (TallyXY){point.x * scale + shift.x, point.y * scale + shift.y};
 }
 
-TallyFigure tally_figure_mapped(TallyFigure figure, double scale, TallyPoint shift) {
+TallyFigure tally_figure_mapped(TallyFigure figure, double scale, TallyXY shift) {
   figure.centre = mapped(figure.centre, scale, shift);
   for (int i = 0; i < 4; i++)
     figure.corners[i] = mapped(figure.corners[i], scale, shift);
@@ -28,19 +28,19 @@ TallyFigure tally_figure_mapped(TallyFigure figure, double scale, TallyPoint shi
 }
 
 /* In the figure's own frame, x runs along the axis from the centre. */
-static TallyPoint to_own_frame(const TallyFigure *figure, TallyPoint point) {
+static TallyXY to_own_frame(const TallyFigure *figure, TallyXY point) {
   const double angle = figure->degrees * (G_PI / 180), x = point.x - figure->centre.x,
                y = point.y - figure->centre.y;
-  return (TallyPoint){x * cos(angle) - y * sin(angle), x * sin(angle) + y * cos(angle)};
+  return (TallyXY){x * cos(angle) - y * sin(angle), x * sin(angle) + y * cos(angle)};
 }
 
 /* The size of the limit that would pass through a point of that frame. */
-static double level_at(const TallyFigure *figure, TallyPoint own) {
+static double level_at(const TallyFigure *figure, TallyXY own) {
   return figure->is_ellipse ? hypot(own.x / figure->aspect, own.y) : fabs(own.y);
 }
 
 /* How far outside the inner limit it lies; negative inside. */
-static double beyond_inner(const TallyFigure *figure, TallyPoint own) {
+static double beyond_inner(const TallyFigure *figure, TallyXY own) {
   const double level = level_at(figure, own);
   const double stretch = figure->is_ellipse && level > 0 ? hypot(own.x, own.y) / level : 1;
   return (level - figure->size) * stretch;
@@ -63,7 +63,7 @@ static void trace_limit(cairo_t *cr, const TallyFigure *figure, double beyond) {
   }
   for (int i = 0; i < OUTLINE_CORNERS; i++) {
     const double angle = 2 * G_PI * i / OUTLINE_CORNERS;
-    const TallyPoint ray = {cos(angle), sin(angle)};
+    const TallyXY ray = {cos(angle), sin(angle)};
     const double reach = figure->size / level_at(figure, ray) + beyond;
     cairo_line_to(cr, reach * ray.x, reach * ray.y);
   }
@@ -109,12 +109,21 @@ static void draw_limits(cairo_t *cr, const TallyFigure *figure, TallyGrip lit) {
   }
 }
 
-static void trace_ring(cairo_t *cr, TallyPoint centre, double radius) {
+static void trace_ring(cairo_t *cr, TallyXY centre, double radius) {
   cairo_new_sub_path(cr);
   cairo_arc(cr, centre.x, centre.y, radius, 0, 2 * G_PI);
 }
 
-void tally_draw_dragged_line(cairo_t *cr, TallyPoint from, TallyPoint to) {
+void tally_draw_ring(cairo_t *cr, TallyXY centre, double radius) {
+  for (int width = 3; width > 0; width -= 2) {
+    cairo_set_source_rgb(cr, width == 1, width == 1, width == 1);
+    cairo_set_line_width(cr, width);
+    trace_ring(cr, centre, radius);
+    cairo_stroke(cr);
+  }
+}
+
+void tally_draw_dragged_line(cairo_t *cr, TallyXY from, TallyXY to) {
   cairo_move_to(cr, from.x, from.y);
   cairo_line_to(cr, to.x, to.y);
   trace_ring(cr, from, HANDLE_RADIUS);
@@ -122,7 +131,7 @@ void tally_draw_dragged_line(cairo_t *cr, TallyPoint from, TallyPoint to) {
   ink(cr, TRUE, FALSE);
 }
 
-static void draw_outline(cairo_t *cr, const TallyPoint corners[4], TallyGrip lit) {
+static void draw_outline(cairo_t *cr, const TallyXY corners[4], TallyGrip lit) {
   cairo_new_path(cr);
   for (int i = 0; i < 4; i++)
     cairo_line_to(cr, corners[i].x, corners[i].y);
@@ -155,14 +164,14 @@ void tally_figure_draw(cairo_t *cr, const TallyFigure *figure, TallyGrip lit) {
   cairo_restore(cr);
 }
 
-static gboolean is_on_handles(TallyPoint own, double x, double y) {
+static gboolean is_on_handles(TallyXY own, double x, double y) {
   return hypot(fabs(own.x) - x, fabs(own.y) - y) < GRAB_REACH;
 }
 
-static TallyGrip nearest_corner(const TallyPoint corners[4], TallyPoint pointer, double reach) {
+static TallyGrip nearest_corner(const TallyXY corners[4], TallyXY pointer, double reach) {
   TallyGrip grip = TALLY_GRIP_NONE;
   for (int i = 0; i < 4; i++) {
-    const double distance = hypot(corners[i].x - pointer.x, corners[i].y - pointer.y);
+    const double distance = tally_distance(corners[i], pointer);
     if (distance < reach) {
       reach = distance;
       grip = (TallyGrip)(TALLY_GRIP_CORNER + i);
@@ -171,11 +180,11 @@ static TallyGrip nearest_corner(const TallyPoint corners[4], TallyPoint pointer,
   return grip;
 }
 
-TallyGrip tally_figure_grip_at(const TallyFigure *figure, TallyPoint pointer, gboolean anywhere) {
+TallyGrip tally_figure_grip_at(const TallyFigure *figure, TallyXY pointer, gboolean anywhere) {
   if (figure->is_outline)
     return nearest_corner(figure->corners, pointer,
                           anywhere ? INFINITY : CORNER_RADIUS + GRAB_REACH);
-  const TallyPoint own = to_own_frame(figure, pointer);
+  const TallyXY own = to_own_frame(figure, pointer);
   const double beyond = beyond_inner(figure, own),
                falloff = figure->has_falloff ? figure->falloff : 0;
   /* Where the limits meet, each can be taken from its own side. */
@@ -195,20 +204,20 @@ TallyGrip tally_figure_grip_at(const TallyFigure *figure, TallyPoint pointer, gb
   return beyond < falloff ? TALLY_GRIP_CENTRE : TALLY_GRIP_TURN;
 }
 
-static double turned(double degrees, TallyPoint start, TallyPoint end, gboolean in_steps) {
+static double turned(double degrees, TallyXY start, TallyXY end, gboolean in_steps) {
   const double exact = degrees + (atan2(start.y, start.x) - atan2(end.y, end.x)) * (180 / G_PI);
   return remainder(in_steps ? STEP_DEGREES * round(exact / STEP_DEGREES) : exact, 360);
 }
 
-TallyFigure tally_figure_dragged(TallyFigure figure, TallyGrip grip, TallyPoint from, TallyPoint to,
+TallyFigure tally_figure_dragged(TallyFigure figure, TallyGrip grip, TallyXY from, TallyXY to,
                                  gboolean in_steps) {
-  const TallyPoint shift = {to.x - from.x, to.y - from.y};
+  const TallyXY shift = {to.x - from.x, to.y - from.y};
   if (grip >= TALLY_GRIP_CORNER) {
-    TallyPoint *corner = &figure.corners[grip - TALLY_GRIP_CORNER];
+    TallyXY *corner = &figure.corners[grip - TALLY_GRIP_CORNER];
     *corner = mapped(*corner, 1, shift);
     return figure;
   }
-  const TallyPoint start = to_own_frame(&figure, from), end = to_own_frame(&figure, to);
+  const TallyXY start = to_own_frame(&figure, from), end = to_own_frame(&figure, to);
   const double length = fmax(LEAST_SIZE, figure.size * figure.aspect);
   switch (grip) {
   case TALLY_GRIP_NONE:

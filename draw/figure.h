@@ -2,23 +2,20 @@
  * outline like its perspective tool. */
 #pragma once
 
+#include "common/base/geometry.h"
 #include "draw/picture.h"
-
-typedef struct {
-  double x, y;
-} TallyPoint;
 
 /* Lengths are in pixels. */
 typedef struct {
   gboolean is_ellipse;
-  TallyPoint centre;
+  TallyXY centre;
   double degrees; /* of its axis, counter-clockwise */
   double size;    /* from the axis to the inner limit */
   double aspect;  /* an ellipse reaches this many times as far along its axis */
   gboolean has_falloff;
   double falloff;      /* from the inner limit to the outer; for an ellipse, away from its centre */
   gboolean is_outline; /* then only its corners count */
-  TallyPoint corners[4];
+  TallyXY corners[4];
 } TallyFigure;
 
 typedef enum {
@@ -34,19 +31,22 @@ typedef enum {
 } TallyGrip;
 
 /* The figure magnified, and then moved. */
-TallyFigure tally_figure_mapped(TallyFigure figure, double scale, TallyPoint shift);
+TallyFigure tally_figure_mapped(TallyFigure figure, double scale, TallyXY shift);
 
 /* The rest takes figures in the screen's pixels. */
 
 void tally_figure_draw(cairo_t *cr, const TallyFigure *figure, TallyGrip lit);
 
+/* White on black, so that it shows on any picture. */
+void tally_draw_ring(cairo_t *cr, TallyXY centre, double radius);
+
 /* A line that is being dragged out. */
-void tally_draw_dragged_line(cairo_t *cr, TallyPoint from, TallyPoint to);
+void tally_draw_dragged_line(cairo_t *cr, TallyXY from, TallyXY to);
 
 /* With `anywhere`, all the rest of the inside moves the figure, and the outside turns it. An
  * outline then gives its nearest corner. */
-TallyGrip tally_figure_grip_at(const TallyFigure *figure, TallyPoint pointer, gboolean anywhere);
+TallyGrip tally_figure_grip_at(const TallyFigure *figure, TallyXY pointer, gboolean anywhere);
 
 /* With `in_steps`, it turns by 15°. */
-TallyFigure tally_figure_dragged(TallyFigure figure, TallyGrip grip, TallyPoint from, TallyPoint to,
+TallyFigure tally_figure_dragged(TallyFigure figure, TallyGrip grip, TallyXY from, TallyXY to,
                                  gboolean in_steps);

@@ -20,9 +20,10 @@ SUPPORT_FILES = \
   plugins/gimp/menu.c plugins/gimp/menu.h plugins/gimp/shown.c plugins/gimp/shown.h \
   plugins/gimp/new-image.c plugins/gimp/new-image.h plugins/gimp/picture-layer.c \
   plugins/gimp/plug-in.h plugins/gimp/results.c plugins/gimp/results.h \
+  plugins/gimp/selecting.c plugins/gimp/selecting.h \
   plugins/program/run.c plugins/program/run.h
 SUPPORT_FILES += \
-  plugins/dialog/composite.c plugins/dialog/composite.h \
+  plugins/dialog/brush.c plugins/dialog/brush.h plugins/dialog/composite.c plugins/dialog/composite.h \
   plugins/dialog/help.c plugins/dialog/help.h plugins/dialog/menu.c plugins/dialog/menu.h \
   plugins/dialog/row.c plugins/dialog/row.h plugins/dialog/view-bar.c plugins/dialog/view-bar.h \
   plugins/dialog/dialog.c plugins/dialog/dialog.h plugins/dialog/form.c plugins/dialog/form.h \
@@ -31,9 +32,8 @@ SUPPORT_FILES += \
   plugins/dialog/sampled.c plugins/dialog/sampled.h plugins/dialog/screen-colours.c \
   plugins/dialog/screen-colours.h plugins/dialog/table.c plugins/dialog/table.h \
   plugins/dialog/turn-preview.c plugins/dialog/turn-preview.h \
-  plugins/dialog/view.c plugins/dialog/view.h
-SUPPORT_FILES += \
-  plugins/dialog/brush.c plugins/dialog/brush.h plugins/gimp/selecting.c plugins/gimp/selecting.h
+  plugins/dialog/view.c plugins/dialog/view.h plugins/dialog/view-drawing.c \
+  plugins/dialog/view-drawing.h plugins/dialog/view-pointer.c plugins/dialog/view-pointer.h
 HELP_OBJECTS = plugins/dialog/libgimp2_support_a-help.$(OBJEXT) plugins/dialog/libgimp3_support_a-help.$(OBJEXT)
 $(HELP_OBJECTS): AM_CPPFLAGS += -DDOCDIR='"$(docdir)"'
 $(HELP_OBJECTS): config.status

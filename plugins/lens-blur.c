@@ -22,14 +22,14 @@ static gboolean follows_subject(const TallyOptions *options) {
 }
 
 /* Only a plan knows where the subject stands. It may be of a shrunk picture. */
-static TallyPoint planned_centre(const TallyJob *job, const TallyImageInfo *image) {
+static TallyXY planned_centre(const TallyJob *job, const TallyImageInfo *image) {
   const TallyFocusShape *shape = &((const TallyLensPlan *)job->plan->own)->lens.shape;
-  return (TallyPoint){(double)shape->x * image->width / job->source->info.width,
-                      (double)shape->y * image->height / job->source->info.height};
+  return (TallyXY){(double)shape->x * image->width / job->source->info.width,
+                   (double)shape->y * image->height / job->source->info.height};
 }
 
 static gboolean get_figure(const TallyOptions *options, const TallyResults *latest,
-                           const TallyImageInfo *image, TallyPoint pointer G_GNUC_UNUSED,
+                           const TallyImageInfo *image, TallyXY pointer G_GNUC_UNUSED,
                            TallyFigure *figure) {
   const TallyFocusShape shape = tally_focus_shape_of(options, image->width, image->height);
   *figure = (TallyFigure){.is_ellipse = shape.kind == TALLY_FOCUS_ELLIPSE,
@@ -44,7 +44,7 @@ static gboolean get_figure(const TallyOptions *options, const TallyResults *late
   return shape.kind != TALLY_FOCUS_NONE;
 }
 
-static void set_position(TallyOptions *options, TallyPoint centre, const TallyImageInfo *image) {
+static void set_position(TallyOptions *options, TallyXY centre, const TallyImageInfo *image) {
   const double x = CLAMP(centre.x / image->width, 0, 1), y = CLAMP(centre.y / image->height, 0, 1);
   g_autofree char *text = g_strjoin(",", tally_number_text(round(x * 1000) / 1000).text,
                                     tally_number_text(round(y * 1000) / 1000).text, NULL);

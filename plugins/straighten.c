@@ -36,13 +36,12 @@ static void level_by(TallyOptions *options, const TallyResults *shown, TallyXY f
 }
 
 /* The found outline with a corner nearest to the pointer. It is left as it is if there is none. */
-static void take_nearest(const TallyResults *results, TallyPoint pointer, TallyQuad *outline) {
+static void take_nearest(const TallyResults *results, TallyXY pointer, TallyQuad *outline) {
   double least = INFINITY;
   for (guint i = 0; i < results->job->records->len; i++) {
     const TallyTurn turn = turn_at(results, i);
     for (int corner = 0; turn.has_corners && corner < 4; corner++) {
-      const double distance =
-          tally_distance(turn.corners.corners[corner], (TallyXY){pointer.x, pointer.y});
+      const double distance = tally_distance(turn.corners.corners[corner], pointer);
       if (distance < least) {
         least = distance;
         *outline = turn.corners;
@@ -52,7 +51,7 @@ static void take_nearest(const TallyResults *results, TallyPoint pointer, TallyQ
 }
 
 static gboolean get_figure(const TallyOptions *options, const TallyResults *latest,
-                           const TallyImageInfo *image, TallyPoint pointer, TallyFigure *figure) {
+                           const TallyImageInfo *image, TallyXY pointer, TallyFigure *figure) {
   const int left = (int)(HANDLES_INSET * image->width), top = (int)(HANDLES_INSET * image->height);
   TallyQuad outline =
       tally_quad_around(left, top, image->width - 2 * left, image->height - 2 * top);
@@ -60,7 +59,7 @@ static gboolean get_figure(const TallyOptions *options, const TallyResults *late
     take_nearest(latest, pointer, &outline);
   *figure = (TallyFigure){.is_outline = TRUE};
   for (int i = 0; i < 4; i++)
-    figure->corners[i] = (TallyPoint){outline.corners[i].x + 0.5, outline.corners[i].y + 0.5};
+    figure->corners[i] = (TallyXY){outline.corners[i].x + 0.5, outline.corners[i].y + 0.5};
   return tally_param_corners.applies(options);
 }
 

@@ -2,6 +2,7 @@
 
 #include "common/base/i18n.h"
 #include "common/select/strokes.h"
+#include "plugins/dialog/view-pointer.h"
 
 /* The brush's width on the screen, so that zooming in makes it finer. */
 enum { LEAST_SIZE = 4, USUAL_SIZE = 20, MOST_SIZE = 100, SLIDER_WIDTH = 140 };
@@ -12,8 +13,8 @@ struct TallyBrush {
   const TallyView *view;
   GtkWidget *canvas, *avoids;
   GtkAdjustment *size;
-  guint button;             /* that is painting, or 0 */
-  TallyPoint pointer, last; /* on the screen: where it is, and the stroke's last point */
+  guint button;          /* that is painting, or 0 */
+  TallyXY pointer, last; /* on the screen: where it is, and the stroke's last point */
   gboolean has_pointer;
   void (*changed)(void *context);
   void *context;
@@ -34,11 +35,9 @@ static double screen_radius(const TallyBrush *brush) {
 
 /* Adds the pixel under the pointer to the strokes, after some other text. */
 static void add_point(TallyBrush *brush, const char *before) {
-  const TallyPoint origin = tally_view_origin(brush->view);
-  const double scale = tally_view_scale(brush->view);
+  const TallyXY point = tally_view_to_source(brush->view, brush->pointer);
   g_autofree char *text = g_strdup_printf("%s%s,%d,%d", strokes_of(brush), before,
-                                          (int)floor((brush->pointer.x - origin.x) / scale),
-                                          (int)floor((brush->pointer.y - origin.y) / scale));
+                                          (int)floor(point.x), (int)floor(point.y));
   set_strokes(brush, text);
   brush->last = brush->pointer;
 }
@@ -56,20 +55,16 @@ static gboolean press(GtkWidget *canvas G_GNUC_UNUSED, const GdkEventButton *eve
   g_autofree char *start =
       g_strdup_printf("%s%d", *strokes_of(brush) ? ";" : "", avoids ? -radius : radius);
   brush->button = event->button;
-  brush->pointer = (TallyPoint){event->x, event->y};
+  brush->pointer = (TallyXY){event->x, event->y};
   add_point(brush, start);
   return TRUE;
 }
 
-static double way_from_last(const TallyBrush *brush) {
-  return hypot(brush->pointer.x - brush->last.x, brush->pointer.y - brush->last.y);
-}
-
 static gboolean move(GtkWidget *canvas, const GdkEventMotion *event, TallyBrush *brush) {
-  brush->pointer = (TallyPoint){event->x, event->y};
+  brush->pointer = (TallyXY){event->x, event->y};
   brush->has_pointer = TRUE;
   /* Closer points would lengthen the text, and not change the stroke. */
-  if (brush->button && way_from_last(brush) > screen_radius(brush) / 2)
+  if (brush->button && tally_distance(brush->last, brush->pointer) > screen_radius(brush) / 2)
     add_point(brush, "");
   gtk_widget_queue_draw(canvas);
   return brush->button != 0;
@@ -79,7 +74,7 @@ static gboolean release(GtkWidget *canvas G_GNUC_UNUSED, const GdkEventButton *e
                         TallyBrush *brush) {
   if (event->button != brush->button)
     return brush->button != 0;
-  if (way_from_last(brush) > 0)
+  if (tally_distance(brush->last, brush->pointer) > 0)
     add_point(brush, "");
   brush->button = 0;
   brush->changed(brush->context);
@@ -108,7 +103,7 @@ static void clear(GtkButton *button G_GNUC_UNUSED, const TallyBrush *brush) {
 }
 
 static void draw_strokes(const TallyBrush *brush, cairo_t *cr) {
-  const TallyPoint origin = tally_view_origin(brush->view);
+  const TallyXY origin = tally_view_origin(brush->view);
   const double scale = tally_view_scale(brush->view);
   g_autoptr(GArray) segments = tally_parse_strokes(strokes_of(brush), NULL);
   cairo_push_group(cr); /* so that they are no darker where they overlap */
@@ -129,12 +124,8 @@ static void draw_strokes(const TallyBrush *brush, cairo_t *cr) {
 
 void tally_brush_draw(const TallyBrush *brush, cairo_t *cr) {
   draw_strokes(brush, cr);
-  for (int width = 3; brush->has_pointer && width > 0; width -= 2) {
-    cairo_set_source_rgb(cr, width == 1, width == 1, width == 1);
-    cairo_set_line_width(cr, width);
-    cairo_arc(cr, brush->pointer.x, brush->pointer.y, screen_radius(brush), 0, 2 * G_PI);
-    cairo_stroke(cr);
-  }
+  if (brush->has_pointer)
+    tally_draw_ring(cr, brush->pointer, screen_radius(brush));
 }
 
 static GtkWidget *add_control(GtkWidget *row, GtkWidget *control, const char *tip) {

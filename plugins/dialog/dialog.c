@@ -9,6 +9,8 @@
 #include "plugins/dialog/table.h"
 #include "plugins/dialog/turn-preview.h"
 #include "plugins/dialog/view-bar.h"
+#include "plugins/dialog/view-drawing.h"
+#include "plugins/dialog/view-pointer.h"
 #include "plugins/gimp/maps.h"
 #include "plugins/gimp/output.h"
 #include "plugins/gimp/selecting.h"
@@ -188,7 +190,7 @@ static gboolean scroll(GtkWidget *canvas G_GNUC_UNUSED, const GdkEventScroll *ev
   TallyView *view = &dialog->view;
   const gboolean inwards = event->direction == GDK_SCROLL_UP;
   if ((inwards || event->direction == GDK_SCROLL_DOWN) && view->dragging == TALLY_DRAG_NOTHING &&
-      tally_view_zoom(view, tally_view_next_zoom(view, inwards), (TallyPoint){event->x, event->y}))
+      tally_view_zoom(view, tally_view_next_zoom(view, inwards), (TallyXY){event->x, event->y}))
     follow_view(dialog, TRUE);
   return TRUE;
 }

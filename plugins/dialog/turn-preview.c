@@ -238,8 +238,8 @@ void tally_mark_sheets(cairo_t *cr, const TallyResults *results, TallyViewport p
   }
 }
 
-TallyXY tally_unmoved_point(const TallyResults *results, TallyViewport port, TallyPoint point) {
+TallyXY tally_unmoved_point(const TallyResults *results, TallyViewport port, TallyXY point) {
   const TallyTurn turn = turn_at(results, 0);
   const TallyMatrix back = tally_matrix_inverse(moved_to_screen(&turn, source_of(results), port));
-  return tally_move_point(&back, (TallyXY){point.x, point.y});
+  return tally_move_point(&back, point);
 }

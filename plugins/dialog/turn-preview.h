@@ -31,4 +31,4 @@ void tally_mark_moved(cairo_t *cr, const TallyResults *results, TallyViewport po
 void tally_mark_sheets(cairo_t *cr, const TallyResults *results, TallyViewport port);
 
 /* The place in the source that the first result shows at a point of the screen. */
-TallyXY tally_unmoved_point(const TallyResults *results, TallyViewport port, TallyPoint point);
+TallyXY tally_unmoved_point(const TallyResults *results, TallyViewport port, TallyXY point);

@@ -18,7 +18,7 @@ void tally_view_bar_show_zoom(const TallyViewBar *bar) {
 
 static void zoom_to(const TallyViewBar *bar, double zoom) {
   TallyView *view = bar->view;
-  if (tally_view_zoom(view, zoom, (TallyPoint){view->width / 2.0, view->height / 2.0}))
+  if (tally_view_zoom(view, zoom, (TallyXY){view->width / 2.0, view->height / 2.0}))
     bar->changed(bar->context, TRUE);
 }
 

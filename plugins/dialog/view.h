@@ -1,9 +1,10 @@
-/* The preview's picture: zoom, panning, handles and the before/after split, in cairo and pointer
- * events alone. */
+/* The state of the preview's picture: what it shows, at which zoom, and where. It knows no toolkit.
+ */
 #pragma once
 
 #include "plugins/dialog/previewer.h"
 #include "plugins/dialog/screen-colours.h"
+#include "plugins/dialog/turn-preview.h"
 
 #define TALLY_ZOOM_FIT 0.0
 
@@ -31,7 +32,7 @@ typedef struct {
     TALLY_DRAG_FIGURE,
     TALLY_DRAG_LINE
   } dragging;
-  TallyPoint pointer, pressed_at;
+  TallyXY pointer, pressed_at;
   double travelled; /* since the button was pressed */
   TallyGrip grip;   /* that the pointer is on, or holds */
   TallyFigure held; /* as it was on the screen when the button was pressed */
@@ -40,8 +41,6 @@ typedef struct {
   TallyRect original_rect;
 } TallyView;
 
-typedef enum { TALLY_MOVED_NOTHING, TALLY_MOVED_PICTURE, TALLY_MOVED_OPTIONS } TallyMoved;
-
 /* Takes the colours. */
 void tally_view_init(TallyView *view, const TallyPlugIn *plug_in, TallySource *source,
                      TallyOptions *options, TallyScreenColours *colours);
@@ -49,6 +48,8 @@ void tally_view_clear(TallyView *view);
 
 /* Borrows it until the next one. */
 void tally_view_show(TallyView *view, const TallyPreviewOutcome *outcome);
+/* Drops what was drawn of the outcome. */
+void tally_view_forget_result(TallyView *view);
 
 /* TRUE if that is a new size. */
 gboolean tally_view_resize(TallyView *view, int width, int height);
@@ -57,22 +58,19 @@ void tally_view_show_panel(TallyView *view, gboolean shown);
 /* One step in or out. Fit is among the steps. */
 double tally_view_next_zoom(const TallyView *view, gboolean inwards);
 /* Keeps what lies at `fixed` there. TRUE if that is a new zoom. */
-gboolean tally_view_zoom(TallyView *view, double zoom, TallyPoint fixed);
+gboolean tally_view_zoom(TallyView *view, double zoom, TallyXY fixed);
+gboolean tally_view_fits(const TallyView *view);
 double tally_view_scale(const TallyView *view);
 TallyRect tally_view_visible(const TallyView *view);
+TallyViewport tally_view_port(const TallyView *view);
 /* Where the picture's top left corner is in the drawing area. */
-TallyPoint tally_view_origin(const TallyView *view);
-gboolean tally_view_is_on_divider(const TallyView *view, double x);
-void tally_view_draw(TallyView *view, cairo_t *cr);
+TallyXY tally_view_origin(const TallyView *view);
+/* From the drawing area to the source's pixels, counted from that corner. */
+TallyXY tally_view_to_source(const TallyView *view, TallyXY on_screen);
 
-void tally_view_press(TallyView *view, double x, double y);
-/* `in_steps` turns handles by fixed angles, and drags out a line where one can be. */
-TallyMoved tally_view_drag(TallyView *view, double x, double y, gboolean in_steps);
-/* Before the release. TRUE if a line was dragged out, which has set the options. */
-gboolean tally_view_end_line(TallyView *view);
-/* TRUE if it was a click on the picture, and not a drag; then `spot` is that pixel. */
-gboolean tally_view_release(TallyView *view, double x, double y, int spot[2]);
-/* Moves the handles to a pixel. FALSE if there are none. */
-gboolean tally_view_centre_figure(TallyView *view, const int spot[2]);
-/* With no button down. TRUE if the drawing has changed. */
-gboolean tally_view_point(TallyView *view, double x, double y);
+/* Of a transform it shows either the sheets' outlines on the source, or the result. */
+gboolean tally_view_shows_outlines(const TallyView *view);
+gboolean tally_view_shows_moved(const TallyView *view);
+
+/* The handles, in the drawing area. FALSE if there are none. */
+gboolean tally_view_figure(const TallyView *view, TallyFigure *figure);

@@ -104,7 +104,7 @@ typedef struct {
    * may be NULL, or older than the options. Of several figures it gives that nearest the pointer.
    */
   gboolean (*get_figure)(const TallyOptions *options, const TallyResults *latest,
-                         const TallyImageInfo *image, TallyPoint pointer, TallyFigure *figure);
+                         const TallyImageInfo *image, TallyXY pointer, TallyFigure *figure);
   void (*set_figure)(TallyOptions *options, const TallyImageInfo *image, const TallyFigure *figure,
                      TallyGrip moved);
   /* Optional. A mask among the outputs by which a switch tints the preview, and that switch's
