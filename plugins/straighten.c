@@ -1,5 +1,4 @@
-/* Filters ▸ Tally ▸ Straighten: levels a picture, corrects its perspective or cuts out its sheets.
- */
+/* Filters ▸ Tally ▸ Straighten: levels a picture, corrects its perspective or cuts out sheets. */
 #include "common/straighten/straighten.h"
 #include "common/base/i18n.h"
 #include "common/base/text.h"
@@ -13,24 +12,16 @@
 /* How far within the picture the handles wait if no sheet was found, as a share of its sides. */
 #define HANDLES_INSET 0.1
 
-static TallyTurn turn_at(const TallyResults *results, guint index) {
-  return tally_record_turn(results->job->records->pdata[index]);
-}
-
 static double number_in(const GPtrArray *records, const char *name) {
   GVariant *value = tally_record_get(records->pdata[0], name, TALLY_IN_JSON);
   return value ? g_variant_get_double(value) : 0;
 }
 
-static void place(const TallyResults *results, gboolean deep G_GNUC_UNUSED,
-                  TallyPlacement *placement) {
-  placement->turns = tally_turns_of(results->job->records);
-}
-
 /* Level or upright, whichever it is nearer to in the preview. */
 static void level_by(TallyOptions *options, const TallyResults *shown, TallyXY from, TallyXY to) {
   const double down = (to.y - from.y) * tally_pixel_aspect_of(shown->job),
-               slope = tally_direction(-down, to.x - from.x), before = turn_at(shown, 0).degrees;
+               slope = tally_direction(-down, to.x - from.x),
+               before = tally_turn_at(shown->job->records, 0).degrees;
   tally_set_as_shown(options, &tally_param_angle,
                      remainder(before + remainder(slope - before, 90), 360));
 }
@@ -39,7 +30,7 @@ static void level_by(TallyOptions *options, const TallyResults *shown, TallyXY f
 static void take_nearest(const TallyResults *results, TallyXY pointer, TallyQuad *outline) {
   double least = INFINITY;
   for (guint i = 0; i < results->job->records->len; i++) {
-    const TallyTurn turn = turn_at(results, i);
+    const TallyTurn turn = tally_turn_at(results->job->records, i);
     for (int corner = 0; turn.has_corners && corner < 4; corner++) {
       const double distance = tally_distance(turn.corners.corners[corner], pointer);
       if (distance < least) {
@@ -105,13 +96,13 @@ static char *describe_verticals(const TallyResults *results) {
     return g_strdup(_("No verticals were found."));
   if (is_doubtful(results))
     return g_strdup_printf(_("The verticals are unclear (confidence %.0f%%)."), percent);
-  if (!turn_at(results, 0).moves)
+  if (!tally_turn_at(results->job->records, 0).moves)
     return g_strdup(_("The verticals meet too steeply. Try a lower Strength."));
   return g_strdup_printf(_("The red lines were used (confidence %.0f%%)."), percent);
 }
 
 static char *describe_sheets(const TallyResults *results) {
-  const TallyTurn turn = turn_at(results, 0);
+  const TallyTurn turn = tally_turn_at(results->job->records, 0);
   TallyQuad given;
   if (results->job->records->len > 1)
     return g_strdup_printf(_("Sheets found: %u."), results->job->records->len);
@@ -125,14 +116,14 @@ static char *describe_sheets(const TallyResults *results) {
 }
 
 static char *describe_finding(const TallyResults *results) {
-  if (turn_at(results, 0).sheet > 0)
+  if (tally_turn_at(results->job->records, 0).sheet > 0)
     return describe_sheets(results);
   return tally_only_levels(results->job->options) ? describe_tilt(results)
                                                   : describe_verticals(results);
 }
 
 static char *describe_change(const TallyResults *results) {
-  const TallyTurn turn = turn_at(results, 0);
+  const TallyTurn turn = tally_turn_at(results->job->records, 0);
   if (!turn.moves || turn.target == TALLY_TURN_NOTHING)
     return g_strdup(_("The picture will be left as it is."));
   if (results->job->records->len > 1)
@@ -244,7 +235,6 @@ int main(int argc, char **argv) {
       .filter = &tally_straighten_filter,
       .guide = "straighten.md",
       .menu_label = N_("_Straighten..."),
-      .place = place,
       .sections = sections,
       .describe = describe,
       .advise = advise,

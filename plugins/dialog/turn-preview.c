@@ -16,20 +16,16 @@ static TallyRect source_of(const TallyResults *results) {
   return tally_image_bounds(&results->job->source->info);
 }
 
-static TallyTurn turn_at(const TallyResults *results, guint index) {
-  return tally_record_turn(results->job->records->pdata[index]);
-}
-
 gboolean tally_has_sheets(const TallyResults *results) {
   return tally_options_filter(results->job->options)->result == TALLY_OUTPUT_TRANSFORM &&
-         turn_at(results, 0).sheet > 0;
+         tally_turn_at(results->job->records, 0).sheet > 0;
 }
 
 TallyRect tally_moved_extent(const TallyResults *results) {
   const guint count = results->job->records->len;
   TallyRect extent = source_of(results);
   for (guint i = 0; i < count; i++) {
-    const TallyTurn turn = turn_at(results, i);
+    const TallyTurn turn = tally_turn_at(results->job->records, i);
     const TallyRect place = tally_turn_place(&turn, source_of(results));
     extent = count == 1 ? place : tally_rect_around(extent, place);
   }
@@ -153,7 +149,7 @@ cairo_surface_t *tally_moved_surface(TallyScreenColours *colours, const TallyRes
                                      TallyViewport port) {
   cairo_surface_t *surface = clear_surface(port);
   for (guint i = results->job->records->len; i-- > 0;) {
-    const TallyTurn turn = turn_at(results, i);
+    const TallyTurn turn = tally_turn_at(results->job->records, i);
     const TallyViewport part = part_of(port, tally_turn_place(&turn, source_of(results)));
     if (!is_empty(part.screen))
       paste(surface, port, turned_surface(colours, results->job, turn, part), part.screen);
@@ -199,7 +195,7 @@ static void draw_grid(cairo_t *cr, TallyRect screen) {
 }
 
 void tally_mark_moved(cairo_t *cr, const TallyResults *results, TallyViewport port) {
-  const TallyTurn turn = turn_at(results, 0);
+  const TallyTurn turn = tally_turn_at(results->job->records, 0);
   if (turn.sheet > 0)
     return;
   draw_grid(cr, port.screen);
@@ -224,7 +220,7 @@ void tally_mark_sheets(cairo_t *cr, const TallyResults *results, TallyViewport p
   const TallyMatrix to_screen = stretch(port.visible, port.screen);
   draw_used_lines(cr, records->pdata[0], to_screen);
   for (guint i = 0; i < records->len; i++) {
-    const TallyTurn turn = turn_at(results, i);
+    const TallyTurn turn = tally_turn_at(records, i);
     if (!turn.has_corners || !turn.moves)
       continue;
     for (int corner = 0; corner < 4; corner++)
@@ -239,7 +235,7 @@ void tally_mark_sheets(cairo_t *cr, const TallyResults *results, TallyViewport p
 }
 
 TallyXY tally_unmoved_point(const TallyResults *results, TallyViewport port, TallyXY point) {
-  const TallyTurn turn = turn_at(results, 0);
+  const TallyTurn turn = tally_turn_at(results->job->records, 0);
   const TallyMatrix back = tally_matrix_inverse(moved_to_screen(&turn, source_of(results), port));
   return tally_move_point(&back, point);
 }

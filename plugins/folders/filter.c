@@ -12,7 +12,6 @@
 #include "plugins/folders/page-job.h"
 #include "plugins/folders/pages.h"
 #include "plugins/folders/services.h"
-#include "plugins/gimp/turn-layout.h"
 #include "plugins/gimp/turns.h"
 
 #include <errno.h>
@@ -61,9 +60,8 @@ static gboolean apply(const Batch *batch, TallyItem layer, TallyItem *result, GE
   GPtrArray *records = tally_page_records(batch->engine, batch->options, layer, error);
   if (!records)
     return FALSE;
-  g_autoptr(GArray) turns = tally_turns_of(records);
   tally_account_add_page(batch->account, records);
-  return tally_make_turns(layer, turns, result, error);
+  return tally_make_turns(layer, records, result, error);
 }
 
 /* As the result's next page. `sheets` is how many the original's page has given. */

@@ -5,6 +5,6 @@
 #include "plugins/folders/original.h"
 #include "plugins/gimp/gimp.h"
 
-/* Appends a layer as page `index` of `count`, with what the original's page said about itself. */
+/* Appends a layer as a page, with what the original's page said about itself. */
 gboolean tally_append_tiff_page(const char *path, TallyItem layer, const TallyOriginal *original,
                                 TallyPageNumber page, GError **error);

@@ -10,7 +10,6 @@
 #include "plugins/gimp/locks.h"
 #include "plugins/gimp/maps.h"
 #include "plugins/gimp/new-image.h"
-#include "plugins/gimp/turns.h"
 
 enum { STRIP_ROWS = 128 };
 
@@ -250,9 +249,6 @@ gboolean tally_place_results(TallyCall *call, const TallyResults *results, Tally
                        &delivery.placement);
   g_autoptr(GArray) path = delivery.placement.path;
   g_autoptr(GArray) guides = delivery.placement.guides;
-  g_autoptr(GArray) turns = delivery.placement.turns;
-  if (turns)
-    return tally_apply_turns(call, turns, error);
   if (layers->len == 0 && !path && !guides)
     return TRUE;
   if (layers->len > 0 &&

@@ -9,7 +9,7 @@
 #define MOST_GROWTH 16.0
 
 static TallyRect target_of(const TallyMove *move) {
-  TallyTurn turn = *move->turn;
+  TallyTurn turn = move->turn;
   if (turn.only_turns) {
     turn.width = move->frame.width;
     turn.height = move->frame.height;
@@ -23,8 +23,8 @@ static TallyRect target_of(const TallyMove *move) {
                                           : move->frame;
 }
 
-TallyMove tally_move_of(const TallyTurn *turn, TallyRect input, TallyRect frame) {
-  TallyMove move = {turn, input, tally_turn_place(turn, input), frame, {0}};
+TallyMove tally_move_of(TallyTurn turn, TallyRect input, TallyRect frame) {
+  TallyMove move = {turn, input, tally_turn_place(&turn, input), frame, {0}};
   move.target = target_of(&move);
   return move;
 }
@@ -32,7 +32,7 @@ TallyMove tally_move_of(const TallyTurn *turn, TallyRect input, TallyRect frame)
 /* GIMP counts from a pixel's corner, and drops whatever has a divisor below a fiftieth. So the
  * divisor is made 1 at the result's middle. */
 static TallyMatrix canvas_matrix(const TallyMove *move) {
-  const TallyTurn *turn = move->turn;
+  const TallyTurn *turn = &move->turn;
   const TallyMatrix back = tally_matrix_inverse(turn->matrix);
   const double divisor = tally_matrix_divisor(
       &turn->matrix, tally_move_point(&back, (TallyXY){turn->width / 2.0, turn->height / 2.0}));
@@ -46,7 +46,7 @@ static TallyMatrix canvas_matrix(const TallyMove *move) {
 }
 
 static gboolean stays_bounded(TallyItem layer, const TallyMove *move) {
-  if (move->turn->only_turns)
+  if (move->turn.only_turns)
     return TRUE;
   const TallyMatrix matrix = canvas_matrix(move);
   const TallyRect place = tally_drawable_place(layer);
@@ -78,8 +78,8 @@ static void resize_layer(TallyItem layer, TallyRect wanted) {
 static void transform(TallyItem item, const TallyMove *move, GimpTransformResize resizing) {
   const TallyRect frame = move->frame;
   gimp_context_set_transform_resize(resizing);
-  if (move->turn->only_turns) {
-    gimp_item_transform_rotate(item, move->turn->degrees * (G_PI / 180), FALSE,
+  if (move->turn.only_turns) {
+    gimp_item_transform_rotate(item, move->turn.degrees * (G_PI / 180), FALSE,
                                frame.x + frame.width / 2.0, frame.y + frame.height / 2.0);
     return;
   }
@@ -100,8 +100,9 @@ static void give_alpha(TallyItem item) {
 /* The target, and what it is made of. */
 static TallyRect working_area(TallyItem layer, const TallyMove *move) {
   TallyRect read = tally_drawable_place(layer);
-  if (move->turn->has_corners) {
-    read = tally_turn_reads(move->turn, (TallyRect){0, 0, move->result.width, move->result.height});
+  if (move->turn.has_corners) {
+    read =
+        tally_turn_reads(&move->turn, (TallyRect){0, 0, move->result.width, move->result.height});
     read.x += move->input.x;
     read.y += move->input.y;
   }
@@ -110,7 +111,7 @@ static TallyRect working_area(TallyItem layer, const TallyMove *move) {
 
 /* Clipping keeps GIMP from making pixels up to the horizon, only to throw them away. */
 static void move_into_target(TallyItem layer, const TallyMove *move) {
-  const gboolean clips = !move->turn->only_turns;
+  const gboolean clips = !move->turn.only_turns;
   give_alpha(layer);
   if (clips)
     resize_layer(layer, working_area(layer, move));
@@ -125,12 +126,12 @@ void tally_move_item(TallyItem item, const TallyMove *move, gboolean alone) {
       (covers || !stays_bounded(item, move))) {
     const gboolean has_alpha = gimp_drawable_has_alpha(AS_DRAWABLE(item));
     move_into_target(item, move);
-    if (covers && (alone || !has_alpha) && tally_turn_fills_corners(move->turn, has_alpha))
+    if (covers && (alone || !has_alpha) && tally_turn_fills_corners(&move->turn, has_alpha))
       gimp_layer_flatten(AS_LAYER(item));
     return;
   }
   give_alpha(item);
   transform(item, move, GIMP_TRANSFORM_RESIZE_ADJUST);
-  if (covers && move->turn->has_corners) /* a group */
+  if (covers && move->turn.has_corners) /* a group */
     resize_layer(item, move->target);
 }

@@ -6,13 +6,13 @@
 
 /* The rectangles are on the canvas. */
 typedef struct {
-  const TallyTurn *turn;
+  TallyTurn turn;
   TallyRect input, result; /* between which the turn's matrix goes */
   TallyRect frame, target; /* a layer that covers the first comes to cover the second */
 } TallyMove;
 
 /* `frame` is the input itself, or the canvas if all of the image moves. */
-TallyMove tally_move_of(const TallyTurn *turn, TallyRect input, TallyRect frame);
+TallyMove tally_move_of(TallyTurn turn, TallyRect input, TallyRect frame);
 
 /* Fails for a group that the perspective would stretch without bounds. */
 gboolean tally_check_movable(TallyItem item, const TallyMove *move, GError **error);

@@ -30,7 +30,6 @@ typedef struct {
   gboolean measured;     /* as numbers, in a new 32-bit float image */
   gboolean apart;        /* in a new image, since it does not suit this one */
   GArray *path, *guides; /* of TallyStroke, or NULL; they are freed with the placement */
-  GArray *turns;         /* of TallyTurn, or NULL; likewise */
 } TallyPlacement;
 
 /* A result that GIMP 3 returns beside the report: an integer, a double, doubles or strings. */
@@ -76,7 +75,7 @@ typedef struct {
 
   /* Optional. Adjusts a job before it runs; a preview that is zoomed out has a scale below 1. */
   void (*prepare)(TallyJob *job, TallyOptions *options, double scale);
-  /* Not for a mask. */
+  /* Not for a mask or a transform. */
   void (*place)(const TallyResults *results, gboolean deep, TallyPlacement *placement);
   /* Optional. Whether the picture is light alone, for a layer in Addition mode. */
   gboolean (*adds_light)(const TallyOptions *options);
@@ -101,8 +100,7 @@ typedef struct {
    * needs. If none is chosen, the click takes the photograph's own. */
   const TallyParam *clicked, *clicked_map;
   /* Optional. Handles to drag, in the picture's pixels, or FALSE if the options have none. `latest`
-   * may be NULL, or older than the options. Of several figures it gives that nearest the pointer.
-   */
+   * may be NULL, or older than the options. Of several figures it gives the pointer's. */
   gboolean (*get_figure)(const TallyOptions *options, const TallyResults *latest,
                          const TallyImageInfo *image, TallyXY pointer, TallyFigure *figure);
   void (*set_figure)(TallyOptions *options, const TallyImageInfo *image, const TallyFigure *figure,

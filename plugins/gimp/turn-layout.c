@@ -5,13 +5,8 @@
 /* Beyond what a cubic reads, even where the picture shrinks to a quarter. */
 enum { READ_MARGIN = 8 };
 
-GArray *tally_turns_of(const GPtrArray *records) {
-  GArray *turns = g_array_new(FALSE, FALSE, sizeof(TallyTurn));
-  for (guint i = 0; i < records->len; i++) {
-    const TallyTurn turn = tally_record_turn(records->pdata[i]);
-    g_array_append_val(turns, turn);
-  }
-  return turns;
+TallyTurn tally_turn_at(const GPtrArray *records, guint index) {
+  return tally_record_turn(records->pdata[index]);
 }
 
 /* Along one side: about `middle`, but within the input if it fits there. */

@@ -4,8 +4,7 @@
 #include "common/base/portable.h"
 #include "common/report/turn.h"
 
-/* An array of TallyTurn, one for each record. */
-GArray *tally_turns_of(const GPtrArray *records);
+TallyTurn tally_turn_at(const GPtrArray *records, guint index);
 
 /* The result's place, given the input's. The picture's middle, or a sheet, stays where it was. */
 TallyRect tally_turn_place(const TallyTurn *turn, TallyRect input);

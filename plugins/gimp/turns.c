@@ -7,13 +7,10 @@
 #include "plugins/gimp/move.h"
 #include "plugins/gimp/turn-layout.h"
 
-static const TallyTurn *turn_at(const GArray *turns, guint index) {
-  return &g_array_index(turns, TallyTurn, index);
-}
-
 /* A sheet among several is at least cut out, so the first speaks for all. */
-static gboolean changes_image(const GArray *turns) {
-  return turn_at(turns, 0)->moves && turn_at(turns, 0)->target != TALLY_TURN_NOTHING;
+static gboolean changes_image(const GPtrArray *records) {
+  const TallyTurn first = tally_turn_at(records, 0);
+  return first.moves && first.target != TALLY_TURN_NOTHING;
 }
 
 static TallyRect canvas_of(TallyImage image) {
@@ -43,28 +40,28 @@ static GArray *items_of(TallyImage image) {
 }
 
 /* Several sheets are cut from copies of the drawable, so nothing else is concerned. */
-static GArray *items_concerned(TallyItem drawable, const GArray *turns) {
-  if (turns->len == 1 && turn_at(turns, 0)->target == TALLY_TURN_IMAGE)
+static GArray *items_concerned(TallyItem drawable, const GPtrArray *records) {
+  if (records->len == 1 && tally_turn_at(records, 0).target == TALLY_TURN_IMAGE)
     return items_of(gimp_item_get_image(drawable));
-  if (turns->len == 1 && tally_item_is_chained(drawable))
+  if (records->len == 1 && tally_item_is_chained(drawable))
     return tally_outermost_chained(gimp_item_get_image(drawable));
   return g_array_append_vals(g_array_new(FALSE, FALSE, sizeof drawable), &drawable, 1);
 }
 
-static TallyMove move_for(TallyItem drawable, const GArray *turns, guint index) {
-  const TallyTurn *turn = turn_at(turns, index);
+static TallyMove move_for(TallyItem drawable, const GPtrArray *records, guint index) {
+  const TallyTurn turn = tally_turn_at(records, index);
   const TallyRect place = tally_drawable_place(drawable);
-  const gboolean whole = turns->len == 1 && turn->target == TALLY_TURN_IMAGE;
+  const gboolean whole = records->len == 1 && turn.target == TALLY_TURN_IMAGE;
   return tally_move_of(turn, place, whole ? canvas_of(gimp_item_get_image(drawable)) : place);
 }
 
-static gboolean check_items(TallyItem drawable, const GArray *items, const GArray *turns,
+static gboolean check_items(TallyItem drawable, const GArray *items, const GPtrArray *records,
                             GError **error) {
   for (guint i = 0; i < items->len; i++)
     if (!tally_check_unlocked(g_array_index(items, TallyItem, i), TALLY_LOCK_ANY, error))
       return FALSE;
-  for (guint index = 0; index < turns->len; index++) {
-    const TallyMove move = move_for(drawable, turns, index);
+  for (guint index = 0; index < records->len; index++) {
+    const TallyMove move = move_for(drawable, records, index);
     for (guint i = 0; i < items->len; i++)
       if (!tally_check_movable(g_array_index(items, TallyItem, i), &move, error))
         return FALSE;
@@ -83,10 +80,10 @@ static void make_room(TallyImage image, TallyMove *move) {
   }
 }
 
-static void move_items(TallyItem drawable, const GArray *items, const GArray *turns) {
+static void move_items(TallyItem drawable, const GArray *items, const GPtrArray *records) {
   TallyImage image = gimp_item_get_image(drawable);
-  TallyMove move = move_for(drawable, turns, 0);
-  const gboolean follows = canvas_follows(drawable, move.turn->target);
+  TallyMove move = move_for(drawable, records, 0);
+  const gboolean follows = canvas_follows(drawable, move.turn.target);
   if (follows)
     make_room(image, &move);
   for (guint i = 0; i < items->len; i++)
@@ -106,13 +103,13 @@ static TallyItem add_group_above(TallyItem drawable) {
 }
 
 /* The layer that they came from is kept, and hidden. */
-static TallyItem cut_out_sheets(TallyItem drawable, const GArray *turns) {
+static TallyItem cut_out_sheets(TallyItem drawable, const GPtrArray *records) {
   TallyImage image = gimp_item_get_image(drawable);
-  const gboolean follows = canvas_follows(drawable, turn_at(turns, 0)->target);
+  const gboolean follows = canvas_follows(drawable, tally_turn_at(records, 0).target);
   TallyItem group = add_group_above(drawable);
-  for (guint i = 0; i < turns->len; i++) {
-    const TallyMove move = move_for(drawable, turns, i);
-    g_autofree char *name = g_strdup_printf(_("Sheet %d"), move.turn->sheet);
+  for (guint i = 0; i < records->len; i++) {
+    const TallyMove move = move_for(drawable, records, i);
+    g_autofree char *name = g_strdup_printf(_("Sheet %d"), move.turn.sheet);
     TallyItem sheet = AS_ITEM(gimp_layer_new_from_drawable(AS_DRAWABLE(drawable), image));
     gimp_item_set_name(sheet, name);
     gimp_item_set_visible(sheet, TRUE);
@@ -127,17 +124,18 @@ static TallyItem cut_out_sheets(TallyItem drawable, const GArray *turns) {
 }
 
 /* GIMP would move only the selected pixels, and move what is chained once for each link. */
-static TallyItem make_unhindered(TallyItem drawable, const GArray *items, const GArray *turns) {
+static TallyItem make_unhindered(TallyItem drawable, const GArray *items,
+                                 const GPtrArray *records) {
   TallyImage image = gimp_item_get_image(drawable);
   TallyItem selection =
       gimp_selection_is_empty(image) ? TALLY_NONE : AS_ITEM(gimp_selection_save(image));
   g_autoptr(GArray) chained = tally_unchain_image(image);
   TallyItem result = drawable;
   gimp_selection_none(image);
-  if (turns->len > 1)
-    result = cut_out_sheets(drawable, turns);
+  if (records->len > 1)
+    result = cut_out_sheets(drawable, records);
   else
-    move_items(drawable, items, turns);
+    move_items(drawable, items, records);
   for (guint i = 0; i < chained->len; i++)
     tally_chain_item(g_array_index(chained, TallyItem, i), TRUE);
   if (selection) {
@@ -147,22 +145,23 @@ static TallyItem make_unhindered(TallyItem drawable, const GArray *items, const 
   return result;
 }
 
-gboolean tally_make_turns(TallyItem drawable, const GArray *turns, TallyItem *result,
+gboolean tally_make_turns(TallyItem drawable, const GPtrArray *records, TallyItem *result,
                           GError **error) {
   *result = TALLY_NONE;
-  if (!changes_image(turns))
+  if (!changes_image(records))
     return TRUE;
   TallyImage image = gimp_item_get_image(drawable);
-  g_autoptr(GArray) items = items_concerned(drawable, turns);
-  if (!check_items(drawable, items, turns, error))
+  g_autoptr(GArray) items = items_concerned(drawable, records);
+  if (!check_items(drawable, items, records, error))
     return FALSE;
+  const TallyTurn first = tally_turn_at(records, 0);
   gimp_context_push();
   gimp_context_set_defaults();
   gimp_context_set_interpolation(GIMP_INTERPOLATION_CUBIC);
-  tally_set_background(drawable, turn_at(turns, 0)->background,
+  tally_set_background(drawable, first.background,
                        tally_format_is_linear(tally_drawable_format(drawable)));
   gimp_image_undo_group_start(image);
-  *result = make_unhindered(drawable, items, turns);
+  *result = make_unhindered(drawable, items, records);
   gimp_image_undo_group_end(image);
   gimp_context_pop();
   return TRUE;
@@ -179,14 +178,14 @@ static TallyItem duplicate(TallyItem drawable) {
   return g_array_index(copies, TallyItem, i);
 }
 
-gboolean tally_apply_turns(TallyCall *call, const GArray *turns, GError **error) {
+gboolean tally_apply_turns(TallyCall *call, const GPtrArray *records, GError **error) {
   if (tally_options_int(call->options, &tally_param_output) != TALLY_TO_IMAGE ||
-      !changes_image(turns))
-    return tally_make_turns(call->drawable, turns, &call->result, error);
+      !changes_image(records))
+    return tally_make_turns(call->drawable, records, &call->result, error);
   TallyItem copy = duplicate(call->drawable);
   TallyImage image = gimp_item_get_image(copy);
   tally_unlock_image(image);
-  const gboolean made = tally_make_turns(copy, turns, &call->result, error);
+  const gboolean made = tally_make_turns(copy, records, &call->result, error);
   if (!made)
     gimp_image_delete(image);
   else if (call->mode != GIMP_RUN_NONINTERACTIVE)

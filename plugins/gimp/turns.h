@@ -3,11 +3,11 @@
 
 #include "plugins/gimp/call.h"
 
-/* Makes an array of TallyTurn as one undo step. The result is the drawable itself; or for several
+/* Makes the records' turns as one undo step. The result is the drawable itself; or for several
  * sheets a new group with a layer for each, the first at the top; or TALLY_NONE if nothing moves.
  * If it fails, nothing has changed. */
-gboolean tally_make_turns(TallyItem drawable, const GArray *turns, TallyItem *result,
+gboolean tally_make_turns(TallyItem drawable, const GPtrArray *records, TallyItem *result,
                           GError **error);
 
 /* The same for a call, which may ask for a copy of the image. */
-gboolean tally_apply_turns(TallyCall *call, const GArray *turns, GError **error);
+gboolean tally_apply_turns(TallyCall *call, const GPtrArray *records, GError **error);

@@ -14,6 +14,7 @@
 #include "plugins/gimp/results.h"
 #include "plugins/gimp/selecting.h"
 #include "plugins/gimp/shown.h"
+#include "plugins/gimp/turns.h"
 
 static void show_progress(void *context G_GNUC_UNUSED, double fraction) {
   gimp_progress_update(TALLY_COMPUTING_SHARE * fraction);
@@ -52,6 +53,18 @@ static gboolean attach_live_filter(TallyCall *call, TallyJob *job) {
   tally_job_warn(job, "%s", warning);
   gimp_message(warning);
   return FALSE;
+}
+
+static gboolean place(TallyCall *call, const TallyResults *results, TallyRect selected,
+                      TallySource *selection, GError **error) {
+  switch (call->plug_in->filter->result) {
+  case TALLY_OUTPUT_MASK:
+    return tally_place_mask(call, results->rasters->pdata[0], error);
+  case TALLY_OUTPUT_TRANSFORM:
+    return tally_apply_turns(call, results->job->records, error);
+  default:
+    return tally_place_results(call, results, selected, selection, error);
+  }
 }
 
 static gboolean compute_and_place(TallyCall *call, TallySource *source, TallyRect selected,
@@ -96,10 +109,7 @@ static gboolean compute_and_place(TallyCall *call, TallySource *source, TallyRec
     }
   }
   g_autoptr(TallyResults) results = tally_results_compute(g_steal_pointer(&job), NULL, error);
-  const gboolean ok =
-      results && (tally_makes_mask(call->plug_in)
-                      ? tally_place_mask(call, results->rasters->pdata[0], error)
-                      : tally_place_results(call, results, selected, selection, error));
+  const gboolean ok = results && place(call, results, selected, selection, error);
   gimp_progress_update(1);
   /* Otherwise nothing at all would seem to have happened. */
   for (guint i = 0; ok && !call->result && call->mode != GIMP_RUN_NONINTERACTIVE &&
