@@ -12,6 +12,7 @@ SUPPORT_FILES = \
   plugins/gimp/call.c plugins/gimp/call.h plugins/gimp/drawable.c plugins/gimp/drawable.h \
   plugins/gimp/capture.c plugins/gimp/capture.h plugins/gimp/move.c plugins/gimp/move.h \
   plugins/gimp/turn-layout.c plugins/gimp/turn-layout.h plugins/gimp/turns.c plugins/gimp/turns.h \
+  plugins/gimp/dialog-values.c plugins/gimp/dialog-values.h \
   plugins/gimp/embedded.c plugins/gimp/embedded.h \
   plugins/gimp/geometry.c plugins/gimp/geometry.h plugins/gimp/gimp.c plugins/gimp/gimp.h \
   plugins/gimp/layers.c plugins/gimp/layers.h plugins/gimp/locks.c plugins/gimp/locks.h \

@@ -11,8 +11,8 @@
 #include "plugins/dialog/view-bar.h"
 #include "plugins/dialog/view-drawing.h"
 #include "plugins/dialog/view-pointer.h"
+#include "plugins/gimp/dialog-values.h"
 #include "plugins/gimp/maps.h"
-#include "plugins/gimp/output.h"
 #include "plugins/gimp/selecting.h"
 
 #include <gdk/gdkkeysyms.h>
@@ -220,7 +220,7 @@ static void suggest(const TallyCall *call, const TallyImageInfo *image) {
 
 static void reset(const Dialog *dialog, const TallyImageInfo *image) {
   tally_form_reset(dialog->form);
-  tally_forget_strokes(dialog->call->plug_in, dialog->call->options);
+  tally_forget_corrections(dialog->call->plug_in, dialog->call->options);
   tally_start_from_selection(dialog->call);
   suggest(dialog->call, image);
   tally_form_refresh(dialog->form);

@@ -4,9 +4,9 @@
 #include "common/options/presets.h"
 #include "plugins/dialog/sampled.h"
 #include "plugins/gimp/capture.h"
+#include "plugins/gimp/dialog-values.h"
 #include "plugins/gimp/drawable.h"
 #include "plugins/gimp/maps.h"
-#include "plugins/gimp/output.h"
 #include "plugins/gimp/results.h"
 
 /* Smaller still, rounding would change its shape more than a map may differ. */

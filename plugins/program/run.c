@@ -6,6 +6,7 @@
 #include "common/options/shared-params.h"
 #include "plugins/dialog/dialog.h"
 #include "plugins/gimp/capture.h"
+#include "plugins/gimp/dialog-values.h"
 #include "plugins/gimp/drawable.h"
 #include "plugins/gimp/layers.h"
 #include "plugins/gimp/live.h"
