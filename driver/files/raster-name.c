@@ -26,7 +26,6 @@ gboolean tally_is_zarr(const char *folder) {
 static void split_part(TallyRasterName *name, const char *text) {
   g_auto(GStrv) groups =
       match("^(NETCDF|GPKG|ZARR):(?|\"([^\"]+)\"|((?:[^:]|:(?=//))+))(?::(.*))?\\z", text);
-  name->format = groups ? g_ascii_strup(groups[1], -1) : NULL;
   name->file = g_strdup(groups ? groups[2] : text);
   name->part = groups && groups[3] && *groups[3] ? g_strdup(groups[3]) : NULL;
 }
@@ -93,7 +92,6 @@ TallyRasterName tally_raster_name_parse(const char *text) {
 }
 
 void tally_raster_name_clear(TallyRasterName *name) {
-  g_free(name->format);
   g_free(name->file);
   g_free(name->member);
   g_free(name->part);

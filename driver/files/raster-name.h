@@ -4,7 +4,6 @@
 #include <glib.h>
 
 typedef struct {
-  char *format; /* NETCDF, GPKG or ZARR; or NULL */
   char *file;   /* on disk: the zip, if there is one; and for a Zarr its top folder */
   char *member; /* in the zip, or "" for the zip as a whole; NULL if there is no zip */
   char *part;   /* a variable, table or array; or NULL */
