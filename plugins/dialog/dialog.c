@@ -122,7 +122,7 @@ static void draw(void *context, cairo_t *cr) {
 
 static void resize(GtkWidget *canvas G_GNUC_UNUSED, const GtkAllocation *size, Dialog *dialog) {
   if (tally_view_resize(&dialog->view, size->width, size->height) &&
-      (dialog->call->plug_in->filter->flags & TALLY_FILTER_WINDOWED))
+      tally_previews_visible_part(dialog->call->plug_in))
     request_preview(dialog);
   if (dialog->view_bar)
     tally_view_bar_show_zoom(dialog->view_bar);
@@ -141,7 +141,7 @@ static gboolean move(GtkWidget *canvas, const GdkEventMotion *event, Dialog *dia
                                  : TALLY_MOVED_NOTHING;
   if (moved == TALLY_MOVED_OPTIONS)
     tally_form_refresh(dialog->form);
-  if (moved == TALLY_MOVED_PICTURE)
+  if (moved == TALLY_MOVED_PICTURE && tally_previews_visible_part(dialog->call->plug_in))
     update(dialog);
   if (drags || tally_view_point(&dialog->view, event->x, event->y))
     gtk_widget_queue_draw(canvas);
@@ -181,7 +181,7 @@ static void follow_view(void *context, gboolean stale) {
   Dialog *dialog = context;
   tally_view_bar_show_zoom(dialog->view_bar);
   gtk_widget_queue_draw(dialog->canvas);
-  if (stale)
+  if (stale && tally_previews_visible_part(dialog->call->plug_in))
     update(dialog);
 }
 

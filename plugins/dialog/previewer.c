@@ -8,6 +8,7 @@
 #include "plugins/gimp/drawable.h"
 #include "plugins/gimp/maps.h"
 #include "plugins/gimp/results.h"
+#include "plugins/gimp/selecting.h"
 
 /* Smaller still, rounding would change its shape more than a map may differ. */
 enum { LEAST_SHRUNK_SIDE = 128 };
@@ -201,6 +202,11 @@ static void shrink(const TallyPreviewer *previewer, Request *request, double sca
     job->selection = small_copy(previewer->small_selections, job->selection, factor);
 }
 
+/* Most of a mask's time goes into the whole picture, whatever part is asked for. */
+gboolean tally_previews_visible_part(const TallyPlugIn *plug_in) {
+  return (plug_in->filter->flags & TALLY_FILTER_WINDOWED) && !tally_makes_mask(plug_in);
+}
+
 void tally_previewer_request(TallyPreviewer *previewer, TallyRect visible, double scale,
                              gboolean tinted) {
   const TallyCall *call = previewer->call;
@@ -215,7 +221,7 @@ void tally_previewer_request(TallyPreviewer *previewer, TallyRect visible, doubl
     request->job->selection = request->outcome.limit = previewer->selection;
   request->outcome.adds = tally_makes_addition_layer(call);
   request->also_taken = tinted ? call->plug_in->tinted_output : NULL;
-  if (call->plug_in->filter->flags & TALLY_FILTER_WINDOWED)
+  if (tally_previews_visible_part(call->plug_in))
     request->job->region = visible;
   shrink(previewer, request, scale);
   if (call->plug_in->preview_options)

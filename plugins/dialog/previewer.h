@@ -23,3 +23,6 @@ void tally_previewer_free(TallyPreviewer *previewer);
  * plug-in's tinted output too. */
 void tally_previewer_request(TallyPreviewer *previewer, TallyRect visible, double scale,
                              gboolean tinted);
+
+/* Otherwise an outcome holds the whole picture, and zooming or panning needs no new one. */
+gboolean tally_previews_visible_part(const TallyPlugIn *plug_in);
