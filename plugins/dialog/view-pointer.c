@@ -69,14 +69,20 @@ TallyMoved tally_view_drag(TallyView *view, double x, double y, gboolean in_step
   return TALLY_MOVED_PICTURE;
 }
 
+/* In the source. A line that lies mostly left of the split was drawn on the source itself. */
+static TallyXY line_end(const TallyView *view, TallyXY end) {
+  const double middle = (view->pressed_at.x + view->pointer.x) / 2;
+  return view->split && middle < view->split_at * view->width
+             ? tally_view_to_source(view, end)
+             : tally_unmoved_point(view->results, tally_view_port(view), end);
+}
+
 gboolean tally_view_end_line(TallyView *view) {
   const TallyXY from = view->pressed_at, to = view->pointer;
   if (view->dragging != TALLY_DRAG_LINE || view->travelled == 0 || !takes_line(view) ||
       tally_distance(from, to) < SHORTEST_LINE)
     return FALSE;
-  view->plug_in->set_line(view->options, view->results,
-                          tally_unmoved_point(view->results, tally_view_port(view), from),
-                          tally_unmoved_point(view->results, tally_view_port(view), to));
+  view->plug_in->set_line(view->options, view->results, line_end(view, from), line_end(view, to));
   return TRUE;
 }
 

@@ -17,6 +17,7 @@ SCRIPT = """(define image (open "plain.png")) (define layer (top image)) (gimp-i
   (define (fresh name) (top (open name)))
   (note "levelled" (ask RUN-INTERACTIVE (fresh "plain.png") "background=#ff00ff"))
   (note "level-again" (ask RUN-WITH-LAST-VALS (fresh "plain.png") ""))
+  (note "split" (ask RUN-INTERACTIVE (fresh "plain.png") ""))
   (note "dragged" (ask RUN-INTERACTIVE layer ""))
   (note "width" (width layer))
   (define shown (car (gimp-display-new image)))
@@ -51,6 +52,18 @@ def level_by_lines(screen):
     more = share_of(FILL, corners) * 1.2
     preview.wait_until(lambda now: share_of(FILL, now) > more, "the further turn")
     screen.xdotool("key", "alt+o")
+
+
+def level_by_the_original_in_split_view(screen):
+    preview = Preview(screen, "^Straighten$", SIZE)
+    preview.wait_until(lambda now: (now[..., 1] > 50).any(), "the grid")
+    preview.drag((100, 200), (500, 200 - 400 * np.tan(np.radians(10))))
+    preview.wait_until(lambda now: share_of(FILL, now[:20, :20]) == 1, "the filled corners")
+    screen.xdotool("key", "alt+v")
+    preview.wait_until(lambda now: share_of(FILL, now[:, :100]) == 0, "the original's half")
+    screen.xdotool("keydown", "shift")
+    preview.drag((20, 200), (280, 200 - 260 * np.tan(np.radians(6))))
+    screen.xdotool("keyup", "shift", "key", "alt+o")
 
 
 def drag_waiting_handles(screen):
@@ -94,6 +107,7 @@ def test_lines_and_corners_are_dragged_undone_and_forgotten(gimp, screen):
 
     with gimp.started(SCRIPT, screen.env, window=True) as notes:
         close(level_by_lines)
+        close(level_by_the_original_in_split_view)
         close(drag_waiting_handles)
         wait_for(Path("dragged.reached").exists, "the sheet")
         screen.focus("[0-9]+ layer")
@@ -103,6 +117,7 @@ def test_lines_and_corners_are_dragged_undone_and_forgotten(gimp, screen):
     report = {name: json.loads(text) for name, text in notes.items() if text.startswith("{")}
     assert report["levelled"]["angle"] == pytest.approx(15, abs=0.3)
     assert report["level-again"]["status"] == "unchanged"
+    assert report["split"]["angle"] == pytest.approx(6, abs=0.4)
     assert np.abs(report["dragged"]["corners"] - SHEET).max() < 2
     assert int(notes["width"]) < 500 and notes["undone"] == "(600 (0 0) 0)"
     assert report["sheet-again"]["corners"] == report["automatic"]["corners"]
