@@ -2,12 +2,16 @@
 
 from pathlib import Path
 
+import numpy as np
 import skimage
-from PIL import Image, ImageDraw
+from PIL import Image, ImageDraw, ImageOps
+from skimage.transform import estimate_transform
 
 SKIMAGE = Path(skimage.__file__).parent / "data"
 ASTRONAUT = SKIMAGE / "astronaut.png"
 TISSUE = SKIMAGE / "ihc.png"
+CAT = SKIMAGE / "chelsea.png"
+GRAVEL = SKIMAGE / "gravel.png"
 COFFEE = SKIMAGE / "coffee.png"
 ROCKET = SKIMAGE / "rocket.jpg"
 # Debian's python3-sklearn lies beside scikit-image.
@@ -41,6 +45,9 @@ COFFEE_STROKES = [
 # Whether each is of what to select, and its path: the stained glands, and not what lies between.
 TISSUE_STROKES = [(True, [(90, 70), (200, 150)]), (False, [(210, 280), (400, 295)])]
 
+# Clockwise from the top left, as a 28 mm lens sees it in a photograph of 600 × 400 pixels.
+PRINT_CORNERS = [(104, 109), (439, 60), (541, 276), (99, 362)]
+
 
 def lasso_mask() -> Image.Image:
     mask = Image.new("L", Image.open(ASTRONAUT).size)
@@ -53,3 +60,20 @@ def coffee_strokes() -> Image.Image:
     for grey, line in COFFEE_STROKES:
         ImageDraw.Draw(strokes).line(line, (grey, 255), 9, "curve")
     return strokes
+
+
+def tilted_launch_pad() -> Image.Image:
+    """As a camera that was held 4° askew would have taken it."""
+    turned = Image.open(ROCKET).rotate(4, Image.BICUBIC)
+    return turned.crop((30, 20, turned.width - 30, turned.height - 20))
+
+
+def print_on_the_ground() -> Image.Image:
+    """The cat with a white border, laid on gravel and seen from aside."""
+    sheet = ImageOps.expand(Image.open(CAT).convert("RGBA"), 24, "white")
+    outline = np.array([(0, 0), (1, 0), (1, 1), (0, 1)]) * sheet.size
+    to_sheet = estimate_transform("projective", np.array(PRINT_CORNERS) * 2, outline).params
+    numbers = (to_sheet / to_sheet[2, 2]).ravel()[:8]
+    seen = sheet.transform((1200, 800), Image.PERSPECTIVE, numbers, Image.BICUBIC)
+    ground = ImageOps.fit(Image.open(GRAVEL), seen.size).convert("RGBA")
+    return Image.alpha_composite(ground, seen).convert("RGB").reduce(2)

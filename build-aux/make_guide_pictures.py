@@ -16,6 +16,8 @@ from guide_photos import (
     TISSUE_STROKES,
     coffee_strokes,
     lasso_mask,
+    print_on_the_ground,
+    tilted_launch_pad,
 )
 from PIL import Image, ImageDraw, ImageFont
 
@@ -89,6 +91,19 @@ class Darkroom:
             "The mask": mask,
         }
 
+    def straighten(self) -> Panels:
+        tilted, lying = tilted_launch_pad(), print_on_the_ground()
+        tilted.save("tilted.png")
+        lying.save("lying.png")
+        return {
+            "A photograph, turned by 4°": tilted,
+            "Levelled, with the corners cropped": self.run(
+                "straighten --canvas=crop", Path("tilted.png")
+            ),
+            "A print, pasted onto gravel in perspective": lying,
+            "Cut out as a sheet": self.run("straighten --perspective=sheet", Path("lying.png")),
+        }
+
 
 def sheet_of(panels: Panels) -> Image.Image:
     columns = 2 if len(panels) == 4 else len(panels)
@@ -112,6 +127,7 @@ def main(tally: Path, folder: Path) -> None:
         darkroom.refocus,
         darkroom.stars,
         darkroom.selection,
+        darkroom.straighten,
     ]:
         with tempfile.TemporaryDirectory() as scratch, contextlib.chdir(scratch):
             sheet_of(job()).save(folder / f"{job.__name__}.jpg", quality=75, optimize=True)

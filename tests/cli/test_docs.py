@@ -34,6 +34,11 @@ def test_links_lead_somewhere():
     assert links and not [link for page, link in links if not (page.parent / link).exists()]
 
 
+def test_the_readmes_table_has_every_page():
+    listed = re.findall(r"^\| \[.*?\]\((.*?)\)", PAGES[0].read_text(), re.M)
+    assert sorted(TOP / link for link in listed) == PAGES[1:]
+
+
 @pytest.fixture
 def sample_files(tmp_path):
     write_png("photo.png", photo(120, 160, colour=True))
