@@ -22,7 +22,7 @@ int main(int argc, char **argv) {
   static const TallyPlugIn plug_in = {
       .filter = &tally_select_texture_filter,
       .guide = "select-texture.md",
-      .menu_label = N_("Select by Te_xture..."),
+      .menu_label = N_("Select by Text_ure..."),
       .advise = advise,
       .brushed = &tally_param_brush_strokes,
   };
