@@ -177,7 +177,7 @@ def scaling(bench: Bench) -> Iterator[Finding]:
     cores = len(os.sched_getaffinity(0))
 
     def call(name: str, threads: int, *flags: str) -> dict[str, Any]:
-        return bench.time_one(name, "--time=cpu", "--seconds=0.8", f"--threads={threads}", *flags)
+        return bench.time_one(name, "--time=cpu", "--seconds=1.5", f"--threads={threads}", *flags)
 
     for name in bench.chosen("T7", "L32"):
         together, alone = call(name, cores), call(name, 1)

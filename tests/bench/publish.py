@@ -43,9 +43,9 @@ BLOCKS: dict[str, dict[str, Callable[[Findings], str]]] = {
 
 # How the page's list of missed targets begins an item.
 TOPICS = {
-    "kernels": "Kernels, {}",
-    "cpu": "One core, {}",
-    "live": "Live filters, {}",
+    "kernels": "Kernels, {name}",
+    "cpu": "One core, beside {peer}",
+    "live": "Live filters",
     "calls": "Whole calls",
     "stock-gpu": "Whole calls",
     "fp64": "FP64",
@@ -84,7 +84,7 @@ def unexplained_misses(page: str, findings: Findings) -> list[str]:
     """Each missed target needs its bottleneck, and one that is met again loses it."""
 
     def topic(finding: Finding) -> str:
-        return TOPICS[finding.section].format(finding.name)
+        return TOPICS[finding.section].format(name=finding.name, peer=finding.against)
 
     explained = re.findall(r"^- \*\*(.+?):\*\* \S", page.partition("## Missed targets")[2], re.M)
     missed = tables.distinct(topic(each) for each in findings if each.missed)
