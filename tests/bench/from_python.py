@@ -155,8 +155,8 @@ def pieces(bench: Bench) -> Iterator[Finding]:
 
 def kernel_ms(bench: Bench, call: Callable[[], Any]) -> float:
     """For one call, by PyTorch's profiler."""
-    profiler, trace = module("torch").profiler, bench.folder / "trace.json"
-    with profiler.profile(activities=[profiler.ProfilerActivity.CUDA]) as profile:
+    profiler, trace = module("torch").autograd.profiler, bench.folder / "trace.json"
+    with profiler.profile(use_device="cuda", use_cpu=False, use_kineto=True) as profile:
         for _ in range(GPU_RUNS):
             call()
     profile.export_chrome_trace(str(trace))
