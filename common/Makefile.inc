@@ -27,7 +27,7 @@ libtally_a_SOURCES += \
   common/engine/executor.c common/engine/executor.h common/engine/job.c common/engine/job.h \
   common/engine/mask.c common/engine/mask.h common/engine/outputs.c common/engine/outputs.h \
   common/engine/background.c common/engine/background.h common/engine/forecast.c \
-  common/engine/forecast.h common/engine/rates.c common/engine/rates.h \
+  common/engine/forecast.h common/engine/in-place.h common/engine/rates.c common/engine/rates.h \
   common/engine/cpu-tiling.c common/engine/cpu-tiling.h common/engine/run-stage.c \
   common/engine/run-tiles.c common/engine/run-tiles.h common/engine/simd.h common/engine/stage.c common/engine/stage.h \
   common/engine/tiling.c common/engine/tiling.h common/engine/transfer.c common/engine/transfer.h

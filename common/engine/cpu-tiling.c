@@ -1,5 +1,7 @@
 #include "common/engine/cpu-tiling.h"
 
+#include "common/engine/in-place.h"
+
 /* New memory has to be cleared, so a tile takes only as much as its threads clear quickly. */
 #define BYTES_PER_THREAD (8.0 * 1024 * 1024)
 /* Progress is shown after each tile. */
@@ -7,13 +9,6 @@
 #define MOST_CELLS 0x1p24
 
 enum { ROW_MULTIPLE = 32, SLOTS = 2 };
-
-const void *tally_source_in_place(const TallySource *source, TallyRect pixels) {
-  return source->pixels && pixels.width == source->info.width
-             ? (const char *)source->pixels +
-                   tally_pixel_size(&source->info) * pixels.width * pixels.y
-             : NULL;
-}
 
 static gboolean works_in_place(const TallyStage *stage) {
   TallyTile all = {.cells = stage->area};

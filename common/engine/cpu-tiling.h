@@ -6,6 +6,3 @@
 
 /* The planned tiling, unless whole rows can be read and written in place. */
 TallyTiling tally_tiling_for_cpu(const TallyTiling *planned, size_t budget);
-
-/* Where a source holds these pixels as it would read them out, or NULL. */
-const void *tally_source_in_place(const TallySource *source, TallyRect pixels);

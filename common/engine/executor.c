@@ -2,7 +2,7 @@
 #include "common/engine/executor.h"
 
 #include "common/base/memory.h"
-#include "common/engine/cpu-tiling.h"
+#include "common/engine/in-place.h"
 
 /* Each part starts aligned, and vector loads may read a little past its end. */
 enum { PART_ALIGNMENT = 256, PART_PADDING = 64 };

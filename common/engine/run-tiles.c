@@ -2,6 +2,7 @@
 
 #include "common/engine/cpu-tiling.h"
 #include "common/engine/forecast.h"
+#include "common/engine/in-place.h"
 
 /* Tiles overlap, so a device is timed over several. */
 enum { TILES_PER_LAP = TALLY_MAX_SLOTS };
