@@ -48,6 +48,11 @@ CHANGES = {
     "H180-wide": "H180",
     "L32-wide": "L32",
     "L500": "L100",
+    "warp shift=1000,0": "warp",
+    "warp shift=1000,1000": "warp",
+    "straighten angle=45": "straighten angle=5",
+    "select-texture window=10": "select-texture",
+    "select-texture window=1000": "select-texture",
 }
 
 
@@ -201,9 +206,10 @@ def per_update(change: str, timing: Timing, usual: Timing, times: float) -> Find
 def cliffs(bench: Bench) -> Iterator[Finding]:
     flags = "--time=kernels", "--runs=3", "--seconds=0.05"
     names = bench.chosen("T7", "T31", "L32", "L100", "W", "H180", "Canny")
-    changes = [change for change, nearest in CHANGES.items() if nearest in names]
+    bases = bench.chosen(*dict.fromkeys([*names, *CHANGES.values()]))
+    changes = [change for change, nearest in CHANGES.items() if nearest in bases]
     usual: dict[str, Timing] = {}
-    for timing in bench.time([*names, *changes], *flags):
+    for timing in bench.time([*bases, *changes], *flags):
         if nearest := CHANGES.get(name := timing["workload"]):
             yield per_update("options", timing, usual[nearest], 10 if "256" in name else 4)
         else:

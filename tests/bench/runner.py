@@ -85,7 +85,7 @@ class Bench:
     def photograph_for(self, name: str) -> Photograph | None:
         if name.startswith(SYNTHETIC):
             return None
-        usual = photographs.SUBJECTS.get(self.workloads[name]["filter"], "photo")
+        usual = photographs.SUBJECTS.get(self.workloads[name.split()[0]]["filter"], "photo")
         return self.photograph(photographs.SUBJECTS.get(name, usual))
 
     def by_photograph(self, names: Iterable[str]) -> dict[Photograph | None, list[str]]:

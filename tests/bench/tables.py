@@ -211,8 +211,11 @@ def cliffs(findings: Findings) -> str:
     costs: dict[str, list[str]] = {}
     for each in section(findings, "cliffs"):
         cost = marked(f"{1 / each.ratio:.1f}", each.missed)
-        costs.setdefault(each.case, []).append(f"{each.name} {cost}")
-    return table(["Change", "Cost"], ([case, ", ".join(each)] for case, each in costs.items()))
+        costs.setdefault(each.case, []).append(f"{each.name}: {cost}")
+    return table(
+        ["Change", "Cost"],
+        ([case[0].upper() + case[1:], "; ".join(each)] for case, each in costs.items()),
+    )
 
 
 def scale(findings: Findings) -> str:
