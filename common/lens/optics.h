@@ -196,13 +196,16 @@ TALLY_INLINE TallyLight tally_smooth_light(const TallyLens *plan, const TallyLen
                    sharp);
 }
 
+/* `blurs` is NULL if every pixel has the lowest. */
 TALLY_INLINE void tally_lens_develop(const TallyLens *plan, const TallyLensFrame *frame,
                                      const TallyBlurs *blurs, int x, int y,
                                      TallyExposure exposure) {
   const size_t at = tally_rect_index(frame->pixels, x, y);
   const float sharp = tally_sharp_share(plan, frame, at, exposure);
   TallyLight light = tally_smooth_light(plan, frame, at, exposure, sharp);
-  if (plan->grain)
-    light = tally_with_grain(plan->grain, light, tally_noise_lost(blurs->snapped[at], sharp), x, y);
+  if (plan->grain) {
+    const int blur = blurs ? blurs->snapped[at] : plan->lowest_blur;
+    light = tally_with_grain(plan->grain, light, tally_noise_lost(blur, sharp), x, y);
+  }
   tally_encode(&plan->coding, frame->result, tally_rect_index(frame->cells, x, y), light);
 }

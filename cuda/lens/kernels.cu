@@ -58,10 +58,9 @@ TALLY_KERNEL(TALLY_ROW_THREADS) sum_lens_rows(TALLY_ARGUMENTS(TallyEvenLensArgum
 
 TALLY_KERNEL(TALLY_PIXEL_THREADS) expose_even_lens(TALLY_ARGUMENTS(TallyEvenLensArguments) args) {
   for_convolved_cell(args.convolving, [&](int x, int y, const int64_t *sums) {
-    const TallyBlurs none = {};
     TallyExposure exposure = {};
     tally_lens_expose(&args.convolving.plan, sums, &exposure);
-    tally_lens_develop(&args.plan, &args.frame, &none, x, y, exposure);
+    tally_lens_develop(&args.plan, &args.frame, nullptr, x, y, exposure);
   });
 }
 
