@@ -10,7 +10,8 @@ libtally_a_SOURCES += \
   common/texture/windows-cpu.c common/texture/windows-cpu.h common/texture/windows-reference.c \
   common/texture/windows-simd.h common/texture/windows.h
 libtally_a_SOURCES += \
-  common/texture/directions.c \
+  common/texture/byte-sums-simd.h \
+  common/texture/directions.c common/texture/narrow-lanes.h common/texture/usual-features.h \
   common/texture/by-label.c common/texture/by-label.h common/texture/feature-records.c \
   common/texture/feature-records.h common/texture/measurement.c common/texture/measurement.h \
   common/texture/objects.c common/texture/objects.h common/texture/scale.c common/texture/scale.h \
@@ -23,6 +24,7 @@ libtally_a_SOURCES += \
   cuda/texture/launch-surveys.c cuda/texture/launch-windows.c cuda/texture/launch.c \
   cuda/texture/launch.h cuda/texture/launchers.c cuda/texture/pairs.cuh cuda/texture/quantize.cuh \
   cuda/texture/stages.h cuda/texture/surveys.cuh cuda/texture/window-histograms.cuh \
-  cuda/texture/window-sums.cuh
+  cuda/texture/window-sums.cuh cuda/texture/launch-cells.c cuda/texture/packed-histograms.cuh \
+  cuda/texture/pair-cells.cuh cuda/texture/usual-windows.cuh
 KERNELS += cuda/texture/kernels.cu
 cuda/texture/launch.$(OBJEXT): $(call fatbin,cuda/texture)

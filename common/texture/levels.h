@@ -21,7 +21,8 @@ typedef struct {
   int divisor;          /* the alpha that premultiplied floats are divided by, or TALLY_NO_BAND */
   bool positive_only;
   TallyNodata nodata;
-  int64_t integer_nodata; /* beyond every sample for none */
+  float lowest_nodata, highest_nodata; /* the same span, for 32-bit floats */
+  int64_t integer_nodata;              /* beyond every sample for none */
 } TallyChannel;
 
 typedef struct {
@@ -43,11 +44,12 @@ TALLY_INLINE bool tally_channel_is_luma(const TallyChannel *channel) {
   return channel->red != channel->green;
 }
 
+/* −0 has the key of 0. */
 TALLY_INLINE uint64_t tally_key_of_double(double value) {
+  const uint64_t sign = UINT64_C(1) << 63;
   uint64_t bits;
-  value += 0.0; /* −0 is 0 */
   memcpy(&bits, &value, sizeof bits);
-  return bits >> 63 ? ~bits : bits | UINT64_C(1) << 63;
+  return bits > sign ? ~bits : bits | sign;
 }
 
 TALLY_INLINE bool tally_integer_key(const TallyChannel *channel, TallySampleType type,
@@ -67,26 +69,52 @@ TALLY_INLINE bool tally_integer_key(const TallyChannel *channel, TallySampleType
           tally_load_integer(pixels, type, first + channel->alpha) > 0);
 }
 
+/* Most GPUs are slow at doubles, so 32-bit floats are compared as they are, and values as keys. */
+
+TALLY_INLINE bool tally_float_is_nodata(const TallyChannel *channel, TallySampleType type,
+                                        const void *pixels, size_t index) {
+  if (type == TALLY_F64)
+    return tally_is_nodata(channel->nodata, ((const double *)pixels)[index]);
+  const float sample = ((const float *)pixels)[index];
+  return sample >= channel->lowest_nodata && sample <= channel->highest_nodata;
+}
+
+TALLY_INLINE bool tally_float_is_positive(TallySampleType type, const void *pixels, size_t index) {
+  return type == TALLY_F64 ? ((const double *)pixels)[index] > 0
+                           : ((const float *)pixels)[index] > 0.0F;
+}
+
+TALLY_INLINE double tally_float_luma(TallySampleType type, double red, double green, double blue) {
+#ifdef __CUDACC__
+  /* The products of floats and 16-bit weights are exact, so fusing them changes nothing. */
+  if (type == TALLY_F32)
+    return fma(TALLY_LUMA_BLUE * 0x1p-16, blue,
+               fma(TALLY_LUMA_GREEN * 0x1p-16, green, TALLY_LUMA_RED * 0x1p-16 * red));
+#endif
+  (void)type;
+  return tally_luma_of(red, green, blue);
+}
+
 TALLY_INLINE bool tally_float_key(const TallyChannel *channel, TallySampleType type,
                                   const void *pixels, size_t first, uint64_t *key) {
+  const uint64_t key_of_zero = UINT64_C(1) << 63, key_of_infinity = UINT64_C(0xFFF) << 52;
   double value = tally_load_sample(pixels, type, first + channel->red);
-  bool missing = tally_is_nodata(channel->nodata, value);
+  bool missing = tally_float_is_nodata(channel, type, pixels, first + channel->red);
   if (tally_channel_is_luma(channel)) {
-    const double green = tally_load_sample(pixels, type, first + channel->green);
-    const double blue = tally_load_sample(pixels, type, first + channel->blue);
-    missing = missing || tally_is_nodata(channel->nodata, green) ||
-              tally_is_nodata(channel->nodata, blue);
-    value = tally_luma_of(value, green, blue);
+    missing = missing || tally_float_is_nodata(channel, type, pixels, first + channel->green) ||
+              tally_float_is_nodata(channel, type, pixels, first + channel->blue);
+    value = tally_float_luma(type, value, tally_load_sample(pixels, type, first + channel->green),
+                             tally_load_sample(pixels, type, first + channel->blue));
   }
   if (channel->divisor != TALLY_NO_BAND) {
     const float alpha = (float)tally_load_sample(pixels, type, first + channel->divisor);
     value = alpha > 0 ? (float)value / alpha : value;
   }
   *key = tally_key_of_double(value);
-  const bool finite = value >= -1.7976931348623157e308 && value <= 1.7976931348623157e308;
-  return finite && !missing && !(channel->positive_only && value <= 0) &&
+  const uint64_t too_low = channel->positive_only ? key_of_zero : ~key_of_infinity;
+  return *key > too_low && *key < key_of_infinity && !missing &&
          (channel->alpha == TALLY_NO_BAND ||
-          tally_load_sample(pixels, type, first + channel->alpha) > 0);
+          tally_float_is_positive(type, pixels, first + channel->alpha));
 }
 
 /* False for an invalid pixel. `type` is the channel's; a loop passes a constant to be specialised.
@@ -94,9 +122,10 @@ TALLY_INLINE bool tally_float_key(const TallyChannel *channel, TallySampleType t
 TALLY_INLINE bool tally_pixel_key(const TallyChannel *channel, TallySampleType type,
                                   const TallyPixels *from, size_t index, uint64_t *key) {
   const size_t first = index * (size_t)channel->bands;
-  const bool valid = tally_type_is_float(type)
-                         ? tally_float_key(channel, type, from->pixels, first, key)
-                         : tally_integer_key(channel, type, from->pixels, first, key);
+  const bool valid =
+      type == TALLY_F32   ? tally_float_key(channel, TALLY_F32, from->pixels, first, key)
+      : type == TALLY_F64 ? tally_float_key(channel, TALLY_F64, from->pixels, first, key)
+                          : tally_integer_key(channel, type, from->pixels, first, key);
   return valid && (!from->mask || from->mask[index]);
 }
 

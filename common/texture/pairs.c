@@ -270,6 +270,11 @@ static gboolean add_counts(void *context, const TallyTile *tile, GError **error 
   return TRUE;
 }
 
+static double nanoseconds_per_pixel(const TallyPairPlan *plan) {
+  const gboolean outgrows_cache = plan->quantizer.levels > 128;
+  return (plan->quantizer.by_key ? 1.5 : 4) + plan->offset_count * (outgrows_cache ? 2.5 : 0.5);
+}
+
 TallyStage tally_pair_stage(TallyPairCollector *collector) {
   const TallyPairPlan *plan = collector->plan;
   int halo = 0;
@@ -285,7 +290,7 @@ TallyStage tally_pair_stage(TallyPairCollector *collector) {
       .device_scratch = {0, 0, sizeof(uint16_t)},
       .cpu_scratch = {0, 0, sizeof(uint16_t)},
       .worker_scratch = COPIES * copy_size(plan->quantizer.levels),
-      .cpu_nanoseconds_per_cell = 1 + plan->offset_count,
+      .cpu_nanoseconds_per_cell = nanoseconds_per_pixel(plan),
       .reference = count_plainly,
       .tuned = count_in_parallel,
       .collect = add_counts,

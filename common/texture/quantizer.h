@@ -55,6 +55,8 @@ TALLY_INLINE TallyChannel tally_plain_channel(const TallyChannel *channel, Tally
                         .alpha = TALLY_NO_BAND,
                         .divisor = TALLY_NO_BAND,
                         .nodata = channel->nodata,
+                        .lowest_nodata = channel->lowest_nodata,
+                        .highest_nodata = channel->highest_nodata,
                         .integer_nodata = channel->integer_nodata};
 }
 

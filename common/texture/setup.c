@@ -56,6 +56,11 @@ static gboolean choose_bands(const TallyImageInfo *image, const char *name, Tall
   return TRUE;
 }
 
+static float lowest_float_from(double value) {
+  const float nearest = (float)value;
+  return nearest < value ? nextafterf(nearest, INFINITY) : nearest;
+}
+
 /* Completes a channel whose bands have been chosen. */
 static void describe_samples(const TallyJob *job, TallyChannel *channel) {
   const TallyImageInfo *image = &job->source->info;
@@ -74,6 +79,8 @@ static void describe_samples(const TallyJob *job, TallyChannel *channel) {
   channel->positive_only =
       tally_options_int(job->options, &tally_param_quantize) == TALLY_QUANTIZE_LOG;
   channel->nodata = tally_nodata_around(nodata, image->type);
+  channel->lowest_nodata = lowest_float_from(channel->nodata.lowest);
+  channel->highest_nodata = -lowest_float_from(-channel->nodata.highest);
   channel->integer_nodata =
       nodata == floor(nodata) && fabs(nodata) < 0x1p40 ? (int64_t)nodata : INT64_MAX;
 }

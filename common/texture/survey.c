@@ -97,6 +97,11 @@ static gboolean add_tile(void *context, const TallyTile *tile, GError **error G_
   return TRUE;
 }
 
+static double nanoseconds_per_pixel(const TallyDigitPass *pass) {
+  const int search_steps = (int)g_bit_storage(pass->prefix_count) - 1;
+  return (tally_channel_is_luma(&pass->channel) ? 8 : 5) + 2 * search_steps;
+}
+
 /* The caller frees the total's counters. */
 static gboolean run_pass(TallyJob *job, const TallySpecimen *specimen, const TallyDigitPass *pass,
                          Total *total, GError **error) {
@@ -111,6 +116,7 @@ static gboolean run_pass(TallyJob *job, const TallySpecimen *specimen, const Tal
       .summary = sizeof(TallyKeyExtremes),
       .result = {.fixed = sizeof(uint32_t) * count},
       .worker_scratch = sizeof(uint32_t) * count,
+      .cpu_nanoseconds_per_cell = nanoseconds_per_pixel(pass),
       .tuned = count_tile,
       .collect = add_tile,
       .collector = total,

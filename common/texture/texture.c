@@ -118,6 +118,7 @@ static TallyStage centres_stage(const TallyJob *job, TallySource *mask,
                       .step = plan->shape.step,
                       .summary = sizeof(TallyLevelCounts),
                       .device_scratch = {.per_pixel = sizeof(uint16_t)},
+                      .cpu_nanoseconds_per_cell = 4,
                       .tuned = count_centres,
                       .collect = add_level_counts};
 }
@@ -127,6 +128,7 @@ static TallyStage maps_stage(const TallyJob *job, TallySource *mask, const Tally
   const TallyWindowShape *shape = &plan->shape;
   const TallyRect area = tally_cells_within(job->region, shape->step);
   const int bands = tally_window_bands(&plan->layout);
+  const size_t per_pair = sizeof(uint32_t) * plan->most_taps + sizeof(uint16_t);
   return (TallyStage){
       .name = "texture",
       .plan = plan,
@@ -137,8 +139,7 @@ static TallyStage maps_stage(const TallyJob *job, TallySource *mask, const Tally
       .summary = sizeof(TallyLevelCounts),
       .result = {.per_cell = sizeof(float) * bands},
       .device_scratch = {0, sizeof(uint64_t) * shape->groups * plan->layout.words,
-                         sizeof(uint16_t) + sizeof(uint32_t) * plan->most_taps * shape->groups *
-                                                shape->group_size},
+                         sizeof(uint16_t) + per_pair * shape->groups * shape->group_size},
       .worker_scratch = tally_windows_worker_scratch(plan),
       .cpu_nanoseconds_per_cell = tally_windows_nanoseconds_per_cell(plan),
       .reference = tally_windows_reference,

@@ -31,59 +31,79 @@ static unsigned sums_for(TallyFeature feature) {
   case TALLY_DIFFERENCE_VARIANCE:
     return KEEP(TALLY_SUM_D1) | KEEP(TALLY_SUM_D2);
   case TALLY_ENTROPY:
-    return KEEP(TALLY_SUM_CELL_LOGS);
+    return KEEP(TALLY_SUM_CELL_LOGS) | KEEP(TALLY_SUM_DIAGONAL);
   case TALLY_SUM_ENTROPY:
     return KEEP(TALLY_SUM_S_LOGS);
   case TALLY_DIFFERENCE_ENTROPY:
     return KEEP(TALLY_SUM_D_LOGS);
   case TALLY_ASM:
   case TALLY_ENERGY:
-    return KEEP(TALLY_SUM_CELL_SQUARES);
+    return KEEP(TALLY_SUM_CELL_RANKS) | KEEP(TALLY_SUM_DIAGONAL);
   case TALLY_IMC1:
   case TALLY_IMC2:
-    return KEEP(TALLY_SUM_CELL_LOGS) | KEEP(TALLY_SUM_LEVEL_LOGS);
+    return KEEP(TALLY_SUM_CELL_LOGS) | KEEP(TALLY_SUM_DIAGONAL) | KEEP(TALLY_SUM_LEVEL_LOGS);
   default:
     return KEEP(TALLY_SUM_CLOSENESS + feature - TALLY_INVERSE_DIFFERENCE);
   }
 }
 
-static uint64_t to_fixed(double value) {
-  return (uint64_t)llround(value * (1 << TALLY_FRACTION_BITS));
+static TallyFraction fraction_of(int bits) {
+  return (TallyFraction){bits, 1.0F / (float)(1 << bits)};
 }
 
-static uint64_t count_log(uint64_t count) {
-  return count ? to_fixed((double)count * tally_log2((double)count)) : 0;
+/* A usual layout gives up what bits it must to keep each sum, and pairs × entropy, below 2³¹. */
+static void choose_fractions(TallyWindowLayout *layout, int pairs) {
+  layout->closeness = layout->logs = fraction_of(TALLY_FRACTION_BITS);
+  if (!layout->usual)
+    return;
+  const int closeness_bits = 30 - (int)g_bit_storage(pairs);
+  const int most_entropy = (int)g_bit_storage(2 * pairs);
+  const int log_bits = 31 - (int)g_bit_storage(pairs * most_entropy);
+  layout->closeness = fraction_of(MIN(closeness_bits, TALLY_FRACTION_BITS));
+  layout->logs = fraction_of(MIN(log_bits, TALLY_MAX_USUAL_LOG_BITS));
+}
+
+static uint64_t to_fixed(TallyFraction fraction, double value) {
+  return (uint64_t)llround(value * (1 << fraction.bits));
+}
+
+static uint64_t count_log(const TallyWindowLayout *layout, uint64_t count) {
+  return count ? to_fixed(layout->logs, (double)count * tally_log2((double)count)) : 0;
 }
 
 /* What a pair of levels adds to a plain sum. */
-static uint64_t pair_term(int sum, int levels, int a, int b) {
-  const int64_t top = levels - 1, u = a + b - top, d = ABS(a - b);
+static uint64_t pair_term(const TallyWindowLayout *layout, int sum, int a, int b) {
+  const int64_t top = layout->levels - 1, u = a + b - top, d = ABS(a - b);
   const int64_t powers[] = {1, u + top, u * u, u * u * u + top * top * top, u * u * u * u,
-                            d, d * d};
+                            d, d * d,   d == 0};
   if (sum < TALLY_SUM_CLOSENESS)
     return (uint64_t)powers[sum];
-  return to_fixed(tally_closeness(
-      (TallyFeature)(TALLY_INVERSE_DIFFERENCE + sum - TALLY_SUM_CLOSENESS), (double)d, levels));
+  const TallyFeature feature = (TallyFeature)(TALLY_INVERSE_DIFFERENCE + sum - TALLY_SUM_CLOSENESS);
+  return to_fixed(layout->closeness, tally_closeness(feature, (double)d, layout->levels));
 }
 
 /* What a bin that holds `count` pairs adds to a histogram's sum. A pair off the diagonal is 1 in
  * two entries of the symmetric matrix, and a pair on it is 2 in one. */
-static uint64_t bin_term(int sum, uint64_t count, gboolean diagonal) {
-  if (sum == TALLY_SUM_CELL_SQUARES)
-    return count * count << diagonal;
-  return count_log(count) + (diagonal ? count << TALLY_FRACTION_BITS : 0);
+static uint64_t bin_term(const TallyWindowLayout *layout, int sum, uint64_t count,
+                         gboolean diagonal) {
+  if (sum == TALLY_SUM_CELL_RANKS)
+    return count * (count + 1) / 2 << diagonal;
+  return count_log(layout, count);
 }
 
 static uint64_t highest_value(const TallyWindowPlan *plan, int sum) {
-  const int top = plan->layout.levels - 1;
+  const TallyWindowLayout *layout = &plan->layout;
+  const int top = layout->levels - 1;
   const uint64_t pairs = plan->most_pairs;
   if (sum == TALLY_SUM_PEAKS)
     return pairs << TALLY_PEAK_BITS | pairs;
+  if (sum == TALLY_SUM_CELL_LOGS && layout->usual)
+    return (UINT64_C(1) << TALLY_USUAL_RANKS_SHIFT) - 1;
   if (sum >= TALLY_SUM_CELL_LOGS)
-    return bin_term(sum, sum == TALLY_SUM_LEVEL_LOGS ? 2 * pairs : pairs, TRUE);
+    return bin_term(layout, sum, sum == TALLY_SUM_LEVEL_LOGS ? 2 * pairs : pairs, TRUE);
   if (sum >= TALLY_SUM_CLOSENESS)
-    return pairs << TALLY_FRACTION_BITS;
-  return pairs * MAX(pair_term(sum, top + 1, top, top), pair_term(sum, top + 1, 0, top));
+    return pairs << layout->closeness.bits;
+  return pairs * MAX(pair_term(layout, sum, top, top), pair_term(layout, sum, 0, top));
 }
 
 /* Puts each kept sum from `first` to before `end` into the first new word that has room. */
@@ -95,7 +115,7 @@ static void pack_sums(TallyWindowPlan *plan, unsigned kept, int first, int end) 
     if (!(kept & KEEP(sum)))
       continue;
     const int bits = (int)g_bit_storage(highest_value(plan, sum));
-    int word = first_word;
+    int word = layout->usual && sum < TALLY_SUM_CELL_LOGS ? tally_usual_word(sum) : first_word;
     while (used[word] + bits > 64)
       word++;
     layout->fields[sum] = (TallySumField){UINT64_MAX >> (64 - bits), word, used[word]};
@@ -113,16 +133,16 @@ static gboolean build_terms(TallyWindowPlan *plan, GError **error) {
     for (int a = 0; field->mask && a < levels; a++)
       for (int b = a; b < levels; b++)
         plan->terms[field->word * entries + tally_cell_of(levels, a, b)] +=
-            pair_term(sum, levels, a, b) << field->shift;
+            pair_term(&plan->layout, sum, a, b) << field->shift;
   }
   return plan->terms != NULL;
 }
 
 static gboolean pair_terms(TallyWindowPlan *plan, GError **error) {
   const size_t entries = tally_cell_count(plan->layout.levels) + 1;
-  plan->paired_terms = tally_allocate(2 * entries, sizeof(uint64_t), error);
-  for (size_t i = 0; plan->paired_terms && i < 2 * entries; i++)
-    plan->paired_terms[i] = plan->terms[i % 2 * entries + i / 2];
+  plan->paired_terms = tally_allocate_zeros(2 * entries, sizeof(uint64_t), error);
+  for (size_t i = 0; plan->paired_terms && i < plan->plain_words * entries; i++)
+    plan->paired_terms[i % entries * 2 + i / entries] = plan->terms[i];
   return plan->paired_terms != NULL;
 }
 
@@ -142,14 +162,15 @@ static TallyHistogramPass new_pass(const TallyWindowPlan *plan, int sum) {
   return pass;
 }
 
-static void add_increments(const TallyHistogramPass *pass, int sum, int shift) {
+static void add_increments(const TallyWindowLayout *layout, const TallyHistogramPass *pass,
+                           int sum) {
   uint64_t *increments = (uint64_t *)pass->increments;
   for (int diagonal = 0; diagonal <= (pass->diagonal_bins > 0); diagonal++) {
     uint64_t before = 0, count = 1;
     for (int counter = TALLY_EMPTY_COUNTER + TALLY_COUNTER_STEP + diagonal;
          counter < pass->counter_limit; counter += TALLY_COUNTER_STEP) {
-      const uint64_t after = bin_term(sum, count++, diagonal);
-      increments[counter] += (after - before) << shift;
+      const uint64_t after = bin_term(layout, sum, count++, diagonal);
+      increments[counter] += (after - before) << layout->fields[sum].shift;
       before = after;
     }
   }
@@ -168,7 +189,7 @@ static gboolean build_passes(TallyWindowPlan *plan, GError **error) {
       continue;
     if (!pass->increments)
       return tally_out_of_memory(error);
-    add_increments(pass, sum, field->shift);
+    add_increments(&plan->layout, pass, sum);
   }
   return TRUE;
 }
@@ -177,9 +198,30 @@ static gboolean build_count_logs(TallyWindowPlan *plan, GError **error) {
   plan->count_log_entries = 2 * plan->most_pairs + 1;
   double *logs = tally_allocate(plan->count_log_entries, sizeof *logs, error);
   for (int count = 0; logs && count < plan->count_log_entries; count++)
-    logs[count] = (double)count_log(count);
+    logs[count] = (double)count_log(&plan->layout, count);
   plan->layout.count_logs = logs;
   return logs != NULL;
+}
+
+static gboolean build_usual_logs(TallyWindowPlan *plan, GError **error) {
+  plan->count_log_entries = plan->most_pairs + 1;
+  int32_t *logs = tally_allocate(plan->count_log_entries, sizeof *logs, error);
+  for (int count = 0; logs && count < plan->count_log_entries; count++)
+    logs[count] = (int32_t)count_log(&plan->layout, count);
+  plan->layout.usual_logs = logs;
+  return logs != NULL;
+}
+
+static gboolean build_log_increments(TallyWindowPlan *plan, GError **error) {
+  const int entries = plan->most_pairs + plan->shape.window + 1;
+  if (entries > TALLY_MAX_PACKED_COUNTS)
+    return TRUE;
+  plan->log_increment_entries = entries;
+  plan->log_increments = tally_allocate_zeros(entries, sizeof *plan->log_increments, error);
+  for (int count = 1; plan->log_increments && count < entries; count++)
+    plan->log_increments[count] =
+        (uint32_t)(count_log(&plan->layout, count) - count_log(&plan->layout, count - 1));
+  return plan->log_increments != NULL;
 }
 
 static TallyPairSpan span_of(TallyOffset offset, int window) {
@@ -209,6 +251,29 @@ int tally_window_shape_init(TallyWindowShape *shape, const TallyOptions *options
   return most_pairs;
 }
 
+/* FALSE if a feature is not a usual one. */
+static gboolean find_usual_bands(const TallyTextureSetup *setup, int8_t *bands) {
+  static const TallyFeature features[TALLY_USUAL_FEATURES] = {
+      [TALLY_USUAL_MEAN] = TALLY_MEAN,
+      [TALLY_USUAL_VARIANCE] = TALLY_VARIANCE,
+      [TALLY_USUAL_ENTROPY] = TALLY_ENTROPY,
+      [TALLY_USUAL_DISSIMILARITY] = TALLY_DISSIMILARITY,
+      [TALLY_USUAL_ASM] = TALLY_ASM,
+      [TALLY_USUAL_CONTRAST] = TALLY_CONTRAST,
+      [TALLY_USUAL_HOMOGENEITY] = TALLY_HOMOGENEITY,
+      [TALLY_USUAL_CORRELATION] = TALLY_CORRELATION,
+  };
+  int found = 0;
+  for (int usual = 0; usual < TALLY_USUAL_FEATURES; usual++) {
+    bands[usual] = -1;
+    for (int band = 0; band < setup->feature_count; band++)
+      if (setup->features[band] == features[usual])
+        bands[usual] = (int8_t)band;
+    found += bands[usual] >= 0;
+  }
+  return found == setup->feature_count;
+}
+
 gboolean tally_window_plan_init(TallyWindowPlan *plan, const TallyTextureSetup *setup,
                                 const TallyOptions *options, GError **error) {
   *plan = (TallyWindowPlan){0};
@@ -220,15 +285,17 @@ gboolean tally_window_plan_init(TallyWindowPlan *plan, const TallyTextureSetup *
                                      .groups = plan->shape.groups,
                                      .feature_count = setup->feature_count};
   unsigned kept = KEEP(TALLY_SUM_PAIRS);
-  plan->layout.usual =
-      setup->combine == TALLY_COMBINE_MEAN || setup->combine == TALLY_COMBINE_MERGE;
-  memset(plan->layout.bands, -1, sizeof plan->layout.bands);
+  plan->layout.usual = find_usual_bands(setup, plan->layout.usual_bands) &&
+                       setup->combine != TALLY_COMBINE_SEPARATE &&
+                       most_pairs <= TALLY_MAX_USUAL_PAIRS;
   for (int i = 0; i < setup->feature_count; i++) {
-    plan->layout.usual &= TALLY_USUAL_FEATURES >> setup->features[i] & 1;
-    plan->layout.bands[setup->features[i]] = (int8_t)i;
     plan->layout.features[i] = (uint8_t)setup->features[i];
     kept |= sums_for(setup->features[i]);
   }
+  const unsigned over_cells = KEEP(TALLY_SUM_CELL_LOGS) | KEEP(TALLY_SUM_CELL_RANKS);
+  if (plan->layout.usual && (kept & over_cells))
+    kept |= over_cells;
+  choose_fractions(&plan->layout, plan->most_pairs);
 
   pack_sums(plan, kept, TALLY_SUM_PAIRS, TALLY_SUM_CELL_LOGS);
   plan->plain_words = plan->layout.words;
@@ -238,17 +305,20 @@ gboolean tally_window_plan_init(TallyWindowPlan *plan, const TallyTextureSetup *
     pack_sums(plan, kept, sum, sum + 1);
 
   const gboolean slides_pairs =
-      plan->plain_words == 2 && plan->shape.step == 1 && plan->shape.group_size == 1;
+      plan->plain_words <= 2 && plan->shape.step == 1 && plan->shape.group_size == 1;
   const gboolean has_entropy =
       (kept & (KEEP(TALLY_SUM_CELL_LOGS) | KEEP(TALLY_SUM_S_LOGS) | KEEP(TALLY_SUM_D_LOGS))) != 0;
   return build_terms(plan, error) && (!slides_pairs || pair_terms(plan, error)) &&
-         build_passes(plan, error) && (!has_entropy || build_count_logs(plan, error));
+         build_passes(plan, error) && (!(kept & over_cells) || build_log_increments(plan, error)) &&
+         (!has_entropy || (plan->layout.usual ? build_usual_logs : build_count_logs)(plan, error));
 }
 
 void tally_window_plan_clear(TallyWindowPlan *plan) {
   g_free(plan->terms);
   g_free(plan->paired_terms);
+  g_free(plan->log_increments);
   g_free((void *)plan->layout.count_logs);
+  g_free((void *)plan->layout.usual_logs);
   for (int i = 0; i < plan->pass_count; i++)
     g_free((void *)plan->passes[i].increments);
 }

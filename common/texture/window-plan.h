@@ -5,7 +5,7 @@
 #include "common/texture/setup.h"
 #include "common/texture/windows.h"
 
-enum { TALLY_MAX_PASSES = TALLY_SUMS - TALLY_SUM_CELL_LOGS };
+enum { TALLY_MAX_PASSES = TALLY_SUMS - TALLY_SUM_CELL_LOGS, TALLY_MAX_PACKED_COUNTS = 1 << 14 };
 
 typedef struct {
   TallyQuantizer quantizer; /* borrowed from the channel being measured */
@@ -16,7 +16,12 @@ typedef struct {
   /* The first words are plain sums. Each has a term for every cell, then a 0 for invalid pairs. */
   int plain_words;
   uint64_t *terms;
-  uint64_t *paired_terms; /* the same, cell by cell, if the CPU slides two words together */
+  uint64_t *paired_terms; /* the same as two words for each cell, where they slide together */
+  /* By count, what one more pair adds to TALLY_SUM_CELL_LOGS, if cells are summed over and there
+   * are at most TALLY_MAX_PACKED_COUNTS entries. A row may enter a window before another has left,
+   * so they go a little beyond the pairs. */
+  uint32_t *log_increments;
+  int log_increment_entries;
   int pass_count, most_taps;
   TallyHistogramPass passes[TALLY_MAX_PASSES];
 } TallyWindowPlan;

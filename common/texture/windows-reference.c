@@ -1,5 +1,6 @@
 /* `texture` by its definition: every window is counted afresh. */
 #include "common/texture/quantizer.h"
+#include "common/texture/usual-features.h"
 #include "common/texture/window-plan.h"
 
 typedef struct {
@@ -87,7 +88,12 @@ static void measure_cell(Counter *counter, const TallyTile *tile, int x, int y) 
                group);
     sum_pairs(counter, words + (size_t)group * plan->layout.words);
   }
-  tally_describe_window(&plan->layout, (TallyWindowWords){words, 1, false}, output);
+  const TallyWindowWords from = {words, 1};
+  if (plan->layout.usual)
+    tally_describe_usual_window(&plan->layout, plan->layout.combine == TALLY_COMBINE_RANGE, from,
+                                output.bands, output.band_stride);
+  else
+    tally_describe_window(&plan->layout, from, output);
 }
 
 void tally_windows_reference(const void *plan, const TallyTile *tile) {

@@ -2,8 +2,10 @@
 #pragma once
 
 #include "common/texture/matching-simd.h"
-#include "common/texture/quantizer.h"
+#include "common/texture/usual-features.h"
 #include "common/texture/windows-cpu.h"
+
+enum { USUAL_RUN = 128 };
 
 TALLY_INLINE void bin_run(TallyBinning binning, int tap, int levels, int no_bin,
                           const uint16_t *first, const uint16_t *second, size_t count,
@@ -53,12 +55,12 @@ TALLY_INLINE void sum_along_row(const uint64_t *restrict columns, int span_width
 }
 
 /* Column sums slide down, and a window's sum slides along them: a fixed cost for any window. */
-static __attribute__((noinline)) void slide_terms(const TallyTextureBlock *block, int step,
+static __attribute__((noinline)) void slide_terms(const TallyTextureBlock *block,
                                                   const TallyPairSpan *span, const uint16_t *cells,
                                                   const uint64_t *terms, bool accumulate,
                                                   uint64_t *out) {
   const size_t pitch = block->plane.width;
-  const int width = (block->pitch - 1) * step + span->width;
+  const int step = block->step, width = (block->pitch - 1) * step + span->width;
   uint64_t *restrict columns = block->columns;
   memset(columns, 0, pitch * sizeof *columns);
   for (int y = 0, top = 0; top < block->cells.height * step; top += step, out += block->pitch) {
@@ -83,35 +85,55 @@ static __attribute__((noinline)) void slide_terms(const TallyTextureBlock *block
 
 typedef uint64_t TwoWords __attribute__((vector_size(16), aligned(8), may_alias));
 
-/* The usual features have two words, which slide together in one pass, a pixel at a time. */
+TALLY_INLINE TallyWord load_pairs(const TwoWords *from) {
+  return tally_load_word((const uint64_t *)from);
+}
+
+TALLY_INLINE void store_apart(const TallyWord pairs[2], uint64_t *firsts, uint64_t *seconds) {
+#ifdef __AVX2__
+  const __m256i a = (__m256i)pairs[0], b = (__m256i)pairs[1];
+  _mm256_storeu_si256((__m256i *)firsts,
+                      _mm256_permute4x64_epi64(_mm256_unpacklo_epi64(a, b), 0xD8));
+  _mm256_storeu_si256((__m256i *)seconds,
+                      _mm256_permute4x64_epi64(_mm256_unpackhi_epi64(a, b), 0xD8));
+#else
+  for (int lane = 0; lane < TALLY_LANES; lane++) {
+    firsts[lane] = pairs[lane][0];
+    seconds[lane] = pairs[lane][1];
+  }
+#endif
+}
+
+/* The usual features have two words, which are summed together. A ring holds rows of their
+ * summed-area table, and a window's sums come from its four corners. */
 static __attribute__((noinline)) void slide_two_terms(const TallyTextureBlock *block,
                                                       const TallyPairSpan *span,
                                                       const TwoWords *terms, uint64_t *out,
                                                       size_t plane) {
-  const size_t pitch = block->plane.width;
-  const int width = span->width, height = span->height, count = block->pitch;
-  TwoWords *columns = memset(block->columns, 0, pitch * sizeof(TwoWords));
-  for (int y = 0; y < height; y++)
-    for (int x = 0; x < count + width - 1; x++)
-      columns[x] += terms[block->bins[y * pitch + x]];
-  for (int row = 0; row < block->cells.height; row++, out += count) {
-    /* The last row has no next, and moves by nothing. */
-    const uint16_t *leaving = block->bins + row * pitch,
-                   *entering = leaving + (row + 1 < block->cells.height ? height * pitch : 0);
-    TwoWords sum = {0};
-    for (int x = 0; x < width - 1; x++)
-      sum += columns[x];
+  const size_t width = span->width, height = span->height, count = block->pitch;
+  const size_t pitch = count + width;
+  TwoWords *const ring = memset(block->columns, 0, pitch * sizeof(TwoWords));
+  for (size_t y = 0; y < block->cells.height + height - 1; y++) {
+    const uint16_t *bins = block->bins + y * block->plane.width;
+    const TwoWords *above = ring + y % (height + 1) * pitch;
+    TwoWords *bottom = ring + (y + 1) % (height + 1) * pitch, sum = bottom[0] = (TwoWords){0};
     TALLY_UNROLL_SOME
-    for (int x = 0; x < count; x++) {
-      const TwoWords first = columns[x];
-      sum += columns[x + width - 1];
-      out[x] = sum[0];
-      out[plane + x] = sum[1];
-      sum -= first;
-      columns[x] = first + terms[entering[x]] - terms[leaving[x]];
+    for (size_t x = 1; x < pitch; x++) {
+      sum += terms[bins[x - 1]];
+      bottom[x] = above[x] + sum;
     }
-    for (int x = count; x < count + width - 1; x++)
-      columns[x] += terms[entering[x]] - terms[leaving[x]];
+    if (y + 1 < height)
+      continue;
+    const TwoWords *top = ring + (y + 2) % (height + 1) * pitch;
+    for (size_t x = 0; x < count; x += TALLY_LANES) {
+      TallyWord sums[2];
+      TALLY_UNROLL
+      for (size_t i = 0, at = x; i < 2; i++, at += TALLY_LANES / 2)
+        sums[i] = load_pairs(bottom + at + width) - load_pairs(bottom + at) -
+                  load_pairs(top + at + width) + load_pairs(top + at);
+      store_apart(sums, out + x, out + plane + x);
+    }
+    out += count;
   }
 }
 
@@ -206,7 +228,7 @@ static __attribute__((noinline)) void slide_histograms(const TallyWindowPlan *pl
                                                        const TallyHistogramPass *pass,
                                                        const TallyPairSpan *spans, uint64_t *out) {
   const Histograms empty = empty_histograms(pass, block->counters);
-  const int step = plan->shape.step, planes = plan->shape.group_size * pass->taps;
+  const int step = block->step, planes = plan->shape.group_size * pass->taps;
   for (int x = 0; x < block->pitch; x += TALLY_BLOCK_COLUMNS) {
     if (!pass->increments)
       slide_columns(empty, true, step, block, spans, planes, 1, x, out);
@@ -225,13 +247,12 @@ static void sum_group(const TallyWindowPlan *plan, const TallyTextureBlock *bloc
   uint64_t *words = block->words + plane * group * plan->layout.words;
 
   bin_group(plan, block, spans, TALLY_BIN_CELL, 1, cells);
-  const bool paired = plan->paired_terms && spans->width > 0;
+  const bool paired = plan->paired_terms && plan->plain_words == 2 && spans->width > 0;
   if (paired)
     slide_two_terms(block, spans, (const TwoWords *)plan->paired_terms, words, plane);
   for (int word = 0; !paired && word < plan->plain_words; word++)
     for (int member = 0; member < shape->group_size; member++)
-      slide_terms(block, shape->step, &spans[member],
-                  block->bins + member * tally_rect_area(block->plane),
+      slide_terms(block, &spans[member], block->bins + member * tally_rect_area(block->plane),
                   plan->terms + (size_t)word * (cells + 1), member > 0, words + word * plane);
 
   TallyBinning binned = TALLY_BIN_CELL;
@@ -240,44 +261,79 @@ static void sum_group(const TallyWindowPlan *plan, const TallyTextureBlock *bloc
     if (pass->binning != binned)
       bin_group(plan, block, spans, pass->binning, pass->taps, pass->bins);
     binned = pass->binning;
-    if (suits_matching(plan, pass, spans))
-      match_histograms(block, pass, spans, words + pass->word * plane);
+    if (tally_suits_matching(plan, pass) && spans->width > 0)
+      match_histograms(&plan->layout, block, pass, spans, words + pass->word * plane);
     else
       slide_histograms(plan, block, pass, spans, words + pass->word * plane);
   }
 }
 
-static __attribute__((noinline)) void describe_row(const TallyWindowLayout *layout,
-                                                   const TallyTextureBlock *block, int row) {
+/* As tally_describe_usual_window(), but a step at a time for a run of windows. One window's steps
+ * wait for each other for longer than a processor can look ahead. */
+TALLY_INLINE void describe_usual_run(const TallyWindowLayout *restrict layout, bool ranged,
+                                     TallyWindowWords from, size_t count, float *restrict bands,
+                                     size_t band_stride) {
+  enum { LANES = TALLY_NARROW_LANES };
+  TallyUsualTotals totals[USUAL_RUN / LANES];
+  TallyUsualGroup groups[USUAL_RUN / LANES];
+  TallyInts sums[TALLY_SUMS];
+  const size_t vectors = count / LANES;
+  for (size_t i = 0; i < vectors; i++)
+    tally_usual_start(ranged, &totals[i]);
+  for (int group = 0; group < layout->groups; group++, from.words += layout->words * from.stride) {
+    for (size_t i = 0; i < vectors; i++) {
+      tally_read_usual_sums(layout, (TallyWindowWords){from.words + i * LANES, from.stride}, sums);
+      groups[i] = tally_usual_group(layout, sums);
+    }
+    for (size_t i = 0; i < vectors; i++) {
+      tally_read_usual_sums(layout, (TallyWindowWords){from.words + i * LANES, from.stride}, sums);
+      tally_usual_add(layout, ranged, groups[i], sums, &totals[i]);
+    }
+  }
+  for (size_t i = 0; i < vectors; i++)
+    tally_usual_finish(layout, ranged, &totals[i], bands + i * LANES, band_stride);
+}
+
+static __attribute__((noinline)) void describe_row(const TallyWindowLayout *restrict layout,
+                                                   const TallyTextureBlock *block, int row,
+                                                   float *restrict bands, size_t band_stride) {
   const size_t plane = (size_t)block->pitch * block->cells.height;
   const uint64_t *words = block->words + (size_t)row * block->pitch;
   TallyReal running[2 * TALLY_MAX_FEATURES];
-  for (int x = 0; x < block->pitch; x += TALLY_LANES)
-    if (layout->usual)
-      tally_describe_usual_window(layout, words + x, plane, block->row + x, block->pitch);
+  for (int x = 0; x < block->pitch; x += layout->usual ? USUAL_RUN : TALLY_LANES) {
+    const TallyWindowWords from = {words + x, plane};
+    const size_t count = MIN(USUAL_RUN, block->pitch - x);
+    if (!layout->usual)
+      tally_describe_window(layout, from, (TallyWindowOutput){bands + x, band_stride, running, 1});
+    else if (layout->combine == TALLY_COMBINE_RANGE)
+      describe_usual_run(layout, true, from, count, bands + x, band_stride);
     else
-      tally_describe_window(layout, (TallyWindowWords){words + x, plane, false},
-                            (TallyWindowOutput){block->row + x, block->pitch, running, 1});
+      describe_usual_run(layout, false, from, count, bands + x, band_stride);
+  }
 }
 
 static void write_block(const TallyWindowPlan *plan, const TallyTextureBlock *block,
                         const TallyTile *tile) {
   const TallyRect cells = block->cells;
-  const int step = plan->shape.step;
+  const int step = block->step;
   TallyLevelCounts *summary = tile->summary;
   uint32_t level_counts[TALLY_MAX_LEVELS] = {0};
+  /* A few bands go straight to the result, where waiting for memory overlaps the arithmetic. */
+  const bool direct = plan->layout.usual && cells.width == block->pitch;
+  const size_t band_stride = direct ? tile->band_stride : (size_t)block->pitch;
   for (int row = 0; row < cells.height; row++) {
-    describe_row(&plan->layout, block, row);
+    float *out = (float *)tile->result + tally_rect_index(tile->cells, cells.x, cells.y + row);
+    float *bands = direct ? out : block->row;
+    describe_row(&plan->layout, block, row, bands, band_stride);
     const uint16_t *centres =
         block->levels + tally_rect_index(block->plane, cells.x * step, (cells.y + row) * step);
     for (size_t x = 0; x < (size_t)cells.width; x++) {
       if (centres[x * step] == TALLY_NO_LEVEL)
-        tally_blank_window(&plan->layout, block->row + x, block->pitch);
+        tally_blank_window(&plan->layout, bands + x, band_stride);
       else
         level_counts[centres[x * step]]++;
     }
-    float *out = (float *)tile->result + tally_rect_index(tile->cells, cells.x, cells.y + row);
-    for (size_t band = 0; band < (size_t)tally_window_bands(&plan->layout); band++)
+    for (size_t band = 0; !direct && band < (size_t)tally_window_bands(&plan->layout); band++)
       memcpy(out + band * tile->band_stride, block->row + band * block->pitch,
              cells.width * sizeof(float));
   }
@@ -287,11 +343,9 @@ static void write_block(const TallyWindowPlan *plan, const TallyTextureBlock *bl
 
 static void texture_block(void *context, int task, TallyWorker *worker) {
   const TallyTextureWork *work = context;
-  const TallyPixels pixels = tally_tile_pixels(work->tile);
   TallyTextureBlock block;
   if (!tally_texture_block_init(&block, work, task, worker))
     return;
-  tally_quantize(&work->plan->quantizer, &pixels, block.plane, block.levels);
   for (int group = 0; group < work->plan->shape.groups; group++)
     sum_group(work->plan, &block, group);
   write_block(work->plan, &block, work->tile);

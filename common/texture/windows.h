@@ -10,8 +10,10 @@
 #include "common/texture/levels.h"
 
 enum {
-  TALLY_FRACTION_BITS = 24, /* of the sums that are not whole numbers */
+  TALLY_FRACTION_BITS = 24, /* of the sums that are not whole numbers, at most */
   TALLY_MAX_WINDOW_PAIRS = 1 << 20,
+  TALLY_MAX_USUAL_LOG_BITS = 21, /* what a pair adds to a small window then fits in three bytes */
+  TALLY_MAX_USUAL_PAIRS = 4095,  /* whose sums fit in 31 bits with fractions that are fine enough */
 };
 
 typedef enum {
@@ -23,10 +25,12 @@ typedef enum {
   TALLY_SUM_U4,
   TALLY_SUM_D1,
   TALLY_SUM_D2,
+  TALLY_SUM_DIAGONAL, /* the pairs with d = 0 */
   TALLY_SUM_CLOSENESS,
+  TALLY_SUM_HOMOGENEITY = TALLY_SUM_CLOSENESS + TALLY_HOMOGENEITY - TALLY_INVERSE_DIFFERENCE,
   /* Sums over a histogram's bins. */
   TALLY_SUM_CELL_LOGS = TALLY_SUM_CLOSENESS + TALLY_CLOSENESSES,
-  TALLY_SUM_CELL_SQUARES,
+  TALLY_SUM_CELL_RANKS, /* of 1 + 2 + … + count, twice on the diagonal; it gives Σ count² */
   TALLY_SUM_S_LOGS,
   TALLY_SUM_D_LOGS,
   TALLY_SUM_LEVEL_LOGS,
@@ -34,15 +38,27 @@ typedef enum {
   TALLY_SUMS
 } TallySum;
 
+/* The features that need no doubles; see usual-features.h. */
+typedef enum {
+  TALLY_USUAL_MEAN,
+  TALLY_USUAL_VARIANCE,
+  TALLY_USUAL_ENTROPY,
+  TALLY_USUAL_DISSIMILARITY,
+  TALLY_USUAL_ASM,
+  TALLY_USUAL_CONTRAST,
+  TALLY_USUAL_HOMOGENEITY,
+  TALLY_USUAL_CORRELATION,
+  TALLY_USUAL_FEATURES
+} TallyUsualFeature;
+
 enum {
   TALLY_PEAK_BITS = 24,
-  /* Computing all of these without a branch is several times faster than choosing among them. */
-  TALLY_USUAL_FEATURES = 1 << TALLY_MEAN | 1 << TALLY_VARIANCE | 1 << TALLY_ENTROPY |
-                         1 << TALLY_DISSIMILARITY | 1 << TALLY_ASM | 1 << TALLY_CONTRAST |
-                         1 << TALLY_HOMOGENEITY | 1 << TALLY_CORRELATION,
-  TALLY_USUAL_SUMS = 1 << TALLY_SUM_U1 | 1 << TALLY_SUM_U2 | 1 << TALLY_SUM_D1 | 1 << TALLY_SUM_D2 |
-                     1 << (TALLY_SUM_CLOSENESS + TALLY_HOMOGENEITY - TALLY_INVERSE_DIFFERENCE) |
-                     1 << TALLY_SUM_CELL_LOGS | 1 << TALLY_SUM_CELL_SQUARES,
+  TALLY_USUAL_SUMS = 1 << TALLY_SUM_PAIRS | 1 << TALLY_SUM_U1 | 1 << TALLY_SUM_U2 |
+                     1 << TALLY_SUM_D1 | 1 << TALLY_SUM_D2 | 1 << TALLY_SUM_DIAGONAL |
+                     1 << TALLY_SUM_HOMOGENEITY | 1 << TALLY_SUM_CELL_LOGS |
+                     1 << TALLY_SUM_CELL_RANKS,
+  /* A usual layout's one histogram word has the logarithms, and from this bit the ranks. */
+  TALLY_USUAL_RANKS_SHIFT = 32,
 };
 
 typedef struct {
@@ -81,17 +97,29 @@ typedef struct {
 } TallyHistogramPass;
 
 typedef struct {
+  int bits;
+  float unit; /* 2^−bits */
+} TallyFraction;
+
+typedef struct {
   int levels, first_level;
   TallyCombine combine;
   int groups, words;
   int feature_count;
   uint8_t features[TALLY_MAX_FEATURES];
-  bool usual; /* the features are among TALLY_USUAL_FEATURES, and are averaged or merged */
-  int8_t bands[TALLY_MAX_FEATURES]; /* by feature; −1 for one that is not wanted */
+  bool usual; /* the features are all usual ones, combined, and of few enough pairs */
+  int8_t usual_bands[TALLY_USUAL_FEATURES]; /* −1 for one that is not wanted */
   TallySumField fields[TALLY_SUMS];
-  const double
-      *count_logs; /* round(n·log₂ n·2^TALLY_FRACTION_BITS) by n, if an entropy is wanted */
+  TallyFraction closeness, logs; /* of TALLY_FRACTION_BITS unless the layout is usual */
+  /* round(n·log₂ n·2^logs.bits) by n, if logarithms are summed. A usual layout has the second. */
+  const double *count_logs;
+  const int32_t *usual_logs;
 } TallyWindowLayout;
+
+/* Where a usual layout has a plain sum, unless that word is full. */
+TALLY_INLINE int tally_usual_word(int sum) {
+  return sum >= TALLY_SUM_D2;
+}
 
 TALLY_INLINE int tally_cell_count(int levels) {
   return levels * (levels + 1) / 2;
@@ -100,7 +128,7 @@ TALLY_INLINE int tally_cell_count(int levels) {
 /* The cell of the matrix's upper triangle, numbered by diagonals from the main one. */
 TALLY_INLINE int tally_cell_of(int levels, int a, int b) {
   const int low = tally_min(a, b), difference = tally_max(a, b) - low;
-  return difference * levels - ((difference * (difference - 1)) >> 1) + low;
+  return difference * levels - ((uint16_t)(difference * (difference - 1)) >> 1) + low;
 }
 
 TALLY_INLINE bool tally_pair_is_valid(int a, int b) {
@@ -130,7 +158,6 @@ TALLY_INLINE uint64_t tally_peak_increment(unsigned counter) {
 typedef struct {
   const uint64_t *words;
   size_t stride;
-  bool usual; /* a constant: read TALLY_USUAL_SUMS, kept or not, and no others */
 } TallyWindowWords;
 
 TALLY_INLINE TallyWord tally_read_field(const TallyWindowLayout *layout, TallyWindowWords from,
@@ -144,8 +171,8 @@ TALLY_INLINE TallyReal tally_read_sum(const TallyWindowLayout *layout, TallyWind
   return tally_word_to_real(tally_read_field(layout, from, sum));
 }
 
-TALLY_INLINE bool tally_keeps(const TallyWindowLayout *layout, TallyWindowWords from, int sum) {
-  return from.usual ? (TALLY_USUAL_SUMS >> sum & 1) != 0 : layout->fields[sum].mask != 0;
+TALLY_INLINE bool tally_keeps(const TallyWindowLayout *layout, int sum) {
+  return layout->fields[sum].mask != 0;
 }
 
 /* Moves the power sums of u to the integer nearest their mean. Every step is exact in a double. */
@@ -155,7 +182,7 @@ TALLY_INLINE void tally_window_moments(const TallyWindowLayout *layout, TallyWin
   TallyReal u1 = tally_read_sum(layout, from, TALLY_SUM_U1) - top * pairs;
   TallyReal u2 = tally_read_sum(layout, from, TALLY_SUM_U2), u3 = tally_real(0), u4 = tally_real(0);
   const TallyReal centre = tally_nearest_integer(u1 * share);
-  const bool higher = tally_keeps(layout, from, TALLY_SUM_U3);
+  const bool higher = tally_keeps(layout, TALLY_SUM_U3);
   if (higher) {
     u3 = tally_read_sum(layout, from, TALLY_SUM_U3) - top * top * top * pairs;
     u4 = tally_read_sum(layout, from, TALLY_SUM_U4) - centre * u3;
@@ -182,15 +209,17 @@ TALLY_INLINE void tally_window_entropies(const TallyWindowLayout *layout, TallyW
   const TallyWord count = tally_read_field(layout, from, TALLY_SUM_PAIRS);
   const TallyReal scale = share * (1.0 / (1 << TALLY_FRACTION_BITS));
   const TallyReal whole = tally_look_up(layout->count_logs, count);
-  if (tally_keeps(layout, from, TALLY_SUM_CELL_LOGS))
-    of->entropy = (whole + pairs * (double)(1 << TALLY_FRACTION_BITS) -
+  if (tally_keeps(layout, TALLY_SUM_CELL_LOGS))
+    of->entropy = (whole +
+                   (pairs - tally_read_sum(layout, from, TALLY_SUM_DIAGONAL)) *
+                       (double)(1 << TALLY_FRACTION_BITS) -
                    tally_read_sum(layout, from, TALLY_SUM_CELL_LOGS)) *
                   scale;
-  if (tally_keeps(layout, from, TALLY_SUM_S_LOGS))
+  if (tally_keeps(layout, TALLY_SUM_S_LOGS))
     of->sum_entropy = (whole - tally_read_sum(layout, from, TALLY_SUM_S_LOGS)) * scale;
-  if (tally_keeps(layout, from, TALLY_SUM_D_LOGS))
+  if (tally_keeps(layout, TALLY_SUM_D_LOGS))
     of->difference_entropy = (whole - tally_read_sum(layout, from, TALLY_SUM_D_LOGS)) * scale;
-  if (tally_keeps(layout, from, TALLY_SUM_LEVEL_LOGS))
+  if (tally_keeps(layout, TALLY_SUM_LEVEL_LOGS))
     of->marginal_entropy = (tally_look_up(layout->count_logs, count + count) -
                             tally_read_sum(layout, from, TALLY_SUM_LEVEL_LOGS)) *
                            (0.5 * scale);
@@ -201,9 +230,9 @@ TALLY_INLINE TallyTruth tally_window_statistics(const TallyWindowLayout *layout,
                                                 TallyWindowWords from, TallyStatistics *of) {
   const TallyReal pairs = tally_read_sum(layout, from, TALLY_SUM_PAIRS);
   const TallyReal share = 1.0 / tally_larger(pairs, tally_real(1));
-  if (tally_keeps(layout, from, TALLY_SUM_U1))
+  if (tally_keeps(layout, TALLY_SUM_U1))
     tally_window_moments(layout, from, pairs, share, of);
-  if (tally_keeps(layout, from, TALLY_SUM_D1) || tally_keeps(layout, from, TALLY_SUM_D2)) {
+  if (tally_keeps(layout, TALLY_SUM_D1) || tally_keeps(layout, TALLY_SUM_D2)) {
     const TallyReal d1 = tally_read_sum(layout, from, TALLY_SUM_D1),
                     d2 = tally_read_sum(layout, from, TALLY_SUM_D2);
     of->difference1 = d1 * share;
@@ -212,14 +241,16 @@ TALLY_INLINE TallyTruth tally_window_statistics(const TallyWindowLayout *layout,
   }
   TALLY_UNROLL
   for (int i = 0; i < TALLY_CLOSENESSES; i++)
-    if (tally_keeps(layout, from, TALLY_SUM_CLOSENESS + i))
+    if (tally_keeps(layout, TALLY_SUM_CLOSENESS + i))
       of->closeness[i] = tally_read_sum(layout, from, TALLY_SUM_CLOSENESS + i) *
                          (share * (1.0 / (1 << TALLY_FRACTION_BITS)));
   if (layout->count_logs)
     tally_window_entropies(layout, from, pairs, share, of);
-  if (tally_keeps(layout, from, TALLY_SUM_CELL_SQUARES))
-    of->squares = tally_read_sum(layout, from, TALLY_SUM_CELL_SQUARES) * (0.5 * share * share);
-  if (tally_keeps(layout, from, TALLY_SUM_PEAKS)) {
+  if (tally_keeps(layout, TALLY_SUM_CELL_RANKS))
+    of->squares = (2.0 * tally_read_sum(layout, from, TALLY_SUM_CELL_RANKS) - pairs -
+                   tally_read_sum(layout, from, TALLY_SUM_DIAGONAL)) *
+                  (0.5 * share * share);
+  if (tally_keeps(layout, TALLY_SUM_PEAKS)) {
     const TallyWord peaks = tally_read_field(layout, from, TALLY_SUM_PEAKS);
     const TallyReal off_diagonal =
         tally_word_to_real(peaks & ((UINT64_C(1) << TALLY_PEAK_BITS) - 1));
@@ -241,6 +272,7 @@ typedef struct {
   int running_stride;
 } TallyWindowOutput;
 
+/* For a layout that is not `usual`. */
 TALLY_INLINE void tally_describe_window(const TallyWindowLayout *layout, TallyWindowWords from,
                                         TallyWindowOutput to) {
   const TallyCombine combine = layout->combine;
@@ -270,39 +302,16 @@ TALLY_INLINE void tally_describe_window(const TallyWindowLayout *layout, TallyWi
                       tally_combine_finish(combine, high + at, low + at, weight));
 }
 
-/* The same bytes as tally_describe_window() gives, for a layout that is `usual`. */
-TALLY_INLINE void tally_describe_usual_window(const TallyWindowLayout *layout,
-                                              const uint64_t *words, size_t stride, float *bands,
-                                              size_t band_stride) {
-  TallyWindowWords from = {words, stride, true};
-  TallyReal totals[TALLY_MAX_FEATURES], directions = tally_real(0);
-  TallyStatistics statistics;
-  statistics.entropy = tally_real(0); /* the only usual one that may not be set */
-  TALLY_UNROLL
-  for (int feature = 0; feature < TALLY_MAX_FEATURES; feature++)
-    totals[feature] = tally_real(0);
-  for (int group = 0; group < layout->groups; group++, from.words += layout->words * stride) {
-    const TallyTruth has_pairs = tally_window_statistics(layout, from, &statistics);
-    directions += tally_select(has_pairs, tally_real(1), tally_real(0));
-    TALLY_UNROLL
-    for (int feature = 0; feature < TALLY_MAX_FEATURES; feature++)
-      if (TALLY_USUAL_FEATURES >> feature & 1)
-        totals[feature] += tally_select(
-            has_pairs, tally_feature((TallyFeature)feature, &statistics), tally_real(0));
-  }
-  const TallyReal weight = tally_combine_weight(directions);
-  TALLY_UNROLL
-  for (int feature = 0; feature < TALLY_MAX_FEATURES; feature++)
-    if ((TALLY_USUAL_FEATURES >> feature & 1) && layout->bands[feature] >= 0)
-      tally_store_float(bands + layout->bands[feature] * band_stride, totals[feature] * weight);
+TALLY_INLINE float tally_nan(void) {
+  const uint32_t bits = TALLY_NAN_BITS;
+  float nan;
+  memcpy(&nan, &bits, sizeof nan);
+  return nan;
 }
 
 /* The result at an invalid pixel. */
 TALLY_INLINE void tally_blank_window(const TallyWindowLayout *layout, float *bands,
                                      size_t band_stride) {
-  const uint32_t nan_bits = TALLY_NAN_BITS;
-  float nan;
-  memcpy(&nan, &nan_bits, sizeof nan);
   for (int band = 0; band < tally_window_bands(layout); band++)
-    bands[band * band_stride] = nan;
+    bands[band * band_stride] = tally_nan();
 }

@@ -17,6 +17,12 @@ enum {
   /* A counter's code is its word's byte offset times 32, plus its shift within the word. A step
    * shifted by this code's 31 is 0, and what it reads is below every real counter. */
   TALLY_NO_COUNTER = 31,
+  TALLY_CELL_RUN = 4, /* neighbouring pairs, for each thread of a kernel that reads cell planes */
+  TALLY_PACKED_THREADS = 512,
+  TALLY_PACKED_TOTALS = 160, /* words for one sum of a block's columns, spread over the banks */
+  TALLY_PACKED_SUMS = 3,     /* the ranks, and the logarithms in one or two parts */
+  TALLY_USUAL_THREADS = 32 * TALLY_CELL_RUN,
+  TALLY_USUAL_GROUPS = TALLY_USUAL_THREADS / 32, /* at most, as each has a warp */
 };
 
 typedef struct {
@@ -70,6 +76,41 @@ typedef struct {
   size_t band_stride;
   uint32_t *level_counts;
 } TallyDescribeArguments;
+
+/* For each direction, the cell of the pair at each anchor. An invalid pair's is one past the last.
+ */
+typedef struct {
+  uint16_t *cells;
+  int pitch, rows; /* a row ends with at least a whole run of invalid pairs */
+} TallyCellPlanes;
+
+typedef struct {
+  TallyWindowGrid windows;
+  TallyCellPlanes planes;
+} TallyCellArguments;
+
+typedef struct {
+  TallyWindowGrid windows;
+  TallyCellPlanes planes;
+  const uint32_t *log_increments;
+  int counts; /* in that table */
+  int no_cell;
+  int histograms; /* in a block, interleaved word by word; each is for several columns */
+  int cell_bytes; /* of them all */
+  int shared_words;
+  TallySumField logs, ranks; /* one that is not kept has the other's word */
+  int first_task;            /* of this launch; a task is one block's strip of one group */
+} TallyPackedArguments;
+
+typedef struct {
+  TallyWindowGrid windows; /* whose sums are only the histogram's word, or NULL */
+  TallyCellPlanes planes;
+  TallyWindowLayout layout;
+  const uint64_t *paired_terms;
+  int block_columns;
+  float *bands;
+  size_t band_stride;
+} TallyUsualArguments;
 
 typedef struct {
   TallyRect starts; /* relative to the tile's pixels */

@@ -1,6 +1,7 @@
 // From each window's sums to its features.
 #pragma once
 
+#include "common/texture/usual-features.h"
 #include "cuda/patterns/histogram.cuh"
 #include "cuda/texture/arguments.h"
 
@@ -29,7 +30,7 @@ TALLY_KERNEL(TALLY_DESCRIBE_THREADS)
 describe_windows(TALLY_ARGUMENTS(TallyDescribeArguments) args) {
   for_own_window(args, [&](const uint64_t *sums, size_t stride, float *bands) {
     tally_describe_window(
-        &args.layout, {sums, stride, false},
+        &args.layout, {sums, stride},
         {bands, args.band_stride, shared_memory<double>() + thread_in_block(), block_threads()});
   });
 }
@@ -37,7 +38,10 @@ describe_windows(TALLY_ARGUMENTS(TallyDescribeArguments) args) {
 TALLY_KERNEL(TALLY_DESCRIBE_THREADS)
 describe_usual_windows(TALLY_ARGUMENTS(TallyDescribeArguments) args) {
   for_own_window(args, [&](const uint64_t *sums, size_t stride, float *bands) {
-    tally_describe_usual_window(&args.layout, sums, stride, bands, args.band_stride);
+    if (args.layout.combine == TALLY_COMBINE_RANGE)
+      tally_describe_usual_window(&args.layout, true, {sums, stride}, bands, args.band_stride);
+    else
+      tally_describe_usual_window(&args.layout, false, {sums, stride}, bands, args.band_stride);
   });
 }
 

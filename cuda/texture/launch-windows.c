@@ -13,15 +13,6 @@ enum {
   MOST_PAIRS_PER_LANE = 1 << 16,
 };
 
-/* Long strips waste less on filling their first window, but the GPU needs enough of them. */
-static int strip_rows(const TallyQueue *queue, const TallyWindowGrid *windows, int blocks_across,
-                      int blocks_per_multiprocessor) {
-  const int strips = tally_divide_up(
-      tally_queue_gpu(queue)->multiprocessors * blocks_per_multiprocessor, blocks_across);
-  const int least = tally_divide_up(MAX(16, windows->shape.window), windows->shape.step);
-  return MAX(tally_divide_up(windows->rows, strips), least);
-}
-
 static void launch_sums(TallyQueue *queue, const TallyWindowPlan *plan,
                         const TallyWindowGrid *windows) {
   const int threads =
@@ -35,7 +26,7 @@ static void launch_sums(TallyQueue *queue, const TallyWindowPlan *plan,
   };
   const int across = tally_divide_up(windows->columns, args.block_columns);
   args.windows.strip_rows =
-      strip_rows(queue, windows, across * plan->plain_words * plan->shape.groups, 32);
+      tally_strip_rows(queue, windows, across * plan->plain_words * plan->shape.groups, 32);
   tally_queue_launch(queue, tally_texture_module, "sum_windows",
                      (TallyGrid){across * tally_divide_up(windows->rows, args.windows.strip_rows),
                                  plan->plain_words, plan->shape.groups, threads,
@@ -82,7 +73,7 @@ static void launch_slides(TallyQueue *queue, TallySlideArguments *args, const ch
       2 * MIN(shape->step, shape->window) * row_nanoseconds + scan_batches * batch_nanoseconds;
   const int across = tally_divide_up(windows->columns, args->warp_columns) * shape->groups;
   windows->strip_rows =
-      tally_queue_series(queue, step_nanoseconds, strip_rows(queue, windows, across, 48));
+      tally_queue_series(queue, step_nanoseconds, tally_strip_rows(queue, windows, across, 48));
 
   const int tasks = across * tally_divide_up(windows->rows, windows->strip_rows);
   const int most_tasks =
@@ -122,8 +113,7 @@ static void launch_pass(TallyQueue *queue, const TallyHistogramPass *pass,
   if (matches) {
     launch_slides(queue, &args, "slide_matches", 0, gpu->multiprocessors * MOST_RESIDENT_WARPS);
   } else if (bytes <= (size_t)gpu->shared_bytes) {
-    /* The driver keeps a kilobyte for each block. */
-    const int resident = MIN(MOST_RESIDENT_WARPS, (gpu->shared_bytes + 1024) / ((int)bytes + 1024));
+    const int resident = MIN(MOST_RESIDENT_WARPS, tally_resident_blocks(queue, bytes));
     launch_slides(queue, &args, pass->increments ? "slide_histograms" : "slide_peaks", bytes,
                   gpu->multiprocessors * resident);
   } else {
@@ -135,28 +125,32 @@ static void launch_pass(TallyQueue *queue, const TallyHistogramPass *pass,
   }
 }
 
-static void launch_level_counts(TallyQueue *queue, const TallyDescribeArguments *args) {
-  tally_queue_zero(queue, args->level_counts, sizeof(TallyLevelCounts));
+static void launch_level_counts(TallyQueue *queue, const TallyWindowPlan *plan,
+                                TallyLevelPlane plane, const TallyTile *tile) {
+  tally_queue_zero(queue, tile->summary, sizeof(TallyLevelCounts));
   tally_queue_launch(queue, tally_texture_module, "count_levels",
-                     (TallyGrid){tally_count_blocks(queue, tally_rect_area(args->cells)), 1, 1,
+                     (TallyGrid){tally_count_blocks(queue, tally_rect_area(tile->cells)), 1, 1,
                                  TALLY_COUNT_THREADS, sizeof(TallyLevelCounts)},
-                     args);
+                     &(TallyDescribeArguments){plan->layout, plane, tile->cells, plan->shape.step,
+                                               .level_counts = tile->summary});
 }
 
 void tally_launch_centres(TallyQueue *queue, const void *context, const TallyTile *tile) {
   const TallyWindowPlan *plan = context;
-  const TallyLevelPlane plane = tally_launch_quantize(queue, &plan->quantizer, tile, tile->pixels);
-  launch_level_counts(queue,
-                      &(TallyDescribeArguments){plan->layout, plane, tile->cells, plan->shape.step,
-                                                .level_counts = tile->summary});
+  launch_level_counts(queue, plan,
+                      tally_launch_quantize(queue, &plan->quantizer, tile, tile->pixels), tile);
 }
 
 void tally_launch_features(TallyQueue *queue, const TallyWindowPlan *plan,
                            const TallyWindowGrid *windows, const TallyTile *tile) {
-  TallyDescribeArguments args = {plan->layout,  windows->plane, tile->cells,       plan->shape.step,
-                                 windows->sums, tile->result,   tile->band_stride, tile->summary};
-  args.layout.count_logs =
-      tally_queue_table(queue, plan->layout.count_logs, sizeof(double) * plan->count_log_entries);
+  const TallyDescribeArguments args = {tally_queue_layout(queue, plan),
+                                       windows->plane,
+                                       tile->cells,
+                                       plan->shape.step,
+                                       windows->sums,
+                                       tile->result,
+                                       tile->band_stride,
+                                       NULL};
   const size_t per_thread = plan->layout.usual
                                 ? 0
                                 : sizeof(double) * plan->layout.feature_count *
@@ -169,33 +163,63 @@ void tally_launch_features(TallyQueue *queue, const TallyWindowPlan *plan,
       queue, tally_texture_module,
       plan->layout.usual ? "describe_usual_windows" : "describe_windows",
       (TallyGrid){tally_divide_up(cells, threads), 1, 1, threads, threads * per_thread}, &args);
-  launch_level_counts(queue, &args);
+  launch_level_counts(queue, plan, windows->plane, tile);
 }
 
-TallyWindowGrid tally_launch_window_grid(TallyQueue *queue, const TallyWindowPlan *plan,
-                                         const TallyTile *tile) {
+static TallyWindowGrid launch_grid(TallyQueue *queue, const TallyWindowPlan *plan,
+                                   const TallyTile *tile, int words) {
   const TallyWindowShape *shape = &plan->shape;
   const TallyRect plane = tally_pixels_around(tile->cells, shape->step, shape->window / 2);
   TallyWindowGrid windows = {.shape = *shape,
                              .levels = plan->layout.levels,
                              .columns = tile->cells.width,
                              .rows = tile->cells.height,
-                             .words = plan->layout.words};
+                             .words = words};
   windows.plane = tally_launch_quantize(queue, &plan->quantizer, tile, plane);
-  windows.sums = tally_queue_scratch(queue, sizeof(uint64_t) * tally_rect_area(tile->cells) *
-                                                shape->groups * plan->layout.words);
+  if (words > 0)
+    windows.sums = tally_queue_scratch(queue, sizeof(uint64_t) * tally_rect_area(tile->cells) *
+                                                  shape->groups * words);
   return windows;
+}
+
+TallyWindowGrid tally_launch_window_grid(TallyQueue *queue, const TallyWindowPlan *plan,
+                                         const TallyTile *tile) {
+  return launch_grid(queue, plan, tile, plan->layout.words);
+}
+
+/* The histograms' words are a group's last, whether or not the grid has the plain ones. */
+static void launch_passes(TallyQueue *queue, const TallyWindowPlan *plan, gboolean packed,
+                          const TallyWindowGrid *windows) {
+  const size_t code_planes = (size_t)plan->most_taps * plan->shape.groups * plan->shape.group_size;
+  uint32_t *codes = NULL;
+  for (int i = 0, launched = 0; i < plan->pass_count; i++) {
+    TallyHistogramPass pass = plan->passes[i];
+    if (packed && pass.binning == TALLY_BIN_CELL && pass.increments)
+      continue;
+    if (launched++ == 0)
+      codes = tally_queue_scratch(queue, sizeof(uint32_t) * tally_rect_area(windows->plane.rect) *
+                                             code_planes);
+    pass.word -= plan->layout.words - windows->words;
+    launch_pass(queue, &pass, windows, codes);
+  }
 }
 
 void tally_launch_windows(TallyQueue *queue, const void *context, const TallyTile *tile) {
   const TallyWindowPlan *plan = context;
-  const TallyWindowGrid windows = tally_launch_window_grid(queue, plan, tile);
-  const size_t code_planes = (size_t)plan->most_taps * plan->shape.groups * plan->shape.group_size;
-  uint32_t *codes = tally_queue_scratch(
-      queue, sizeof(uint32_t) * tally_rect_area(windows.plane.rect) * code_planes);
-
-  launch_sums(queue, plan, &windows);
-  for (int i = 0; i < plan->pass_count; i++)
-    launch_pass(queue, &plan->passes[i], &windows, codes);
-  tally_launch_features(queue, plan, &windows, tile);
+  const gboolean packs = tally_should_pack_histograms(queue, plan),
+                 at_once = tally_can_map_at_once(plan);
+  const TallyWindowGrid windows =
+      launch_grid(queue, plan, tile, plan->layout.words - (at_once ? plan->plain_words : 0));
+  const TallyCellPlanes planes =
+      packs || at_once ? tally_launch_cell_planes(queue, &windows) : (TallyCellPlanes){0};
+  if (packs)
+    tally_launch_packed_histograms(queue, plan, &windows, planes);
+  launch_passes(queue, plan, packs, &windows);
+  if (at_once) {
+    tally_launch_usual_maps(queue, plan, &windows, planes, tile);
+    launch_level_counts(queue, plan, windows.plane, tile);
+  } else {
+    launch_sums(queue, plan, &windows);
+    tally_launch_features(queue, plan, &windows, tile);
+  }
 }

@@ -16,6 +16,28 @@ int tally_count_blocks(const TallyQueue *queue, size_t items) {
   return (int)MIN(items / items_per_block + 1, (size_t)tally_queue_gpu(queue)->multiprocessors * 4);
 }
 
+int tally_strip_rows(const TallyQueue *queue, const TallyWindowGrid *windows, int blocks_across,
+                     int blocks_per_multiprocessor) {
+  const int strips = tally_divide_up(
+      tally_queue_gpu(queue)->multiprocessors * blocks_per_multiprocessor, blocks_across);
+  const int least = tally_divide_up(MAX(16, windows->shape.window), windows->shape.step);
+  return MAX(tally_divide_up(windows->rows, strips), least);
+}
+
+int tally_resident_blocks(const TallyQueue *queue, size_t shared_bytes) {
+  const size_t kept_by_driver = 1024;
+  return (int)((tally_queue_gpu(queue)->shared_bytes + kept_by_driver) /
+               (shared_bytes + kept_by_driver));
+}
+
+TallyWindowLayout tally_queue_layout(TallyQueue *queue, const TallyWindowPlan *plan) {
+  TallyWindowLayout layout = plan->layout;
+  const size_t entries = plan->count_log_entries;
+  layout.count_logs = tally_queue_table(queue, layout.count_logs, sizeof(double) * entries);
+  layout.usual_logs = tally_queue_table(queue, layout.usual_logs, sizeof(int32_t) * entries);
+  return layout;
+}
+
 TallyLevelPlane tally_launch_quantize(TallyQueue *queue, const TallyQuantizer *quantizer,
                                       const TallyTile *tile, TallyRect rect) {
   TallyQuantizeArguments args = {

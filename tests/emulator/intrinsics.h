@@ -55,6 +55,14 @@ inline uint32_t __funnelshift_r(uint32_t low, uint32_t high, uint32_t shift) {
   return static_cast<uint32_t>((static_cast<uint64_t>(high) << 32 | low) >> shift % 32);
 }
 
+inline uint32_t __byte_perm(uint32_t low, uint32_t high, uint32_t places) {
+  uint32_t bytes = 0;
+  for (int i = 0; i < 4; i++)
+    bytes |= ((static_cast<uint64_t>(high) << 32 | low) >> 8 * (places >> 4 * i & 7) & 0xFF)
+             << 8 * i;
+  return bytes;
+}
+
 inline int64_t multiply_add_wide(int32_t a, int32_t b, int64_t c) {
   return int64_t{a} * b + c;
 }

@@ -105,6 +105,43 @@ def test_maps_follow_the_definitions(combine, levels, window):
                 assert np.isnan(values[row, column])
 
 
+USUAL = "asm,contrast,correlation,variance,homogeneity,entropy,dissimilarity,mean"
+
+
+@pytest.mark.parametrize("combine", ["mean", "range", "merge"])
+@pytest.mark.parametrize("levels, window", [(32, 7), (256, 9), (256, 31), (256, 63)])
+def test_the_usual_features_keep_their_precision_in_floats(combine, levels, window):
+    """In a nearly flat square, and where large values nearly agree in all directions."""
+    random = np.random.default_rng(window)
+    squares = np.full((4, window, window), 255, np.uint8)
+    squares[0, 1, 2] = 255 - 256 // levels
+    squares[1] = random.choice([0, 255], (window, window))
+    squares[2, ::2, ::2] = squares[2, 1::2, 1::2] = 0
+    squares[2, 0, 1] = 240
+    squares[3] = photo(window, window)
+    options = {"features": USUAL, "levels": levels, "window": window, "combine": combine}
+    maps = texture(np.hstack(squares), angles="0,90", **options)
+    for index, square in enumerate(squares):
+        expected = combined(square.astype(int) * levels // 256, levels, combine, [(1, 0), (0, -1)])
+        for name, values in maps.items():
+            assert_close(name, values[window // 2, index * window + window // 2], expected[name])
+
+
+@pytest.mark.parametrize("window", [7, 11, 47])
+def test_a_flat_window_is_exact_in_floats(window):
+    maps = texture(np.full((window, window), 250, np.uint8), features=USUAL, window=window)
+    expected = {"asm": 1, "correlation": 1, "homogeneity": 1, "mean": 31}
+    for name, values in maps.items():
+        assert (values == expected.get(name, 0)).all(), name
+
+
+def test_directions_that_agree_have_no_range():
+    board = np.uint8(np.indices((30, 30)).sum(axis=0) % 2 * 255)
+    options = {"angles": "0,90", "combine": "range", "features": "contrast,homogeneity,variance"}
+    for name, values in texture(board, **options).items():
+        assert not values.any(), name
+
+
 def test_largest_window_keeps_its_precision():
     pixels = np.full((255, 255), 255, np.uint8)
     pixels[3, 200] = 254

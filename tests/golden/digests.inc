@@ -1,13 +1,13 @@
 /* A filter, an input, options, and the digests of the pixels and of the report.
  * `make update-digests` fills those in; a new row starts with {"", ""}. */
 {"texture", "grey8", "",
- {"8ad8779d18f5d8a8", "7969c9360d82dc89"}},
+ {"452f3cc93ec0a834", "7969c9360d82dc89"}},
 {"texture", "rgb8", "features=all window=5 levels=16 step=2",
  {"e7c59b63d5353c03", "d95bec15c93c8535"}},
 {"texture", "rgb16", "channel=all range=2%,98% combine=merge window=11 step=3 features=asm,mean,imc1",
  {"4ecd9de8262cd97b", "ef9dc9f1093c4c50"}},
 {"texture", "grey16", "quantize=log combine=range distance=2 angles=45,90 first-level=1 features=mean,entropy",
- {"3b19fcae30f35317", "c6e1eae434c9f31e"}},
+ {"e91f5cd396e53278", "c6e1eae434c9f31e"}},
 {"texture", "grey-float", "quantize=equal-count combine=separate offsets=2,1;-1,3 mask=labels",
  {"e1beee8d10c53028", "b39e216691e016b3"}},
 {"texture", "grey16", "nodata=0 levels=256 window=21 step=4 features=entropy,maximum region=9,5,50,40",
