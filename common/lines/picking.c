@@ -143,8 +143,10 @@ void tally_pick_lines(const TallyPicking *picking, void *memory) {
   g_autofree uint32_t *unclaimed = tally_allocate(mask_size, 1, NULL);
   g_autofree int *offsets = tally_allocate(threads * stretches, sizeof *offsets, NULL);
   g_autofree uint32_t *inked = tally_allocate(threads * result.inked_pitch, sizeof *inked, NULL);
-  if (!tally_team_needs(picking->team, unclaimed && offsets && inked))
+  if (!unclaimed || !offsets || !inked) {
+    tally_team_needs(picking->team, FALSE);
     return;
+  }
   memcpy(unclaimed, picking->voters.mask, mask_size);
   g_autofree Trace *traces = g_new(Trace, threads);
   for (size_t i = 0; i < threads; i++)

@@ -104,7 +104,8 @@ TALLY_INLINE void tally_follow_edge(const TallyHough *hough, TallyVoters voters,
   const int stretches = tally_divide_up(pass->walk.steps, TALLY_STRETCH),
             first = tally_clamp((pass->walk.steep ? anchor.y : anchor.x) / TALLY_STRETCH, 0,
                                 stretches - 1);
-  const int64_t away = tally_distance_from(&pass->walk, anchor, 0);
+  const int64_t away =
+      tally_site_distance(&pass->walk, tally_fine_distance(&pass->walk, anchor), 0);
   int at_anchor = away < -pass->leeway  ? -pass->leeway
                   : away > pass->leeway ? pass->leeway
                                         : (int)away;

@@ -72,13 +72,17 @@ TALLY_INLINE int64_t tally_along_normal(const TallyWalk *walk, int x, int y) {
   return (int64_t)x * walk->normal_x + (int64_t)y * walk->normal_y;
 }
 
-/* Of a pixel's site, or of its centre if that is 0. In TALLY_DISTANCE_BITS. */
-TALLY_INLINE int64_t tally_distance_from(const TallyWalk *walk, TallyPlace place, uint32_t site) {
+/* Of a pixel's centre, in TALLY_RHO_BITS. */
+TALLY_INLINE int64_t tally_fine_distance(const TallyWalk *walk, TallyPlace place) {
+  return tally_along_normal(walk, place.x, place.y) - walk->rho;
+}
+
+/* Of that pixel's site, or of its centre if that is 0. In TALLY_DISTANCE_BITS. */
+TALLY_INLINE int64_t tally_site_distance(const TallyWalk *walk, int64_t fine, uint32_t site) {
   const int shift = TALLY_RHO_BITS - TALLY_DISTANCE_BITS;
   const int64_t nudge =
       tally_along_normal(walk, tally_site_dx(site), tally_site_dy(site)) >> TALLY_SUBPIXEL_BITS;
-  return (tally_along_normal(walk, place.x, place.y) + nudge - walk->rho + (1 << (shift - 1))) >>
-         shift;
+  return (fine + (1 << (shift - 1)) + nudge) >> shift;
 }
 
 /* In whole pixels from the line's middle. */
@@ -123,6 +127,14 @@ TALLY_INLINE uint32_t tally_mask_across(const TallyEdgePlan *plan, const uint32_
 
 enum { TALLY_MOST_REACH = 2 * TALLY_ONE_PIXEL };
 
+/* A CPU skips the pixels that are absent. Some lane of a warp has each, so a GPU does better to
+ * work them all out, side by side and without branches. */
+#ifdef __CUDACC__
+#define TALLY_SKIPS_ABSENT false
+#else
+#define TALLY_SKIPS_ABSENT true
+#endif
+
 /* The voters that lie the line's way, within `reach` of being `offset` from it. */
 TALLY_INLINE TallyCrossing tally_crossing_at(const TallyHough *hough, TallyVoters voters,
                                              const TallyWalk *walk, int step, int offset,
@@ -143,20 +155,21 @@ TALLY_INLINE TallyCrossing tally_crossing_at(const TallyHough *hough, TallyVoter
   TALLY_UNROLL
   for (int i = 0; i < count; i++)
     sites[i] = voters.sites && (present >> i & 1) ? voters.sites[first_index + i * stride] : 0;
+  const int64_t fine = tally_fine_distance(walk, first),
+                per_side = walk->steep ? walk->normal_x : walk->normal_y;
   TALLY_UNROLL
   for (int i = 0; i < count; i++) {
-    if (!(present >> i & 1))
+    if (TALLY_SKIPS_ABSENT && !(present >> i & 1))
       continue;
-    const int distance =
-        (int)tally_distance_from(walk, tally_place_beside(walk, step, first_side + i), sites[i]);
-    if (abs(distance - offset) > reach)
-      continue;
-    const bool agrees = tally_orientations_agree(tally_site_orientation(sites[i]),
-                                                 walk->orientation, hough->fit_window);
-    crossing.crossed |= !agrees;
-    crossing.sides |= (uint32_t)agrees << (TALLY_MIDDLE_SIDE - band + i);
-    crossing.count += agrees;
-    crossing.total_distance += agrees ? distance : 0;
+    const int distance = (int)tally_site_distance(walk, fine + i * per_side, sites[i]);
+    const uint32_t is_near = present >> i & (uint32_t)(abs(distance - offset) <= reach),
+                   agrees = tally_orientations_agree(tally_site_orientation(sites[i]),
+                                                     walk->orientation, hough->fit_window),
+                   counts = is_near & agrees;
+    crossing.crossed |= is_near & ~agrees;
+    crossing.sides |= counts << (TALLY_MIDDLE_SIDE - band + i);
+    crossing.count += (int)counts;
+    crossing.total_distance += counts ? distance : 0;
   }
   return crossing;
 }

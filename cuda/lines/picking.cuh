@@ -27,6 +27,14 @@ template <typename T> static __device__ T total_of_warp(T part) {
   return part;
 }
 
+static __device__ int small_total_of_warp(int part) {
+#if defined(__CUDACC__) && __CUDA_ARCH__ >= 800
+  return __reduce_add_sync(~0U, part);
+#else
+  return total_of_warp(part);
+#endif
+}
+
 // A warp for each peak.
 TALLY_KERNEL(TALLY_TRACE_THREADS) trace_peaks(TALLY_ARGUMENTS(TallyHoughArguments) args) {
   const uint32_t peak = args.batch_start + thread_in_grid() / WARP;
@@ -34,7 +42,7 @@ TALLY_KERNEL(TALLY_TRACE_THREADS) trace_peaks(TALLY_ARGUMENTS(TallyHoughArgument
     return;
   const TallyLine line =
       tally_trace(&args.hough, {args.mask, args.sites},
-                  {lane_in_warp(), WARP, total_of_warp<int64_t>, total_of_warp<int>},
+                  {lane_in_warp(), WARP, total_of_warp<int64_t>, small_total_of_warp},
                   args.peaks[peak], offsets_of(args, peak));
   if (lane_in_warp() == 0)
     args.traces[peak - args.batch_start] = {line, tally_walk_of(&args.hough.edges, &line), 0};

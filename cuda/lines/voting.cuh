@@ -95,13 +95,15 @@ TALLY_KERNEL(TALLY_HOUGH_THREADS) find_peaks(TALLY_ARGUMENTS(TallyHoughArguments
     args.spare_peaks[atomicAdd(&args.result.counts->peaks, 1U)] = peak;
 }
 
-// A thread for each pixel, so that none grows several runs one after another.
+// A thread for each voter, so that none grows several runs one after another.
 TALLY_KERNEL(TALLY_HOUGH_THREADS) find_runs(TALLY_ARGUMENTS(TallyHoughArguments) args) {
-  const TallyEdgePlan &plan = args.hough.edges;
-  const TallyPlace seed = {thread_in_grid() % plan.width, thread_in_grid() / plan.width};
+  if (static_cast<uint32_t>(thread_in_grid()) >= *args.point_count)
+    return;
+  const TallyPoint point = args.points[thread_in_grid()];
+  const TallyPlace seed = {static_cast<int>(point.x_and_orientation & 0xFFFFFF),
+                           static_cast<int>(point.y)};
   TallyPeak peak;
-  if (tally_mask_has(&plan, args.mask, seed.x, seed.y) &&
-      tally_find_run(&args.hough, {args.mask, args.sites}, seed, &peak))
+  if (tally_find_run(&args.hough, {args.mask, args.sites}, seed, &peak))
     args.spare_peaks[atomicAdd(&args.result.counts->peaks, 1U)] = peak;
 }
 
