@@ -195,9 +195,8 @@ static void count_whole(const Work *work, Walk walk, uint32_t *matrix, TallyWork
       add_cells_atomically(matrix + i * levels, sums + i * side, levels);
 }
 
-TALLY_INLINE void count_regions(const Work *work, Walk walk, uint32_t *matrix, bool alone) {
-  const size_t region_stride = matrix_start(work->plan, 1, 0),
-               levels = work->plan->quantizer.levels;
+static void add_region_pairs(const Work *work, Walk walk, uint32_t *matrix, size_t region_stride) {
+  const size_t levels = work->plan->quantizer.levels;
   const uint16_t *regions = work->tile->inputs[2];
   for (int y = walk.starts.y; y < walk.starts.y + walk.starts.height; y++) {
     const Pairs pairs = pairs_of_row(walk, y);
@@ -207,13 +206,30 @@ TALLY_INLINE void count_regions(const Work *work, Walk walk, uint32_t *matrix, b
       if (region == TALLY_NO_REGION || region != regions[pairs.second + x] || first >= levels ||
           second >= levels)
         continue;
-      const size_t cell = region * region_stride + first * levels + second;
-      if (alone)
-        matrix[cell]++;
-      else
-        __atomic_fetch_add(&matrix[cell], 1, __ATOMIC_RELAXED);
+      matrix[region * region_stride + first * levels + second]++;
     }
   }
+}
+
+static size_t cells_per_offset(const TallyPairPlan *plan) {
+  return tally_pair_counts(plan) / plan->offset_count;
+}
+
+/* Threads would queue at the cells of a large region, so each counts in a copy. */
+static void count_regions(const Work *work, Walk walk, uint32_t *matrix, TallyWorker *worker) {
+  const TallyPairPlan *plan = work->plan;
+  const size_t region_stride = matrix_start(plan, 1, 0), each = matrix_start(plan, 0, 1);
+  if (worker->team->threads == 1) {
+    add_region_pairs(work, walk, matrix, region_stride);
+    return;
+  }
+  uint32_t *own = tally_worker_scratch(worker, sizeof *own * cells_per_offset(plan));
+  if (!own)
+    return;
+  memset(own, 0, sizeof *own * cells_per_offset(plan));
+  add_region_pairs(work, walk, own, each);
+  for (int region = 0; region < plan->regions; region++)
+    add_cells_atomically(matrix + region * region_stride, own + region * each, each);
 }
 
 static void count_band(void *context, int task, TallyWorker *worker) {
@@ -230,7 +246,7 @@ static void count_band(void *context, int task, TallyWorker *worker) {
       starts,           work->tile->pixels, plan->offsets[index], plan->dy_in_slice[index],
       plan->slice_rows, work->spans};
   if (work->tile->inputs[2])
-    count_regions(work, walk, matrix, worker->team->threads == 1);
+    count_regions(work, walk, matrix, worker);
   else
     count_whole(work, walk, matrix, worker);
 }
@@ -242,8 +258,10 @@ static void count_in_parallel(const void *context, const TallyTile *tile, TallyT
                                              sizeof(uint16_t) * tally_rect_area(tile->pixels));
   if (!spans)
     return;
+  /* A task counts at least as many pairs as it clears and adds up cells. */
+  const int task_pixels = (int)MAX(TASK_PIXELS, cells_per_offset(plan));
   Work work = {plan, tile, spans, (uint16_t *)(spans + rows),
-               tally_divide_up(TASK_PIXELS, tile->pixels.width)};
+               tally_divide_up(task_pixels, tile->pixels.width)};
   memset(tile->result, 0, tally_pair_counts(plan) * sizeof(uint32_t));
   tally_parallel_for(team, tally_divide_up(rows, work.task_rows), quantize_band, &work);
   tally_parallel_for(team, tally_divide_up(tile->cells.height, work.task_rows) * plan->offset_count,
@@ -289,8 +307,9 @@ TallyStage tally_pair_stage(TallyPairCollector *collector) {
       .result = {tally_pair_counts(plan) * sizeof(uint32_t), 0, 0},
       .device_scratch = {0, 0, sizeof(uint16_t)},
       .cpu_scratch = {0, 0, sizeof(uint16_t)},
-      .worker_scratch = COPIES * copy_size(plan->quantizer.levels),
       .cpu_nanoseconds_per_cell = nanoseconds_per_pixel(plan),
+      .worker_scratch = MAX(COPIES * copy_size(plan->quantizer.levels),
+                            sizeof(uint32_t) * cells_per_offset(plan)),
       .reference = count_plainly,
       .tuned = count_in_parallel,
       .collect = add_counts,
