@@ -46,9 +46,14 @@ static void copy_run(const SplitCopy *split, int y, int first_band, int bands) {
     memcpy(to, from, size);
 }
 
+/* A band at a time, which leaves one load and one store in the inner loop. */
 TALLY_INLINE void copy_pixels(TallyCopy copy, int sample_size, int y) {
-  for (int x = 0; x < copy.width; x++)
-    tally_copy_pixel(&copy, sample_size, x, y);
+  for (int band = 0; band < copy.bands; band++) {
+    const TallyCopy row = {tally_layout_from(copy.to, 0, y, band),
+                           tally_layout_from(copy.from, 0, y, band), copy.width, 1, 1};
+    for (int x = 0; x < row.width; x++)
+      tally_copy_pixel(&row, sample_size, x, 0);
+  }
 }
 
 static void copy_row(const SplitCopy *split, int y) {

@@ -21,10 +21,10 @@ TallyRect tally_stored_rect(const TallyMapFormat *format, TallyRect rect) {
                               (TallyRect){0, 0, stored->width, stored->height});
 }
 
-static gboolean is_grey_bytes(const TallyMapFormat *format) {
+static gboolean is_plain_grey(const TallyMapFormat *format) {
   const TallyStoredMap *stored = &format->stored;
-  return format->kind == TALLY_MAP_OF_VALUES && stored->type == TALLY_U8 &&
-         stored->red == stored->green && tally_map_keeps_samples(format);
+  return format->kind == TALLY_MAP_OF_VALUES && stored->red == stored->green &&
+         tally_map_keeps_samples(format);
 }
 
 static void decode_row(const TallyMapConversion *work, float *values) {
@@ -38,9 +38,12 @@ static void convert_run(const TallyMapConversion *work, TallyRect run, float *va
   const TallyMapFormat *format = &work->format;
   const size_t bands = tally_map_bands(format->kind), count = run.width,
                first = tally_rect_index(work->stored_rect, run.x, run.y);
-  if (is_grey_bytes(format))
+  if (is_plain_grey(format) && format->stored.type == TALLY_U8)
     for (size_t i = 0; i < count; i++)
       values[i] = ((const uint8_t *)work->samples)[(first + i) * format->stored.bands];
+  else if (is_plain_grey(format) && format->stored.type == TALLY_U16)
+    for (size_t i = 0; i < count; i++)
+      values[i] = ((const uint16_t *)work->samples)[(first + i) * format->stored.bands];
   else
     for (size_t i = 0; i < count; i++)
       tally_convert_map_pixel(work, first + i, values + i * bands);
