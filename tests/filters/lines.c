@@ -137,11 +137,13 @@ static void test_gaps(const void *unused G_GNUC_UNUSED) {
 }
 
 /* A GPU lists a long line's ink in parts, and takes lines until it has tried enough of them, or
- * they have claimed enough pixels. Solid ink reaches the second limit first. */
+ * they have claimed enough pixels. Solid ink reaches the second limit first, and where all is ink,
+ * each line does so by itself. */
 static void test_many_long_lines(const void *unused G_GNUC_UNUSED) {
-  const TallyImageInfo info = tally_picture_info(600, 120, 1, TALLY_U8);
+  const TallyImageInfo info = tally_picture_info(720, 100, 1, TALLY_U8);
   const char *const cases[] = {"max-lines=60",
-                               "edges=bright threshold=0.3 max-lines=8 angle-range=80,100"};
+                               "edges=bright threshold=0.3 max-lines=8 angle-range=80,100",
+                               "edges=bright threshold=0 max-lines=8 angle-range=86,94"};
   g_autoptr(TallySource) source = test_picture_new(&info, TEST_PHOTO, 1);
   for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
     g_autoptr(TallyOptions) options =
