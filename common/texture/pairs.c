@@ -289,7 +289,7 @@ static gboolean add_counts(void *context, const TallyTile *tile, GError **error 
 }
 
 static double nanoseconds_per_pixel(const TallyPairPlan *plan) {
-  const gboolean outgrows_cache = plan->quantizer.levels > 128;
+  const gboolean outgrows_cache = plan->quantizer.levels > 128 || plan->regions > 1;
   return (plan->quantizer.by_key ? 1.5 : 4) + plan->offset_count * (outgrows_cache ? 2.5 : 0.5);
 }
 
