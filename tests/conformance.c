@@ -257,6 +257,7 @@ static void test_rare(const void *on_gpu) {
       {"cooccurrence", "levels=32", 1, TALLY_U8},
       {"texture", "levels=256 window=21 step=4 features=entropy,maximum", 1, TALLY_U8},
       {"texture", "levels=8 window=61 step=5 features=maximum combine=merge", 1, TALLY_U8},
+      {"texture", "levels=2 region=8,5,48,12 features=entropy,asm,correlation", 1, TALLY_U8},
       {"texture", "levels=16 window=15 features=asm,variance", 1, TALLY_U8},
       {"texture", "levels=8 window=19 combine=range features=entropy,asm,mean", 1, TALLY_U8},
       {"texture", "levels=256 window=9 offsets=1,0;0,1;6,0;0,6;8,8 features=entropy,asm", 1,

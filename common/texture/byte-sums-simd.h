@@ -20,6 +20,27 @@ TALLY_INLINE void store_bytes(uint8_t *to, Bytes bytes) {
   memcpy(to, &bytes, sizeof bytes);
 }
 
+typedef uint16_t Shorts __attribute__((vector_size(8 * TALLY_LANES), aligned(2), may_alias));
+
+/* The low and the high bytes of as many 16-bit values as there are lanes. */
+TALLY_INLINE void split_bytes(const uint16_t *values, Bytes *low, Bytes *high) {
+#ifdef __AVX2__
+  const Shorts first = ((const Shorts *)values)[0], second = ((const Shorts *)values)[1];
+  const __m256i lows = _mm256_packus_epi16((__m256i)(first & 255), (__m256i)(second & 255)),
+                highs = _mm256_packus_epi16((__m256i)(first >> 8), (__m256i)(second >> 8));
+  *low = (Bytes)_mm256_permute4x64_epi64(lows, _MM_SHUFFLE(3, 1, 2, 0));
+  *high = (Bytes)_mm256_permute4x64_epi64(highs, _MM_SHUFFLE(3, 1, 2, 0));
+#else
+  uint8_t lows[sizeof(Bytes)], highs[sizeof(Bytes)];
+  for (size_t lane = 0; lane < sizeof(Bytes); lane++) {
+    lows[lane] = (uint8_t)values[lane];
+    highs[lane] = (uint8_t)(values[lane] >> 8);
+  }
+  *low = load_bytes(lows);
+  *high = load_bytes(highs);
+#endif
+}
+
 /* Of lanes that are 0 or −1. */
 TALLY_INLINE bool any_lane(Bytes truth) {
 #ifdef __AVX2__
@@ -75,9 +96,8 @@ TALLY_INLINE void interleave(Bytes entering, Bytes leaving, __m256i halves[2]) {
   halves[1] = _mm256_unpackhi_epi8((__m256i)entering, (__m256i)leaving);
 }
 
-/* Takes the interleaved counts of a row's `width` pairs. */
-TALLY_INLINE void add_logs(ByteSums *sums, int half, const ByteTables *tables, int width,
-                           __m256i (*counts)[2]) {
+TALLY_INLINE void add_logs_through(int table_count, ByteSums *sums, const ByteTables *tables,
+                                   int half, int width, __m256i (*counts)[2]) {
   __m256i signs[2];
   interleave((Bytes){0} + 1, (Bytes){0} - 1, signs);
   TALLY_UNROLL
@@ -89,7 +109,7 @@ TALLY_INLINE void add_logs(ByteSums *sums, int half, const ByteTables *tables, i
     for (int i = 0; i < width; i++) {
       __m256i found = {0};
       TALLY_UNROLL
-      for (int table = 0; table < byte_tables_for(width); table++)
+      for (int table = 0; table < table_count; table++)
         found ^= _mm256_shuffle_epi8(
             tables->bytes[table][byte],
             (__m256i)((Bytes)counts[i][half] - (uint8_t)(TABLE_COUNTS * table)));
@@ -97,6 +117,23 @@ TALLY_INLINE void add_logs(ByteSums *sums, int half, const ByteTables *tables, i
     }
     sums->logs[half][byte] = sum;
   }
+}
+
+/* Takes the interleaved counts of a row's `width` pairs. Those of a rough texture are low, and need
+ * fewer tables. */
+TALLY_INLINE void add_logs(ByteSums *sums, const ByteTables *tables, int half, int width,
+                           __m256i (*counts)[2]) {
+  __m256i bits = {0};
+  TALLY_UNROLL
+  for (int i = 0; i < width; i++)
+    bits |= counts[i][half];
+  const int most_tables = byte_tables_for(width);
+  if (most_tables > 1 && _mm256_testz_si256(bits, _mm256_set1_epi8(-TABLE_COUNTS)))
+    add_logs_through(1, sums, tables, half, width, counts);
+  else if (most_tables > 2 && _mm256_testz_si256(bits, _mm256_set1_epi8(-2 * TABLE_COUNTS)))
+    add_logs_through(2, sums, tables, half, width, counts);
+  else
+    add_logs_through(most_tables, sums, tables, half, width, counts);
 }
 
 /* A weight is 2 on the matrix's diagonal, and 1 off it. */

@@ -28,14 +28,17 @@ typedef uint8_t MatchCounts[TALLY_MATCH_WINDOW][MATCH_PITCH];
 
 TALLY_INLINE void split_bins(const TallyHistogramPass *pass, const uint16_t *restrict bins,
                              int columns, MatchRow *restrict row) {
-  const uint16_t no_bin = (uint16_t)pass->bins, diagonal_bins = (uint16_t)pass->diagonal_bins;
-  for (int start = 0; start < columns; start += MATCH_LANES) {
-    for (size_t lane = 0, x = start; lane < MATCH_LANES; lane++, x++) {
-      row->weights[x] = (uint8_t)((bins[x] != no_bin) + (bins[x] < diagonal_bins));
-      row->low[x] = (uint8_t)bins[x];
-      row->high[x] = (uint8_t)(bins[x] >> 8);
-      row->capped[x] = row->high[x] ? FAR_BIN : row->low[x];
-    }
+  const uint8_t no_low = (uint8_t)pass->bins, no_high = (uint8_t)(pass->bins >> 8);
+  const uint8_t last_diagonal = (uint8_t)(pass->diagonal_bins - 1),
+                diagonal = pass->diagonal_bins > 0;
+  for (int x = 0; x < columns; x += MATCH_LANES) {
+    Bytes low, high;
+    split_bytes(bins + x, &low, &high);
+    const Bytes fits = (Bytes)(high == 0), invalid = (Bytes)((low == no_low) & (high == no_high));
+    store_bytes(row->weights + x, 1 + invalid + (fits & (Bytes)(low <= last_diagonal) & diagonal));
+    store_bytes(row->capped + x, low | ~fits);
+    store_bytes(row->low + x, low);
+    store_bytes(row->high + x, high);
   }
   memset(row->weights + columns, 0, MATCH_LANES);
 }
@@ -130,7 +133,7 @@ TALLY_INLINE void move_byte_sums(const ByteTables *tables, const MovedRow *enter
                 load_bytes(leaving->weights + x + i));
     }
     for (int half = 0; half < 2; half++)
-      add_logs(sums, half, tables, width, counts);
+      add_logs(sums, tables, half, width, counts);
     store_byte_sums(sums, totals + x);
   }
 }
