@@ -183,22 +183,14 @@ static void take_lines(TallyQueue *queue, TallyHoughArguments *args, TallyHoughC
   } while (counts->next_peak < args->batch_end);
 }
 
-/* A batch takes as long as its fullest multiprocessor, so each gets the same number of blocks. */
-static int batch_size(const TallyQueue *queue, const TallyHough *hough) {
-  const int stretches = tally_most_stretches(hough),
-            wave = tally_queue_gpu(queue)->multiprocessors * TALLY_TRACE_THREADS / WARP;
-  const int most = tally_queue_share(queue, NANOSECONDS_PER_STRETCH * (double)stretches,
-                                     MIN(BATCH_PEAKS_PER_LINE * hough->max_lines,
-                                         MIN(MOST_BATCH_PEAKS, MOST_BATCH_STRETCHES / stretches)));
-  return most > wave ? most / wave * wave : most;
-}
-
 static void launch_picking(TallyQueue *queue, TallyHoughArguments *args, int peaks) {
   const TallyHough *hough = &args->hough;
   const size_t mask_size = sizeof(uint32_t) * tally_mask_words(&hough->edges);
   const int stretches = tally_most_stretches(hough);
   const size_t steps = (size_t)TALLY_STRETCH * stretches;
-  const int batch = batch_size(queue, hough);
+  const int batch = tally_queue_share(queue, NANOSECONDS_PER_STRETCH * (double)stretches,
+                                      MIN(BATCH_PEAKS_PER_LINE * hough->max_lines,
+                                          MIN(MOST_BATCH_PEAKS, MOST_BATCH_STRETCHES / stretches)));
   args->traces = tally_queue_scratch(queue, sizeof(TallyTrace) * batch);
   args->ink = tally_queue_scratch(queue, sizeof(uint32_t) * batch * steps);
   args->offsets = tally_queue_scratch(queue, sizeof(int) * batch * stretches);
