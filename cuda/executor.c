@@ -3,13 +3,23 @@
 #include "cuda/image/launch.h"
 #include "cuda/queue-state.h"
 
+/* From one slot's device memory to the next one's. */
+typedef struct {
+  void *to;
+  const void *from;
+  size_t size;
+} CarriedBytes;
+
 typedef struct {
   TallyExecutor executor;
   TallyQueue queue;
   const TallyStage *stage;
   TallyGpuTarget target;
   const TallySlot *previous;
-  size_t sent; /* of the inputs of the tile that is being filled */
+  size_t sent;                            /* of the inputs of the tile that is being filled */
+  CarriedBytes carried[TALLY_MAX_INPUTS]; /* likewise */
+  int carried_count;
+  const TallySlot *borrowers[TALLY_MAX_SLOTS]; /* whose tile carried bytes over from each slot */
 } CudaExecutor;
 
 static gboolean report(const TallyQueue *queue, GError **error) {
@@ -81,6 +91,9 @@ static gboolean prepare(TallyExecutor *executor, int index, TallyTile *tile, GEr
   TallyQueue *queue = &cuda->queue;
   TallySlot *slot = &queue->ring->slots[index];
   const size_t size = tally_tile_place(cuda->stage, tile, NULL);
+  const TallySlot *borrower = g_steal_pointer(&cuda->borrowers[index]);
+  if (borrower)
+    (void)TALLY_QUEUE_CALL(queue, event_synchronize, borrower->started);
   measure_tile(queue, cuda->stage, *tile);
   if (reserve_shared_buffers(cuda) &&
       tally_reserve_pinned(queue->device, &slot->pinned, size + TALLY_READ_BYTES, &queue->error) &&
@@ -93,15 +106,39 @@ static CUstream stream_of(const CudaExecutor *cuda, const TallySlot *slot) {
   return cuda->target.has_stream ? cuda->target.stream : slot->stream;
 }
 
+static size_t offset_in(const TallySlot *slot, const void *pinned) {
+  return (size_t)((const char *)pinned - (const char *)slot->pinned.memory);
+}
+
 static void send_inputs(TallyExecutor *executor, int index, const void *end) {
   CudaExecutor *cuda = (CudaExecutor *)executor;
   const TallySlot *slot = &cuda->queue.ring->slots[index];
-  const size_t filled = (size_t)((const char *)end - (const char *)slot->pinned.memory);
+  const size_t filled = offset_in(slot, end);
   if (filled > cuda->sent)
     (void)TALLY_QUEUE_CALL(
         &cuda->queue, memcpy_to_device, tally_buffer_at(&slot->on_device, cuda->sent),
         tally_buffer_at(&slot->pinned, cuda->sent), filled - cuda->sent, stream_of(cuda, slot));
   cuda->sent = filled;
+}
+
+static void carry_over(TallyExecutor *executor, int index, const void *to, const void *from,
+                       size_t size) {
+  CudaExecutor *cuda = (CudaExecutor *)executor;
+  const TallySlot *slots = cuda->queue.ring->slots;
+  send_inputs(executor, index, to);
+  cuda->carried[cuda->carried_count++] = (CarriedBytes){
+      tally_buffer_at(&slots[index].on_device, cuda->sent),
+      tally_buffer_at(&cuda->previous->on_device, offset_in(cuda->previous, from)), size};
+  cuda->sent += size;
+  cuda->borrowers[cuda->previous - slots] = &slots[index];
+}
+
+static void copy_carried_bytes(CudaExecutor *cuda, CUstream stream) {
+  const CarriedBytes *carried = cuda->carried;
+  for (int i = 0; i < cuda->carried_count; i++)
+    (void)TALLY_QUEUE_CALL(&cuda->queue, memcpy_on_device, carried[i].to, carried[i].from,
+                           carried[i].size, stream);
+  cuda->carried_count = 0;
 }
 
 static gboolean submit(TallyExecutor *executor, int index, const TallyTile *tile, GError **error) {
@@ -118,6 +155,7 @@ static gboolean submit(TallyExecutor *executor, int index, const TallyTile *tile
   tally_queue_upload_tables(queue);
   if (cuda->previous && !cuda->target.has_stream)
     (void)TALLY_QUEUE_CALL(queue, stream_wait_event, stream, cuda->previous->computed, 0);
+  copy_carried_bytes(cuda, stream);
   cuda->previous = slot;
   (void)TALLY_QUEUE_CALL(queue, event_record, slot->started, stream);
   launch_tile(queue, stage, slot, on_device);
@@ -167,6 +205,7 @@ TallyExecutor *tally_cuda_executor_new(TallyDevice *device, const TallyGpuTarget
                                       .device = device->info.name,
                                       .prepare = prepare,
                                       .send = send_inputs,
+                                      .carry_over = carry_over,
                                       .submit = submit,
                                       .wait = wait_for_tile,
                                       .close = close_executor},

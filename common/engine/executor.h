@@ -16,6 +16,10 @@ struct TallyExecutor {
   gboolean (*prepare)(TallyExecutor *executor, int slot, TallyTile *tile, GError **error);
   /* Starts sending the slot's inputs, which are filled as far as `end`. NULL on the CPU. */
   void (*send)(TallyExecutor *executor, int slot, const void *end);
+  /* In place of filling them: the next `size` bytes, at `to`, are those that the tile before has at
+   * `from`. At most once for each input. NULL on the CPU. */
+  void (*carry_over)(TallyExecutor *executor, int slot, const void *to, const void *from,
+                     size_t size);
   /* Starts the tile, which stays in place until it has been waited for. */
   gboolean (*submit)(TallyExecutor *executor, int slot, const TallyTile *tile, GError **error);
   gboolean (*wait)(TallyExecutor *executor, int slot, GError **error);

@@ -49,6 +49,25 @@ static gboolean read_in_strips(const Stint *stint, int slot, int input, GError *
   return TRUE;
 }
 
+/* A GPU still has the rows that a tile shares with the one above it. Returns how many those are. */
+static int carry_rows_over(const Stint *stint, int slot, int input) {
+  TallyExecutor *executor = stint->executor;
+  const TallyStage *stage = stint->run->stage;
+  if (!executor->carry_over || stint->started == 1 || stage->collect)
+    return 0;
+  const TallyTile *tile = &stint->tiles[slot],
+                  *before = &stint->tiles[(stint->started - 2) % executor->slots];
+  const TallyRect own = tile->pixels, shared = tally_rect_intersect(own, before->pixels);
+  if (own.x != before->pixels.x || own.width != before->pixels.width || shared.y != own.y ||
+      shared.height == 0)
+    return 0;
+  const size_t row_size = tally_pixel_size(&stage->inputs[input]->info) * own.width;
+  executor->carry_over(executor, slot, tile->inputs[input],
+                       (const char *)before->inputs[input] + row_size * (own.y - before->pixels.y),
+                       row_size * shared.height);
+  return shared.height;
+}
+
 static gboolean read_input(Stint *stint, int slot, int input, GError **error) {
   TallyTile *tile = &stint->tiles[slot];
   TallySource *source = stint->run->stage->inputs[input];
@@ -59,9 +78,14 @@ static gboolean read_input(Stint *stint, int slot, int input, GError **error) {
     tile->inputs[input] = in_place;
     return TRUE;
   }
-  return source->pixels && stint->executor->send && stint->started == 1
-             ? read_in_strips(stint, slot, input, error)
-             : source->read(source, tile->pixels, (void *)tile->inputs[input], error);
+  if (source->pixels && stint->executor->send && stint->started == 1)
+    return read_in_strips(stint, slot, input, error);
+  const int carried = carry_rows_over(stint, slot, input);
+  const TallyRect pixels = tile->pixels,
+                  rest = {pixels.x, pixels.y + carried, pixels.width, pixels.height - carried};
+  char *place =
+      (char *)tile->inputs[input] + tally_pixel_size(&source->info) * pixels.width * carried;
+  return rest.height == 0 || source->read(source, rest, place, error);
 }
 
 static gboolean start_tile(Stint *stint, TallyTile next, GError **error) {
