@@ -1,12 +1,11 @@
 /* A round stamp is kept as its upper left quarter, which is quicker to trace and to send to a GPU.
- * Whichever device stamps with it unfolds it. Shared by the CPU and the GPU. */
+ * A GPU stamps it as it is, and the host unfolds it. */
 #pragma once
 
 #include "common/stamps/stamps.h"
 
 typedef struct {
-  int reach, rows; /* as its TallyStamp's */
-  int quarter;     /* the first of its taps among the quarters' */
+  int reach, rows, quarter; /* as its TallyStamp's */
 } TallyFoldedStamp;
 
 typedef struct {

@@ -25,6 +25,7 @@ typedef struct {
   int rows;    /* where in `row_starts` they begin; one more entry ends the last */
   float scale; /* from light to the integer that its weights multiply */
   int slice;
+  int quarter; /* if it is folded, the first of its taps among the quarters' */
 } TallyStamp;
 
 typedef struct {

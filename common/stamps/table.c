@@ -30,24 +30,24 @@ void tally_stamp_table_clear(TallyStampTable *table) {
 }
 
 /* Its rows are the last in the table. */
-static void list_stamp(TallyStampTable *table, int reach, float scale) {
-  const TallyStamp stamp = {reach, (int)table->row_starts.count - (2 * reach + 2), scale, 0};
+static void list_stamp(TallyStampTable *table, int reach, float scale, int quarter) {
+  const TallyStamp stamp = {reach, (int)table->row_starts.count - (2 * reach + 2), scale, 0,
+                            quarter};
   tally_list_add(&table->stamps, &stamp, 1);
   table->stamping.reach = MAX(table->stamping.reach, reach);
 }
 
 void tally_add_outline(TallyStampTable *table, const TallyOutline *outline) {
-  const int reach = outline->reach;
+  const int reach = outline->reach, quarter = (int)table->quarters.count;
   const size_t first_row = table->row_starts.count;
   tally_list_add(&table->row_starts, outline->row_starts, 2 * reach + 2);
   for (size_t row = first_row; row < table->row_starts.count; row++)
     ((int32_t *)table->row_starts.items)[row] += (int32_t)table->tap_count;
   table->tap_count += outline->row_starts[2 * reach + 1];
   if (outline->folded)
-    tally_list_add(&table->folded_stamps,
-                   &(TallyFoldedStamp){reach, (int)first_row, (int)table->quarters.count}, 1);
+    tally_list_add(&table->folded_stamps, &(TallyFoldedStamp){reach, (int)first_row, quarter}, 1);
   tally_list_add(outline->folded ? &table->quarters : &table->taps, outline->taps, outline->count);
-  list_stamp(table, reach, (float)(1 / (double)outline->total));
+  list_stamp(table, reach, (float)(1 / (double)outline->total), quarter);
 }
 
 void tally_repeat_stamp(TallyStampTable *table, int index) {
@@ -95,7 +95,7 @@ void tally_add_stamp(TallyStampTable *table, TallyKernel *kernel, int steps, dou
   const float scale = (float)(isnan(total) || sum == 0 ? 1 / factor : total / (double)sum);
   for (size_t i = 0; i < size; i++)
     kernel->weights[i] = (float)tally_nearest_integer(kernel->weights[i] * factor) * scale;
-  list_stamp(table, reach, scale);
+  list_stamp(table, reach, scale, 0);
 }
 
 gboolean tally_check_stamps(const TallyStampTable *table, GError **error) {

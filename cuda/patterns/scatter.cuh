@@ -69,22 +69,41 @@ template <int CHANNELS> struct BlockSums {
     return words + ((y - rect.y) * rect.width + x - rect.x) * STRIDE;
   }
 
-  // The cell dx,dy away from one that at() gave must be inside. As add_by_halves(), but the low
-  // words' answers are awaited together.
+  // The cell dx,dy away from one that at() gave must be inside.
   __device__ void add(uint32_t *centre, int dx, int dy, int32_t weight,
                       const uint64_t *values) const {
-    uint32_t *cell = centre + (dy * rect.width + dx) * STRIDE;
     Halves products[CHANNELS];
-    uint32_t before[CHANNELS];
+    TALLY_UNROLL
+    for (int i = 0; i < CHANNELS; i++)
+      products[i] = product_of(values[i], weight);
+    add_halves(centre + (dy * rect.width + dx) * STRIDE, products);
+  }
+
+  // Likewise, and takes as much away at `end_dx`.
+  __device__ void add_span(uint32_t *centre, int dx, int end_dx, int dy, int32_t weight,
+                           const uint64_t *values) const {
+    Halves products[CHANNELS], opposites[CHANNELS];
     TALLY_UNROLL
     for (int i = 0; i < CHANNELS; i++) {
       products[i] = product_of(values[i], weight);
-      before[i] = atomicAdd(cell + i, products[i].low);
+      const uint64_t opposite = -(uint64_t{products[i].high} << 32 | products[i].low);
+      opposites[i] = {static_cast<uint32_t>(opposite), static_cast<uint32_t>(opposite >> 32)};
     }
+    uint32_t *row = centre + dy * rect.width * STRIDE;
+    add_halves(row + dx * STRIDE, products);
+    add_halves(row + end_dx * STRIDE, opposites);
+  }
+
+  // As add_by_halves(), but the low words' answers are awaited together.
+  __device__ static void add_halves(uint32_t *cell, const Halves (&values)[CHANNELS]) {
+    uint32_t before[CHANNELS];
+    TALLY_UNROLL
+    for (int i = 0; i < CHANNELS; i++)
+      before[i] = atomicAdd(cell + i, values[i].low);
     TALLY_UNROLL
     for (int i = 0; i < CHANNELS; i++) {
-      const auto carry = static_cast<uint32_t>((uint64_t{products[i].low} + before[i]) >> 32);
-      atomicAdd(cell + CHANNELS + i, products[i].high + carry);
+      const auto carry = static_cast<uint32_t>((uint64_t{values[i].low} + before[i]) >> 32);
+      atomicAdd(cell + CHANNELS + i, values[i].high + carry);
     }
   }
 

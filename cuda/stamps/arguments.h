@@ -2,11 +2,10 @@
 #pragma once
 
 #include "common/stamps/column-runs.h"
-#include "common/stamps/folding.h"
+#include "common/stamps/stamps.h"
 
 enum {
   TALLY_ROW_THREADS = 256, /* that run along a row together */
-  TALLY_UNFOLDING_THREADS = 64,
   TALLY_CLEARING_THREADS = 256,
   TALLY_CONVOLVING_THREADS = 128,
   TALLY_COLUMN_CELLS = 8, /* that one of them sums */
@@ -66,6 +65,7 @@ typedef struct {
 
 typedef struct {
   TallyStamping plan;
+  bool folded; /* its taps are only the stamps' quarters */
   TallyRect cells;
   TallyRect around; /* the sources that can reach the cells */
   TallyEmitter *emitters;

@@ -31,10 +31,3 @@ STAMP_KERNEL(stamp_clipped_1, 1, true)
 STAMP_KERNEL(stamp_clipped_2, 2, true)
 STAMP_KERNEL(stamp_clipped_3, 3, true)
 STAMP_KERNEL(stamp_clipped_4, 4, true)
-
-// A block for each stamp, and a thread for each row.
-TALLY_KERNEL(TALLY_UNFOLDING_THREADS) unfold_stamps(TALLY_ARGUMENTS(TallyUnfolding) work) {
-  const TallyFoldedStamp stamp = work.stamps[blockIdx.x];
-  for (int dy = thread_in_block() - stamp.reach; dy <= stamp.reach; dy += TALLY_UNFOLDING_THREADS)
-    tally_unfold_row(&work, stamp, dy);
-}

@@ -21,17 +21,6 @@ static const void *upload_list(TallyQueue *queue, const TallyList *list) {
   return tally_queue_table(queue, list->items, list->count * list->item_size);
 }
 
-static const TallyTap *unfold_taps(TallyQueue *queue, const TallyStampTable *table) {
-  const TallyUnfolding work = {upload_list(queue, &table->folded_stamps),
-                               upload_list(queue, &table->quarters),
-                               upload_list(queue, &table->row_starts),
-                               tally_queue_scratch(queue, sizeof(TallyTap) * table->tap_count)};
-  tally_queue_launch(queue, tally_stamps_module, "unfold_stamps",
-                     (TallyGrid){(int)table->folded_stamps.count, 1, 1, TALLY_UNFOLDING_THREADS, 0},
-                     &work);
-  return work.taps;
-}
-
 static void reserve_pages(TallyQueue *queue, TallyStampArguments *args) {
   const TallyStamping *plan = &args->plan;
   TallyPages *pages = &args->pages;
@@ -86,13 +75,12 @@ static void share_out_patches(TallyQueue *queue, const TallyStampTable *table,
 
 TallyStampArguments tally_begin_stamping(TallyQueue *queue, const TallyStampTable *table,
                                          TallyRect cells) {
-  TallyStampArguments args = {table->stamping, cells,
+  TallyStampArguments args = {table->stamping, table->folded_stamps.count > 0, cells,
                               .around = tally_rect_grown(cells, table->stamping.reach)};
   TallyStamping *plan = &args.plan;
   plan->stamps = upload_list(queue, &table->stamps);
   plan->row_starts = upload_list(queue, &table->row_starts);
-  plan->taps =
-      table->folded_stamps.count > 0 ? unfold_taps(queue, table) : upload_list(queue, &table->taps);
+  plan->taps = upload_list(queue, args.folded ? &table->quarters : &table->taps);
   plan->running_weights =
       tally_queue_table(queue, table->running_weights, sizeof(int32_t) * table->taps.count);
 

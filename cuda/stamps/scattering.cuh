@@ -31,6 +31,7 @@ TALLY_INLINE int first_tap_from(const TallyStamping &plan, int first, int last, 
 template <int CHANNELS> struct Source {
   int x, y;
   int reach, middle_row; // the latter in `row_starts`
+  int quarter;
   uint64_t values[CHANNELS];
 };
 
@@ -51,6 +52,7 @@ TALLY_INLINE Source<CHANNELS> load_source(const TallyStampArguments &args, const
                              task.sources.y + index / TALLY_PATCH_WIDTH,
                              stamp.reach,
                              stamp.rows + stamp.reach,
+                             stamp.quarter,
                              {}};
   TALLY_UNROLL
   for (int i = 0; i < CHANNELS; i++)
@@ -58,17 +60,40 @@ TALLY_INLINE Source<CHANNELS> load_source(const TallyStampArguments &args, const
   return source;
 }
 
-// Calls add(dx, dy, weight) for taps first, first + stride… of those that fall in `rows`. With
-// CLIPS, those left of the cells come as one, and those right of them not at all.
-template <bool CLIPS, int CHANNELS, typename Add>
+// Calls add_span(dx, end_dx, dy, weight) for a folded stamp's rows from `top` to `end`. Each tap of
+// its quarter stands for its mirror image too, which halves the loads and the products.
+template <int CHANNELS, typename AddSpan>
+TALLY_INLINE void for_spans(const TallyStamping &plan, const Source<CHANNELS> &source, int top,
+                            int end, int first, int stride, AddSpan add_span) {
+  const int32_t *starts = plan.row_starts + source.middle_row;
+  const int base = __ldg(starts - source.reach);
+  const auto start_of = [&](int dy) { return source.quarter + ((__ldg(starts + dy) - base) >> 1); };
+  for (int side = top > 0 ? -1 : 1; side >= (end > 1 ? -1 : 1); side -= 2) {
+    const int from = start_of(side > 0 ? top : 1 - end),
+              to = start_of(side > 0 ? tally_min(end, 1) : 1 - tally_max(top, 1));
+    TALLY_UNROLL_SOME
+    for (int i = from + first; i < to; i += stride) {
+      const TallyTap tap = load_tap(plan, i);
+      add_span(tap.dx, 1 - tap.dx, tap.dy * side, tap.weight);
+    }
+  }
+}
+
+// Calls add(dx, dy, weight), or add_span(), for taps first, first + stride… of those that fall in
+// `rows`. With CLIPS, those left of the cells come as one, and those right of them not at all.
+template <bool CLIPS, int CHANNELS, typename Add, typename AddSpan>
 TALLY_INLINE void for_taps(const TallyStampArguments &args, const Task &task,
                            const Source<CHANNELS> &source, TallyRect rows, int first, int stride,
-                           Add add) {
+                           Add add, AddSpan add_span) {
   const TallyStamping &plan = args.plan;
   const int top = tally_max(rows.y - source.y, -source.reach),
             end = tally_min(rows.y + rows.height - source.y, source.reach + 1);
   if (top >= end)
     return;
+  if (!CLIPS && args.folded) {
+    for_spans(plan, source, top, end, first, stride, add_span);
+    return;
+  }
   const int32_t *starts = plan.row_starts + source.middle_row;
   const auto add_run = [&](int from, int to) {
     TALLY_UNROLL_SOME
@@ -98,10 +123,14 @@ TALLY_INLINE void stamp_directly(const TallyStampArguments &args, const Task &ta
   share_sparse_stamps(has_source, [&](int lane, int first, int stride) {
     const auto source =
         load_source<CHANNELS>(args, task, thread_in_block() - lane_in_warp() + lane);
-    for_taps<CLIPS>(args, task, source, task.reached, first, stride,
-                    [&](int dx, int dy, int32_t weight) {
-                      add_to_page(args, task.slice, task.plane, source.x + dx, source.y + dy,
-                                  weight, source.values);
+    const auto add = [&](int dx, int dy, int32_t weight) {
+      add_to_page(args, task.slice, task.plane, source.x + dx, source.y + dy, weight,
+                  source.values);
+    };
+    for_taps<CLIPS>(args, task, source, task.reached, first, stride, add,
+                    [&](int dx, int end_dx, int dy, int32_t weight) {
+                      add(dx, dy, weight);
+                      add(end_dx, dy, -weight);
                     });
   });
 }
@@ -109,7 +138,7 @@ TALLY_INLINE void stamp_directly(const TallyStampArguments &args, const Task &ta
 template <int CHANNELS, bool CLIPS>
 TALLY_INLINE void stamp_in_bands(const TallyStampArguments &args, const Task &task, bool has_source,
                                  int most_rows) {
-  Source<CHANNELS> source = {0, 0, -1, 0, {}}; // which has no rows
+  Source<CHANNELS> source = {0, 0, -1, 0, 0, {}}; // which has no rows
   if (has_source)
     source = load_source<CHANNELS>(args, task, thread_in_block());
   const TallyRect reached = task.reached;
@@ -119,9 +148,12 @@ TALLY_INLINE void stamp_in_bands(const TallyStampArguments &args, const Task &ta
     const BlockSums<CHANNELS> sums = {{reached.x, top, reached.width, tally_min(rows, end - top)},
                                       shared_memory<uint32_t>() + TALLY_TASK_WORDS};
     uint32_t *centre = sums.at(source.x, source.y);
-    for_taps<CLIPS>(args, task, source, sums.rect, 0, 1, [&](int dx, int dy, int32_t weight) {
-      sums.add(centre, dx, dy, weight, source.values);
-    });
+    for_taps<CLIPS>(
+        args, task, source, sums.rect, 0, 1,
+        [&](int dx, int dy, int32_t weight) { sums.add(centre, dx, dy, weight, source.values); },
+        [&](int dx, int end_dx, int dy, int32_t weight) {
+          sums.add_span(centre, dx, end_dx, dy, weight, source.values);
+        });
     sums.flush([&](int x, int y, const uint64_t(&totals)[CHANNELS]) {
       add_to_page(args, task.slice, task.plane, x, y, 1, totals);
     });
