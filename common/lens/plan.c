@@ -8,6 +8,7 @@
 #include "common/light/maps.h"
 #include "common/light/pictures.h"
 #include "common/light/small-lights.h"
+#include "common/stamps/column-runs.h"
 #include "common/stamps/recent.h"
 
 enum {

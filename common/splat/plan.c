@@ -7,6 +7,7 @@
 #include "common/light/small-lights.h"
 #include "common/splat/kernels.h"
 #include "common/splat/params.h"
+#include "common/stamps/column-runs.h"
 
 enum {
   ANGLES = 72,

@@ -1,6 +1,6 @@
 libtally_a_SOURCES += \
   common/stamps/apertures.c common/stamps/apertures.h common/stamps/circle-simd.h \
-  common/stamps/folding.h common/stamps/kernel.c common/stamps/kernel.h common/stamps/loops.h \
+  common/stamps/column-run.h common/stamps/kernel.c common/stamps/kernel.h common/stamps/loops.h \
   common/stamps/outline.h common/stamps/params.c common/stamps/params.h common/stamps/quads.h \
   common/stamps/scatter-cpu.c common/stamps/scatter-cpu.h common/stamps/scatter-reference.c \
   common/stamps/scatter-reference.h common/stamps/scatter-simd.h common/stamps/sources-simd.h \

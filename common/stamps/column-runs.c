@@ -1,4 +1,4 @@
-#include "common/stamps/table.h"
+#include "common/stamps/column-runs.h"
 
 /* One thread takes them all in turn, which must not make a launch long. */
 enum { MOST_TAPS = 1 << 16 };

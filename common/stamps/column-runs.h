@@ -1,13 +1,8 @@
-/* A stamp's taps, grouped where they lie one above another. A GPU that convolves loads the sums
- * under such a run once for several rows. Shared by the CPU and the GPU. */
+/* Groups a stamp's taps for a GPU to convolve with. */
 #pragma once
 
-#include "common/base/portable.h"
+#include "common/stamps/table.h"
 
-enum { TALLY_LONGEST_COLUMN_RUN = 6 };
-
-typedef struct __attribute__((aligned(8))) {
-  int16_t dx, dy; /* of its lowest tap */
-  int32_t count;
-  int32_t weights[TALLY_LONGEST_COLUMN_RUN]; /* from that one up */
-} TallyColumnRun;
+/* For a finished table, if most pixels are sources, and all of the first stamp's shape. It lists no
+ * runs if that stamp is too large. */
+gboolean tally_ready_taps_for_convolving(TallyStampTable *table, GError **error);

@@ -11,7 +11,6 @@ static gboolean copy_stamps(TallyStampTable *to, const TallyStampTable *from, GE
   copy_list(&to->stamps, &from->stamps);
   copy_list(&to->row_starts, &from->row_starts);
   copy_list(&to->taps, &from->taps);
-  copy_list(&to->folded_stamps, &from->folded_stamps);
   copy_list(&to->quarters, &from->quarters);
   to->tap_count = from->tap_count;
   to->stamping.reach = from->stamping.reach;

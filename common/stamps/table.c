@@ -13,7 +13,6 @@ void tally_stamp_table_init(TallyStampTable *table, const TallyCoding *coding, g
                         .stamps = TALLY_LIST_OF(TallyStamp),
                         .row_starts = TALLY_LIST_OF(int32_t),
                         .taps = TALLY_LIST_OF(TallyTap),
-                        .folded_stamps = TALLY_LIST_OF(TallyFoldedStamp),
                         .quarters = TALLY_LIST_OF(TallyTap),
                         .column_runs = TALLY_LIST_OF(TallyColumnRun)};
 }
@@ -22,7 +21,6 @@ void tally_stamp_table_clear(TallyStampTable *table) {
   tally_list_clear(&table->stamps);
   tally_list_clear(&table->row_starts);
   tally_list_clear(&table->taps);
-  tally_list_clear(&table->folded_stamps);
   tally_list_clear(&table->quarters);
   tally_list_clear(&table->column_runs);
   g_free(table->running_weights);
@@ -44,8 +42,6 @@ void tally_add_outline(TallyStampTable *table, const TallyOutline *outline) {
   for (size_t row = first_row; row < table->row_starts.count; row++)
     ((int32_t *)table->row_starts.items)[row] += (int32_t)table->tap_count;
   table->tap_count += outline->row_starts[2 * reach + 1];
-  if (outline->folded)
-    tally_list_add(&table->folded_stamps, &(TallyFoldedStamp){reach, (int)first_row, quarter}, 1);
   tally_list_add(outline->folded ? &table->quarters : &table->taps, outline->taps, outline->count);
   list_stamp(table, reach, (float)(1 / (double)outline->total), quarter);
 }
@@ -100,7 +96,7 @@ void tally_add_stamp(TallyStampTable *table, TallyKernel *kernel, int steps, dou
 
 gboolean tally_check_stamps(const TallyStampTable *table, GError **error) {
   const gboolean failed = table->stamps.failed || table->row_starts.failed || table->taps.failed ||
-                          table->folded_stamps.failed || table->quarters.failed;
+                          table->quarters.failed;
   return !failed || tally_out_of_memory(error);
 }
 
@@ -148,18 +144,33 @@ gboolean tally_allow_clipping(TallyStampTable *table, GError **error) {
   return TRUE;
 }
 
+static void unfold_stamp(const TallyStampTable *table, const TallyStamp *stamp, TallyTap *taps) {
+  const int32_t *starts = (const int32_t *)table->row_starts.items + stamp->rows + stamp->reach;
+  const TallyTap *quarter = (const TallyTap *)table->quarters.items + stamp->quarter;
+  for (int dy = -stamp->reach; dy <= stamp->reach; dy++) {
+    const TallyTap *half = quarter + (starts[-abs(dy)] - starts[-stamp->reach]) / 2;
+    for (int left = starts[dy], right = starts[dy + 1] - 1; left < right; left++, right--, half++) {
+      taps[left] = (TallyTap){half->dx, (int16_t)dy, half->weight};
+      taps[right] = (TallyTap){(int16_t)(1 - half->dx), (int16_t)dy, -half->weight};
+    }
+  }
+}
+
 gboolean tally_unfold_stamps(TallyStampTable *table, GError **error) {
   if (table->taps.count == table->tap_count)
     return TRUE;
-  const TallyUnfolding work = {table->folded_stamps.items, table->quarters.items,
-                               table->row_starts.items,
-                               tally_allocate(table->tap_count, sizeof(TallyTap), error)};
-  if (!work.taps)
+  TallyTap *taps = tally_allocate(table->tap_count, sizeof *taps, error);
+  if (!taps)
     return FALSE;
-  for (size_t i = 0; i < table->folded_stamps.count; i++)
-    for (int dy = -work.stamps[i].reach; dy <= work.stamps[i].reach; dy++)
-      tally_unfold_row(&work, work.stamps[i], dy);
-  table->stamping.taps = table->taps.items = work.taps;
+  /* A stamp whose rows come no later than another's repeats an earlier one. */
+  int last_rows = -1;
+  for (size_t i = 0; i < table->stamps.count; i++) {
+    const TallyStamp *stamp = (const TallyStamp *)table->stamps.items + i;
+    if (stamp->rows > last_rows)
+      unfold_stamp(table, stamp, taps);
+    last_rows = MAX(last_rows, stamp->rows);
+  }
+  table->stamping.taps = table->taps.items = taps;
   table->taps.count = table->taps.capacity = table->tap_count;
   return TRUE;
 }

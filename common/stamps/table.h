@@ -2,8 +2,7 @@
 #pragma once
 
 #include "common/base/memory.h"
-#include "common/stamps/column-runs.h"
-#include "common/stamps/folding.h"
+#include "common/stamps/column-run.h"
 #include "common/stamps/kernel.h"
 #include "common/stamps/outline.h"
 
@@ -31,8 +30,10 @@ typedef struct {
 typedef struct {
   TallyStamping stamping;
   TallyList stamps, row_starts, taps;
-  TallyList folded_stamps, quarters; /* if there are any, `taps` is empty until they are unfolded */
-  size_t tap_count;                  /* unfolded */
+  /* A round stamp is kept folded, as its upper left quarter, which is quicker to trace and which a
+   * GPU stamps as it is. If there are any, `taps` is empty until they are unfolded. */
+  TallyList quarters;
+  size_t tap_count; /* unfolded */
   int32_t *running_weights;
   TallyPlacedTap *placed_taps;
   TallyList column_runs;                     /* if there are any, a GPU convolves */
@@ -71,10 +72,6 @@ gboolean tally_finish_stamps(TallyStampTable *table, double most, GError **error
 /* The sum of coverage on a cell that has sources of the first stamp all around it. Its taps must be
  * unfolded. */
 int64_t tally_even_coverage(const TallyStamping *plan);
-
-/* Then, if most pixels are sources, and all of the first stamp's shape: lets a GPU convolve, unless
- * that stamp is too large. */
-gboolean tally_ready_taps_for_convolving(TallyStampTable *table, GError **error);
 
 /* Then, where rows are long, lets a block skip the taps beside it. Not for outlines. */
 gboolean tally_allow_clipping(TallyStampTable *table, GError **error);

@@ -1,7 +1,7 @@
 /* What the kernels that stamp take. All pointers are to device memory. */
 #pragma once
 
-#include "common/stamps/column-runs.h"
+#include "common/stamps/column-run.h"
 #include "common/stamps/stamps.h"
 
 enum {

@@ -75,7 +75,7 @@ static void share_out_patches(TallyQueue *queue, const TallyStampTable *table,
 
 TallyStampArguments tally_begin_stamping(TallyQueue *queue, const TallyStampTable *table,
                                          TallyRect cells) {
-  TallyStampArguments args = {table->stamping, table->folded_stamps.count > 0, cells,
+  TallyStampArguments args = {table->stamping, table->quarters.count > 0, cells,
                               .around = tally_rect_grown(cells, table->stamping.reach)};
   TallyStamping *plan = &args.plan;
   plan->stamps = upload_list(queue, &table->stamps);
