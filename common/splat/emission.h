@@ -8,7 +8,8 @@
 
 enum { TALLY_MOST_SIZES = 33 };
 
-enum { TALLY_GATHER_REACH = 7, TALLY_GATHER_SIDE = 2 * TALLY_GATHER_REACH + 1 };
+/* Beyond it, the halo in a GPU's shared memory costs more than two further passes. */
+enum { TALLY_GATHER_REACH = 4, TALLY_GATHER_SIDE = 2 * TALLY_GATHER_REACH + 1 };
 
 typedef struct {
   TallyCoding coding;

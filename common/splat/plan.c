@@ -76,6 +76,17 @@ static double brightest_light(const TallySplat *splat) {
   return tally_type_is_float(splat->coding.type) ? TALLY_BRIGHTEST : fmaxf(1, splat->gain);
 }
 
+static void raise_envelope(const TallyKernel *envelope, const TallyKernel *kernel) {
+  const int reach = kernel->reach;
+  for (int dy = -reach; dy <= reach; dy++) {
+    float *most = tally_kernel_at(envelope, 0, dy);
+    const float *weights = tally_kernel_at(kernel, 0, dy);
+    for (int dx = -reach; dx <= reach; dx++)
+      if (weights[dx] != 0)
+        most[dx] = fmaxf(most[dx], fabsf(weights[dx]));
+  }
+}
+
 static double scale_of(const TallySplat *splat, int size) {
   return splat->sizes > 1 ? size / (splat->sizes - 1.0) : 1;
 }
@@ -88,11 +99,14 @@ static gboolean add_stamps(TallySplatPlan *plan, const Kernels *kernels, int rea
   g_auto(TallyKernel) envelope = {0}; /* the most that any stamp puts on each pixel */
   if (!tally_kernel_init(&envelope, reach, error))
     return FALSE;
+  double sums[4] = {0};
+  for (int plane = 0; plane < splat->planes; plane++)
+    sums[plane] = tally_kernel_sum(&kernels->planes[plane]);
   for (int i = 0; i < splat->sizes * splat->angles * splat->planes; i++) {
     const int angle = i / splat->planes % splat->angles, size = i / splat->planes / splat->angles;
     const TallyKernel *base = &kernels->planes[i % splat->planes];
     g_auto(TallyKernel) kernel = {0};
-    const double sum = tally_kernel_sum(base), scale = scale_of(splat, size);
+    const double sum = sums[i % splat->planes], scale = scale_of(splat, size);
     if (round ? !tally_draw_scaled_shape(&kernel, round, scale, sum, error)
               : !tally_transform_kernel(&kernel, base, scale, 360.0 * angle / splat->angles, reach,
                                         error))
@@ -101,10 +115,7 @@ static gboolean add_stamps(TallySplatPlan *plan, const Kernels *kernels, int rea
     tally_add_stamp(&plan->table, &kernel,
                     1 << g_bit_storage(MAX(255, WEIGHT_TOTAL / tally_kernel_size(&kernel))),
                     fabs(sum - 1) < 1e-5 ? 1 : NAN);
-    for (int dy = -kernel.reach; dy <= kernel.reach; dy++)
-      for (int dx = -kernel.reach; dx <= kernel.reach; dx++)
-        *tally_kernel_at(&envelope, dx, dy) =
-            fmaxf(*tally_kernel_at(&envelope, dx, dy), fabsf(*tally_kernel_at(&kernel, dx, dy)));
+    raise_envelope(&envelope, &kernel);
   }
   /* With a bit to spare, for rounding and for the CPU's conversions. */
   return tally_finish_stamps(&plan->table, 2 * brightest_light(splat) * tally_kernel_sum(&envelope),

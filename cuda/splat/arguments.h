@@ -7,7 +7,7 @@
 enum {
   TALLY_GATHER_THREADS = 256,
   TALLY_GATHER_WIDTH = 32,
-  TALLY_GATHER_ROWS = 2, /* for each thread */
+  TALLY_GATHER_ROWS = 4, /* for each thread */
   TALLY_GATHER_HEIGHT = TALLY_GATHER_ROWS * TALLY_GATHER_THREADS / TALLY_GATHER_WIDTH,
   TALLY_SMALL_GATHER_WIDTH = 30, /* a warp, less a lane of halo on each side */
   TALLY_SMALL_GATHER_ROWS = 8,   /* for each warp */
@@ -31,10 +31,17 @@ typedef struct {
 typedef struct {
   TallySplat plan;
   TallySplatFrame frame;
-  TallyStamping stamping; /* its tables are not on the device */
+  TallyStamping stamping; /* of its tables, only the taps are on the device */
   float scales[4];        /* of each channel's stamp */
-  const int32_t *weights;
+  int first_taps[4], end_taps[4];
 } TallyGatherArguments;
+
+/* The sources of a block's cells from x,y on. A row's last difference lies one beyond the reach. */
+TALLY_INLINE TallyRect tally_gather_patch(int x, int y, int reach) {
+  const TallyRect patch = {x - reach - 1, y - reach, TALLY_GATHER_WIDTH + 2 * reach + 1,
+                           TALLY_GATHER_HEIGHT + 2 * reach};
+  return patch;
+}
 
 typedef struct {
   TallySplatFrame frame;

@@ -1,52 +1,69 @@
-// A small fixed kernel on dense light is a convolution. A block turns its patch into the same
-// integers that stamping would add, in shared memory, and each thread sums its own pixels.
+// A small fixed kernel on dense light is a convolution, which one kernel does in shared memory. A
+// block turns its patch into the same integers that stamping would add, and sums them along its
+// rows. A cell is then those running sums under the stamp's taps.
 #pragma once
 
 #include "cuda/kernel.cuh"
 #include "cuda/splat/arguments.h"
 
-TALLY_KERNEL(TALLY_GATHER_THREADS) gather(TALLY_ARGUMENTS(TallyGatherArguments) args) {
-  const TallySplat &plan = args.plan;
+// A plane for each channel. Their width is odd, so threads that run along rows use different banks.
+TALLY_INLINE void sum_patch_rows(const TallyGatherArguments &args, TallyRect patch,
+                                 uint64_t *running) {
   const TallyStamping &stamping = args.stamping;
-  const TallySplatFrame &frame = args.frame;
-  const int reach = stamping.reach, across = tally_divide_up(frame.cells.width, TALLY_GATHER_WIDTH);
-  const int left = frame.cells.x + static_cast<int>(blockIdx.x) % across * TALLY_GATHER_WIDTH;
-  const int top = frame.cells.y + static_cast<int>(blockIdx.x) / across * TALLY_GATHER_HEIGHT;
-  const int pitch = TALLY_GATHER_WIDTH + 2 * reach,
-            area = pitch * (TALLY_GATHER_HEIGHT + 2 * reach);
-  auto *values = shared_memory<int64_t>();
-  TALLY_UNROLL_SOME
+  const int area = patch.width * patch.height;
   for (int at = thread_in_block(); at < area; at += TALLY_GATHER_THREADS) {
-    const TallyLight light =
-        tally_splat_light(&plan, &frame, left - reach + at % pitch, top - reach + at / pitch);
+    const TallyLight light = tally_splat_light(&args.plan, &args.frame, patch.x + at % patch.width,
+                                               patch.y + at / patch.width);
     TALLY_UNROLL
     for (int i = 0; i < 4; i++)
       if (i < stamping.channels)
-        values[i * area + at] = tally_emitted(&stamping, light, i, args.scales[i]);
+        running[i * area + at] = tally_emitted(&stamping, light, i, args.scales[i]);
   }
   __syncthreads();
+  if (thread_in_block() < stamping.channels * patch.height) {
+    uint64_t *row = running + thread_in_block() * patch.width, sum = 0;
+    TALLY_UNROLL_SOME
+    for (int x = 0; x < patch.width; x++)
+      row[x] = sum += row[x];
+  }
+  __syncthreads();
+}
 
-  const int x = thread_in_block() % TALLY_GATHER_WIDTH,
-            y = thread_in_block() / TALLY_GATHER_WIDTH * TALLY_GATHER_ROWS;
-  int64_t sums[TALLY_GATHER_ROWS][TALLY_MAX_CHANNELS] = {};
+TALLY_KERNEL(TALLY_GATHER_THREADS) gather(TALLY_ARGUMENTS(TallyGatherArguments) args) {
+  constexpr int ROWS = TALLY_GATHER_ROWS;
+  const TallyStamping &stamping = args.stamping;
+  const TallyRect own = tally_block_of(args.frame.cells, TALLY_GATHER_WIDTH, TALLY_GATHER_HEIGHT,
+                                       static_cast<int>(blockIdx.x)),
+                  patch = tally_gather_patch(own.x, own.y, stamping.reach);
+  auto *running = shared_memory<uint64_t>();
+  sum_patch_rows(args, patch, running);
+
+  const int x = own.x + thread_in_block() % TALLY_GATHER_WIDTH,
+            y = own.y + thread_in_block() / TALLY_GATHER_WIDTH * ROWS;
+  int64_t sums[ROWS][TALLY_MAX_CHANNELS] = {};
   TALLY_UNROLL
-  for (int i = 0; i < 4; i++)
-    for (int dy = -reach; i < stamping.channels && dy <= reach; dy++)
-      for (int dx = -reach; dx <= reach; dx++) {
-        const int32_t weight = __ldg(
-            args.weights + ((i * TALLY_GATHER_SIDE + dy + TALLY_GATHER_REACH) * TALLY_GATHER_SIDE +
-                            dx + TALLY_GATHER_REACH));
-        TALLY_UNROLL
-        for (int row = 0; row < TALLY_GATHER_ROWS; row++)
-          sums[row][i] +=
-              weight * values[i * area + (y + row + reach - dy) * pitch + x + reach - dx];
-      }
+  for (int i = 0; i < 4; i++) {
+    const uint64_t *centre =
+        running + ((i * patch.height + y - patch.y) * patch.width + x - patch.x);
+    uint64_t totals[ROWS] = {};
+    TALLY_UNROLL_SOME
+    for (int index = args.first_taps[i]; index < args.end_taps[i]; index++) {
+      const TallyTap tap = stamping.taps[index];
+      const uint64_t *under = centre - (tap.dy * patch.width + tap.dx);
+      TALLY_UNROLL
+      for (int row = 0; row < ROWS; row++)
+        totals[row] += under[row * patch.width] * static_cast<uint64_t>(tap.weight);
+    }
+    TALLY_UNROLL
+    for (int row = 0; row < ROWS; row++)
+      sums[row][i] = static_cast<int64_t>(totals[row]);
+  }
   TALLY_UNROLL
-  for (int row = 0; row < TALLY_GATHER_ROWS; row++) {
+  for (int row = 0; row < ROWS; row++) {
     TallyExposure exposure = {};
     tally_splat_expose(&stamping, sums[row], &exposure);
-    if (tally_rect_contains(frame.cells, left + x, top + y + row))
-      tally_splat_develop(&plan, &frame, left + x, top + y + row, exposure.light);
+    if (tally_rect_contains(own, x, y + row))
+      tally_splat_develop(&args.plan, &args.frame, x, y + row, exposure.light);
   }
 }
 

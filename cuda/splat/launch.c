@@ -8,7 +8,9 @@
 
 TALLY_EMBED(tally_splat_module, "cuda/splat/kernels.fatbin");
 
-/* A 64-bit product and sum on one multiprocessor, estimated from its three instructions. */
+G_STATIC_ASSERT(4 * (TALLY_GATHER_HEIGHT + 2 * TALLY_GATHER_REACH) <= TALLY_GATHER_THREADS);
+
+/* A 64-bit product and sum on one multiprocessor. */
 #define NANOSECONDS_PER_PRODUCT 0.03
 
 static void launch_plain_3x3(TallyQueue *queue, const TallySplatPlan *plan, const TallyTile *tile) {
@@ -26,14 +28,12 @@ static void launch_plain_3x3(TallyQueue *queue, const TallySplatPlan *plan, cons
 }
 
 static size_t gathered_bytes(const TallyStamping *stamping) {
-  const TallyRect block = {0, 0, TALLY_GATHER_WIDTH, TALLY_GATHER_HEIGHT};
   return sizeof(int64_t) * stamping->channels *
-         tally_rect_area(tally_rect_grown(block, stamping->reach));
+         tally_rect_area(tally_gather_patch(0, 0, stamping->reach));
 }
 
-/* Beyond 5×5, convolving's two further passes cost less than it saves. */
-static gboolean gathers_best(const TallyQueue *queue, const TallySplatPlan *plan) {
-  return plan->weights && plan->table.stamping.reach <= 2 &&
+static gboolean can_gather(const TallyQueue *queue, const TallySplatPlan *plan) {
+  return plan->weights &&
          gathered_bytes(&plan->table.stamping) <= (size_t)tally_queue_gpu(queue)->shared_bytes;
 }
 
@@ -42,11 +42,14 @@ static void launch_gather(TallyQueue *queue, const TallySplatPlan *plan, const T
   const TallyGrid grid = {tally_block_count(tile->cells, TALLY_GATHER_WIDTH, TALLY_GATHER_HEIGHT),
                           1, 1, TALLY_GATHER_THREADS, gathered_bytes(stamping)};
   TallyGatherArguments args = {plan->splat, tally_splat_frame(tile), .stamping = *stamping};
-  for (int channel = 0; channel < stamping->channels; channel++)
-    args.scales[channel] = stamping->stamps[channel % stamping->planes].scale;
-  args.weights = tally_queue_table(queue, plan->weights,
-                                   sizeof(int32_t) * stamping->channels * TALLY_GATHER_SIDE *
-                                       TALLY_GATHER_SIDE);
+  for (int channel = 0; channel < stamping->channels; channel++) {
+    const TallyStamp *stamp = &stamping->stamps[channel % stamping->planes];
+    args.scales[channel] = stamp->scale;
+    args.first_taps[channel] = stamping->row_starts[stamp->rows];
+    args.end_taps[channel] = stamping->row_starts[stamp->rows + 2 * stamp->reach + 1];
+  }
+  args.stamping.taps =
+      tally_queue_table(queue, stamping->taps, sizeof(TallyTap) * plan->table.taps.count);
   tally_upload_coding(queue, &args.plan.coding);
   args.frame.light_shares =
       tally_launch_light_shares(queue, tally_splat_light_count(&args.plan, tile));
@@ -144,7 +147,7 @@ void tally_launch_splat(TallyQueue *queue, const void *context, const TallyTile 
     launch_gaussians(queue, plan, tile);
   else if (plan->weights && plan->table.stamping.reach == 1 && tally_splat_is_plain(&plan->splat))
     launch_plain_3x3(queue, plan, tile);
-  else if (gathers_best(queue, plan))
+  else if (can_gather(queue, plan))
     launch_gather(queue, plan, tile);
   else if (plan->table.column_runs.count > 0)
     launch_convolution(queue, plan, tile);
