@@ -29,7 +29,9 @@ typedef struct {
 
 TALLY_INLINE void convert_pixels(TallyCoding coding, Conversion row) {
   const size_t count = row.count / tally_coding_bands(&coding);
-#pragma GCC ivdep
+#ifndef __clang__
+#pragma GCC ivdep /* no store changes a table */
+#endif
   for (size_t i = 0; i < count; i++) {
     if (row.direction == DECODE)
       tally_put_light(&coding, row.to, i, tally_decode(&coding, row.from, i));

@@ -11,8 +11,9 @@
 static void deposit(const TallyKernel *kernel, double x, double y, double weight) {
   x = CLAMP(x, -kernel->reach, kernel->reach);
   y = CLAMP(y, -kernel->reach, kernel->reach);
+  const int left = (int)floor(x), top = (int)floor(y);
   for (int corner = 0; corner < 4; corner++) {
-    const int dx = (int)floor(x) + corner % 2, dy = (int)floor(y) + corner / 2;
+    const int dx = left + corner % 2, dy = top + corner / 2;
     const double share = (1 - fabs(dx - x)) * (1 - fabs(dy - y));
     if (share > 0)
       *tally_kernel_at(kernel, dx, dy) += (float)(weight * share);
@@ -23,13 +24,16 @@ static void deposit(const TallyKernel *kernel, double x, double y, double weight
 static void draw_rays(const TallyKernel *kernel, double radius, double degrees, int count,
                       gboolean fading) {
   const int samples = (int)ceil(8 * radius) + 1;
-  for (int ray = 0; ray < count; ray++)
+  const double length = fmax(radius, 0.5);
+  for (int ray = 0; ray < count; ray++) {
+    const double angle = degrees * (G_PI / 180) + 2 * G_PI * ray / count, cosine = cos(angle),
+                 sine = sin(angle);
     for (int i = 0; i < samples; i++) {
-      const double along = (i + 0.5) / samples,
-                   angle = degrees * (G_PI / 180) + 2 * G_PI * ray / count;
-      deposit(kernel, along * radius * cos(angle), -along * radius * sin(angle),
-              (fading ? (1 - along) * (1 - along) : 1) * fmax(radius, 0.5) / samples);
+      const double along = (i + 0.5) / samples;
+      deposit(kernel, along * radius * cosine, -along * radius * sine,
+              (fading ? (1 - along) * (1 - along) : 1) * length / samples);
     }
+  }
 }
 
 static float bell_at(double radius, int dx, int dy) {
@@ -194,10 +198,9 @@ gboolean tally_transform_kernel(TallyKernel *result, const TallyKernel *kernel, 
     return FALSE;
   const double cosine = scale * cos(degrees * (G_PI / 180)),
                sine = scale * sin(degrees * (G_PI / 180));
-  for (int dy = -kernel->reach; dy <= kernel->reach; dy++)
-    for (int dx = -kernel->reach; dx <= kernel->reach; dx++)
-      if (*tally_kernel_at(kernel, dx, dy) != 0)
-        deposit(result, dx * cosine + dy * sine, dy * cosine - dx * sine,
-                *tally_kernel_at(kernel, dx, dy));
+  TALLY_FOR_WEIGHTS (i, kernel) {
+    const int dx = tally_kernel_dx(kernel, i), dy = tally_kernel_dy(kernel, i);
+    deposit(result, dx * cosine + dy * sine, dy * cosine - dx * sine, kernel->weights[i]);
+  }
   return TRUE;
 }

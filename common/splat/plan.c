@@ -16,6 +16,8 @@ enum {
   WEIGHT_TOTAL = 1 << 20,   /* about what a stamp's integer weights add up to, at most */
 };
 
+#define MIDDLE_GREY 0.18F
+
 typedef struct {
   TallyKernel planes[4]; /* one for all channels, or one each */
 } Kernels;
@@ -29,7 +31,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Kernels, clear_kernels)
 static gboolean normalize(Kernels *kernels, int count, GError **error) {
   double sum = 0, size = 0;
   for (int plane = 0; plane < count; plane++)
-    for (size_t i = 0; i < tally_kernel_size(kernels->planes); i++) {
+    TALLY_FOR_WEIGHTS (i, &kernels->planes[plane]) {
       sum += kernels->planes[plane].weights[i];
       size += fabsf(kernels->planes[plane].weights[i]);
     }
@@ -38,7 +40,7 @@ static gboolean normalize(Kernels *kernels, int count, GError **error) {
                       _("The kernel sums to zero, so it cannot be normalized. Turn normalize off"));
   /* A colour kernel keeps its tint. */
   for (int plane = 0; plane < count; plane++)
-    for (size_t i = 0; i < tally_kernel_size(kernels->planes); i++)
+    TALLY_FOR_WEIGHTS (i, &kernels->planes[plane])
       kernels->planes[plane].weights[i] =
           (float)(kernels->planes[plane].weights[i] * (count / sum));
   return TRUE;
@@ -47,13 +49,15 @@ static gboolean normalize(Kernels *kernels, int count, GError **error) {
 /* Alpha spreads as far as light does, but is neither sharpened nor brightened. Returns the planes,
  * or 0 on failure. */
 static int add_alpha_plane(Kernels *kernels, int count, const TallyCoding *coding, GError **error) {
+  if (!coding->alpha)
+    return count;
   const TallyKernel *first = kernels->planes;
   const size_t size = tally_kernel_size(first);
   double total = 0;
   gboolean suits_alpha = count == 1 && fabs(tally_kernel_sum(first) - 1) < 1e-5;
-  for (size_t i = 0; i < size; i++)
+  TALLY_FOR_WEIGHTS (i, first)
     suits_alpha &= first->weights[i] >= 0;
-  if (!coding->alpha || suits_alpha)
+  if (suits_alpha)
     return count;
   TallyKernel *alpha = &kernels->planes[coding->colours];
   if (!tally_kernel_init(alpha, first->reach, error))
@@ -77,13 +81,9 @@ static double brightest_light(const TallySplat *splat) {
 }
 
 static void raise_envelope(const TallyKernel *envelope, const TallyKernel *kernel) {
-  const int reach = kernel->reach;
-  for (int dy = -reach; dy <= reach; dy++) {
-    float *most = tally_kernel_at(envelope, 0, dy);
-    const float *weights = tally_kernel_at(kernel, 0, dy);
-    for (int dx = -reach; dx <= reach; dx++)
-      if (weights[dx] != 0)
-        most[dx] = fmaxf(most[dx], fabsf(weights[dx]));
+  TALLY_FOR_WEIGHTS (i, kernel) {
+    float *most = tally_kernel_at(envelope, tally_kernel_dx(kernel, i), tally_kernel_dy(kernel, i));
+    *most = MAX(*most, fabsf(kernel->weights[i]));
   }
 }
 
@@ -150,7 +150,8 @@ static gboolean plan_stamps(TallySplatPlan *plan, TallyJob *job, GError **error)
 static gboolean plan_methods(TallySplatPlan *plan, const TallyJob *job, GError **error) {
   const TallySplat *splat = &plan->splat;
   const TallyStamping *stamping = &plan->table.stamping;
-  const gboolean sparse = splat->threshold > 0 && stamping->reach > 2,
+  const gboolean few_lights = splat->threshold > MIDDLE_GREY || splat->light_size.reach > 0,
+                 sparse = few_lights && stamping->reach > 2,
                  gathers = splat->sizes * splat->angles == 1 && !sparse &&
                            tally_options_is_default(job->options, &tally_param_method);
   if (gathers && stamping->reach <= TALLY_GATHER_REACH) {

@@ -15,7 +15,7 @@ typedef struct {
   TallyStampTable table;
   TallyConvolution convolution; /* has channels only if the CPU gathers */
   TallyDirect direct;
-  int32_t *weights;            /* if a GPU gathers; else NULL */
+  int32_t *weights;            /* of a small kernel on dense light; else NULL */
   TallySource *sizes, *angles; /* either may be NULL */
 } TallySplatPlan;
 

@@ -14,7 +14,7 @@ void tally_kernel_clear(TallyKernel *kernel) {
 
 double tally_kernel_sum(const TallyKernel *kernel) {
   double sum = 0;
-  for (size_t i = 0; i < tally_kernel_size(kernel); i++)
+  TALLY_FOR_WEIGHTS (i, kernel)
     sum += kernel->weights[i];
   return sum;
 }

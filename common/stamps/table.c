@@ -68,17 +68,23 @@ static void start_row(TallyStampTable *table) {
 void tally_add_stamp(TallyStampTable *table, TallyKernel *kernel, int steps, double total) {
   const size_t size = tally_kernel_size(kernel);
   float largest = 0;
-  for (size_t i = 0; i < size; i++)
+  TALLY_FOR_WEIGHTS (i, kernel)
     largest = MAX(largest, fabsf(kernel->weights[i]));
   /* A power of two keeps whole numbers exact, and a single weight needs no steps at all. */
   const double factor = largest == 0 ? 1
                         : size == 1  ? 1 / (double)largest
                                      : ldexp(steps, -ilogbf(largest * 1.01F));
   gint64 sum = 0;
+  ptrdiff_t next = -1; /* the weight that ends a stretch of zeros */
   const int reach = kernel->reach;
   for (int dy = -reach; dy <= reach; dy++) {
+    const ptrdiff_t centre = tally_kernel_at(kernel, 0, dy) - kernel->weights;
     start_row(table);
     for (int dx = -reach, before = 0; dx <= reach + 1; dx++) {
+      if (before == 0 && next < centre + dx)
+        next = (ptrdiff_t)tally_kernel_next(kernel, centre + dx);
+      if (before == 0)
+        dx = (int)MIN(next - centre, reach + 1);
       const int weight =
           dx <= reach ? (int)tally_nearest_integer(*tally_kernel_at(kernel, dx, dy) * factor) : 0;
       if (weight != before)
@@ -89,7 +95,7 @@ void tally_add_stamp(TallyStampTable *table, TallyKernel *kernel, int steps, dou
   start_row(table);
   table->tap_count = table->taps.count;
   const float scale = (float)(isnan(total) || sum == 0 ? 1 / factor : total / (double)sum);
-  for (size_t i = 0; i < size; i++)
+  TALLY_FOR_WEIGHTS (i, kernel)
     kernel->weights[i] = (float)tally_nearest_integer(kernel->weights[i] * factor) * scale;
   list_stamp(table, reach, scale, 0);
 }

@@ -114,8 +114,8 @@ static void test_float_curves(void) {
     g_assert_cmpfloat_with_epsilon(tally_float_from_srgb(value) / light, 1, 1e-6);
     g_assert_cmpfloat_with_epsilon(tally_float_to_srgb((float)light) / value, 1, 1e-6);
     const float exponent = 0.25F + (float)(i % 101) * 0.0375F;
-    g_assert_cmpfloat_with_epsilon(tally_float_power(value, exponent) / pow(value, exponent), 1,
-                                   4e-7);
+    g_assert_cmpfloat_with_epsilon(
+        tally_float_power(value, exponent) / pow((double)value, (double)exponent), 1, 4e-7);
   }
   g_assert_true(tally_float_from_srgb(1) == 1 && tally_float_to_srgb(1) == 1);
 }
