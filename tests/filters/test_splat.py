@@ -184,6 +184,16 @@ def test_plain_float_rgba_gathers_what_scattering_gives(kernel):
     assert len(results) == 1
 
 
+def test_a_gpu_counts_small_lights_across_a_long_row():
+    pixels = np.uint8(255 * (np.random.default_rng(6).random((5, 1100)) < 0.2))
+    call = ["--weights=1", "--threshold=0.5", "--light-size=3", write_png("in.png", pixels)]
+    run("splat", "--device=cpu", *call, "cpu.png")
+    run("splat", "--device=cuda", *call, "gpu.png", env=EMULATED)
+    expected = np.array(Image.open("cpu.png"))
+    assert len(np.unique(expected[:, 1015:1035])) > 2
+    assert (np.array(Image.open("gpu.png")) == expected).all()
+
+
 def assert_stamps(expected, tolerance, **options):
     """The tolerance is a share of the highest weight."""
     expected = 50 * expected / expected.sum()
