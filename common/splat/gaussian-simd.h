@@ -10,25 +10,35 @@
 
 enum { STRIP_QUADS = TALLY_STRIP_SAMPLES / 4 };
 
+/* With a weight that is not negative, neither half of a value needs any preparing. */
+TALLY_INLINE void add_weighted(Quad *sum, const Quad *values, uint32_t weight) {
+#ifdef __AVX2__
+  const __m256i low = _mm256_set1_epi32((int32_t)weight), high = _mm256_slli_epi64(low, 32);
+  *sum += (Quad)_mm256_mul_epu32((__m256i)*values, low) +
+          (Quad)_mm256_mullo_epi32((__m256i)*values, high);
+#else
+  TALLY_UNROLL
+  for (int i = 0; i < 4; i++)
+    (*sum)[i] += (*values)[i] * weight;
+#endif
+}
+
 /* Adds one strip's sums, from values that lie `stride` apart. Both sides share a multiplication. */
 TALLY_INLINE void sum_strip(const TallyGaussian *gaussian, const int64_t *first, ptrdiff_t stride,
                             int64_t *result) {
   const int reach = gaussian->reach;
   const int64_t *last = first + 2 * stride * reach;
   Quad sums[STRIP_QUADS];
-  Factor factor;
   TALLY_UNROLL
   for (int i = 0; i < STRIP_QUADS; i++) {
     sums[i] = ((const Quad *)result)[i];
-    split_factor(&factor, (const Quad *)(first + stride * reach) + i);
-    add_product(&sums[i], &factor, gaussian->weights[reach]);
+    add_weighted(&sums[i], (const Quad *)(first + stride * reach) + i, gaussian->weights[reach]);
   }
   for (int tap = 0; tap < reach; tap++, first += stride, last -= stride) {
     TALLY_UNROLL
     for (int i = 0; i < STRIP_QUADS; i++) {
       const Quad pair = ((const Quad *)first)[i] + ((const Quad *)last)[i];
-      split_factor(&factor, &pair);
-      add_product(&sums[i], &factor, gaussian->weights[tap]);
+      add_weighted(&sums[i], &pair, gaussian->weights[tap]);
     }
   }
   TALLY_UNROLL
@@ -45,11 +55,9 @@ TALLY_INLINE void sum_lit_rows(const TallyGaussian *gaussian, const int64_t *str
     sums[i] = ((const Quad *)result)[i];
   for (const int *row = rows; row < rows + count; row++) {
     TALLY_UNROLL
-    for (int i = 0; i < STRIP_QUADS; i++) {
-      Factor factor;
-      split_factor(&factor, (const Quad *)strip + (ptrdiff_t)*row * STRIP_QUADS + i);
-      add_product(&sums[i], &factor, gaussian->weights[*row - top]);
-    }
+    for (int i = 0; i < STRIP_QUADS; i++)
+      add_weighted(&sums[i], (const Quad *)strip + (ptrdiff_t)*row * STRIP_QUADS + i,
+                   gaussian->weights[*row - top]);
   }
   TALLY_UNROLL
   for (int i = 0; i < STRIP_QUADS; i++)

@@ -55,7 +55,7 @@ static TallyStage two_pass_stage(const TallySplatPlan *plan, int width) {
   const double reached_share = fmin(1, lit_share(splat) * (1 + reach / 4.0));
   return (TallyStage){
       .tuned = tally_splat_in_two_passes,
-      .cpu_nanoseconds_per_cell = 4 + splat->sizes + reached_share * 0.45 * reach * channels,
+      .cpu_nanoseconds_per_cell = 4 + splat->sizes + reached_share * 0.35 * reach * channels,
       .cpu_scratch = {.per_cell = totals, .per_pixel = pixel_size + 1},
       .device_scratch = {.per_cell = totals, .per_pixel = 2 * pixel_size},
       /* A block of sums, or a row as floats and as integers. */
