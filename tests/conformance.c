@@ -301,12 +301,12 @@ static void test_stamped_blocks(void) {
   } cases[] = {
       {"lens-blur", "radius=9 blades=5 rotation=10 subject=drawn grain=1", 400, 40, 4},
       {"lens-blur", "radius=8 highlights=5 highlight-threshold=0.5", 30, 270, 3},
-      {"lens-blur", "radius=33", 790, 2, 1},
-      {"lens-blur", "radius=33 subject=drawn", 2, 520, 1},
-      {"lens-blur", "radius=33 memory=16", 9, 150, 3}, /* in lower blocks */
-      {"lens-blur", "radius=33 memory=12", 20, 9, 3},  /* too little to convolve */
+      {"lens-blur", "radius=65", 790, 2, 1},
+      {"lens-blur", "radius=65 subject=drawn", 2, 520, 1},
+      {"lens-blur", "radius=33 memory=12", 9, 150, 3}, /* in lower blocks */
+      {"lens-blur", "radius=65 memory=16", 20, 9, 3},  /* too little to convolve */
       {"lens-blur", "radius=9 focus-shape=band focus-angle=5 focus-falloff=0.05", 280, 170, 4},
-      {"splat", "radius=33 border=drop", 40, 40, 2},
+      {"splat", "radius=65 border=drop", 40, 40, 2},
   };
   for (guint32 i = 0; i < G_N_ELEMENTS(cases); i++) {
     g_autoptr(GRand) random = g_rand_new_with_seed(i);

@@ -6,12 +6,12 @@
 
 enum {
   SUM_SIZE = TALLY_BLOCK_PARTS * sizeof(uint64_t),
-  PASS_BYTES = 18 * 1024,
+  PASS_BYTES = 22 * 1024,
   SHORT_ROW = 32, /* taps */
   BLOCK_GRAIN = TALLY_BLOCK_PARTS * TALLY_CONVOLVED_RUN,
   /* Up to this reach each thread has blocks of its own. Beyond it those would be mostly halo, so
    * all work on one large block at a time. */
-  UNSHARED_REACH = 32,
+  UNSHARED_REACH = 64,
   TASKS_PER_THREAD = 4,
   LEAST_BLOCK_SIDE = 96,
   LEAST_BAND_ROWS = 8,
@@ -48,8 +48,7 @@ size_t tally_convolution_scratch(const TallyConvolution *convolution, TallyRect 
 /* Blocks are lower where memory is short. */
 static TallyConvolution shape_of(const TallyStamping *plan, int channels, size_t budget) {
   const int reach = plan->reach,
-            part_width =
-                TALLY_CONVOLVED_RUN * (shares_blocks(reach) ? CLAMP(reach / 2, 32, 64) : 16);
+            part_width = TALLY_CONVOLVED_RUN * (shares_blocks(reach) ? MIN(reach / 2, 64) : 16);
   TallyConvolution shape = {.channels = channels,
                             .planes = plan->planes,
                             .reach = reach,
@@ -201,10 +200,11 @@ typedef struct {
 static int cut_into_blocks(Work *work, int wanted) {
   const TallyConvolution *plan = work->block.plan;
   const TallyRect cells = work->cells;
+  const int least = MAX(LEAST_BLOCK_SIDE, 2 * plan->reach);
   int across = tally_divide_up(cells.width, TALLY_BLOCK_PARTS * plan->part_width),
       down = tally_divide_up(cells.height, plan->block_height);
   while (across * down < wanted &&
-         MAX(cells.width / (across + 1), cells.height / (down + 1)) >= LEAST_BLOCK_SIDE) {
+         MAX(cells.width / (across + 1), cells.height / (down + 1)) >= least) {
     if (cells.width / (across + 1) > cells.height / (down + 1))
       across++;
     else
