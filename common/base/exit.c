@@ -1,6 +1,8 @@
 #define _GNU_SOURCE
 #include "common/base/exit.h"
 
+#include <glib.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -19,4 +21,13 @@ void tally_call_first_at_exit(void (*function)(void)) {
   if (syscall(SYS_gettid) == getpid())
     __cxa_thread_atexit_impl(call, (void *)function, &__dso_handle);
   (void)atexit(function);
+}
+
+static void end_process(int status, void *unused G_GNUC_UNUSED) {
+  (void)fflush(NULL);
+  _exit(status);
+}
+
+void tally_skip_exit_handlers(void) {
+  on_exit(end_process, NULL);
 }

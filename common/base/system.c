@@ -5,7 +5,6 @@
 #include <sched.h>
 #include <signal.h>
 #include <stdint.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
@@ -149,15 +148,6 @@ void tally_unwatch_forks(void *data) {
     if (g_array_index(watches, ForkWatch, i).data == data)
       g_array_remove_index_fast(watches, i);
   unlock_watches();
-}
-
-static void end_process(int status, void *unused G_GNUC_UNUSED) {
-  (void)fflush(NULL);
-  _exit(status);
-}
-
-void tally_skip_exit_handlers(void) {
-  on_exit(end_process, NULL);
 }
 
 int tally_process_id(void) {

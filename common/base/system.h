@@ -1,4 +1,4 @@
-/* Everything that depends on the operating system. */
+/* What depends on the operating system, but for how a process exits. */
 #pragma once
 
 #include <glib.h>
@@ -28,10 +28,6 @@ gboolean tally_thread_start(pthread_t *thread, void *(*run)(void *), void *data)
 /* Has a function called in each child of a fork, where the other threads are gone. */
 void tally_watch_forks(void (*in_child)(void *data), void *data);
 void tally_unwatch_forks(void *data);
-
-/* Has `exit` end the process once its files are flushed, without the handlers that it has so far.
- */
-void tally_skip_exit_handlers(void);
 
 int tally_process_id(void);
 
