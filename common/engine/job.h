@@ -19,6 +19,7 @@ typedef struct {
   gboolean (*takes_output)(void *context, const char *name);
   void (*poll)(void *context); /* several times a second, so that it can set `cancelled` */
   gboolean keeps_unmoved;      /* it needs no picture from a transform that moves nothing */
+  gboolean makes_no_tables;    /* so records need no rows */
   /* The seconds that a job has left, once that is a minute or more; again if that was far off. */
   void (*forecast)(void *context, double seconds);
 } TallyFrontEnd;

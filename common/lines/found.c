@@ -27,13 +27,22 @@ static TallyStroke segment_between(const TallyLine *line, int first, int last) {
                : (TallyStroke){.x1 = first, .y1 = start, .x2 = last, .y2 = end};
 }
 
+/* From this step on, or `steps` if there is none. */
+static int next_inked(const uint32_t *inked, int step, int steps) {
+  for (; step < steps; step = (step | 31) + 1) {
+    const uint32_t rest = inked[step >> 5] >> (step & 31);
+    if (rest)
+      return MIN(step + __builtin_ctz(rest), steps);
+  }
+  return steps;
+}
+
 static void find_segments(const TallyLineRules *rules, const TallyLine *line, const uint32_t *inked,
                           int steps, TallyList *segments) {
   const double stride = 1 / fmax(fabs(line->normal_x), fabs(line->normal_y));
   int first = -1, last = -1;
   for (int step = 0; step <= steps; step++) {
-    if (step < steps && !(inked[step >> 5] >> (step & 31) & 1))
-      continue;
+    step = next_inked(inked, step, steps);
     if (first >= 0 && (step == steps || (step - last - 1) * stride > rules->longest_gap)) {
       const TallyStroke segment = segment_between(line, first, last);
       if ((last - first + 1) * stride >= rules->shortest_segment)
@@ -90,18 +99,29 @@ static void add_row(TallyRecord *record, double number, const Found *found, cons
     tally_record_add(row, names[i], g_variant_new_double(values[i]), TALLY_IN_COLUMNS);
 }
 
-static GVariant *record_line(TallyRecord *record, int number, const Found *found,
-                             const TallyStroke *all_segments) {
+static void add_rows(TallyRecord *record, const Found *all, size_t count,
+                     const TallyStroke *all_segments) {
+  for (size_t i = 0; i < count; i++) {
+    for (size_t j = 0; j < all[i].segment_count; j++) {
+      const TallyStroke *segment = &all_segments[all[i].first_segment + j];
+      add_row(record, (double)i + 1, &all[i],
+              (double[]){segment->x1, segment->y1, segment->x2, segment->y2});
+    }
+    if (all[i].segment_count == 0)
+      add_row(record, (double)i + 1, &all[i], NULL);
+  }
+  if (count == 0)
+    add_row(record, NAN, NULL, NULL);
+}
+
+static GVariant *variant_of_line(const Found *found, const TallyStroke *all_segments) {
   GVariantBuilder line, segments;
   g_variant_builder_init(&segments, G_VARIANT_TYPE("aad"));
   for (size_t i = 0; i < found->segment_count; i++) {
     const TallyStroke *segment = &all_segments[found->first_segment + i];
     const double ends[] = {segment->x1, segment->y1, segment->x2, segment->y2};
     g_variant_builder_add_value(&segments, tally_variant_doubles(ends, 4));
-    add_row(record, number, found, ends);
   }
-  if (found->segment_count == 0)
-    add_row(record, number, found, NULL);
   g_variant_builder_init(&line, G_VARIANT_TYPE_VARDICT);
   g_variant_builder_add(&line, "{sv}", "theta", g_variant_new_double(found->theta));
   g_variant_builder_add(&line, "{sv}", "rho", g_variant_new_double(found->rho));
@@ -111,15 +131,15 @@ static GVariant *record_line(TallyRecord *record, int number, const Found *found
 }
 
 static gboolean record_fields(TallyRecord *record, const Found *all, size_t count,
-                              const TallyList *segments, GError **error) {
+                              const TallyList *segments, gboolean with_rows, GError **error) {
   if (!tally_try_memory(ROW_BYTES * (count + segments->count), error))
     return FALSE;
   GVariantBuilder lines;
   g_variant_builder_init(&lines, G_VARIANT_TYPE("aa{sv}"));
   for (size_t i = 0; i < count; i++)
-    g_variant_builder_add_value(&lines, record_line(record, (int)i + 1, &all[i], segments->items));
-  if (count == 0)
-    add_row(record, NAN, NULL, NULL);
+    g_variant_builder_add_value(&lines, variant_of_line(&all[i], segments->items));
+  if (with_rows)
+    add_rows(record, all, count, segments->items);
   tally_record_add(record, "lines", g_variant_builder_end(&lines), TALLY_IN_JSON);
   return TRUE;
 }
@@ -163,7 +183,7 @@ static gboolean record_strokes(TallyRecord *record, const TallyEdgePlan *image, 
 
 gboolean tally_record_lines(TallyRecord *record, const TallyLineRules *rules,
                             const TallyHough *hough, const TallyHoughResult *result,
-                            GError **error) {
+                            gboolean with_rows, GError **error) {
   const size_t count = result->counts->lines;
   g_auto(TallyList) segments = TALLY_LIST_OF(TallyStroke);
   g_autofree Found *all = tally_allocate(count, sizeof *all, error);
@@ -182,5 +202,5 @@ gboolean tally_record_lines(TallyRecord *record, const TallyLineRules *rules,
     return tally_out_of_memory(error);
   qsort(all, count, sizeof *all, compare_found);
   return record_strokes(record, &hough->edges, all, count, segments.items, error) &&
-         record_fields(record, all, count, &segments, error);
+         record_fields(record, all, count, &segments, with_rows, error);
 }

@@ -14,4 +14,4 @@ typedef struct {
 /* Fills the record's `lines`, its rows and its strokes. */
 gboolean tally_record_lines(TallyRecord *record, const TallyLineRules *rules,
                             const TallyHough *hough, const TallyHoughResult *result,
-                            GError **error);
+                            gboolean with_rows, GError **error);

@@ -162,7 +162,8 @@ static gboolean read_result(void *context, const TallyHough *hough, const TallyH
                             GError **error) {
   const Reader *reader = context;
   const TallyBlock votes = tally_accumulator_block(hough, result->accumulator);
-  if (!tally_record_lines(tally_job_add_record(reader->job), reader->rules, hough, result, error))
+  if (!tally_record_lines(tally_job_add_record(reader->job), reader->rules, hough, result,
+                          !reader->job->front.makes_no_tables, error))
     return FALSE;
   if (result->counts->lines == 0)
     tally_job_warn(reader->job, _("No lines were found"));

@@ -98,6 +98,7 @@ static gboolean run_job(Run *run, const TallyNamedArray *outputs, int count, GEr
       return FALSE;
   run->job->front.open_output = count > 0 ? open_output : NULL;
   run->job->front.takes_output = takes_output;
+  run->job->front.makes_no_tables = TRUE;
   return tally_job_run(run->job, error) && tally_job_check_cancelled(run->job, error);
 }
 
