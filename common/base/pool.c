@@ -5,6 +5,8 @@
 enum {
   /* Waking a thread takes as long as a short loop, so one that is done watches for more first. */
   LINGER_MICROSECONDS = 200,
+  LOCK_TRIES = 500,
+  PAUSES_PER_TRY = 4,
   POLL_MICROSECONDS = 50000,
 };
 
@@ -21,6 +23,20 @@ struct TallyPool {
 };
 
 static _Thread_local TallyScope *current_scope;
+
+/* All threads want it as a loop starts and ends. Asleep, each would wait for the one before it to
+ * be woken. */
+static void lock(TallyPool *pool) {
+  for (int i = 0; i < LOCK_TRIES; i++) {
+    if (pthread_mutex_trylock(&pool->lock) == 0)
+      return;
+#ifdef __x86_64__
+    for (int pause = 0; pause < PAUSES_PER_TRY; pause++)
+      __builtin_ia32_pause();
+#endif
+  }
+  pthread_mutex_lock(&pool->lock);
+}
 
 static void start_afresh(void *data) {
   TallyPool *pool = data;
@@ -39,7 +55,7 @@ TallyPool *tally_pool_new(void) {
 
 void tally_pool_free(TallyPool *pool) {
   tally_unwatch_forks(pool);
-  pthread_mutex_lock(&pool->lock);
+  lock(pool);
   pool->closing = TRUE;
   pthread_cond_broadcast(&pool->posted);
   pthread_mutex_unlock(&pool->lock);
@@ -56,14 +72,14 @@ void tally_scope_enter(TallyScope *scope) {
   scope->outer = current_scope;
   scope->next_poll = scope->poll ? tally_rough_microseconds() + POLL_MICROSECONDS : 0;
   current_scope = scope;
-  pthread_mutex_lock(&pool->lock);
+  lock(pool);
   pool->asked += scope->threads;
   pool->most = MAX(pool->most, scope->threads);
   pthread_mutex_unlock(&pool->lock);
 }
 
 void tally_scope_leave(TallyScope *scope) {
-  pthread_mutex_lock(&scope->pool->lock);
+  lock(scope->pool);
   scope->pool->asked -= scope->threads;
   pthread_mutex_unlock(&scope->pool->lock);
   current_scope = scope->outer;
@@ -110,7 +126,7 @@ static void run_first_errand(TallyPool *pool) {
   pool->idle--;
   pthread_mutex_unlock(&pool->lock);
   errand->run(errand->context);
-  pthread_mutex_lock(&pool->lock);
+  lock(pool);
   pool->idle++;
   if (g_atomic_int_dec_and_test(&errand->working))
     pthread_cond_broadcast(&pool->finished);
@@ -119,7 +135,7 @@ static void run_first_errand(TallyPool *pool) {
 static void await_errand(TallyPool *pool) {
   pthread_mutex_unlock(&pool->lock);
   const gboolean saw_one = linger_until(&pool->wanted, FALSE);
-  pthread_mutex_lock(&pool->lock);
+  lock(pool);
   if (saw_one || pool->errands || pool->closing)
     return;
   pool->sleeping++;
@@ -129,7 +145,7 @@ static void await_errand(TallyPool *pool) {
 
 static void *serve(void *data) {
   TallyPool *pool = data;
-  pthread_mutex_lock(&pool->lock);
+  lock(pool);
   while (!pool->closing)
     (pool->errands ? run_first_errand : await_errand)(pool);
   pthread_mutex_unlock(&pool->lock);
@@ -137,7 +153,7 @@ static void *serve(void *data) {
 }
 
 void tally_pool_post(TallyPool *pool, TallyErrand *errand) {
-  pthread_mutex_lock(&pool->lock);
+  lock(pool);
   TallyErrand **last = &pool->errands;
   while (*last)
     last = &(*last)->next;
@@ -150,22 +166,25 @@ void tally_pool_post(TallyPool *pool, TallyErrand *errand) {
     pool->started++;
     pool->idle++;
   }
+  const gboolean wakes_most = 2 * to_wake > pool->sleeping;
   pthread_mutex_unlock(&pool->lock);
-  for (int i = 0; i < to_wake; i++)
+  if (wakes_most)
+    pthread_cond_broadcast(&pool->posted);
+  for (int i = 0; !wakes_most && i < to_wake; i++)
     pthread_cond_signal(&pool->posted);
 }
 
 static void await_finish(TallyPool *pool, const TallyErrand *errand) {
   const gint64 end = g_get_real_time() + POLL_MICROSECONDS;
   const struct timespec deadline = {end / G_USEC_PER_SEC, end % G_USEC_PER_SEC * 1000};
-  pthread_mutex_lock(&pool->lock);
+  lock(pool);
   if (g_atomic_int_get(&errand->working) > 0)
     pthread_cond_timedwait(&pool->finished, &pool->lock, &deadline);
   pthread_mutex_unlock(&pool->lock);
 }
 
 int tally_pool_withdraw(TallyPool *pool, TallyErrand *errand) {
-  pthread_mutex_lock(&pool->lock);
+  lock(pool);
   const int absent = errand->wanted;
   lower_demand(pool, errand, absent);
   pthread_mutex_unlock(&pool->lock);

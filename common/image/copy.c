@@ -6,7 +6,7 @@
 #include <emmintrin.h>
 #endif
 
-enum { COPY_TASK_BYTES = 256 * 1024, CACHED_COPY_BYTES = 2 << 20 };
+enum { COPY_TASK_BYTES = 128 * 1024, CACHED_COPY_BYTES = 2 << 20 };
 
 typedef struct {
   const TallyCopy *copy;
