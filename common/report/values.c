@@ -87,6 +87,11 @@ static TallyValue child_of(Block *block, GVariant *variant, size_t index) {
 }
 
 static TallyValue items_of(Block *block, GVariant *array) {
+  if (g_variant_is_of_type(array, G_VARIANT_TYPE("ad"))) {
+    gsize count;
+    const double *values = g_variant_get_fixed_array(array, &count, sizeof *values);
+    return list_of(block, values, count);
+  }
   const gboolean named = g_variant_is_of_type(array, G_VARIANT_TYPE_DICTIONARY);
   const TallyValue list =
       new_items(block, named ? TALLY_FIELDS : TALLY_LIST, g_variant_n_children(array));
