@@ -259,7 +259,7 @@ static void test_gpu_is_tried_again(const void *unused G_GNUC_UNUSED) {
     g_test_skip("only the emulated driver can be made to fail");
     return;
   }
-  g_autoptr(Scene) scene = scene_new(&(TestGolden){"warp", "rgb8", "depth=depth8", {"", ""}}, 3);
+  g_autoptr(Scene) scene = scene_new(&(TestGolden){"warp", "rgb8", "depth=depth8", {"", ""}}, 6);
   g_autoptr(TallyContext) context = open_context();
   g_auto(Result) result = {0};
   TallyEngine *engine = tally_context_engine(context);
