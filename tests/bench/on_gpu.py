@@ -44,6 +44,7 @@ CHANGES = {
     "T7-all-features": "T7",
     "T7-wide": "T7",
     "T31-64-levels": "T31",
+    "T31-256-levels": "T31",
     "T101": "T31",
     "H180-wide": "H180",
     "L32-wide": "L32",

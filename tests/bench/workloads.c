@@ -60,6 +60,8 @@ static const Workload named[] = {
     {"T7-wide", "texture", "window=7 " EIGHT_FEATURES, 20000, 840, .samples = "grey8"},
     {"T31-64-levels", "texture", "window=31 levels=64 " EIGHT_FEATURES, 4096, 4096,
      .samples = "grey8"},
+    {"T31-256-levels", "texture", "window=31 levels=256 " EIGHT_FEATURES, 4096, 4096,
+     .samples = "grey8"},
     {"T101", "texture", "window=101 " EIGHT_FEATURES, 4096, 4096, .samples = "grey8"},
     {"T101-maximum", "texture", "window=101 features=maximum", 2048, 2048, .samples = "grey8"},
     {"H180-wide", "lines", TO_SORTED_PEAKS, 20000, 840, .samples = "grey8", .angles = 180},
