@@ -179,9 +179,9 @@ def uploads(gegl, action):
 
 @in_gegl("emulated")
 def test_on_the_emulated_gpu_the_picture_goes_there_once(gegl):
-    pixels = large_photo(256, 384)
-    layer, area = Layer(gegl, pixels), 256 * 384
-    options = {"radius": 1.0, "size_map": ramp(256, 384)}
+    pixels = large_photo(384, 512)  # much larger than the tables
+    layer, area = Layer(gegl, pixels), 384 * 512
+    options = {"radius": 1.0, "size_map": ramp(384, 512)}
     node = live(layer, "splat", **options)
     assert 4 * area <= uploads(gegl, node.draw_in_chunks) < 4.5 * area
     assert gegl.computed("GPU") == area
