@@ -33,7 +33,7 @@ static double nanoseconds_for_extras(const TallyLensPlan *plan) {
 static gboolean paint(TallyJob *job, const TallyLensPlan *plan, GError **error) {
   const size_t raw_and_snapped_blur = 2 * sizeof(int16_t),
                own_scratch = raw_and_snapped_blur + tally_light_count_bytes(plan->lens.light_size);
-  TallyStage stage = tally_scatter_stage(&plan->table.stamping);
+  TallyStage stage = tally_scatter_stage(&plan->table);
   stage.name = "lens";
   stage.plan = plan;
   stage.inputs[TALLY_LENS_IMAGE] = job->source;

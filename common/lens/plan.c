@@ -10,6 +10,7 @@
 #include "common/light/small-lights.h"
 #include "common/stamps/column-runs.h"
 #include "common/stamps/recent.h"
+#include "common/stamps/scatter-cpu.h"
 
 enum {
   FINE_BLURS = 256, /* above these, radii are kept to one part in as many */
@@ -193,7 +194,7 @@ static gboolean finish_stamps(TallyLensPlan *plan, TallyJob *job, GError **error
 static gboolean plan_cpu(TallyLensPlan *plan, const TallyJob *job, GError **error) {
   const TallyStamping *stamping = &plan->table.stamping;
   if (plan->blur_count > 1 || !tally_convolution_fits(stamping, tally_job_memory(job)))
-    return tally_ready_taps_for_cpu(&plan->table, error);
+    return tally_plan_scattering(&plan->table, job, error);
   const int channels = plan->subject ? stamping->channels : tally_coding_bands(&stamping->coding);
   if (!tally_convolution_init(&plan->convolution, &plan->table, channels, tally_job_memory(job),
                               error))

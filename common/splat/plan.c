@@ -8,6 +8,7 @@
 #include "common/splat/kernels.h"
 #include "common/splat/params.h"
 #include "common/stamps/column-runs.h"
+#include "common/stamps/scatter-cpu.h"
 
 enum {
   ANGLES = 72,
@@ -170,7 +171,7 @@ static gboolean plan_methods(TallySplatPlan *plan, const TallyJob *job, GError *
   return gathers && tally_convolution_fits(stamping, tally_job_memory(job))
              ? tally_convolution_init(&plan->convolution, &plan->table, stamping->channels,
                                       tally_job_memory(job), error)
-             : tally_ready_taps_for_cpu(&plan->table, error);
+             : tally_plan_scattering(&plan->table, job, error);
 }
 
 static gboolean plan_gaussians(TallySplatPlan *plan, const TallyOptions *options, GError **error) {

@@ -27,7 +27,7 @@ static double nanoseconds_to_convert(const TallySplat *splat) {
 }
 
 static TallyStage scattering_stage(const TallySplatPlan *plan) {
-  TallyStage stage = tally_scatter_stage(&plan->table.stamping);
+  TallyStage stage = tally_scatter_stage(&plan->table);
   stage.tuned = tally_splat_by_scattering;
   stage.cpu_nanoseconds_per_cell =
       8 + lit_share(&plan->splat) * (20 + 0.7 * plan->table.mean_taps * plan->splat.planes);
@@ -36,7 +36,7 @@ static TallyStage scattering_stage(const TallySplatPlan *plan) {
 
 /* A GPU may still stamp. */
 static TallyStage gathering_stage(const TallySplatPlan *plan) {
-  TallyStage stage = tally_scatter_stage(&plan->table.stamping);
+  TallyStage stage = tally_scatter_stage(&plan->table);
   stage.tuned = tally_splat_by_gathering;
   tally_describe_convolution(&plan->convolution, &stage);
   const TallyStamping *stamping = &plan->table.stamping;

@@ -4,17 +4,30 @@
 #include "common/engine/cpu.h"
 #include "common/stamps/loops.h"
 
-TallyStage tally_scatter_stage(const TallyStamping *plan) {
-  const size_t columns = TALLY_SCATTER_COLUMNS + 2 * tally_scatter_margin(plan),
-               column_size = sizeof(uint64_t) * MAX(4, plan->channels) * TALLY_SCATTER_PITCH +
-                             sizeof(TallyExposure) * TALLY_SCATTER_ROWS;
+enum { FEWEST_COLUMNS = 256, MOST_COLUMNS = 4096, BUDGET_SHARE = 4 };
+
+static size_t column_size(const TallyStamping *plan) {
+  return sizeof(uint64_t) * MAX(4, plan->channels) * TALLY_SCATTER_PITCH +
+         sizeof(TallyExposure) * TALLY_SCATTER_ROWS;
+}
+
+gboolean tally_plan_scattering(TallyStampTable *table, const TallyJob *job, GError **error) {
+  const size_t affordable =
+      tally_job_memory(job) / BUDGET_SHARE / tally_job_threads(job) / column_size(&table->stamping);
+  table->block_columns = (int)CLAMP(affordable, FEWEST_COLUMNS, MOST_COLUMNS);
+  return tally_ready_taps_for_cpu(table, error);
+}
+
+TallyStage tally_scatter_stage(const TallyStampTable *table) {
+  const TallyStamping *plan = &table->stamping;
+  const size_t columns = table->block_columns + 2 * tally_scatter_margin(plan);
   const size_t sums = sizeof(int64_t) * plan->channels;
   return (TallyStage){
       .device_scratch = {.per_cell =
                              sums * MIN(plan->slices, TALLY_WHOLE_SLICES) + sizeof(TallyExposure),
                          .per_pixel = MAX((sizeof(TallyEmitter) + 1) * plan->layers, sums)},
       .cpu_scratch = {.per_pixel = (4 * sizeof(float) + sizeof(TallySourceRun)) * plan->layers},
-      .worker_scratch = columns * column_size};
+      .worker_scratch = columns * column_size(plan)};
 }
 
 static size_t lay_out(TallyScatterWork *work, void *memory) {
@@ -34,12 +47,12 @@ size_t tally_scatter_scratch(const TallyStamping *plan, TallyRect cells) {
 /* Sources beside a block are stamped twice, and a low block reads its sources for few taps. So most
  * blocks are as large as can be. For threads to finish together, each of the last rounds has a
  * block for each thread, half as large as in the round before. Returns how many there are. */
-static int cut_into_blocks(TallyScatterWork *work, int threads) {
+static int cut_into_blocks(TallyScatterWork *work, int columns, int threads) {
   static const struct {
     int height, pieces;
   } sizes[TALLY_SCATTER_ROUNDS] = {{TALLY_SCATTER_ROWS, 1}, {16, 1}, {8, 1}, {8, 2}, {8, 4}};
   const TallyRect cells = work->cells;
-  const int fewest = tally_divide_up(cells.width, TALLY_SCATTER_COLUMNS),
+  const int fewest = tally_divide_up(cells.width, columns),
             most = MAX(fewest, cells.width / (32 + 4 * work->plan->reach));
   int blocks = 0;
   for (int i = TALLY_SCATTER_ROUNDS - 1, rows_left = cells.height; i >= 0; i--) {
@@ -70,6 +83,6 @@ void tally_scatter_tile(const TallyStampTable *table, TallyRect cells,
   if (!tally_parallel_for(team, work.around.height * plan->layers, steps->list_sources, &work))
     return;
 
-  tally_parallel_for(team, cut_into_blocks(&work, team->threads),
+  tally_parallel_for(team, cut_into_blocks(&work, table->block_columns, team->threads),
                      TALLY_LOOPS(tally_stamps_baseline, tally_stamps_avx2)->scatter_block, &work);
 }

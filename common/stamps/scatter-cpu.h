@@ -1,10 +1,8 @@
 /* Stamping on CPU threads. Each task owns a block of the sums, so none meet. */
 #pragma once
 
-#include "common/engine/stage.h"
+#include "common/engine/job.h"
 #include "common/stamps/table.h"
-
-enum { TALLY_SCATTER_COLUMNS = 4096 }; /* of a block, at most */
 
 enum { TALLY_LONGEST_RUN = 6 }; /* whose integers all stay in registers */
 
@@ -67,8 +65,11 @@ static inline int tally_scatter_margin(const TallyStamping *plan) {
   return 2 * plan->reach + TALLY_LONGEST_RUN + 1;
 }
 
+/* Readies a finished table's taps, and makes blocks as wide as the job's memory allows. */
+gboolean tally_plan_scattering(TallyStampTable *table, const TallyJob *job, GError **error);
+
 /* A stage that has only the memory that stamping takes, on either device. */
-TallyStage tally_scatter_stage(const TallyStamping *plan);
+TallyStage tally_scatter_stage(const TallyStampTable *table);
 
 size_t tally_scatter_scratch(const TallyStamping *plan, TallyRect cells);
 void tally_scatter_tile(const TallyStampTable *table, TallyRect cells,

@@ -36,6 +36,7 @@ typedef struct {
   size_t tap_count; /* unfolded */
   int32_t *running_weights;
   TallyPlacedTap *placed_taps;
+  int block_columns;                         /* of the sums that a CPU thread owns, at most */
   TallyList column_runs;                     /* if there are any, a GPU convolves */
   int first_column_runs[TALLY_MAX_CHANNELS]; /* of each plane, and then their end */
   gboolean mirrored; /* they are only the left halves of stamps that are alike on both sides */

@@ -349,6 +349,10 @@ def test_deep_pictures_keep_their_look_in_plainer_formats(kind):
         "texture --window=3 pages.tif x.tif",
         "splat --radius=2 a.png x.tif",
         "splat --radius=2 a.png x.png",
+        "splat --radius=2 --method=scatter a.png x.png",
+        "splat --radius=2 --shape=gaussian a.png x.png",
+        "lens-blur --radius=2 a.png x.png",
+        "lens-blur --radius=2 --depth=a.png a.png x.png",
     ],
 )
 def test_the_file_itself_does_not_depend_on_the_tiles(call):
