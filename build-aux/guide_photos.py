@@ -10,6 +10,8 @@ from skimage.transform import estimate_transform
 SKIMAGE = Path(skimage.__file__).parent / "data"
 ASTRONAUT = SKIMAGE / "astronaut.png"
 TISSUE = SKIMAGE / "ihc.png"
+CAMERAMAN = SKIMAGE / "camera.png"
+BRICKS = SKIMAGE / "brick.png"
 CAT = SKIMAGE / "chelsea.png"
 GRAVEL = SKIMAGE / "gravel.png"
 COFFEE = SKIMAGE / "coffee.png"

@@ -6,8 +6,11 @@ import sys
 import tempfile
 from pathlib import Path
 
+import numpy as np
 from guide_photos import (
     ASTRONAUT,
+    BRICKS,
+    CAMERAMAN,
     COFFEE,
     LASSO,
     PALACE,
@@ -104,6 +107,31 @@ class Darkroom:
             "Cut out as a sheet": self.run("straighten --perspective=sheet", Path("lying.png")),
         }
 
+    def stereo(self) -> Panels:
+        coffee_strokes().save("strokes.png")
+        self.run("depth --strokes=strokes.png", COFFEE, "depth.png")
+        warp = "warp --depth=depth.png --focus-at=290,185"
+        return {
+            "From the left": self.run(f"{warp} --shift=24,0", COFFEE),
+            "From the right": self.run(f"{warp} --shift=-24,0", COFFEE),
+        }
+
+    def texture(self) -> Panels:
+        panels = {"The photograph": Image.open(CAMERAMAN)}
+        for feature in ["contrast", "entropy"]:
+            values = self.run(f"texture --features={feature}", CAMERAMAN, "map.tif")
+            greys = np.interp(values, np.percentile(values, [1, 99]), [0, 255])
+            panels[feature.capitalize()] = Image.fromarray(greys.astype(np.uint8))
+        return panels
+
+    def lines(self) -> Panels:
+        found = self.run("lines --edge-map=edges.png", BRICKS)
+        return {
+            "The photograph": Image.open(BRICKS),
+            "The edge map": Image.open("edges.png").copy(),
+            "Lines, with their segments in bold": found,
+        }
+
 
 def sheet_of(panels: Panels) -> Image.Image:
     columns = 2 if len(panels) == 4 else len(panels)
@@ -128,6 +156,9 @@ def main(tally: Path, folder: Path) -> None:
         darkroom.stars,
         darkroom.selection,
         darkroom.straighten,
+        darkroom.stereo,
+        darkroom.texture,
+        darkroom.lines,
     ]:
         with tempfile.TemporaryDirectory() as scratch, contextlib.chdir(scratch):
             sheet_of(job()).save(folder / f"{job.__name__}.jpg", quality=75, optimize=True)

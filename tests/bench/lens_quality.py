@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Prints the table of lens-blur's quality that docs/guide/splat.md holds.
+"""Prints the table of lens-blur's quality that docs/reference/splat.md holds.
 
 A scene is a stack of painted cards, known even where they hide each other. From the point u of the
 lens, a card's point p is seen at p + radius(p)·u. The mean of many such views is the true picture,
