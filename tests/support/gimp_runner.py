@@ -79,27 +79,29 @@ class Gimp:
             ]
         return [program, "-n", "-d", "-f", "-s", *batch, "-b", "(gimp-quit 1)"]
 
-    @contextlib.contextmanager
-    def started(self, script, env=None, window=False, opening=()):
-        """Yields the script's notes, which are filled in once GIMP has ended."""
-        program = self.console.replace("-console", "") if window else self.console
-        env = environment(
+    def environment(self, extra=None):
+        return environment(
             {
                 f"GIMP{self.version}_DIRECTORY": str(self.profile),
                 "NO_AT_BRIDGE": "1",
                 # Every plug-in's start fills babl's tables, at a page fault for each 4 KB.
                 "GLIBC_TUNABLES": "glibc.malloc.hugetlb=1",
                 "GEGL_PATH": f"{self.profile / 'gegl'}:{BUILD / 'plugins' / 'gegl-ops'}",
-                **(env or {}),
+                **(extra or {}),
             }
         )
+
+    @contextlib.contextmanager
+    def started(self, script, env=None, window=False, opening=()):
+        """Yields the script's notes, which are filled in once GIMP has ended."""
+        program = self.console.replace("-console", "") if window else self.console
         # GIMP 3 would start a dialog from an earlier test's values.
         shutil.rmtree(self.profile / "plug-in-settings", ignore_errors=True)
         notes = {}
         with open("gimp.log", "w") as log:
             process = subprocess.Popen(
                 [*self.command(script, program), *opening],
-                env=env,
+                env=self.environment(env),
                 stdin=subprocess.DEVNULL,
                 stdout=log,
                 stderr=log,
