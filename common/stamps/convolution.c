@@ -231,9 +231,11 @@ static void convolve_own_block(void *context, int index, TallyWorker *worker) {
   if (!lights)
     return;
   place_block(&block, work, index, (char *)lights + first_sum);
-  for (int i = 0, row = 0; i < tally_divide_up(block.cells.height, TALLY_CONVOLVED_ROWS); i++) {
-    const TallyRect band = tally_block_of(block.cells, block.cells.width, TALLY_CONVOLVED_ROWS, i);
-    for (; row < band.y + band.height - block.cells.y + 2 * block.plan->reach; row++)
+  const TallyRect cells = block.cells;
+  for (int top = 0, row = 0; top < cells.height; top += TALLY_CONVOLVED_ROWS) {
+    const TallyRect band = {cells.x, cells.y + top, cells.width,
+                            MIN(TALLY_CONVOLVED_ROWS, cells.height - top)};
+    for (; row < top + band.height + 2 * block.plan->reach; row++)
       work->loops->sum_along_row(&block, row, lights);
     work->loops->convolve_band(&block, band, lights);
   }
