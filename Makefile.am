@@ -57,5 +57,6 @@ include phone/Makefile.inc
 include driver/Makefile.inc
 include plugins/Makefile.inc
 include plugins/gegl/Makefile.inc
+include plugins/magick/Makefile.inc
 include tests/Makefile.inc
 include python/Makefile.inc

@@ -89,6 +89,7 @@ AM_COND_IF([OPENEXR], [AC_DEFINE([HAVE_OPENEXR], [1], [Whether EXR files can be 
 TALLY_PART([GIMP3], [gimp3], [gimpui-3.0], [the GIMP 3 plug-ins])
 TALLY_PART([GIMP2], [gimp2], [gimpui-2.0 >= 2.10], [the GIMP 2.10 plug-ins])
 TALLY_PART([GEGL], [gegl], [gegl-0.4 >= 0.4.34 libpng], [the live filters for GIMP 3])
+TALLY_PART([MAGICK], [magick], [MagickCore >= 6.9.10 lcms2], [the ImageMagick module])
 AM_COND_IF([DRIVER], [draws=yes])
 AM_COND_IF([GIMP3], [draws=yes plug_ins=yes])
 AM_COND_IF([GIMP2], [draws=yes plug_ins=yes])
@@ -109,6 +110,7 @@ AC_DEFUN([TALLY_FOLDER], [
 TALLY_FOLDER([gimp3pluginsdir], [gimp3-plug-ins], [${libdir}/gimp/3.0/plug-ins])
 TALLY_FOLDER([gimp2pluginsdir], [gimp2-plug-ins], [${libdir}/gimp/2.0/plug-ins])
 TALLY_FOLDER([geglpluginsdir], [gegl-plug-ins], [${libdir}/gegl-0.4])
+TALLY_FOLDER([magickfiltersdir], [magick-filters], [${libdir}/tally/magick])
 TALLY_FOLDER([gimp3scriptsdir], [gimp3-scripts], [${datadir}/gimp/3.0/scripts])
 TALLY_FOLDER([gimp2scriptsdir], [gimp2-scripts], [${datadir}/gimp/2.0/scripts])
 
@@ -155,6 +157,7 @@ Tally $PACKAGE_VERSION, to be installed under $prefix
   GIMP 3 plug-ins      $gimp3_summary
   Live filters (GEGL)  $gegl_summary
   GIMP 2.10 plug-ins   $gimp2_summary
+  ImageMagick module   $magick_summary
   End-to-end tests     $python_summary
 
 SUMMARY

@@ -22,7 +22,7 @@ VERSION = re.findall(r"AC_INIT\(\[\w+\], \[(.*?)\]", (TOP / "configure.ac").read
 STEM = f"{PROJECT['name'].replace('-', '_')}-{VERSION}"
 
 ONLY_THE_MODULE = [
-    *(f"--without-{part}" for part in ("driver", "gdal", "openexr", "gimp2", "gimp3")),
+    *(f"--without-{part}" for part in ("driver", "gdal", "openexr", "gimp2", "gimp3", "magick")),
     *("--with-python", "--disable-nls", "--disable-dependency-tracking", "PYTHON=no"),
 ]
 BUILD_PRODUCTS = ("*.o", "*.a", "*.so", "*.fatbin", "config.h", "config.status", "__pycache__")
