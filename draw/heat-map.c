@@ -30,8 +30,8 @@ static uint32_t colour_at(double share) {
   const double mix = share * LAST_STOP - stop;
   uint32_t colour = 0xFF;
   for (int i = 0; i < 3; i++)
-    colour =
-        colour << 8 | (uint32_t)lround(255 * (ramp[stop][i] * (1 - mix) + ramp[stop + 1][i] * mix));
+    colour = colour << 8 |
+             (uint32_t)llround(255 * (ramp[stop][i] * (1 - mix) + ramp[stop + 1][i] * mix));
   return colour;
 }
 

@@ -41,7 +41,7 @@ void tally_grey_to_nearness(TallyGrey *grey, TallyDepthCoding coding) {
     const double away = grey->values[i], close = WHITE - away;
     /* This is (1/z − 1/far) / (1/near − 1/far). */
     const double nearness = ratio > 0 ? WHITE * (close * ratio / (close * ratio + away)) : close;
-    grey->values[i] = (guint16)lround(nearness);
+    grey->values[i] = (guint16)llround(nearness);
   }
 }
 

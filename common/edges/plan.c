@@ -11,7 +11,7 @@ static void plan_blur(TallyEdgePlan *plan, double sigma) {
     total += 2 * (bell[i] = exp(-0.5 * i * i / (sigma * sigma)));
   plan->weights[0] = 1 << TALLY_BLUR_BITS;
   for (int i = 1; i <= plan->radius; i++) {
-    plan->weights[i] = (uint16_t)lround(bell[i] / total * (1 << TALLY_BLUR_BITS));
+    plan->weights[i] = (uint16_t)llround(bell[i] / total * (1 << TALLY_BLUR_BITS));
     plan->weights[0] -= 2 * plan->weights[i];
   }
 }

@@ -215,7 +215,7 @@ gboolean tally_engine_await_room(TallyEngine *engine) {
   g_mutex_unlock(&engine->lock);
   /* Two processes that retried in step could keep each other out. */
   if (waits)
-    g_usleep((gulong)g_random_double_range(0, LONGEST_PAUSE_SECONDS * G_USEC_PER_SEC));
+    g_usleep((guint64)g_random_double_range(0, LONGEST_PAUSE_SECONDS * G_USEC_PER_SEC));
   return waits;
 }
 

@@ -1,6 +1,7 @@
 #include "common/lines/plan.h"
 
 #include "common/base/arena.h"
+#include "common/base/bits.h"
 #include "common/base/error.h"
 #include "common/base/i18n.h"
 #include "common/base/memory.h"
@@ -64,7 +65,7 @@ static TallyAngle plan_angle(const TallyHough *hough, double degrees) {
   angle.first_row = tally_row_of(angle.cosine, angle.sine, tally_row_bias(hough->offset), nearest);
   angle.rows = tally_row_of(angle.cosine, angle.sine, tally_row_bias(hough->offset), farthest) -
                angle.first_row + 1;
-  angle.orientation = (int)(lround(degrees / 180 * TALLY_ORIENTATIONS) & (TALLY_ORIENTATIONS - 1));
+  angle.orientation = (int)(llround(degrees / 180 * TALLY_ORIENTATIONS) & (TALLY_ORIENTATIONS - 1));
   angle.aliasing = aliasing_of(hough, &angle);
   if (hough->edges.kind == TALLY_EDGES_CANNY)
     plan_rim(hough, &angle);
@@ -83,7 +84,7 @@ static double coarseness_of(const TallyHoughRequest *request) {
 }
 
 static int least_run_of(const TallyImageInfo *image, const TallyHoughRequest *request) {
-  const double in_noise = G_LN2 * g_bit_storage(tally_rect_area(tally_image_bounds(image)));
+  const double in_noise = G_LN2 * tally_bit_length(tally_rect_area(tally_image_bounds(image)));
   return (int)(fmax(in_noise + RUN_MARGIN, SHORTEST_RUN) * coarseness_of(request));
 }
 

@@ -1,5 +1,6 @@
 #include "common/splat/plan.h"
 
+#include "common/base/bits.h"
 #include "common/base/error.h"
 #include "common/base/i18n.h"
 #include "common/light/maps.h"
@@ -114,7 +115,7 @@ static gboolean add_stamps(TallySplatPlan *plan, const Kernels *kernels, int rea
       return FALSE;
     /* Rounding must not change a normalized sum. */
     tally_add_stamp(&plan->table, &kernel,
-                    1 << g_bit_storage(MAX(255, WEIGHT_TOTAL / tally_kernel_size(&kernel))),
+                    1 << tally_bit_length(MAX(255, WEIGHT_TOTAL / tally_kernel_size(&kernel))),
                     fabs(sum - 1) < 1e-5 ? 1 : NAN);
     raise_envelope(&envelope, &kernel);
   }

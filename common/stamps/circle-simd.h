@@ -36,7 +36,7 @@ TALLY_INLINE int weight_at(const HalfWidths *halves, int column, int steps) {
   double sum = 0;
   for (int lane = 0; lane < TALLY_LANES; lane++)
     sum += sums[lane];
-  return (int)lrint(sum * steps / TALLY_SUBROWS);
+  return (int)llrint(sum * steps / TALLY_SUBROWS);
 }
 
 /* The left half of a row that is not below the centre. Returns how many taps that has. */

@@ -1,6 +1,7 @@
 /* A radix select: each pass over the image fixes the next digit of every wanted key. */
 #include "common/texture/survey.h"
 
+#include "common/base/bits.h"
 #include "common/base/memory.h"
 #include "common/texture/quantizer.h"
 
@@ -98,7 +99,7 @@ static gboolean add_tile(void *context, const TallyTile *tile, GError **error G_
 }
 
 static double nanoseconds_per_pixel(const TallyDigitPass *pass) {
-  const int search_steps = (int)g_bit_storage(pass->prefix_count) - 1;
+  const int search_steps = tally_bit_length(pass->prefix_count) - 1;
   return (tally_channel_is_luma(&pass->channel) ? 8 : 5) + 2 * search_steps;
 }
 
@@ -130,7 +131,7 @@ static void plan_next_pass(TallyDigitPass *pass, const TallySurvey *survey, int 
   for (int i = 0; i < survey->wanted; i++)
     if (i == 0 || survey->keys[i] != survey->keys[i - 1])
       pass->prefixes[pass->prefix_count++] = survey->keys[i];
-  const int prefix_bits = pass->prefix_count > 1 ? (int)g_bit_storage(pass->prefix_count - 1) : 0;
+  const int prefix_bits = pass->prefix_count > 1 ? tally_bit_length(pass->prefix_count - 1) : 0;
   pass->digit_bits = MIN(counter_bits - prefix_bits, pass->shift - spare_bits);
   pass->shift -= pass->digit_bits;
 }

@@ -1,5 +1,6 @@
 #include "common/texture/window-plan.h"
 
+#include "common/base/bits.h"
 #include "common/base/memory.h"
 
 #define KEEP(sum) (1U << (sum))
@@ -56,9 +57,9 @@ static void choose_fractions(TallyWindowLayout *layout, int pairs) {
   layout->closeness = layout->logs = fraction_of(TALLY_FRACTION_BITS);
   if (!layout->usual)
     return;
-  const int closeness_bits = 30 - (int)g_bit_storage(pairs);
-  const int most_entropy = (int)g_bit_storage(2 * pairs);
-  const int log_bits = 31 - (int)g_bit_storage(pairs * most_entropy);
+  const int closeness_bits = 30 - tally_bit_length(pairs);
+  const int most_entropy = tally_bit_length(2 * pairs);
+  const int log_bits = 31 - tally_bit_length(pairs * most_entropy);
   layout->closeness = fraction_of(MIN(closeness_bits, TALLY_FRACTION_BITS));
   layout->logs = fraction_of(MIN(log_bits, TALLY_MAX_USUAL_LOG_BITS));
 }
@@ -114,7 +115,7 @@ static void pack_sums(TallyWindowPlan *plan, unsigned kept, int first, int end) 
   for (int sum = first; sum < end; sum++) {
     if (!(kept & KEEP(sum)))
       continue;
-    const int bits = (int)g_bit_storage(highest_value(plan, sum));
+    const int bits = tally_bit_length(highest_value(plan, sum));
     int word = layout->usual && sum < TALLY_SUM_CELL_LOGS ? tally_usual_word(sum) : first_word;
     while (used[word] + bits > 64)
       word++;

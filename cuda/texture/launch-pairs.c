@@ -1,3 +1,4 @@
+#include "common/base/bits.h"
 #include "common/texture/pairs.h"
 #include "cuda/texture/launch.h"
 #include "cuda/texture/stages.h"
@@ -7,7 +8,7 @@ enum { CACHE_BYTES = 32 * 1024, BYTES_PER_SLOT = 8, WORD_BYTES = 16 };
 /* The number of top bits that are every pixel's level, or 0 if it is not so simple. */
 static int level_bits(const TallyQuantizer *quantizer, const TallyTile *tile) {
   const TallyChannel *channel = &quantizer->channel;
-  const int bits = (int)g_bit_storage(quantizer->levels - 1);
+  const int bits = tally_bit_length(quantizer->levels - 1);
   if (channel->type != TALLY_U8 || channel->bands > 1 || channel->positive_only ||
       channel->integer_nodata != INT64_MAX || tile->inputs[1] || quantizer->levels != 1 << bits)
     return 0;

@@ -66,7 +66,7 @@ void tally_show_progress(const char *title, double fraction) {
   }
   g_autofree char *name = tally_printable_text(title);
   g_autofree char *bar = g_strnfill(percent * BAR_WIDTH / 100, '#');
-  const long excess = g_utf8_strlen(name, -1) - TITLE_WIDTH;
+  const gint64 excess = g_utf8_strlen(name, -1) - TITLE_WIDTH;
   g_printerr(CLEAR_LINE "[%-*s] %2d%% %s", BAR_WIDTH, bar, percent,
              g_utf8_offset_to_pointer(name, MAX(excess, 0)));
 }

@@ -102,7 +102,7 @@ static void set_if_there(GExiv2Metadata *tags, const char *tag, int value) {
 }
 
 static void set_resolution(GExiv2Metadata *tags, const char *tag, double per_millimetre) {
-  const int hundredths = (int)lround(fmin(per_millimetre * TALLY_MM_PER_INCH * 100, INT_MAX));
+  const int hundredths = (int)llround(fmin(per_millimetre * TALLY_MM_PER_INCH * 100, INT_MAX));
   g_autofree char *text = hundredths % 100 ? g_strdup_printf("%d/100", hundredths)
                                            : g_strdup_printf("%d/1", hundredths / 100);
   gexiv2_metadata_try_set_tag_string(tags, tag, text, NULL);

@@ -62,7 +62,7 @@ static void set_colours(const Writer *writer, VipsImage *image, const TallyPngFa
 }
 
 static png_uint_32 per_metre(double per_millimetre) {
-  return (png_uint_32)lround(fmin(per_millimetre * 1000, PNG_UINT_31_MAX));
+  return (png_uint_32)llround(fmin(per_millimetre * 1000, PNG_UINT_31_MAX));
 }
 
 static gboolean write_header(const Writer *writer, VipsImage *image, const TallyMetadata *metadata,

@@ -42,6 +42,7 @@ GExiv2Metadata *tally_tags_of_file(const char *path) {
 
 GExiv2Metadata *tally_tags_of_xmp(const void *packet, size_t size) {
   g_autoptr(GExiv2Metadata) tags = gexiv2_metadata_new();
+  /* 32 bits suffice: a file's XMP. */
   if (size == 0 || !gexiv2_metadata_open_buf(tags, packet, (glong)size, NULL)) {
     g_object_unref(tags);
     tags = gexiv2_metadata_new();

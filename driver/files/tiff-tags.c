@@ -76,7 +76,7 @@ gboolean tally_tiff_write_tags(const char *path, GExiv2Metadata *tags, GError **
     const int number = (int)g_ascii_strtoll(both, &rest, 10);
     TIFFSetField(tiff, TIFFTAG_PAGENUMBER, number, (int)g_ascii_strtoll(rest, NULL, 10));
   }
-  const long turn = gexiv2_metadata_try_get_tag_long(tags, orientation, NULL);
+  const gint64 turn = gexiv2_metadata_try_get_tag_long(tags, orientation, NULL);
   if (turn > ORIENTATION_TOPLEFT && turn <= ORIENTATION_LEFTBOT)
     TIFFSetField(tiff, TIFFTAG_ORIENTATION, (int)turn);
   return rewrite(tiff, error);

@@ -57,7 +57,7 @@ static TallyLight *lights_of(const Sampled *sampled, const Babl *space) {
   const size_t count = tally_rect_area(tally_image_bounds(&sampled->info));
   TallyLight *lights = g_new(TallyLight, count);
   babl_process(babl_fish(tally_format_of(&sampled->info, space), light_format(space)),
-               sampled->pixels, lights, (long)count);
+               sampled->pixels, lights, (long)count); /* 32 bits suffice: a preview */
   return lights;
 }
 
@@ -74,7 +74,7 @@ static void combine(Sampled *result, const Sampled *original, const Sampled *lim
       over[i].part[TALLY_ALPHA] = alpha;
   }
   babl_process(babl_fish(light_format(space), tally_format_of(&result->info, space)), over,
-               result->pixels, (long)count);
+               result->pixels, (long)count); /* 32 bits suffice: a preview */
 }
 
 cairo_surface_t *tally_result_surface(TallyScreenColours *colours, TallySource *source,

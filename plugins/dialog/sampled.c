@@ -34,6 +34,7 @@ static void average(TallySource *source, TallyRect rect, int width, int height, 
     memset(means, 0, width * sizeof *means);
     for (int row = y * taps; row < (y + 1) * taps; row++) {
       pick_row(source, row_of(rect, row, height * taps), width * taps, picked);
+      /* 32 bits suffice: a preview's row. */
       babl_process(babl_fish(stored, light), picked, lights, (long)width * taps);
       for (int x = 0; x < width; x++)
         for (int tap = 0; tap < taps; tap++)

@@ -40,7 +40,7 @@ cairo_surface_t *tally_screen_surface(TallyScreenColours *colours, const TallyIm
                                       const void *pixels) {
   cairo_surface_t *surface =
       cairo_image_surface_create(CAIRO_FORMAT_ARGB32, info->width, info->height);
-  const long count = (long)info->width * info->height;
+  const long count = (long)info->width * info->height; /* 32 bits suffice: a preview */
   const Babl *format = tally_format_of(info, colours->stored);
   g_autofree void *shown = NULL;
   /* An anaglyph of a grey image has colours that its profile does not describe. */

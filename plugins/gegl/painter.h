@@ -18,7 +18,7 @@ typedef struct {
   gboolean is_local; /* a change of the input is known to reach no farther than this */
   int reach_x, reach_y;
   GeglNode *watched; /* the layer behind a selection's crop, or NULL */
-  gulong watcher;
+  gulong watcher;    /* 32 bits suffice: a signal's handler */
 } TallyPainter;
 
 void tally_painter_clear(TallyPainter *painter);

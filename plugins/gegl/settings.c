@@ -162,9 +162,9 @@ gboolean tally_settings_settle(TallySettings *settings, gboolean in_dialog) {
 static char *wrapped(const char *text) {
   g_auto(GStrv) words = g_strsplit(text, " ", -1);
   GString *lines = g_string_new(NULL);
-  long column = 0;
+  gint64 column = 0;
   for (char **word = words; *word; word++) {
-    const long length = g_utf8_strlen(*word, -1);
+    const gint64 length = g_utf8_strlen(*word, -1);
     const gboolean fits = column + length <= MESSAGE_COLUMNS;
     if (word != words)
       g_string_append_c(lines, fits ? ' ' : '\n');

@@ -29,8 +29,8 @@ void tally_add_guides(TallyItem drawable, const GArray *strokes) {
   for (guint i = 0; i < strokes->len; i++) {
     const TallyStroke *line = &g_array_index(strokes, TallyStroke, i);
     const double across = fabs(line->x2 - line->x1), down = fabs(line->y2 - line->y1);
-    const int x = place.x + (int)lround((line->x1 + line->x2) / 2),
-              y = place.y + (int)lround((line->y1 + line->y2) / 2);
+    const int x = place.x + (int)llround((line->x1 + line->x2) / 2),
+              y = place.y + (int)llround((line->y1 + line->y2) / 2);
     if (line->whole && down <= GUIDE_SLOPE * across && y >= 0 && y <= gimp_image_get_height(image))
       gimp_image_add_hguide(image, y);
     else if (line->whole && across <= GUIDE_SLOPE * down && x >= 0 &&

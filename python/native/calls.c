@@ -7,7 +7,7 @@
 static const double seconds_between_checks = 0.04;
 
 static PyObject *gpu_error;
-static unsigned long main_thread;
+static uint64_t main_thread;
 
 bool add_exceptions(PyObject *module) {
   gpu_error = PyErr_NewExceptionWithDoc("tally.GpuError",
@@ -70,7 +70,7 @@ static int warn_of_wait(void *user, double seconds) {
   return raised;
 }
 
-void set_main_thread(unsigned long ident) {
+void set_main_thread(uint64_t ident) {
   main_thread = ident;
 }
 

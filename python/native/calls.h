@@ -19,7 +19,7 @@ bool add_exceptions(PyObject *module);
 bool succeeded(TallyStatus status);
 
 /* Only the main thread handles signals, so only there is a call interruptible. */
-void set_main_thread(unsigned long ident);
+void set_main_thread(uint64_t ident);
 
 /* Releases the GIL. */
 void begin_call(Call *call, void *stream);

@@ -9,12 +9,12 @@
 TallySource *bench_read_photograph(const char *file) {
   g_autofree char *data = NULL;
   size_t size = 0;
-  long header[3] = {0};
+  gint64 header[3] = {0};
   char *at = NULL;
   if (g_file_get_contents(file, &data, &size, NULL) && g_str_has_prefix(data, "P6")) {
     at = data + 2;
     for (int i = 0; i < 3; i++)
-      header[i] = strtol(at, &at, 10);
+      header[i] = g_ascii_strtoll(at, &at, 10);
     at++;
   }
   if (header[2] != 255 || !tally_check_image_size(header[0], header[1], NULL) ||
