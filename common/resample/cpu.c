@@ -5,8 +5,7 @@
 #include "common/resample/plan.h"
 
 void tally_resample_tuned(const void *plan, const TallyTile *tile, TallyTeam *team) {
-  const TallyResampleLoops *loops =
-      tally_instruction_set() == TALLY_AVX2 ? &tally_resample_avx2 : &tally_resample_baseline;
+  const TallyResampleLoops *loops = TALLY_LOOPS(tally_resample_baseline, tally_resample_avx2);
   TallyResampleWork *work = tally_team_scratch(team, sizeof *work);
   if (!work)
     return;
