@@ -23,6 +23,7 @@ AM_GNU_GETTEXT([external])
 AM_GNU_GETTEXT_VERSION([0.21])
 PKG_CHECK_MODULES([GLIB], [glib-2.0 >= 2.72 gmodule-no-export-2.0])
 AM_CONDITIONAL([X86_64], [test "$host_cpu" = x86_64])
+AM_CONDITIONAL([WINDOWS], [test "${host_os#mingw}" != "$host_os"])
 
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat warnings as errors])])
 AS_IF([test "$enable_werror" = yes], [AC_SUBST([WERROR], [-Werror])])

@@ -1,8 +1,7 @@
 noinst_LIBRARIES += libtally.a
 libtally_a_SOURCES = common/filters.c common/filters.h
 libtally_a_SOURCES += \
-  common/base/arena.h common/base/error.c common/base/error.h \
-  common/base/exit.c common/base/exit.h \
+  common/base/arena.h common/base/bits.h common/base/error.c common/base/error.h \
   common/base/float-power.h common/base/geometry.c common/base/geometry.h common/base/i18n.h \
   common/base/installed.c common/base/installed.h common/base/memory.c common/base/memory.h \
   common/base/parallel.c common/base/parallel.h common/base/pool.c common/base/pool.h \
@@ -48,6 +47,10 @@ libsimd_baseline_a_SOURCES = $(SIMD_FILES)
 libsimd_baseline_a_CFLAGS = $(AM_CFLAGS) -ftree-vectorize -fno-trapping-math
 libsimd_avx2_a_SOURCES = $(SIMD_FILES)
 libsimd_avx2_a_CFLAGS = $(libsimd_baseline_a_CFLAGS) -DTALLY_FOR_AVX2 -mavx2 -mbmi2
+if WINDOWS
+# Unless it is patched, GCC takes the stack to be aligned for AVX2's vectors, and on Windows it is not.
+libsimd_avx2_a_CFLAGS += -Wa,-muse-unaligned-vector-move
+endif
 if X86_64
 libtally_a_LIBADD += $(libsimd_avx2_a_OBJECTS)
 endif

@@ -87,7 +87,8 @@ gboolean tally_driver_check(const TallyDriver *driver, CUresult result, const ch
 }
 
 static gboolean load(TallyDriver *driver, GError **error) {
-  GModule *library = g_module_open("libcuda.so.1", G_MODULE_BIND_LAZY | G_MODULE_BIND_LOCAL);
+  g_autofree char *path = tally_cuda_driver_path();
+  GModule *library = g_module_open(path, G_MODULE_BIND_LAZY | G_MODULE_BIND_LOCAL);
   if (!library)
     return tally_fail(error, TALLY_ERROR_NO_DEVICE,
                       _("There is no CUDA device: the NVIDIA driver is not installed (%s)"),

@@ -11,9 +11,10 @@ char *tally_beside_library(const char *name, const char *otherwise) {
 }
 
 static void *bind_translations(void *unused G_GNUC_UNUSED) {
-  g_autofree char *folder = tally_beside_library("tally-locale", LOCALEDIR);
+  char *folder = tally_beside_library("tally-locale", LOCALEDIR);
   bind_textdomain_codeset(GETTEXT_PACKAGE, "UTF-8");
-  return bindtextdomain(GETTEXT_PACKAGE, folder);
+  tally_bind_text_domain(GETTEXT_PACKAGE, folder);
+  return folder;
 }
 
 const char *tally_bind_translations(void) {

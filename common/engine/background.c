@@ -1,7 +1,5 @@
 #include "common/engine/background.h"
 
-#include "common/base/exit.h"
-
 enum { GLANCE_MICROSECONDS = 1000 };
 
 static int running_in_process, abandoned;

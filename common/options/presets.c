@@ -1,14 +1,12 @@
 #include "common/options/presets.h"
 
 #include "common/base/error.h"
+#include "common/base/system.h"
 #include "common/options/shared-params.h"
 #include "common/options/stock-presets.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <glib/gstdio.h>
-#include <stdlib.h>
-#include <sys/file.h>
 #include <unistd.h>
 
 /* The file has a group "FILTER NAME" with the key `options` for each preset. */
@@ -18,7 +16,7 @@ enum { FORMAT_VERSION = 1 };
 char *tally_presets_path(void) {
   g_autofree char *path =
       g_build_filename(g_get_user_config_dir(), "gimp-tally", "presets.ini", NULL);
-  char *target = realpath(path, NULL);
+  char *target = tally_real_path(path);
   return target ? target : g_steal_pointer(&path);
 }
 
@@ -161,28 +159,22 @@ static char *held_options(const TallyOptions *options) {
 /* Saving renames a new file over the old, so the lock is on their folder. Close it to unlock. */
 static int lock_folder_of(const char *path, GError **error) {
   g_autofree char *folder = g_path_get_dirname(path);
-  const int lock =
-      g_mkdir_with_parents(folder, 0700) == 0 ? open(folder, O_RDONLY | O_CLOEXEC) : -1;
-  int status = -1;
-  while (lock >= 0 && (status = flock(lock, LOCK_EX)) != 0 && errno == EINTR) {
-  }
-  if (status == 0)
-    return lock;
-  tally_set_error(error, TALLY_ERROR_OUTPUT, _("Presets cannot be saved in “%s”: %s"), folder,
-                  g_strerror(errno));
-  if (lock >= 0)
-    close(lock);
-  return -1;
+  const int lock = g_mkdir_with_parents(folder, 0700) == 0 ? tally_lock_folder(folder) : -1;
+  if (lock < 0)
+    tally_set_error(error, TALLY_ERROR_OUTPUT, _("Presets cannot be saved in “%s”: %s"), folder,
+                    g_strerror(errno));
+  return lock;
 }
 
 static gboolean save(GKeyFile *file, const char *path, GError **error) {
-  GStatBuf earlier = {.st_mode = 0666};
-  if (g_stat(path, &earlier) == 0 && (!(earlier.st_mode & 0222) || g_access(path, W_OK) != 0))
+  GStatBuf earlier;
+  const gboolean exists = g_stat(path, &earlier) == 0;
+  const int mode = exists ? (int)(earlier.st_mode & 0777) : 0666;
+  if (exists && (!(mode & 0222) || g_access(path, W_OK) != 0))
     return tally_fail(error, TALLY_ERROR_OUTPUT, _("“%s” is write-protected"), path);
   g_autofree char *text = g_key_file_to_data(file, NULL, NULL);
-  return g_file_set_contents_full(path, text, -1,
-                                  G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_DURABLE,
-                                  (int)(earlier.st_mode & 0777), error);
+  return g_file_set_contents_full(
+      path, text, -1, G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_DURABLE, mode, error);
 }
 
 static gboolean rewrite(const char *path, const TallyFilter *filter, const char *name,

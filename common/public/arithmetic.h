@@ -1,8 +1,9 @@
 /* A host may round otherwise, or flush tiny numbers to zero, which would change the bytes. */
 #pragma once
 
+#include "common/base/system.h"
+
 #include <fenv.h>
-#include <glib.h>
 
 typedef fenv_t TallyArithmetic;
 
@@ -10,7 +11,7 @@ typedef fenv_t TallyArithmetic;
 static inline TallyArithmetic tally_standard_arithmetic(void) {
   fenv_t callers;
   fegetenv(&callers);
-  fesetenv(FE_DFL_ENV);
+  tally_reset_arithmetic();
   return callers;
 }
 
