@@ -29,13 +29,15 @@ tests/bench/baselines.$(OBJEXT): $(call fatbin,tests/bench)
 check_PROGRAMS += tests/emulator/libcuda.so.1
 tests_emulator_libcuda_so_1_SOURCES = \
   tests/emulator/counts.h tests/emulator/driver.c tests/emulator/intrinsics.h \
-  tests/emulator/threads.c tests/emulator/threads.h
+  tests/emulator/system.h tests/emulator/threads.c tests/emulator/threads.h
 HOST_KERNELS = $(KERNELS:.cu=.host)
 tests_emulator_libcuda_so_1_DEPENDENCIES = $(HOST_KERNELS)
 tests_emulator_libcuda_so_1_LDADD = $(HOST_KERNELS) $(GLIB_LIBS)
 tests_emulator_libcuda_so_1_LINK = \
   $(CXX) $(AM_CXXFLAGS) $(CXXFLAGS) $(LDFLAGS) -shared -Wl,-soname,libcuda.so.1 -o $@
-CLEANFILES += $(HOST_KERNELS) $(HOST_KERNELS:=.d)
+tests/emulator/nvcuda.dll: $(tests_emulator_libcuda_so_1_OBJECTS) $(filter cuda/%,$(HOST_KERNELS))
+	$(AM_V_CCLD)$(LINK) -shared $^ $(GLIB_LIBS)
+CLEANFILES += $(HOST_KERNELS) $(HOST_KERNELS:=.d) tests/emulator/nvcuda.dll
 
 # Kernels see shared memory as several types.
 SUFFIXES += .host

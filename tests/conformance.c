@@ -2,7 +2,8 @@
  *
  * Options are drawn from each parameter's examples. `-m thorough` draws more cases, and adds images
  * too large for the reference, which are compared with the plainest threaded path. Fixed cases
- * also give the checked-in digests, on the reference too. */
+ * also give the checked-in digests, on the reference too. `--verbose` prints the drawn cases'
+ * digests, to compare with another system's. */
 #include "common/engine/cpu.h"
 #include "common/filters.h"
 #include "common/options/shared-params.h"
@@ -135,6 +136,15 @@ static TallySource *draw_map(void *context, const TallyParam *param, const char 
   return test_picture_new(&map, TEST_PATCHES, seed);
 }
 
+/* NULL unsets it. On Linux, GLib's functions would print a warning about threads each time. */
+static void set_variable(const char *name, const char *value) {
+#ifdef G_OS_WIN32
+  value ? (void)g_setenv(name, value, TRUE) : g_unsetenv(name);
+#else
+  value ? setenv(name, value, TRUE) : unsetenv(name);
+#endif
+}
+
 static void run_variant(const Case *test, const Variant *variant, TestOutcome *outcome) {
   g_autoptr(TallyOptions) options =
       test_options_new(test->filter->name, "%s device=%s threads=%d", test->options->str,
@@ -143,13 +153,13 @@ static void run_variant(const Case *test, const Variant *variant, TestOutcome *o
   job->overrides = variant->overrides;
   tally_job_open_maps(job, test->golden ? test_golden_open_map : draw_map, (void *)test, NULL);
   if (variant->variable)
-    setenv(variant->variable, variant->value, TRUE);
+    set_variable(variant->variable, variant->value);
   if (variant->arrays == ON_HOST)
     test_outcome_run(outcome, job);
   else
     test_outcome_run_on_gpu(outcome, job, variant->arrays == STRIDED_ON_GPU);
   if (variant->variable)
-    unsetenv(variant->variable);
+    set_variable(variant->variable, NULL);
 }
 
 static void check_variant(const Case *test, const Variant *variant) {
@@ -229,6 +239,10 @@ static gboolean check_case(const TallyFilter *filter, guint32 seed, gboolean lar
               &test.expected);
   check(random, &test);
   const gboolean accepted = !test.expected.error;
+  if (accepted && g_test_verbose()) {
+    const TestDigests digests = test_digests_of(&test.expected);
+    g_test_message("Drawn: %s %u %s %s", filter->name, seed, digests.pixels, digests.report);
+  }
   test_outcome_clear(&test.expected);
   return accepted;
 }

@@ -7,5 +7,3 @@ typedef struct {
   size_t bytes_to_host, bytes_to_device;
   size_t launches, launches_on_default_stream;
 } EmulatedCounts;
-
-EmulatedCounts emulated_counts(void);

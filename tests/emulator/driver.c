@@ -1,21 +1,20 @@
-/* A libcuda.so.1 that runs the real kernels on the host, and aborts on calls that break the API's
- * rules.
+/* A libcuda.so.1 or nvcuda.dll that runs the real kernels on the host, and aborts on calls that
+ * break the API's rules.
  *
  * TALLY_EMULATE_FAILURE=N:CODE makes the Nth call that can fail return CODE; with N:CODE+ every
  * later one does too, as after a lost device, and with N:CODE+K the next K. NAME:CODE fails every
  * call of that function. TALLY_EMULATE_MEMORY_KB is the device memory that is free. Loading a
  * module takes TALLY_EMULATE_LOAD_SECONDS, as when the driver compiles it. A release of the last
  * context aborts if anything has leaked. */
-#define _GNU_SOURCE
 #include "cuda/driver.h"
 #include "tests/emulator/counts.h"
+#include "tests/emulator/system.h"
 #include "tests/emulator/threads.h"
 
-#include <dlfcn.h>
-#include <malloc.h>
+#include <gmodule.h>
 #include <string.h>
 
-#define EXPORTED __attribute__((visibility("default")))
+#define EXPORTED G_MODULE_EXPORT
 #define OR_FAIL(call)                                                                              \
   do {                                                                                             \
     const CUresult failure = (call);                                                               \
@@ -86,8 +85,8 @@ static CUresult in_context(const char *function) {
 static void *acquire(size_t size, int fill) {
   g_atomic_int_inc(&context.resources);
   /* Not rounded up, so that AddressSanitizer sees a kernel overrun it. */
-  void *memory;
-  if (posix_memalign(&memory, 256, size) != 0)
+  void *memory = new_block(size);
+  if (!memory)
     g_error("the emulated device is out of memory");
   return memset(memory, fill, size);
 }
@@ -95,7 +94,7 @@ static void *acquire(size_t size, int fill) {
 static CUresult release(void *resource) {
   g_assert(resource);
   g_atomic_int_add(&context.resources, -1);
-  free(resource);
+  free_block(resource);
   return CUDA_SUCCESS;
 }
 
@@ -189,8 +188,10 @@ EXPORTED EmulatedCounts emulated_counts(void) {
 EXPORTED CUresult cuModuleLoadData(CUmodule *module, const void *image G_GNUC_UNUSED) {
   OR_FAIL(in_context(__func__));
   const char *seconds = g_getenv("TALLY_EMULATE_LOAD_SECONDS");
-  if (seconds)
-    g_usleep((gulong)(g_ascii_strtod(seconds, NULL) * G_USEC_PER_SEC));
+  if (seconds) {
+    g_debug("loading a module");
+    g_usleep((guint64)(g_ascii_strtod(seconds, NULL) * G_USEC_PER_SEC));
+  }
   *module = acquire(sizeof **module, 0);
   (*module)->functions = g_ptr_array_new_with_free_func(g_free);
   return CUDA_SUCCESS;
@@ -203,9 +204,7 @@ EXPORTED CUresult cuModuleUnload(CUmodule module) {
 
 EXPORTED CUresult cuModuleGetFunction(CUfunction *function, CUmodule module, const char *name) {
   OR_FAIL(in_context(__func__));
-  void *library = dlopen("libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD);
-  const struct CUfunc_st found = {(EmulatedKernel)dlsym(library, name), DEFAULT_SHARED_BYTES};
-  dlclose(library);
+  const struct CUfunc_st found = {(EmulatedKernel)driver_symbol(name), DEFAULT_SHARED_BYTES};
   if (!found.kernel)
     return CUDA_ERROR_NOT_FOUND;
   *function = g_memdup2(&found, sizeof found);
@@ -227,7 +226,7 @@ EXPORTED CUresult cuMemAlloc_v2(void **memory, size_t size) {
                        g_ascii_strtoull(kilobytes, NULL, 10) * 1024)
     return CUDA_ERROR_OUT_OF_MEMORY;
   *memory = acquire(size, UNDEFINED_BYTE);
-  g_atomic_pointer_add(&context.allocated, malloc_usable_size(*memory));
+  g_atomic_pointer_add(&context.allocated, size_of_block(*memory));
   g_mutex_lock(&memory_lock);
   device_blocks = device_blocks ? device_blocks : g_hash_table_new(NULL, NULL);
   g_hash_table_insert(device_blocks, *memory, GSIZE_TO_POINTER(size));
@@ -256,7 +255,7 @@ EXPORTED CUresult cuMemHostAlloc(void **memory, size_t size, unsigned flags G_GN
 }
 
 EXPORTED CUresult cuMemFree_v2(void *memory) {
-  g_atomic_pointer_add(&context.allocated, -malloc_usable_size(memory));
+  g_atomic_pointer_add(&context.allocated, -size_of_block(memory));
   g_mutex_lock(&memory_lock);
   g_hash_table_remove(device_blocks, memory);
   g_mutex_unlock(&memory_lock);

@@ -5,10 +5,11 @@
 
 #include <cstdint>
 #include <cstring>
+#include <gmodule.h>
 
 #define __device__
 #define TALLY_ARGUMENTS(Type) const Type &
-#define TALLY_KERNEL(most_threads) extern "C" __attribute__((visibility("default"))) void
+#define TALLY_KERNEL(most_threads) extern "C" G_MODULE_EXPORT void
 
 #define threadIdx (emulated.thread)
 #define blockIdx (emulated.block)

@@ -1,7 +1,6 @@
 #include "tests/emulator/threads.h"
 
 #include <string.h>
-#include <ucontext.h>
 
 enum { WARP = 32, STACK_BYTES = 64 * 1024, UNDEFINED_BYTE = 0xA5 };
 
@@ -30,6 +29,32 @@ static void *scheduler[5];
 static EmulatedKernel running_kernel;
 static const void *running_arguments;
 
+static SWITCHES_STACKS void thread_main(void);
+
+#ifdef G_OS_WIN32
+#define WIN32_LEAN_AND_MEAN
+#include <windows.h>
+
+static void switch_stacks(void **from, void **to) {
+  static _Thread_local void *launcher;
+  if (from == scheduler) {
+    launcher = launcher ? launcher : ConvertThreadToFiber(NULL);
+    *from = launcher;
+  }
+  SwitchToFiber(*to);
+}
+
+static void enter_fiber(void *unused G_GNUC_UNUSED) {
+  thread_main();
+}
+
+static void start_thread(Thread *thread) {
+  thread->stack = thread->resume[0] = CreateFiberEx(0, STACK_BYTES, 0, enter_fiber, NULL);
+  switch_stacks(scheduler, thread->resume);
+}
+#else
+#include <ucontext.h>
+
 /* swapcontext() makes a system call each time, which is a hundred times slower. */
 static SWITCHES_STACKS void jump(void **to) {
   __builtin_longjmp(to, 1);
@@ -43,14 +68,6 @@ static SWITCHES_STACKS void switch_stacks(void **from, void **to) {
     leave(to);
 }
 
-static SWITCHES_STACKS void thread_main(void) {
-  for (Thread *self = &threads[emulated.thread.x];;) {
-    running_kernel(running_arguments);
-    self->finished = TRUE;
-    switch_stacks(self->resume, scheduler);
-  }
-}
-
 static SWITCHES_STACKS void start_thread(Thread *thread) {
   static ucontext_t context;
   thread->stack = g_malloc(STACK_BYTES);
@@ -59,6 +76,15 @@ static SWITCHES_STACKS void start_thread(Thread *thread) {
   makecontext(&context, thread_main, 0);
   if (__builtin_setjmp(scheduler) == 0)
     setcontext(&context);
+}
+#endif
+
+static SWITCHES_STACKS void thread_main(void) {
+  for (Thread *self = &threads[emulated.thread.x];;) {
+    running_kernel(running_arguments);
+    self->finished = TRUE;
+    switch_stacks(self->resume, scheduler);
+  }
 }
 
 static void wait_at(Barrier *barrier) {

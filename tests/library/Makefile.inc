@@ -1,7 +1,8 @@
 check_LIBRARIES += libtest-scenes.a
 libtest_scenes_a_SOURCES = tests/library/scene.c tests/library/scene.h $(GOLDEN_FILES)
 
-LIBRARY_TESTS = tests/library/arrays tests/library/guest tests/library/memory tests/library/plans
+LIBRARY_TESTS = tests/library/arrays tests/library/guest tests/library/memory tests/library/plans \
+  tests/library/system
 check_PROGRAMS += $(LIBRARY_TESTS)
 tests_library_arrays_SOURCES = tests/library/arrays.c tests/library/glib-locks.c
 tests_library_guest_SOURCES = tests/library/guest.c tests/library/glib-locks.c
@@ -10,7 +11,8 @@ tests_library_arrays_LDADD = libtest-scenes.a $(LDADD)
 tests_library_guest_LDADD = libtest-scenes.a $(LDADD)
 tests_library_memory_LDADD = libtest-scenes.a $(LDADD)
 tests_library_plans_LDADD = libtest-scenes.a $(LDADD)
-EXTRA_DIST += tests/library/races.supp
+tests_library_system_LDADD = libtest-scenes.a $(LDADD)
+EXTRA_DIST += tests/library/client.c tests/library/races.supp
 
 EMULATED_LIBRARY_TESTS = \
   tests/library/arrays.emulated tests/library/guest.emulated tests/library/plans.emulated

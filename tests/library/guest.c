@@ -6,7 +6,6 @@
 #include "tests/support/gpu-test.h"
 
 #include <dlfcn.h>
-#include <fenv.h>
 #include <glib/gstdio.h>
 #include <stdio.h>
 #include <sys/resource.h>
@@ -167,20 +166,6 @@ static void test_cancelling_inside_a_tile(void) {
   }
 }
 
-static void test_rounding_mode(void) {
-  g_autoptr(Scene) scene =
-      scene_new(&(TestGolden){"lens-blur", "rgba-float", "radius=3", {"", ""}}, 1);
-  g_auto(Result) usual = {0};
-  g_auto(Result) upward = {0};
-  g_autoptr(TallyContext) context = open_context();
-  result_of_scene(&usual, scene, context, "device=cpu threads=1 radius=3.3");
-  fesetround(FE_UPWARD);
-  result_of_scene(&upward, scene, context, "device=cpu threads=2 radius=3.3");
-  g_assert_cmpint(fegetround(), ==, FE_UPWARD);
-  fesetround(FE_TONEAREST);
-  g_assert_true(results_agree(&usual, &upward));
-}
-
 static void remove_with_empty_folders(const char *folder, const char *file) {
   for (g_autofree char *path = g_build_filename(folder, file, NULL);
        g_str_has_prefix(path, folder) && remove(path) == 0;)
@@ -292,7 +277,6 @@ int main(int argc, char **argv) {
     g_test_add_data_func("/guest/fork", "device=cpu threads=4", test_fork);
     g_test_add_func("/guest/few-addresses", test_few_addresses);
     g_test_add_func("/guest/cancelling-inside-a-tile", test_cancelling_inside_a_tile);
-    g_test_add_func("/guest/rounding-mode", test_rounding_mode);
     g_test_add_func("/guest/container-limits", test_container_limits);
   }
   /* CUDA alone would take the addresses that the child is allowed. */

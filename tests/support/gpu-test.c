@@ -1,8 +1,7 @@
 #include "tests/support/gpu-test.h"
 
+#include "tests/emulator/system.h"
 #include "tests/support/outcome.h"
-
-#include <dlfcn.h>
 
 static void skip(const void *reason) {
   g_test_skip(reason);
@@ -23,10 +22,6 @@ gboolean test_is_emulated(void) {
 }
 
 EmulatedCounts test_emulated_counts(void) {
-  void *driver = dlopen("libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD);
-  EmulatedCounts (*count)(void) = driver ? dlsym(driver, "emulated_counts") : NULL;
-  const EmulatedCounts counts = count ? count() : (EmulatedCounts){0};
-  if (driver)
-    dlclose(driver);
-  return counts;
+  EmulatedCounts (*count)(void) = driver_symbol("emulated_counts");
+  return count ? count() : (EmulatedCounts){0};
 }

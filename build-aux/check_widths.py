@@ -1,0 +1,47 @@
+#!/usr/bin/python3
+"""Finds `long` in all its forms, since it has 64 bits on Linux and 32 on Windows.
+
+Usage: check_widths.py FILE... Where another library asks for one, a comment on that line or the
+one above says "32 bits suffice", and why.
+"""
+
+import re
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+EXCUSE = "32 bits suffice"
+COMMENT_OR_LITERAL = re.compile(r"""/\*.*?\*/|//[^\n]*|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])'""", re.S)
+REMEDIES = {
+    r"(?<!long )\blong\b(?! long| double)|\bgu?long\b": "int64_t, uint64_t or size_t",
+    r"\bl(round|rint)[fl]?\b|\b(labs|ldiv|atol|strtou?l|ffsl)\b": "its form for long long",
+    r"\b__builtin_(clz|ctz|clrsb|ffs|parity|popcount|[su](add|sub|mul))l(_overflow)?\b": "its ll form",
+    r"\bg_bit_(storage|nth_lsf|nth_msf)\b": "tally_bit_length or __builtin_ctzll",
+    r"\b(U?LONG_M(IN|AX)|G_M(IN|AX)U?LONG)\b": "INT64_MAX or the like",
+    r"(?<![\w.])(?<![0-9][eEpP][+-])(0[xX][0-9a-fA-F]+|[0-9]+)[uU]?[lL][uU]?\b": "INT64_C or UINT64_C",
+    r"%[-+#0-9.*$]*l[diouxX]": "%zu, %lld or G_GINT64_FORMAT",
+}
+
+
+def code_of(text: str) -> str:
+    """With each line in its place, but no comments, and only the formats of strings."""
+
+    def reduced(match: re.Match[str]) -> str:
+        formats = re.findall(r"%[\w#.*$+-]+", match[0]) if match[0][0] == '"' else []
+        return " ".join(["", *formats, "\n" * match[0].count("\n")])
+
+    return COMMENT_OR_LITERAL.sub(reduced, text)
+
+
+def faults(file: str) -> Iterator[str]:
+    text = Path(file).read_text()
+    lines, code = ["", *text.split("\n")], code_of(text)
+    for pattern, remedy in REMEDIES.items():
+        for match in re.finditer(pattern, code):
+            number = code.count("\n", 0, match.start()) + 1
+            if EXCUSE not in lines[number - 1] + lines[number]:
+                yield f"{file}:{number}: {match[0]} has 32 bits on Windows. Use {remedy}"
+
+
+if __name__ == "__main__":
+    sys.exit("\n".join(fault for file in sys.argv[1:] for fault in faults(file)) or None)
