@@ -132,7 +132,8 @@ static void plan_next_pass(TallyDigitPass *pass, const TallySurvey *survey, int 
     if (i == 0 || survey->keys[i] != survey->keys[i - 1])
       pass->prefixes[pass->prefix_count++] = survey->keys[i];
   const int prefix_bits = pass->prefix_count > 1 ? tally_bit_length(pass->prefix_count - 1) : 0;
-  pass->digit_bits = MIN(counter_bits - prefix_bits, pass->shift - spare_bits);
+  const int widest_digit = CLAMP(counter_bits - prefix_bits, 1, MOST_COUNTER_BITS);
+  pass->digit_bits = MIN(widest_digit, pass->shift - spare_bits);
   pass->shift -= pass->digit_bits;
 }
 

@@ -24,7 +24,7 @@ static char *inode_of(const char *name) {
 
 /* With a final slash, which stands for all that is in the folder. */
 static char *key_of_contents(const char *folder) {
-  g_autofree char *path = tally_real_path(folder);
+  g_autofree char *path = tally_canonical_name(folder);
   return g_strconcat(path, "/", NULL);
 }
 
@@ -34,7 +34,7 @@ static void claim(Claims *claims, const char *name, const char *role) {
   if (inode)
     g_hash_table_insert(claims, inode, (char *)role);
   if (!standard)
-    g_hash_table_insert(claims, tally_real_path(name), (char *)role);
+    g_hash_table_insert(claims, tally_canonical_name(name), (char *)role);
   if (tally_is_zarr(name))
     g_hash_table_insert(claims, key_of_contents(name), (char *)role);
 }
@@ -74,7 +74,7 @@ static void claim_reads(Claims *claims, const TallyCommand *command) {
 
 /* NULL if the file is not read. */
 static const char *role_of(Claims *claims, const char *name) {
-  g_autofree char *path = tally_real_path(name);
+  g_autofree char *path = tally_canonical_name(name);
   g_autofree char *inode = inode_of(name);
   const char *role = g_hash_table_lookup(claims, path);
   return role || !inode ? role : g_hash_table_lookup(claims, inode);
@@ -93,7 +93,7 @@ static gboolean lies_in_claimed_folder(Claims *claims, const char *name) {
 
 static gboolean check_not_read(Claims *claims, const char *name, GError **error) {
   /* A link may lead into the folder, or out of it. */
-  g_autofree char *target = tally_real_path(name);
+  g_autofree char *target = tally_canonical_name(name);
   if (lies_in_claimed_folder(claims, name) || lies_in_claimed_folder(claims, target))
     return tally_fail(error, TALLY_ERROR_OPTION, _("The output “%s” is within a Zarr that is read"),
                       name);
@@ -115,7 +115,7 @@ static gboolean check_output(Claims *claims, GHashTable *written, const char *na
   if (g_str_equal(name, "/dev/null"))
     return TRUE;
   const gboolean standard = tally_is_standard_stream(name);
-  if (!g_hash_table_add(written, standard ? g_strdup("-") : tally_real_path(name)))
+  if (!g_hash_table_add(written, standard ? g_strdup("-") : tally_canonical_name(name)))
     return tally_fail(error, TALLY_ERROR_OPTION,
                       _("Two results would be written to “%s”. In a batch, put {stem}, and if need "
                         "be {dir}, {ext}, {zip} or {part}, in the name"),

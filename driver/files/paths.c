@@ -34,7 +34,7 @@ static char *resolve(const char *name, int links_left) {
   return resolve(next, links_left - 1);
 }
 
-char *tally_real_path(const char *name) {
+char *tally_canonical_name(const char *name) {
   return resolve(name, MOST_LINKS);
 }
 

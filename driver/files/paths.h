@@ -5,7 +5,7 @@
 
 /* One absolute spelling for every way to name a file, through links, whether it exists yet or not.
  */
-char *tally_real_path(const char *name);
+char *tally_canonical_name(const char *name);
 
 /* Whether it is a regular file that may not be written. The mode counts for root too. */
 gboolean tally_is_write_protected(const char *path);

@@ -19,7 +19,7 @@ static void clear_move(void *data) {
 /* A GIS names side files after whichever of these it was given. */
 static GStrv spellings_of(const char *name) {
   GStrv spellings = g_new0(char *, 3);
-  spellings[0] = tally_real_path(name);
+  spellings[0] = tally_canonical_name(name);
   if (g_file_test(name, G_FILE_TEST_IS_SYMLINK))
     spellings[1] = g_strdup(name);
   return spellings;

@@ -88,7 +88,7 @@ TallyStagedFile *tally_staged_file_new(const char *name, const char *fallback, G
   g_autoptr(TallyStagedFile) file = g_new0(TallyStagedFile, 1);
   file->name = g_strdup(name);
   file->extension = tally_extension_of(name, fallback);
-  file->target = tally_is_standard_stream(name) ? NULL : tally_real_path(name);
+  file->target = tally_is_standard_stream(name) ? NULL : tally_canonical_name(name);
   file->copied = !file->target || is_stream(name);
   if (file->target && !check_writable(file, error))
     return NULL;
