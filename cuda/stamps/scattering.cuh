@@ -175,6 +175,7 @@ TALLY_INLINE void stamp_patch(const TallyStampArguments &args, int patch, int sl
     return;
   const bool has_source =
       args.slices[static_cast<size_t>(patch) * TALLY_PATCH_THREADS + threadIdx.x] == slice;
+  // NOLINTNEXTLINE(clang-analyzer-core.DivideZero): only slices that light some cell are listed
   const int most_rows = args.shared_words / (reached.width * BlockSums<CHANNELS>::STRIDE);
   for (int plane = 0; plane < (CHANNELS > 1 ? 1 : args.plan.planes); plane++) {
     const Task task = {patch, slice, plane, sources, reached};
